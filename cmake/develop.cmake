@@ -1,0 +1,51 @@
+# Settings for the project's own programs. None of this reaches a consumer.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "C++ standard of the tests")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+    if(no_gpu)
+      set(CMAKE_CUDA_ARCHITECTURES 90-real)
+    else()
+      set(CMAKE_CUDA_ARCHITECTURES native)
+    endif()
+  endif()
+  set(CMAKE_CUDA_STANDARD ${CMAKE_CXX_STANDARD})
+  enable_language(CUDA)
+endif()
+
+add_library(gpucontainers_strict INTERFACE)
+target_link_libraries(gpucontainers_strict INTERFACE gpucontainers::gpucontainers)
+target_compile_options(gpucontainers_strict INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+
+# Adds a program. On the host back end its .cu files are compiled as C++.
+function(gpucontainers_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gpucontainers_strict)
+  gpucontainers_adapt_sources(${ARGN})
+endfunction()
+
+function(gpucontainers_adapt_sources)
+  if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
+# Registers a test that is reported as skipped where the CUDA back end finds no GPU.
+function(gpucontainers_register_test name)
+  add_test(NAME ${name} COMMAND ${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU")
+endfunction()
+
+# Stands in for a test that this back end cannot build.
+function(gpucontainers_skip_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "needs the CUDA back end")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "needs the CUDA back end")
+endfunction()

@@ -1,0 +1,43 @@
+// Tags that say how new elements start out.
+#pragma once
+
+#include <thrust/device_vector.h>
+
+#include <gpucontainers/runtime/config.hpp>
+
+#if THRUST_VERSION >= 300100
+#include <cuda/__utility/no_init.h>
+#endif
+
+namespace gpucontainers {
+namespace detail {
+
+/// Keeps `{}` from converting to a tag, so that `resize(n, {})` still means a value.
+enum class tag_key {};
+
+}  // namespace detail
+
+/// The type of `no_init`. Thrust's and libcu++'s tags of that name convert to it.
+struct no_init_t {
+  constexpr explicit no_init_t(detail::tag_key /*key*/) noexcept {}
+#if THRUST_VERSION >= 300100
+  constexpr no_init_t(thrust::no_init_t /*tag*/) noexcept {}
+  constexpr no_init_t(cuda::no_init_t /*tag*/) noexcept {}
+#endif
+};
+
+/// Leaves new elements unwritten. They must be trivially copyable.
+inline constexpr no_init_t no_init{detail::tag_key{}};
+
+/// The type of `default_init`. Thrust's tag of that name converts to it.
+struct default_init_t {
+  constexpr explicit default_init_t(detail::tag_key /*key*/) noexcept {}
+#if THRUST_VERSION >= 300100
+  constexpr default_init_t(thrust::default_init_t /*tag*/) noexcept {}
+#endif
+};
+
+/// Runs the default constructor of new elements, and leaves them unwritten if it is trivial.
+inline constexpr default_init_t default_init{detail::tag_key{}};
+
+}  // namespace gpucontainers

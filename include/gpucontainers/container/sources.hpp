@@ -1,0 +1,99 @@
+// Descriptions of where new elements come from. Every operation that adds elements is written once
+// over these. A `Build` argument marks those whose code differs with and without kernels.
+#pragma once
+
+#include <gpucontainers/iterator/origins.hpp>
+#include <memory>
+#include <tuple>
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+/// For members that cannot be templates. They only copy between equal types, which takes the same
+/// code from either compiler.
+struct any_build {
+  static constexpr bool has_kernels = true;
+};
+
+struct from_nothing {};
+
+template <class Build>
+struct from_default {};
+
+/// Copies of one value.
+template <class Build, class T>
+struct from_copies {
+  const T& value;
+};
+
+/// One value, moved from unless `T` is const.
+template <class T>
+struct from_value {
+  T& value;
+};
+
+/// One element, built in place.
+template <class... Args>
+struct from_arguments {
+  std::tuple<Args&...> arguments;
+
+  /// Calls `use(arguments...)`, each with its original value category.
+  template <class Use>
+  decltype(auto) forward_to(Use&& use) const {
+    return std::apply(
+        [&](auto&... values) -> decltype(auto) { return use(std::forward<Args>(values)...); },
+        arguments);
+  }
+};
+
+template <class Build, class It>
+struct from_iterator {
+  It first;
+};
+
+/// Elements in the same kind of memory as the destination, which are moved from.
+template <class T>
+struct from_moved {
+  T* first;
+};
+
+template <class Build, class T>
+using from_default_init = std::conditional_t<std::is_trivially_default_constructible_v<T>,
+                                             from_nothing, from_default<Build>>;
+
+template <class T>
+constexpr from_nothing from_no_init() noexcept {
+  static_assert(is_bytewise<T>,
+                "gpucontainers: no_init needs trivially copyable elements; use default_init");
+  return {};
+}
+
+/// Whether a source might read the elements in `[begin, end]`, which are about to move or change.
+template <class Source>
+bool source_may_read(const Source& /*source*/, const void* /*begin*/, const void* /*end*/) {
+  return false;
+}
+
+template <class Build, class T>
+bool source_may_read(const from_copies<Build, T>& source, const void* begin, const void* end) {
+  return may_read(std::addressof(source.value), begin, end);
+}
+
+template <class T>
+bool source_may_read(const from_value<T>& source, const void* begin, const void* end) {
+  return may_read(std::addressof(source.value), begin, end);
+}
+
+/// An argument can refer to an element in ways that cannot be seen.
+template <class... Args>
+bool source_may_read(const from_arguments<Args...>& /*source*/, const void* /*begin*/,
+                     const void* /*end*/) {
+  return true;
+}
+
+template <class Build, class It>
+bool source_may_read(const from_iterator<Build, It>& source, const void* begin, const void* end) {
+  return may_read(source.first, begin, end);
+}
+
+}  // namespace gpucontainers::detail

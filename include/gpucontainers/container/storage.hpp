@@ -1,0 +1,130 @@
+// A container's allocator and stream, and how its memory is allocated and freed in each mode.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/memory/allocator_traits.hpp>
+#include <gpucontainers/memory/fancy_pointer.hpp>
+#include <gpucontainers/runtime/queue.hpp>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+template <class A>
+using system_call = decltype(backend::stream_of_policy(std::declval<A&>().system()));
+
+template <class A, memory_space Space>
+class storage {
+  using traits = allocator_traits<A, Space>;
+  using T = typename A::value_type;
+
+  // A blocking container has no use for the stream forms in host memory. In device memory they
+  // save the wait that the plain `allocate` needs before any stream may use the block.
+  static constexpr bool always_names_stream =
+      Space == memory_space::device && traits::is_stream_ordered;
+
+ public:
+  /// Uninitialised memory.
+  struct block {
+    typename traits::pointer address{};
+    std::size_t capacity = 0;
+
+    [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
+  };
+
+  /// Blocking, unless `on` is ordered.
+  storage(const queue& on, A allocator) noexcept : allocator_(std::move(allocator)), queue_(on) {
+    if (!on.is_ordered) queue_ = blocking_queue();
+  }
+
+  [[nodiscard]] A& allocator() noexcept { return allocator_; }
+  [[nodiscard]] const A& allocator() const noexcept { return allocator_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return queue_; }
+  void set_queue(const queue& on) noexcept { queue_ = on; }
+
+  /// The default stream, unless a Thrust allocator steers work elsewhere with `system()`.
+  [[nodiscard]] queue blocking_queue() noexcept {
+    if constexpr (is_detected<system_call, A>) {
+      return {stream_ref(backend::stream_of_policy(allocator_.system())).get(), unknown_device,
+              false};
+    } else {
+      return {};
+    }
+  }
+
+  [[nodiscard]] std::size_t max_size() const noexcept {
+    return std::min<std::size_t>(traits::max_size(allocator_), max_elements<T>);
+  }
+
+  /// The first allocation fixes the device. A blocking caller must wait for the stream afterwards.
+  block allocate(std::size_t count) {
+    if (count == 0) return {};
+    if constexpr (Space == memory_space::pageable) {
+      return {allocator_.allocate(count), count};
+    } else {
+      const queue on = queue_.bound();
+      const device_guard guard(on.device);
+      block fresh{on.is_ordered || always_names_stream
+                      ? traits::allocate(allocator_, on.stream(), count)
+                      : allocator_.allocate(count),
+                  count};
+      queue_ = on;
+      return fresh;
+    }
+  }
+
+  /// If the wait fails the block is left alone: the GPU may still be using it, or be gone.
+  void deallocate(const block& old) noexcept {
+    if (old.capacity == 0) return;
+    if constexpr (Space == memory_space::pageable) {
+      allocator_.deallocate(old.address, old.capacity);
+    } else if (!backend::is_exiting()) {
+      quietly([&] {
+        const device_guard guard(queue_.device);
+        if (!queue_.is_ordered) wait_for_device();
+        if (queue_.is_ordered || always_names_stream) {
+          traits::deallocate(allocator_, queue_.stream(), old.address, old.capacity);
+        } else {
+          allocator_.deallocate(old.address, old.capacity);
+        }
+      });
+    }
+  }
+
+  /// Waits until no GPU work can be using host-side memory that the CPU is about to move or end.
+  void wait_for_users() const {
+    if constexpr (Space == memory_space::pinned || Space == memory_space::managed) {
+      if (queue_.is_ordered) return queue_.wait();
+      const device_guard guard(queue_.device);
+      wait_for_device();
+    }
+  }
+
+  /// The queue that `to` becomes on taking over memory whose work is on `from`, ordered behind it.
+  static queue hand_over(const queue& from, queue to) {
+    if constexpr (Space != memory_space::pageable) {
+      if (!to.is_ordered) {
+        if (from.is_ordered) from.wait();
+        to.device = from.device;
+        return to;
+      }
+      const device_guard guard(from.device);
+      to = to.bound();
+      if (Space == memory_space::device && to.device != from.device) {
+        throw std::invalid_argument("gpucontainers: the stream is on device " +
+                                    std::to_string(to.device) + " but the elements are on device " +
+                                    std::to_string(from.device));
+      }
+      order_queues(from, to);
+    }
+    return to;
+  }
+
+ private:
+  A allocator_;
+  queue queue_;
+};
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,20 @@
+// A vector in GPU memory.
+#pragma once
+
+#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/memory/device_allocator.hpp>
+#include <gpucontainers/memory/device_malloc.hpp>
+
+namespace gpucontainers {
+
+/// A drop-in for `thrust::device_vector` with the whole interface of `std::vector`. It blocks as
+/// Thrust's does, unless a stream is its first argument. `detail::basic_vector` has the members.
+template <class T, class A = device_allocator<T>>
+class device_vector : public detail::basic_vector<T, A, memory_space::device> {
+ public:
+  GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(device_vector, memory_space::device)
+};
+
+GPUCONTAINERS_DETAIL_VECTOR_GUIDES(device_vector)
+
+}  // namespace gpucontainers

@@ -1,0 +1,4 @@
+// Everything in the library.
+#pragma once
+
+#include <gpucontainers/device_vector.hpp>

@@ -1,0 +1,116 @@
+// The iterator of every vector and span.
+#pragma once
+
+#include <thrust/iterator/reverse_iterator.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
+#include <gpucontainers/memory/device_ptr.hpp>
+#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/memory/universal_ptr.hpp>
+#include <iterator>
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+/// The pointer that suits a memory space.
+template <class T, memory_space Space>
+using space_pointer =
+    std::conditional_t<Space == memory_space::device, device_ptr<T>,
+                       std::conditional_t<Space == memory_space::managed, universal_ptr<T>, T*>>;
+
+/// Whether Thrust runs algorithms over that space on the device when it is given no policy.
+template <memory_space Space>
+inline constexpr bool runs_on_device =
+    Space == memory_space::device || Space == memory_space::managed;
+
+/// Pageable memory never has work queued on it, so its iterators stay the size of a pointer.
+template <memory_space Space>
+class queue_carrier {
+ public:
+  queue_carrier() = default;
+  GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& on) noexcept : queue_(on) {}
+  GPUCONTAINERS_HOST_DEVICE friend queue queue_of(const queue_carrier& self) noexcept {
+    return self.queue_;
+  }
+
+ private:
+  queue queue_;
+};
+
+template <>
+class queue_carrier<memory_space::pageable> {
+ public:
+  queue_carrier() = default;
+  GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& /*on*/) noexcept {}
+  GPUCONTAINERS_HOST_DEVICE friend queue queue_of(const queue_carrier& /*self*/) noexcept {
+    return {};
+  }
+};
+
+/// An address together with the stream of the container that it points into. No member throws or
+/// waits; a device reference does.
+template <class T, memory_space Space>
+class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
+                        public queue_carrier<Space> {
+  using arithmetic = address_arithmetic<vector_iterator, T>;
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using pointer = space_pointer<T, Space>;
+  using reference = std::conditional_t<Space == memory_space::device, device_reference<T>, T&>;
+  using iterator_category =
+      std::conditional_t<runs_on_device<Space>, device_category, std::random_access_iterator_tag>;
+#ifdef __cpp_lib_ranges
+  using iterator_concept =
+      std::conditional_t<Space == memory_space::device, std::random_access_iterator_tag,
+                         std::contiguous_iterator_tag>;
+#endif
+
+  vector_iterator() = default;
+
+  GPUCONTAINERS_HOST_DEVICE vector_iterator(T* address, const queue& on) noexcept
+      : arithmetic(address), queue_carrier<Space>(on) {}
+
+  /// From a pointer, on the default stream.
+  template <class Pointer, require<std::is_convertible_v<Pointer, pointer>> = 0,
+            require<adds_qualifiers<typename std::pointer_traits<Pointer>::element_type, T>> = 0>
+  GPUCONTAINERS_HOST_DEVICE vector_iterator(const Pointer& address) noexcept
+      : arithmetic(raw_address(address)) {}
+
+  /// Adds const.
+  template <class U, require<adds_qualifiers<U, T>> = 0>
+  GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept
+      : vector_iterator(other.operator->(), queue_of(other)) {}
+
+  /// The address, without the stream.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer base() const noexcept {
+    return pointer(this->address_);
+  }
+
+  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return (*this)[0]; }
+
+  GPUCONTAINERS_HOST_DEVICE reference operator[](std::ptrdiff_t index) const noexcept {
+    if constexpr (Space == memory_space::device) {
+      return reference(this->address_ + index, queue_of(*this));
+    } else {
+      return this->address_[index];
+    }
+  }
+};
+
+}  // namespace gpucontainers::detail
+
+THRUST_NAMESPACE_BEGIN
+
+template <class T, gpucontainers::memory_space Space>
+struct iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {
+  using type = std::conditional_t<gpucontainers::detail::runs_on_device<Space>,
+                                  gpucontainers::detail::pooled_system, host_system_tag>;
+};
+
+template <class T, gpucontainers::memory_space Space>
+struct proclaim_contiguous_iterator<gpucontainers::detail::vector_iterator<T, Space>> : true_type {
+};
+
+THRUST_NAMESPACE_END

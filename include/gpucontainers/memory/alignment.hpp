@@ -1,0 +1,65 @@
+// Alignments beyond what CUDA's allocations promise.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpucontainers/runtime/backend.hpp>
+#include <gpucontainers/runtime/utility.hpp>
+#include <map>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+
+namespace gpucontainers::detail {
+
+inline void check_request(std::size_t bytes, std::size_t alignment) {
+  if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
+    throw std::invalid_argument("gpucontainers: alignment " + std::to_string(alignment) +
+                                " is not a power of two");
+  }
+  checked_bytes<unsigned char>(bytes);
+}
+
+/// The size of a block that holds `bytes` at `alignment` wherever it starts.
+constexpr std::size_t padded_bytes(std::size_t bytes, std::size_t alignment) noexcept {
+  return alignment <= backend::allocation_alignment
+             ? bytes
+             : bytes + alignment - backend::allocation_alignment;
+}
+
+/// The starts of over-aligned blocks. They are kept on the host, since reading a header out of
+/// device memory would have to wait for the stream.
+class GPUCONTAINERS_DETAIL_SHARED block_starts {
+ public:
+  /// The first address in `block` with that alignment.
+  static void* align(void* block, std::size_t alignment) {
+    if (alignment <= backend::allocation_alignment) return block;
+    const auto address = reinterpret_cast<std::uintptr_t>(block);
+    void* const aligned = static_cast<char*>(block) + (round_up(address, alignment) - address);
+    block_starts& self = instance();
+    const std::lock_guard<std::mutex> lock(self.mutex_);
+    self.starts_[aligned] = block;
+    return aligned;
+  }
+
+  /// Undoes `align`.
+  static void* take(void* aligned, std::size_t alignment) {
+    if (alignment <= backend::allocation_alignment) return aligned;
+    block_starts& self = instance();
+    const std::lock_guard<std::mutex> lock(self.mutex_);
+    void* const block = self.starts_.at(aligned);
+    self.starts_.erase(aligned);
+    return block;
+  }
+
+ private:
+  static block_starts& instance() {
+    static auto* const never_destroyed = new block_starts;
+    return *never_destroyed;
+  }
+
+  std::mutex mutex_;
+  std::map<void*, void*> starts_;
+};
+
+}  // namespace gpucontainers::detail

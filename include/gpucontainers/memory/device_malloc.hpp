@@ -1,0 +1,92 @@
+// Plain cudaMalloc memory, for IPC, peer access and CUDA-aware MPI.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/memory/allocator_base.hpp>
+#include <gpucontainers/memory/device_pool.hpp>
+
+namespace gpucontainers {
+namespace detail {
+
+/// Allocates outside the pool with `try_allocate`, emptying the pool once if memory has run out.
+template <class TryAllocate>
+void* allocate_unpooled(const char* kind, std::size_t bytes, std::size_t alignment,
+                        TryAllocate try_allocate) {
+  check_request(bytes, alignment);
+  if (bytes == 0) return nullptr;
+  const int device = backend::current_device();
+  const std::size_t padded = padded_bytes(bytes, alignment);
+  void* block = try_allocate(padded);
+  if (block == nullptr) {
+    device_pool::of(device).release();
+    block = try_allocate(padded);
+  }
+  if (block == nullptr) throw out_of_memory(kind, padded, backend::free_device_bytes(), device);
+  rollback give_back([&] { backend::free_device(block); });
+  void* const aligned = block_starts::align(block, alignment);
+  give_back.dismiss();
+  return aligned;
+}
+
+/// Waits explicitly: that `cudaFree` does so is not promised.
+inline void free_unpooled(void* block, std::size_t alignment) noexcept {
+  if (block == nullptr || backend::is_exiting()) return;
+  quietly([&] {
+    const device_guard guard(backend::device_of_memory(block));
+    wait_for_device();
+    backend::free_device(block_starts::take(block, alignment));
+  });
+}
+
+}  // namespace detail
+
+/// Uninitialised memory on the current device, aligned to 256 bytes; null for no bytes. Waits only
+/// when memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.
+[[nodiscard]] inline device_ptr<void> device_malloc(std::size_t bytes) {
+  return device_ptr<void>(
+      detail::allocate_unpooled("device", bytes, 1, detail::backend::try_allocate_device));
+}
+
+/// Room for `count` elements. Waits and throws like the untyped form.
+template <class T>
+[[nodiscard]] device_ptr<T> device_malloc(std::size_t count) {
+  static_assert(alignof(T) <= detail::backend::allocation_alignment,
+                "gpucontainers: device_malloc aligns to 256 bytes; use device_malloc_allocator<T>");
+  return device_ptr<T>(device_malloc(detail::checked_bytes<T>(count)));
+}
+
+/// Waits for the whole device, then frees what `device_malloc` gave. Never throws.
+inline void device_free(device_ptr<void> block) noexcept { detail::free_unpooled(block.get(), 1); }
+
+/// One `cudaMalloc` a block. A stream-ordered container waits for its stream before it frees one.
+template <class T>
+class device_malloc_allocator
+    : public detail::device_allocator_base<T, device_malloc_allocator<void>> {
+ public:
+  template <class U>
+  struct rebind {
+    using other = device_malloc_allocator<U>;
+  };
+
+  /// Never throws or waits.
+  device_malloc_allocator() = default;
+  /// Never throws or waits.
+  template <class U>
+  GPUCONTAINERS_HOST_DEVICE constexpr device_malloc_allocator(
+      const device_malloc_allocator<U>& /*other*/) noexcept {}
+
+  /// Memory on the current device. Waits only when memory has run out. Throws `out_of_memory`,
+  /// `std::length_error` and `cuda_error`.
+  [[nodiscard]] device_ptr<T> allocate(std::size_t count, device_ptr<const T> /*hint*/ = nullptr) {
+    return device_ptr<T>(detail::allocate_unpooled("device", detail::checked_bytes<T>(count),
+                                                   alignof(T),
+                                                   detail::backend::try_allocate_device));
+  }
+
+  /// Waits for the whole device that holds the block, then frees it. Never throws.
+  void deallocate(device_ptr<T> block, std::size_t /*count*/) noexcept {
+    detail::free_unpooled(block.get(), alignof(T));
+  }
+};
+
+}  // namespace gpucontainers

@@ -1,0 +1,157 @@
+// The pool of device memory behind `device_allocator` and Thrust's scratch space.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <gpucontainers/memory/alignment.hpp>
+#include <gpucontainers/runtime/stream.hpp>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+
+namespace gpucontainers {
+
+/// A snapshot of a pool, in bytes.
+struct pool_statistics {
+  std::size_t in_use = 0;    ///< Handed out and not yet given back.
+  std::size_t peak = 0;      ///< The highest `in_use` since the start or `reset_peak()`.
+  std::size_t reserved = 0;  ///< Taken from the system, whether in use or kept for reuse.
+};
+
+/// The library's own driver pool on one device; the device's default pool is left alone. Where a
+/// device has no pools, each block comes from `cudaMalloc`. Safe to share between threads.
+class GPUCONTAINERS_DETAIL_SHARED device_pool {
+ public:
+  device_pool(const device_pool&) = delete;
+  device_pool& operator=(const device_pool&) = delete;
+
+  /// The pool of `device`, made on first use. Throws `std::out_of_range` for a device that does
+  /// not exist, and `cuda_error`. Never waits.
+  static device_pool& of(int device) {
+    // Never destroyed, so that containers with static storage can outlive main.
+    static const int count = detail::backend::device_count();
+    static auto* const pools = new std::atomic<device_pool*>[static_cast<std::size_t>(count)] {};
+    if (device < 0 || device >= count) {
+      throw std::out_of_range("gpucontainers: there is no device " + std::to_string(device) +
+                              " among " + std::to_string(count));
+    }
+    std::atomic<device_pool*>& pool = pools[device];
+    if (pool.load(std::memory_order_acquire) == nullptr) {
+      static std::mutex creation;
+      const std::lock_guard<std::mutex> lock(creation);
+      if (pool == nullptr) pool = new device_pool(device);
+    }
+    return *pool.load(std::memory_order_acquire);
+  }
+
+  /// The pool of the current device. Throws `cuda_error`. Never waits.
+  static device_pool& current() { return of(detail::backend::current_device()); }
+
+  /// A block that work queued on `stream` from now on may use; null for no bytes. Waits for the
+  /// device only when memory has run out. Throws `out_of_memory`, `std::length_error`,
+  /// `std::invalid_argument` for an alignment that is no power of two, and `cuda_error`.
+  [[nodiscard]] void* allocate(stream_ref stream, std::size_t bytes,
+                               std::size_t alignment = alignof(std::max_align_t)) {
+    detail::check_request(bytes, alignment);
+    if (bytes == 0) return nullptr;
+    const detail::device_guard guard(device_);
+    const std::size_t padded = detail::padded_bytes(bytes, alignment);
+    void* block = try_allocate(stream, padded);
+    if (block == nullptr) block = allocate_after_release(stream, padded);
+    detail::rollback give_back([&] { free_block(stream, block); });
+    void* const aligned = detail::block_starts::align(block, alignment);
+    give_back.dismiss();
+    const std::size_t used = in_use_.fetch_add(padded, std::memory_order_relaxed) + padded;
+    std::size_t peak = peak_.load(std::memory_order_relaxed);
+    while (peak < used && !peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
+    }
+    return aligned;
+  }
+
+  /// Gives a block back behind the work now in `stream`, with the size and alignment it was asked
+  /// for. Never throws. Waits for `stream` only on a device without pools.
+  void deallocate(stream_ref stream, void* block, std::size_t bytes,
+                  std::size_t alignment = alignof(std::max_align_t)) noexcept {
+    if (block == nullptr || detail::backend::is_exiting()) return;
+    in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
+    detail::quietly([&] {
+      const detail::device_guard guard(device_);
+      free_block(stream, detail::block_starts::take(block, alignment));
+    });
+  }
+
+  /// Throws `cuda_error`. Never waits.
+  [[nodiscard]] pool_statistics statistics() const {
+    const std::size_t used = in_use_;
+    return {used, peak_, is_pooled() ? detail::backend::reserved_bytes(handle_) : used};
+  }
+
+  /// Starts `peak` again from what is in use. Never throws or waits.
+  void reset_peak() noexcept { peak_ = in_use_.load(); }
+
+  /// The size above which the pool gives idle memory back. Unlimited at first. Never throws or
+  /// waits.
+  [[nodiscard]] std::size_t retention_limit() const noexcept { return retention_limit_; }
+
+  /// Above `bytes`, idle memory goes back now and at each later wait for a stream, an event or the
+  /// device. Throws `cuda_error`. Never waits.
+  void set_retention_limit(std::size_t bytes) {
+    const std::lock_guard<std::mutex> lock(limit_mutex_);
+    if (is_pooled()) {
+      detail::backend::set_release_threshold(handle_, bytes);
+      detail::backend::trim_pool(handle_, bytes);
+    }
+    retention_limit_ = bytes;
+  }
+
+  /// Waits for the device, then gives all idle memory back. Throws `cuda_error`.
+  void release() {
+    const detail::device_guard guard(device_);
+    detail::wait_for_device();
+    if (is_pooled()) detail::backend::trim_pool(handle_, 0);
+  }
+
+  /// False where blocks come from `cudaMalloc`, and on the host back end. Never throws or waits.
+  [[nodiscard]] bool is_pooled() const noexcept { return handle_ != nullptr; }
+
+  /// The `cudaMemPool_t`, or null. Never throws or waits.
+  [[nodiscard]] detail::backend::native_pool get() const noexcept { return handle_; }
+
+ private:
+  explicit device_pool(int device)
+      : device_(device), handle_(detail::backend::create_pool(device)) {
+    set_retention_limit(SIZE_MAX);
+  }
+
+  void* try_allocate(stream_ref stream, std::size_t bytes) {
+    return is_pooled() ? detail::backend::try_allocate_pooled(handle_, bytes, stream.get())
+                       : detail::backend::try_allocate_device(bytes);
+  }
+
+  /// Frees that are still queued may be all that stands in the way.
+  void* allocate_after_release(stream_ref stream, std::size_t bytes) {
+    if (!detail::backend::is_capturing(stream.get())) {
+      release();
+      if (void* const block = try_allocate(stream, bytes)) return block;
+      // A failed attempt leaves the pool holding all the memory that it did get.
+      release();
+    }
+    throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
+  }
+
+  void free_block(stream_ref stream, void* block) {
+    if (is_pooled()) return detail::backend::free_pooled(block, stream.get());
+    stream.synchronize();
+    detail::backend::free_device(block);
+  }
+
+  int device_;
+  detail::backend::native_pool handle_;
+  std::atomic<std::size_t> in_use_{0};
+  std::atomic<std::size_t> peak_{0};
+  std::atomic<std::size_t> retention_limit_{SIZE_MAX};
+  std::mutex limit_mutex_;
+};
+
+}  // namespace gpucontainers

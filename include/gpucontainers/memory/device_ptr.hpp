@@ -1,0 +1,49 @@
+// A pointer to device memory that the host can dereference and that Thrust dispatches on.
+#pragma once
+
+#include <gpucontainers/memory/device_reference.hpp>
+#include <gpucontainers/memory/fancy_pointer.hpp>
+
+namespace gpucontainers {
+
+/// A `T*` into device memory. It carries no stream: on the host, reading or writing through it
+/// uses the default stream of the current device. No member throws or waits; its reference does.
+template <class T>
+class device_ptr : public detail::fancy_pointer<device_ptr, T, device_reference<T>> {
+ public:
+  using detail::fancy_pointer<gpucontainers::device_ptr, T, device_reference<T>>::fancy_pointer;
+};
+
+/// Wraps a raw device address. Never throws or waits.
+template <class T>
+GPUCONTAINERS_HOST_DEVICE constexpr device_ptr<T> device_pointer_cast(T* address) noexcept {
+  return device_ptr<T>(address);
+}
+
+/// Returns its argument, for generic code. Never throws or waits.
+template <class T>
+GPUCONTAINERS_HOST_DEVICE constexpr device_ptr<T> device_pointer_cast(
+    device_ptr<T> address) noexcept {
+  return address;
+}
+
+using thrust::raw_pointer_cast;
+
+}  // namespace gpucontainers
+
+THRUST_NAMESPACE_BEGIN
+
+template <class T>
+struct iterator_system<gpucontainers::device_ptr<T>> {
+  using type = gpucontainers::detail::pooled_system;
+};
+
+/// Keeps `thrust::device_pointer_cast(v.data())` compiling: Thrust's overloads deduce their
+/// argument, so a conversion cannot reach them. Never throws or waits.
+template <template <class> class Pointer, class T, class Reference>
+GPUCONTAINERS_HOST_DEVICE device_ptr<T> device_pointer_cast(
+    const gpucontainers::detail::fancy_pointer<Pointer, T, Reference>& address) noexcept {
+  return device_ptr<T>(address.get());
+}
+
+THRUST_NAMESPACE_END

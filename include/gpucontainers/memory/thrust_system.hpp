@@ -1,0 +1,58 @@
+// The Thrust system of our device iterators, which gives calls without a policy pooled scratch.
+#pragma once
+
+#include <thrust/device_ptr.h>
+#include <thrust/execution_policy.h>
+#include <thrust/pair.h>
+
+#include <cstddef>
+#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/runtime/error.hpp>
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+/// A Thrust system whose temporaries come from the pool, on the stream that `Derived` names.
+template <class Derived>
+struct pooled_execution_policy : thrust::device_execution_policy<Derived> {};
+
+template <class System>
+using if_pooled = require<std::is_base_of_v<pooled_execution_policy<System>, System>>;
+
+/// Thrust asks for `void` when it means bytes.
+template <class T>
+using temporary_unit = std::conditional_t<std::is_void_v<T>, char, T>;
+
+// Thrust finds these two by argument-dependent look-up.
+template <class T, class System, if_pooled<System> = 0>
+thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdiff_t count) {
+  using unit = temporary_unit<T>;
+  const std::size_t bytes = checked_bytes<unit>(static_cast<std::size_t>(count));
+  const stream_ref stream = system.stream();
+  void* const block = device_pool::of(stream.device()).allocate(stream, bytes, alignof(unit));
+  return {static_cast<T*>(block), count};
+}
+
+template <class System, class Pointer, if_pooled<System> = 0>
+void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t count) noexcept {
+  auto* const address = thrust::raw_pointer_cast(block);
+  using unit = temporary_unit<std::remove_pointer_t<decltype(address)>>;
+  const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(unit);
+  const stream_ref stream = system.stream();
+  quietly(
+      [&] { device_pool::of(stream.device()).deallocate(stream, address, bytes, alignof(unit)); });
+}
+
+/// Thrust's names differ between compilers and GPU architectures. Taking one as an argument keeps
+/// this type from having different bases under one name.
+template <class ThrustSystem>
+struct basic_pooled_system : pooled_execution_policy<basic_pooled_system<ThrustSystem>> {
+  static stream_ref stream() noexcept { return {}; }
+};
+
+using pooled_system = basic_pooled_system<thrust::device_system_tag>;
+
+/// Thrust's own category: wherever an adaptor loses `pooled_system`, this still says "device".
+using device_category = thrust::device_ptr<char>::iterator_category;
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,28 @@
+// A pointer to memory that both sides can use.
+#pragma once
+
+#include <gpucontainers/memory/fancy_pointer.hpp>
+#include <type_traits>
+
+namespace gpucontainers {
+
+/// A `T*` into managed memory. It gives a real `T&`, while Thrust runs algorithms over it on the
+/// device. No member throws or waits.
+template <class T>
+class universal_ptr
+    : public detail::fancy_pointer<universal_ptr, T, std::add_lvalue_reference_t<T>> {
+ public:
+  using detail::fancy_pointer<gpucontainers::universal_ptr, T,
+                              std::add_lvalue_reference_t<T>>::fancy_pointer;
+};
+
+}  // namespace gpucontainers
+
+THRUST_NAMESPACE_BEGIN
+
+template <class T>
+struct iterator_system<gpucontainers::universal_ptr<T>> {
+  using type = gpucontainers::detail::pooled_system;
+};
+
+THRUST_NAMESPACE_END

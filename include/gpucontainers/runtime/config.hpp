@@ -1,0 +1,55 @@
+// The back end in use and what the current compiler can do.
+#pragma once
+
+#include <thrust/detail/config.h>
+
+#if THRUST_VERSION < 200800
+#error "gpucontainers needs CCCL 2.8 or later"
+#endif
+
+/// 1 on the CUDA back end, 0 on the host back end. Follows `THRUST_DEVICE_SYSTEM`.
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
+#define GPUCONTAINERS_CUDA_BACKEND 1
+#else
+#define GPUCONTAINERS_CUDA_BACKEND 0
+#endif
+
+/// `__host__ __device__` under nvcc, nothing under a host compiler.
+#ifdef __CUDACC__
+#define GPUCONTAINERS_HOST_DEVICE __host__ __device__
+#define GPUCONTAINERS_DETAIL_ANY_CALLEE _Pragma("nv_exec_check_disable")
+#else
+#define GPUCONTAINERS_HOST_DEVICE
+#define GPUCONTAINERS_DETAIL_ANY_CALLEE
+#endif
+
+// KERNEL_CODE marks what a kernel runs: device code under nvcc, a plain loop body on the host back
+// end. BUILD names the inline namespace of everything that differs with and without kernels.
+#if !GPUCONTAINERS_CUDA_BACKEND
+#define GPUCONTAINERS_DETAIL_KERNEL_CODE
+#define GPUCONTAINERS_DETAIL_HAS_KERNELS 1
+#define GPUCONTAINERS_DETAIL_BUILD with_loops
+#elif defined(__CUDACC__)
+#define GPUCONTAINERS_DETAIL_KERNEL_CODE __device__
+#define GPUCONTAINERS_DETAIL_HAS_KERNELS 1
+#define GPUCONTAINERS_DETAIL_BUILD with_kernels
+#else
+#define GPUCONTAINERS_DETAIL_KERNEL_CODE
+#define GPUCONTAINERS_DETAIL_HAS_KERNELS 0
+#define GPUCONTAINERS_DETAIL_BUILD without_kernels
+#endif
+
+// Pools and exception types must be one entity in all the shared objects of a process.
+#define GPUCONTAINERS_DETAIL_SHARED __attribute__((visibility("default")))
+
+namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// The default template argument of each member whose code depends on the compiler. It gives the
+/// `.cpp` and `.cu` versions different symbols, so the link order never picks between them.
+struct this_build {
+  static constexpr bool has_kernels = GPUCONTAINERS_DETAIL_HAS_KERNELS != 0;
+};
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+}  // namespace gpucontainers::detail

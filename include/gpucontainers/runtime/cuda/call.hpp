@@ -1,0 +1,119 @@
+// Calling CUDA: status checks, and the few driver functions that the runtime does not wrap.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <gpucontainers/runtime/error.hpp>
+
+namespace gpucontainers::detail::backend {
+
+/// Empties the runtime's last-error slot, where CUB would find a handled failure and report it.
+inline void clear_error() noexcept { static_cast<void>(cudaGetLastError()); }
+
+[[noreturn]] inline void fail(cudaError_t status, const char* call) {
+  clear_error();
+  throw cuda_error(status, call);
+}
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) fail(status, call);
+}
+
+/// The driver and the runtime number their errors alike.
+inline void check(CUresult status, const char* call) {
+  check(static_cast<cudaError_t>(status), call);
+}
+
+/// Whether `status` is success. The one `expected` failure gives false; any other throws.
+inline bool succeeded(cudaError_t status, cudaError_t expected, const char* call) {
+  if (status == expected) {
+    clear_error();
+    return false;
+  }
+  check(status, call);
+  return true;
+}
+
+inline std::atomic<bool>& exit_flag() noexcept {
+  static std::atomic<bool> exiting{false};
+  return exiting;
+}
+
+/// Whether CUDA may already be shut down. From then on resources are left to the process's end.
+inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_relaxed); }
+
+/// Driver functions, found through the runtime so that programs need not link to the driver.
+class driver_functions {
+ public:
+  driver_functions() {
+    find(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+    find(stream_context, "cuStreamGetCtx");
+    find(push_context, "cuCtxPushCurrent");
+    find(pop_context, "cuCtxPopCurrent");
+    find(context_device, "cuCtxGetDevice");
+    find(set_16, "cuMemsetD16Async");
+    find(set_32, "cuMemsetD32Async");
+    // Registered after the runtime's own handler, so it runs before that one.
+    static_cast<void>(std::atexit([] { exit_flag() = true; }));
+  }
+
+  CUresult (*exchange_capture_mode)(CUstreamCaptureMode*) = nullptr;
+  CUresult (*stream_context)(CUstream, CUcontext*) = nullptr;
+  CUresult (*push_context)(CUcontext) = nullptr;
+  CUresult (*pop_context)(CUcontext*) = nullptr;
+  CUresult (*context_device)(CUdevice*) = nullptr;
+  CUresult (*set_16)(CUdeviceptr, unsigned short, std::size_t, CUstream) = nullptr;
+  CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
+
+ private:
+  template <class Function>
+  static void find(Function*& function, const char* name) {
+    void* address = nullptr;
+#if CUDART_VERSION >= 13000
+    constexpr unsigned signatures_of = 12000;
+    check(cudaGetDriverEntryPointByVersion(name, &address, signatures_of, cudaEnableLegacyStream),
+          name);
+#else
+    check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
+#endif
+    if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
+    function = reinterpret_cast<Function*>(address);
+  }
+};
+
+inline const driver_functions& driver() {
+  static const driver_functions functions;
+  return functions;
+}
+
+/// Runs a driver call. Unlike the runtime, the driver does not give a new thread a context.
+template <class Call>
+void check_in_context(const Call& call, const char* name) {
+  CUresult status = call();
+  if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    int device = 0;
+    check(cudaGetDevice(&device), "cudaGetDevice");
+    check(cudaSetDevice(device), "cudaSetDevice");
+    status = call();
+  }
+  check(status, name);
+}
+
+/// Lets this thread allocate, free and wait while some other stream is being captured. Without it
+/// those calls would spoil a global-mode capture, even one that another thread runs.
+class beside_capture {
+ public:
+  beside_capture() : exchange_(driver().exchange_capture_mode) { exchange_(&mode_); }
+  beside_capture(const beside_capture&) = delete;
+  beside_capture& operator=(const beside_capture&) = delete;
+  ~beside_capture() { exchange_(&mode_); }
+
+ private:
+  CUresult (*exchange_)(CUstreamCaptureMode*);
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace gpucontainers::detail::backend

@@ -1,0 +1,123 @@
+// CUDA back end: device memory, pools, copies and fills. Each `try_` function returns null when
+// memory has run out and throws on any other failure.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpucontainers/runtime/cuda/device.hpp>
+#include <gpucontainers/runtime/cuda/stream.hpp>
+
+namespace gpucontainers::detail::backend {
+
+using native_pool = cudaMemPool_t;
+
+/// What CUDA promises of every allocation.
+inline constexpr std::size_t allocation_alignment = 256;
+
+inline void* try_allocate_device(std::size_t bytes) {
+  const beside_capture guard;
+  void* block = nullptr;
+  return succeeded(cudaMalloc(&block, bytes), cudaErrorMemoryAllocation, "cudaMalloc") ? block
+                                                                                       : nullptr;
+}
+
+inline void free_device(void* block) {
+  const beside_capture guard;
+  check(cudaFree(block), "cudaFree");
+}
+
+inline std::size_t free_device_bytes() {
+  const beside_capture guard;
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
+  return available;
+}
+
+inline void set_release_threshold(native_pool pool, std::size_t bytes) {
+  const beside_capture guard;
+  std::uint64_t threshold = bytes;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
+        "cudaMemPoolSetAttribute");
+}
+
+/// Null where the device has no pools.
+inline native_pool create_pool(int device) {
+  if (device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
+  const beside_capture guard;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  native_pool pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+  return pool;
+}
+
+inline void* try_allocate_pooled(native_pool pool, std::size_t bytes, native_stream stream) {
+  const beside_capture guard;
+  void* block = nullptr;
+  return succeeded(cudaMallocFromPoolAsync(&block, bytes, pool, stream), cudaErrorMemoryAllocation,
+                   "cudaMallocFromPoolAsync")
+             ? block
+             : nullptr;
+}
+
+inline void free_pooled(void* block, native_stream stream) {
+  const beside_capture guard;
+  check(cudaFreeAsync(block, stream), "cudaFreeAsync");
+}
+
+inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
+  const beside_capture guard;
+  check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
+}
+
+inline std::size_t reserved_bytes(native_pool pool) {
+  const beside_capture guard;
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
+        "cudaMemPoolGetAttribute");
+  return bytes;
+}
+
+/// The ranges must not overlap. A pageable one may still be in use when this returns.
+inline void copy(void* to, const void* from, std::size_t bytes, native_stream stream) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
+/// Queues a copy that has read its host source by the time it returns. Only the batch call of
+/// CUDA 13 promises that, and not on the legacy stream; elsewhere this waits for the stream.
+inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
+#if CUDART_VERSION >= 13000
+  if (stream != cudaStreamLegacy) {
+    const beside_capture guard;
+    cudaMemcpyAttributes attributes{};
+    attributes.srcAccessOrder = cudaMemcpySrcAccessOrderDuringApiCall;
+    std::size_t first_copy = 0;
+    check(cudaMemcpyBatchAsync(&to, &from, &bytes, 1, &attributes, &first_copy, 1, stream),
+          "cudaMemcpyBatchAsync");
+    return;
+  }
+#endif
+  copy(to, from, bytes, stream);
+  synchronize(stream);
+}
+
+/// Repeats a word of 1, 2 or 4 bytes `count` times. `to` must be aligned to `width`.
+inline void set_words(void* to, std::uint32_t word, std::size_t width, std::size_t count,
+                      native_stream stream) {
+  const auto address = reinterpret_cast<CUdeviceptr>(to);
+  if (width == 1) {
+    check(cudaMemsetAsync(to, static_cast<int>(word), count, stream), "cudaMemsetAsync");
+  } else if (width == 2) {
+    const auto half = static_cast<std::uint16_t>(word);
+    check_in_context([&] { return driver().set_16(address, half, count, stream); },
+                     "cuMemsetD16Async");
+  } else {
+    check_in_context([&] { return driver().set_32(address, word, count, stream); },
+                     "cuMemsetD32Async");
+  }
+}
+
+}  // namespace gpucontainers::detail::backend

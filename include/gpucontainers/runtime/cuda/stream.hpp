@@ -1,0 +1,103 @@
+// CUDA back end: streams and events.
+#pragma once
+
+#include <thrust/execution_policy.h>
+
+#include <gpucontainers/runtime/cuda/call.hpp>
+#include <string>
+
+namespace gpucontainers::detail::backend {
+
+using native_stream = cudaStream_t;
+using native_event = cudaEvent_t;
+
+/// An explicit handle, since what stream 0 means depends on the flags of each source file.
+GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return cudaStreamPerThread;
+#else
+  return cudaStreamLegacy;
+#endif
+}
+
+template <class Policy>
+native_stream stream_of_policy(thrust::cuda::execution_policy<Policy>& policy) {
+  return thrust::cuda_cub::stream(policy);
+}
+
+inline native_stream create_stream(bool non_blocking) {
+  native_stream stream = nullptr;
+  const unsigned flags = non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
+  check(cudaStreamCreateWithFlags(&stream, flags), "cudaStreamCreateWithFlags");
+  return stream;
+}
+
+inline void destroy(native_stream stream) noexcept {
+  if (!is_exiting() && cudaStreamDestroy(stream) != cudaSuccess) clear_error();
+}
+
+/// True for the legacy stream too while a stream that orders itself with it is being captured.
+inline bool is_capturing(native_stream stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return !succeeded(cudaStreamIsCapturing(stream, &status), cudaErrorStreamCaptureImplicit,
+                    "cudaStreamIsCapturing") ||
+         status != cudaStreamCaptureStatusNone;
+}
+
+/// Throws before `action` can spoil a capture in progress.
+inline void refuse_capture(native_stream stream, const char* action) {
+  if (!is_capturing(stream)) return;
+  throw cuda_error(cudaErrorStreamCaptureUnsupported,
+                   std::string("gpucontainers: ") + action + " cannot be captured in a graph");
+}
+
+inline void synchronize(native_stream stream) {
+  const beside_capture guard;
+  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+}
+
+inline bool is_done(native_stream stream) {
+  const beside_capture guard;
+  const cudaError_t status = cudaStreamQuery(stream);
+  if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+  return status == cudaSuccess;
+}
+
+inline native_event create_event(bool timing) {
+  native_event event = nullptr;
+  check(cudaEventCreateWithFlags(&event, timing ? cudaEventDefault : cudaEventDisableTiming),
+        "cudaEventCreateWithFlags");
+  return event;
+}
+
+inline void destroy(native_event event) noexcept {
+  if (!is_exiting() && cudaEventDestroy(event) != cudaSuccess) clear_error();
+}
+
+inline void record(native_event event, native_stream stream) {
+  check(cudaEventRecord(event, stream), "cudaEventRecord");
+}
+
+inline void wait(native_stream stream, native_event event) {
+  check(cudaStreamWaitEvent(stream, event, 0), "cudaStreamWaitEvent");
+}
+
+inline void synchronize(native_event event) {
+  const beside_capture guard;
+  check(cudaEventSynchronize(event), "cudaEventSynchronize");
+}
+
+inline bool is_done(native_event event) {
+  const beside_capture guard;
+  const cudaError_t status = cudaEventQuery(event);
+  if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
+  return status == cudaSuccess;
+}
+
+inline float elapsed_milliseconds(native_event start, native_event stop) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start, stop), "cudaEventElapsedTime");
+  return milliseconds;
+}
+
+}  // namespace gpucontainers::detail::backend

@@ -1,0 +1,105 @@
+// The library's exceptions.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <gpucontainers/runtime/config.hpp>
+#include <cstdint>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+#if GPUCONTAINERS_CUDA_BACKEND
+#include <cuda_runtime_api.h>
+#endif
+
+namespace gpucontainers {
+
+/// The category of `cuda_error::code()`; its values are those of `cudaError_t`. Never waits.
+GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() noexcept {
+  struct category final : std::error_category {
+    [[nodiscard]] const char* name() const noexcept override { return "cuda"; }
+    [[nodiscard]] std::string message(int code) const override {
+#if GPUCONTAINERS_CUDA_BACKEND
+      const auto status = static_cast<cudaError_t>(code);
+      return std::string(cudaGetErrorName(status)) + ": " + cudaGetErrorString(status);
+#else
+      return "CUDA error " + std::to_string(code);
+#endif
+    }
+  };
+  // Never destroyed: containers with static storage may still fail after main returns.
+  alignas(category) static unsigned char storage[sizeof(category)];
+  static const category* const instance = ::new (static_cast<void*>(storage)) category;
+  return *instance;
+}
+
+/// A CUDA call failed. `code().value()` is the `cudaError_t`; `what()` names the call.
+class GPUCONTAINERS_DETAIL_SHARED cuda_error : public std::system_error {
+ public:
+  /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
+  cuda_error(int status, const std::string& call)
+      : std::system_error(status, cuda_category(), call) {}
+};
+
+/// An allocation failed, even after waiting for the device and trimming the pool.
+/// No member throws or waits.
+class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
+ public:
+  /// `kind` names the memory, such as "device".
+  out_of_memory(const char* kind, std::size_t requested, std::size_t available, int device) noexcept
+      : requested_(requested), available_(available), device_(device) {
+    static_cast<void>(std::snprintf(
+        message_, sizeof message_,
+        "gpucontainers: out of %s memory: asked for %zu bytes with %zu bytes free (device %d)",
+        kind, requested, available, device));
+  }
+
+  [[nodiscard]] const char* what() const noexcept override { return message_; }
+  /// The size of the request that failed.
+  [[nodiscard]] std::size_t requested_bytes() const noexcept { return requested_; }
+  /// What was free of that kind of memory just afterwards.
+  [[nodiscard]] std::size_t free_bytes() const noexcept { return available_; }
+  /// The device that was asked.
+  [[nodiscard]] int device() const noexcept { return device_; }
+
+ private:
+  std::size_t requested_;
+  std::size_t available_;
+  int device_;
+  char message_[160] = {};
+};
+
+namespace detail {
+
+/// The most elements whose distance in bytes still fits a `std::ptrdiff_t`.
+template <class T>
+inline constexpr std::size_t max_elements = std::size_t{PTRDIFF_MAX} / sizeof(T);
+
+[[noreturn]] inline void throw_too_long(std::size_t count, std::size_t limit) {
+  throw std::length_error("gpucontainers: " + std::to_string(count) +
+                          " elements exceed the limit of " + std::to_string(limit));
+}
+
+template <class T>
+std::size_t checked_bytes(std::size_t count) {
+  if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+  return count * sizeof(T);
+}
+
+inline void check_index(std::size_t index, std::size_t size) {
+  if (index < size) return;
+  throw std::out_of_range("gpucontainers: index " + std::to_string(index) +
+                          " is out of range for size " + std::to_string(size));
+}
+
+inline void check_slice(std::size_t offset, std::size_t count, std::size_t size) {
+  if (offset <= size && count <= size - offset) return;
+  throw std::out_of_range("gpucontainers: a slice of " + std::to_string(count) + " at offset " +
+                          std::to_string(offset) + " is out of range for size " +
+                          std::to_string(size));
+}
+
+}  // namespace detail
+}  // namespace gpucontainers

@@ -1,0 +1,68 @@
+// Host back end: "device" memory comes from the free store, and the device has no pools.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <gpucontainers/runtime/host/stream.hpp>
+#include <new>
+
+namespace gpucontainers::detail::backend {
+
+struct no_pool;
+using native_pool = no_pool*;
+
+inline constexpr std::size_t allocation_alignment = 256;
+
+inline void* try_allocate_device(std::size_t bytes) {
+  return ::operator new (bytes, std::align_val_t{allocation_alignment}, std::nothrow);
+}
+
+inline void free_device(void* block) {
+  ::operator delete (block, std::align_val_t{allocation_alignment});
+}
+
+inline std::size_t free_device_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+inline native_pool create_pool(int /*device*/) { return nullptr; }
+
+// With no pool to pass, nothing calls these.
+inline void set_release_threshold(native_pool /*pool*/, std::size_t /*bytes*/) {}
+inline void* try_allocate_pooled(native_pool /*pool*/, std::size_t /*bytes*/,
+                                 native_stream /*stream*/) {
+  return nullptr;
+}
+inline void free_pooled(void* /*block*/, native_stream /*stream*/) {}
+inline void trim_pool(native_pool /*pool*/, std::size_t /*keep_bytes*/) {}
+inline std::size_t reserved_bytes(native_pool /*pool*/) { return 0; }
+
+inline void copy(void* to, const void* from, std::size_t bytes, native_stream /*stream*/) {
+  std::memcpy(to, from, bytes);
+}
+
+inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
+  copy(to, from, bytes, stream);
+}
+
+inline void set_words(void* to, std::uint32_t word, std::size_t width, std::size_t count,
+                      native_stream /*stream*/) {
+  const auto repeat = [&](auto value) {
+    auto* const bytes = static_cast<unsigned char*>(to);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::memcpy(bytes + i * sizeof value, &value, sizeof value);
+    }
+  };
+  if (width == 1) {
+    std::memset(to, static_cast<int>(word), count);
+  } else if (width == 2) {
+    repeat(static_cast<std::uint16_t>(word));
+  } else {
+    repeat(word);
+  }
+}
+
+}  // namespace gpucontainers::detail::backend

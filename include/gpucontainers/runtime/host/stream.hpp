@@ -1,0 +1,58 @@
+// Host back end: one device, whose streams complete their work at once.
+#pragma once
+
+#include <thrust/execution_policy.h>
+
+#include <chrono>
+#include <gpucontainers/runtime/error.hpp>
+
+// The type behind cudaStream_t, so that `stream_ref` has the same interface on both back ends.
+struct CUstream_st;
+
+namespace gpucontainers::detail::backend {
+
+using native_stream = CUstream_st*;
+using native_event = std::chrono::steady_clock::time_point*;
+
+inline constexpr bool device_is_host = true;
+
+inline bool is_exiting() noexcept { return false; }
+inline int device_count() { return 1; }
+inline int current_device() { return 0; }
+inline void set_device(int /*device*/) {}
+inline void synchronize_device() {}
+inline int device_of(native_stream /*stream*/) { return 0; }
+inline int device_of_memory(const void* /*address*/) { return 0; }
+
+GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }
+
+template <class Policy>
+native_stream stream_of_policy(thrust::execution_policy<Policy>& /*policy*/) {
+  return default_stream();
+}
+
+/// A stream is only an identity here.
+inline native_stream create_stream(bool /*non_blocking*/) {
+  return static_cast<native_stream>(::operator new(1));
+}
+inline void destroy(native_stream stream) noexcept { ::operator delete(stream); }
+inline bool is_capturing(native_stream /*stream*/) { return false; }
+inline void refuse_capture(native_stream /*stream*/, const char* /*action*/) {}
+inline void synchronize(native_stream /*stream*/) {}
+inline bool is_done(native_stream /*stream*/) { return true; }
+
+inline native_event create_event(bool /*timing*/) {
+  return new std::chrono::steady_clock::time_point;
+}
+inline void destroy(native_event event) noexcept { delete event; }
+inline void record(native_event event, native_stream /*stream*/) {
+  *event = std::chrono::steady_clock::now();
+}
+inline void wait(native_stream /*stream*/, native_event /*event*/) {}
+inline void synchronize(native_event /*event*/) {}
+inline bool is_done(native_event /*event*/) { return true; }
+inline float elapsed_milliseconds(native_event start, native_event stop) {
+  return std::chrono::duration<float, std::milli>(*stop - *start).count();
+}
+
+}  // namespace gpucontainers::detail::backend

@@ -1,0 +1,139 @@
+// Streams: `stream_ref` names one and `stream` owns one.
+#pragma once
+
+#include <gpucontainers/runtime/device.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace gpucontainers {
+
+class stream;
+
+namespace detail {
+
+struct queue;
+
+template <class Wrapper>
+using native_stream_of = std::enable_if_t<
+    std::is_same_v<decltype(std::declval<const Wrapper&>().get()), backend::native_stream>>;
+
+}  // namespace detail
+
+/// A stream that somebody else owns. Trivially copyable.
+class stream_ref {
+ public:
+  /// `cudaStream_t`.
+  using native_handle_type = detail::backend::native_stream;
+
+  /// The default stream. Never throws or waits.
+  GPUCONTAINERS_HOST_DEVICE stream_ref() noexcept : handle_(detail::backend::default_stream()) {}
+
+  /// From a `cudaStream_t`; a null one is the default stream. A literal 0 does not convert, so it
+  /// is never mistaken for a count. Never throws or waits.
+  template <class Handle, detail::require<std::is_same_v<Handle, native_handle_type>> = 0>
+  GPUCONTAINERS_HOST_DEVICE stream_ref(Handle handle) noexcept
+      : handle_(handle != nullptr ? handle : detail::backend::default_stream()) {}
+
+  /// From `cuda::stream_ref`, or any class whose `get()` gives a `cudaStream_t`. Never throws or
+  /// waits.
+  template <class Wrapper, detail::require<detail::is_detected<detail::native_stream_of, Wrapper> &&
+                                           !std::is_base_of_v<stream, Wrapper>> = 0>
+  stream_ref(const Wrapper& wrapper) noexcept : stream_ref(wrapper.get()) {}
+
+  /// From an owner that outlives this reference. Never throws or waits.
+  stream_ref(const stream& owner) noexcept;
+  stream_ref(const stream&&) = delete;
+
+  /// The handle. Never throws or waits.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE native_handle_type get() const noexcept {
+    return handle_;
+  }
+  /// The handle, for kernel launches and CUDA calls. Never throws or waits.
+  GPUCONTAINERS_HOST_DEVICE operator native_handle_type() const noexcept { return handle_; }
+
+  /// The device that the stream runs on. Throws `cuda_error`. Never waits.
+  [[nodiscard]] int device() const {
+    return device_ != detail::unknown_device ? device_ : detail::backend::device_of(handle_);
+  }
+
+  /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
+  void synchronize() const {
+    const detail::device_guard guard(device_);
+    detail::backend::refuse_capture(handle_, "waiting for a stream");
+    detail::backend::synchronize(handle_);
+  }
+
+  /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
+  [[nodiscard]] bool is_done() const {
+    const detail::device_guard guard(device_);
+    detail::backend::refuse_capture(handle_, "querying a stream");
+    return detail::backend::is_done(handle_);
+  }
+
+ private:
+  friend class stream;
+  friend struct detail::queue;
+
+  GPUCONTAINERS_HOST_DEVICE stream_ref(native_handle_type handle, int device) noexcept
+      : handle_(handle), device_(device) {}
+
+  native_handle_type handle_;
+  // Saves a look-up, and tells the default streams of different devices apart.
+  int device_ = detail::unknown_device;
+};
+
+/// The type of `non_blocking`.
+struct non_blocking_t {
+  explicit non_blocking_t() = default;
+};
+/// Asks for a stream that does not order itself with the legacy default stream.
+inline constexpr non_blocking_t non_blocking{};
+
+/// Owns a stream on the device that was current when it was made. It must outlive the containers
+/// that use it. Work still queued when it is destroyed runs to its end.
+class stream {
+ public:
+  /// A stream that orders itself with the legacy default stream, so that a Thrust call with a
+  /// forgotten policy is slow and not wrong. Throws `cuda_error`. Never waits.
+  stream() : ref_(create(false)) {}
+  /// A stream that runs beside the default stream. Throws `cuda_error`. Never waits.
+  explicit stream(non_blocking_t /*tag*/) : ref_(create(true)) {}
+
+  /// Leaves `other` naming the default stream. Never throws or waits.
+  stream(stream&& other) noexcept : ref_(std::exchange(other.ref_, {})) {}
+  /// Destroys the stream held and leaves `other` naming the default stream. Never throws or waits.
+  stream& operator=(stream&& other) noexcept {
+    stream taken(std::move(other));
+    std::swap(ref_, taken.ref_);
+    return *this;
+  }
+  /// Never throws or waits.
+  ~stream() {
+    if (ref_.device_ != detail::unknown_device) detail::backend::destroy(ref_.get());
+  }
+
+  /// The handle. Never throws or waits.
+  [[nodiscard]] stream_ref::native_handle_type get() const noexcept { return ref_.get(); }
+  /// The handle, for kernel launches and CUDA calls. Never throws or waits.
+  operator stream_ref::native_handle_type() const noexcept { return get(); }
+  /// The device that the stream runs on. Throws `cuda_error` once moved from. Never waits.
+  [[nodiscard]] int device() const { return ref_.device(); }
+  /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
+  void synchronize() const { ref_.synchronize(); }
+  /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
+  [[nodiscard]] bool is_done() const { return ref_.is_done(); }
+
+ private:
+  friend class stream_ref;
+
+  static stream_ref create(bool is_non_blocking) {
+    const int device = detail::backend::current_device();
+    return {detail::backend::create_stream(is_non_blocking), device};
+  }
+
+  stream_ref ref_;
+};
+
+inline stream_ref::stream_ref(const stream& owner) noexcept : stream_ref(owner.ref_) {}
+
+}  // namespace gpucontainers

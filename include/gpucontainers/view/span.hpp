@@ -1,0 +1,156 @@
+// A contiguous range that does not own its elements and can be passed to a kernel.
+#pragma once
+
+#include <cstddef>
+#include <cuda/std/span>
+#include <gpucontainers/iterator/vector_iterator.hpp>
+#include <type_traits>
+
+#ifdef __cpp_lib_ranges
+#include <ranges>
+#endif
+
+namespace gpucontainers {
+namespace detail {
+
+template <class Container>
+using view_of = decltype(std::declval<Container&>().view());
+
+/// Device code cannot throw, so there a bad slice stops the kernel.
+GPUCONTAINERS_HOST_DEVICE inline void check_slice_anywhere(std::size_t offset, std::size_t count,
+                                                           std::size_t size) {
+#ifdef __CUDA_ARCH__
+  if (offset > size || count > size - offset) __trap();
+#else
+  check_slice(offset, count, size);
+#endif
+}
+
+}  // namespace detail
+
+/// A trivially copyable view of elements in one memory space. It carries the stream of the
+/// container that it came from, and stays valid as long as that container's iterators do.
+/// No member waits, though a device reference does; only the slices throw.
+template <class T, memory_space Space>
+class basic_span {
+  // The device can use all but pageable memory.
+  template <memory_space From>
+  static constexpr bool accepts =
+      From == Space || (Space == memory_space::device && From != memory_space::pageable);
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using iterator = detail::vector_iterator<T, Space>;
+  using reverse_iterator = thrust::reverse_iterator<iterator>;
+  using pointer = typename iterator::pointer;
+  using reference = typename iterator::reference;
+
+  /// Empty.
+  basic_span() = default;
+
+  /// Wraps a raw address, on the default stream.
+  GPUCONTAINERS_HOST_DEVICE explicit basic_span(T* address, size_type count) noexcept
+      : first_(address, detail::queue{}), size_(count) {}
+
+  /// Wraps a raw address whose work is on `stream`.
+  GPUCONTAINERS_HOST_DEVICE explicit basic_span(stream_ref stream, T* address,
+                                                size_type count) noexcept
+      : first_(address, detail::queue::ordered_on(stream)), size_(count) {}
+
+  /// From an iterator, or from a fancy pointer of ours or Thrust's.
+  template <class It,
+            detail::require<std::is_class_v<It> && std::is_convertible_v<It, iterator>> = 0>
+  GPUCONTAINERS_HOST_DEVICE basic_span(const It& first, size_type count) noexcept
+      : first_(first), size_(count) {}
+
+  /// Adds const, or views pinned or managed memory as a kernel does.
+  template <class U, memory_space From,
+            detail::require<detail::adds_qualifiers<U, T> && accepts<From>> = 0>
+  GPUCONTAINERS_HOST_DEVICE basic_span(const basic_span<U, From>& other) noexcept
+      : first_(other.begin().operator->(), queue_of(other.begin())), size_(other.size()) {}
+
+  /// A whole container. A temporary one does not convert, since the view would dangle.
+  template <class Container,
+            detail::require<std::is_convertible_v<detail::view_of<Container>, basic_span>> = 0>
+  basic_span(Container& container) noexcept : basic_span(container.view()) {}
+
+  template <class Container,
+            detail::require<std::is_convertible_v<detail::view_of<Container>, basic_span>> = 0>
+  basic_span(const Container&&) = delete;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size_bytes() const noexcept {
+    return size_ * sizeof(T);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
+
+  /// The stream of the container, or the default stream.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
+    return queue_of(first_).stream();
+  }
+
+  /// The same elements as plain `T&`, for member access and atomics in a kernel.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const noexcept {
+    return {first_.operator->(), size_};
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return first_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const noexcept { return at_offset(size_); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reverse_iterator rbegin() const noexcept {
+    return reverse_iterator(end());
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reverse_iterator rend() const noexcept {
+    return reverse_iterator(begin());
+  }
+
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept {
+    return *at_offset(index);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept { return *first_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference back() const noexcept { return *(end() - 1); }
+
+  /// `count` elements from `offset`. Throws `std::out_of_range`; in device code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span subspan(size_type offset,
+                                                             size_type count) const {
+    detail::check_slice_anywhere(offset, count, size_);
+    return {at_offset(offset), count};
+  }
+  /// The rest from `offset`. Throws `std::out_of_range`; in device code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span subspan(size_type offset) const {
+    return subspan(offset, offset < size_ ? size_ - offset : 0);
+  }
+  /// The first `count` elements. Throws `std::out_of_range`; in device code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span first(size_type count) const {
+    return subspan(0, count);
+  }
+  /// The last `count` elements. Throws `std::out_of_range`; in device code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span last(size_type count) const {
+    return subspan(count < size_ ? size_ - count : 0, count);
+  }
+
+ private:
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type offset) const noexcept {
+    return first_ + static_cast<difference_type>(offset);
+  }
+
+  iterator first_;
+  size_type size_ = 0;
+};
+
+/// A view of device memory.
+template <class T>
+using device_span = basic_span<T, memory_space::device>;
+
+}  // namespace gpucontainers
+
+#ifdef __cpp_lib_ranges
+template <class T, gpucontainers::memory_space Space>
+inline constexpr bool std::ranges::enable_borrowed_range<gpucontainers::basic_span<T, Space>> = true;
+
+template <class T, gpucontainers::memory_space Space>
+inline constexpr bool std::ranges::enable_view<gpucontainers::basic_span<T, Space>> = true;
+#endif

@@ -1,0 +1,143 @@
+// Living beside Thrust's vectors, allocators and fancy iterators.
+#include <thrust/device_malloc_allocator.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/universal_vector.h>
+
+#include "support/slow_work.hpp"
+#include "support/test.hpp"
+
+using test::ints;
+using test::values;
+
+namespace {
+
+/// The usual way to get an uninitialised Thrust vector. Its copy constructor is host-only.
+template <class T>
+struct uninitialized_allocator : thrust::device_allocator<T> {
+  uninitialized_allocator() {}  // NOLINT(modernize-use-equals-default)
+  // NOLINTNEXTLINE(modernize-use-equals-default)
+  uninitialized_allocator(const uninitialized_allocator& other)
+      : thrust::device_allocator<T>(other) {}
+  uninitialized_allocator& operator=(const uninitialized_allocator&) = default;
+  GPUCONTAINERS_HOST_DEVICE void construct(T* /*element*/) {}
+};
+
+struct marking_allocator : thrust::device_malloc_allocator<int> {
+  GPUCONTAINERS_HOST_DEVICE void construct(int* element) const { *element = mark; }
+  GPUCONTAINERS_HOST_DEVICE void destroy(int* element) const { *element = -mark; }
+  int mark = 13;
+};
+
+struct is_negative {
+  GPUCONTAINERS_HOST_DEVICE bool operator()(int value) const { return value < 0; }
+};
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("ours converts and compares with", Theirs, thrust::device_vector<int>,
+                   thrust::device_vector<long>, thrust::host_vector<int>,
+                   thrust::universal_vector<int>) {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> ours(stream, 3);
+  test::fill_late(stream, ours.data().get(), 2, 4);
+  const Theirs copied = ours;
+  const Theirs direct(ours);
+  Theirs assigned;
+  assigned = ours;
+  CHECK((copied == ints{4, 4, 0}));
+  CHECK((direct == ours));
+  CHECK((ours == assigned));
+
+  assigned[2] = 1;
+  CHECK((ours < assigned));
+  ours = assigned;
+  const gc::device_vector<int> back = assigned;
+  CHECK(values(ours) == ints{4, 4, 1});
+  CHECK(back == ours);
+}
+
+TEST_CASE("references assign and convert across the two libraries") {
+  gc::device_vector<int> ours{1, 2};
+  thrust::device_vector<int> theirs{3, 4};
+  ours[0] = theirs[0];
+  theirs[1] = ours[1];
+  const gc::device_reference<int> from_theirs = theirs[0];
+  thrust::device_reference<int> from_ours(ours[1]);
+  from_theirs = 5;
+  from_ours = 6;
+  CHECK(values(ours) == ints{3, 6});
+  CHECK((theirs == ints{5, 2}));
+}
+
+TEST_CASE_TEMPLATE("Thrust's allocators serve our vector", A, thrust::device_allocator<int>,
+                   thrust::device_malloc_allocator<int>, thrust::universal_allocator<int>) {
+  const gc::stream stream;
+  gc::device_vector<int, A> v(stream, 2, 1);
+  static_assert(std::is_same_v<decltype(v.data()), typename A::pointer>);
+  v.insert(v.begin(), {2, 3});
+  v.set_blocking();
+  CHECK(thrust::reduce(v.begin(), v.end()) == 7);
+}
+
+TEST_CASE("our allocator serves Thrust's vector") {
+  thrust::device_vector<int, gc::device_allocator<int>> v(3, 2);
+  v.push_back(1);
+  CHECK(test::pool_bytes_in_use() == v.capacity() * sizeof(int));
+  CHECK(thrust::reduce(v.begin(), v.end()) == 7);
+}
+
+TEST_CASE("an allocator's construct and destroy run on the device, with its state") {
+  gc::device_vector<int, uninitialized_allocator<int>> untouched(4, 7);
+  untouched.clear();
+  untouched.resize(4);
+  CHECK(values(untouched) == ints(4, 7));
+
+  marking_allocator allocator;
+  allocator.mark = 21;
+  gc::device_vector<int, marking_allocator> marked(2, allocator);
+  marked.pop_back();
+  marked.resize(2, gc::no_init);
+  CHECK(values(marked) == ints{21, -21});
+}
+
+TEST_CASE("fancy ranges are sources, even over the destination") {
+  const thrust::counting_iterator<int> counting(0);
+  gc::device_vector<int> v(counting, counting + 3000);
+  ints expected = test::iota(3000);
+  v.reserve(9000);
+
+  const gc::device_vector<int> backwards(v.rbegin(), v.rend());
+  const auto permuted = thrust::make_permutation_iterator(v.begin(), backwards.begin());
+  v.assign(permuted, permuted + 3000);
+  std::reverse(expected.begin(), expected.end());
+  CHECK((values(v) == expected));
+
+  const auto negated = thrust::make_transform_iterator(v.begin(), cuda::std::negate<int>());
+  v.insert(v.begin(), negated, negated + 2);
+  CHECK(v[1] == -2998);
+  CHECK(erase_if(v, is_negative{}) == 2);
+  CHECK((values(v) == expected));
+}
+
+TEST_CASE("the streams under a fancy range are ordered both ways") {
+  const gc::stream theirs(gc::non_blocking);
+  const gc::stream ours(gc::non_blocking);
+  using pair = cuda::std::tuple<int, int>;
+  gc::device_vector<int> source(theirs, 4);
+  const auto fancy = thrust::make_zip_iterator(
+      thrust::counting_iterator<int>(0),
+      thrust::make_transform_iterator(source.begin(), cuda::std::negate<int>()));
+  gc::device_vector<pair> copy(ours, fancy, fancy + 4);
+
+  test::fill_late(theirs, source.data().get(), 4, 5);
+  copy.assign(fancy, fancy + 4);
+  CHECK((copy[3] == pair(3, -5)));
+
+  test::hold(ours);
+  copy.assign(fancy, fancy + 4);
+  source.assign(4, 6);
+  CHECK((copy[3] == pair(3, -5)));
+}

@@ -1,0 +1,21 @@
+// Functions that nvcc compiles and the host compiler calls.
+#pragma once
+
+#include <gpucontainers/device_vector.hpp>
+
+namespace device_side {
+
+using vector = gpucontainers::device_vector<double>;
+using resize_function = void (vector::*)(std::size_t, const double&);
+
+vector make(gpucontainers::stream_ref stream, std::size_t count, double value);
+void negate(vector& values);
+double sum(gpucontainers::device_span<const double> values);
+double first(gpucontainers::device_ptr<const double> address, vector::const_iterator at);
+void exhaust_memory();
+void fail_in_cuda();
+bool catches_out_of_memory(void (*thrower)());
+resize_function resize();
+gpucontainers::device_pool& pool();
+
+}  // namespace device_side
