@@ -68,3 +68,11 @@ add_doctest_program(linking.host_first linking/host_side_test.cpp linking/device
 add_doctest_program(linking.device_first linking/device_side.cu linking/host_side_test.cpp)
 
 add_subdirectory(compile_errors)
+
+foreach(route find_package add_subdirectory fetch_content)
+  add_test(NAME package.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${route}
+    -DGPUCONTAINERS_BACKEND=${GPUCONTAINERS_BACKEND} -DCCCL_DIR=${CCCL_DIR}
+    -DCMAKE_CUDA_ARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES})
+  set_tests_properties(package.${route} PROPERTIES LABELS compiles
+    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU")
+endforeach()

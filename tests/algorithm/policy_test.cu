@@ -19,7 +19,8 @@ TEST_CASE("calls without a policy take scratch memory from the pool and give it 
   if (test::on_gpu) {
     CHECK(test::pool_peak_of([&] { return thrust::reduce(v.begin(), v.end()); }) > 0);
     gc::device_vector<int> sums(v.size());
-    CHECK(test::pool_peak_of([&] { thrust::inclusive_scan(v.begin(), v.end(), sums.begin()); }) > 0);
+    CHECK(test::pool_peak_of([&] { thrust::inclusive_scan(v.begin(), v.end(), sums.begin()); }) >
+          0);
   }
   CHECK(test::pool_bytes_in_use() == before);
   std::sort(expected.begin(), expected.end());

@@ -91,7 +91,7 @@ TEST_CASE("a CUDA failure names its code and call, and leaves no error behind") 
     FAIL("nothing was thrown");
   } catch (const gc::cuda_error& error) {
     CHECK(error.code() == std::error_code(cudaErrorInvalidDevice, gc::cuda_category()));
-    CHECK(test::contains(error.what(), "cudaSetDevice: cudaErrorInvalidDevice"));
+    CHECK(test::contains(error.what(), "cudaSetDevice: invalid device ordinal"));
   }
   CHECK(cudaPeekAtLastError() == cudaSuccess);
 }

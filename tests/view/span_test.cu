@@ -11,7 +11,8 @@ using const_span = gc::device_span<const int>;
 using test::ints;
 
 static_assert(std::is_trivially_copyable_v<span>);
-static_assert(std::is_convertible_v<span, const_span> && !std::is_constructible_v<span, const_span>);
+static_assert(std::is_convertible_v<span, const_span> &&
+              !std::is_constructible_v<span, const_span>);
 static_assert(std::is_convertible_v<gc::device_vector<int>&, span>);
 static_assert(std::is_convertible_v<const gc::device_vector<int>&, const_span>);
 static_assert(!std::is_constructible_v<span, const gc::device_vector<int>&>);
@@ -23,7 +24,8 @@ namespace {
 [[maybe_unused]] void take(span /*values*/) {}
 template <class Pointer>
 using braces_convert = decltype(take({std::declval<Pointer>(), 1}));
-static_assert(!gc::detail::is_detected<braces_convert, int*>, "a raw address needs the type's name");
+static_assert(!gc::detail::is_detected<braces_convert, int*>,
+              "a raw address needs the type's name");
 static_assert(gc::detail::is_detected<braces_convert, gc::device_ptr<int>>);
 static_assert(gc::detail::is_detected<braces_convert, thrust::device_ptr<int>>);
 

@@ -54,9 +54,9 @@ void write_from_host(const queue& on, T* to, const It& from, std::size_t count,
     using lent = std::conditional_t<std::is_copy_constructible_v<staged>, const staged, staged>;
     const auto send = [&](lent* values, std::size_t offset, std::size_t length) {
       with_device_image(on, values, length, [&](lent* image) {
-        for_each_index(on, length,
-                       write_from_pointer<T, copied_or_moved<lent>, 1, Writer>{to + offset, image,
-                                                                               write});
+        for_each_index(
+            on, length,
+            write_from_pointer<T, copied_or_moved<lent>, 1, Writer>{to + offset, image, write});
       });
     };
     if constexpr (layout_of<It>::is_contiguous && std::is_same_v<value_type_of<It>, staged> &&

@@ -397,8 +397,7 @@ class basic_vector {
       T value = std::make_from_tuple<T>(std::forward_as_tuple(std::forward<Args>(args)...));
       return insert(position, std::move(value));
     } else {
-      return insert_at(index_of(position), 1,
-                       from_arguments<Args...>{{args...}});
+      return insert_at(index_of(position), 1, from_arguments<Args...>{{args...}});
     }
   }
 
@@ -421,7 +420,7 @@ class basic_vector {
   template <class Source>
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {
-    core_.assign(count, source);
+    core_.assign_unrelated(count, source);
   }
 
   static basic_vector&& moved_to(stream_ref stream, basic_vector& other) {

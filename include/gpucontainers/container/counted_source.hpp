@@ -5,7 +5,6 @@
 #include <gpucontainers/container/sources.hpp>
 #include <iterator>
 #include <stdexcept>
-#include <string>
 #include <vector>
 
 namespace gpucontainers::detail {
@@ -41,8 +40,7 @@ std::size_t measure(const It& first, const It& last) {
   if constexpr (is_random_access<It>) {
     const auto length = static_cast<std::ptrdiff_t>(last - first);
     if (length >= 0) return static_cast<std::size_t>(length);
-    throw std::length_error("gpucontainers: a range ends " + std::to_string(-length) +
-                            " elements before it begins");
+    throw_error<std::length_error>("a range ends %td elements before it begins", -length);
   } else {
     return static_cast<std::size_t>(std::distance(first, last));
   }

@@ -150,8 +150,9 @@ class device_elements {
   template <class Value>
   void construct_from_host(T* to, std::size_t count, Value& value) const {
     with_device_image(on_, std::addressof(value), 1, [&](Value* image) {
-      for_each_index(on_, count,
-                     write_from_pointer<T, copied_or_moved<Value>, 0, writer>{to, image, writer(allocator_)});
+      for_each_index(
+          on_, count,
+          write_from_pointer<T, copied_or_moved<Value>, 0, writer>{to, image, writer(allocator_)});
     });
   }
 

@@ -20,9 +20,9 @@ class host_elements {
 
   /// A copy from the device into pinned or managed memory is the one thing done on the stream.
   template <class It>
-  static constexpr bool is_queued = Space != memory_space::pageable &&
-                                    iterator_space<It> == memory_space::device &&
-                                    is_byte_run_of<It, T> && copies_as_bytes<A>;
+  static constexpr bool is_queued =
+      Space != memory_space::pageable&& iterator_space<It> ==
+      memory_space::device&& is_byte_run_of<It, T>&& copies_as_bytes<A>;
 
  public:
   static constexpr bool can_shift = copies_as_bytes<A> && !needs_destroy<A>;

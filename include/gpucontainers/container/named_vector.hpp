@@ -8,37 +8,36 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types.
 
 // Both assignments keep the destination's stream, are ordered and have growth errors.
-#define GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(name, plain_space)                         \
-  using detail::basic_vector<T, A, plain_space>::basic_vector;                         \
-                                                                                       \
-  name& operator=(std::initializer_list<T> values) {                                   \
-    this->assign(values);                                                              \
-    return *this;                                                                      \
-  }                                                                                    \
-                                                                                       \
-  template <class V, detail::if_converts_from<V, name, T> = 0,                         \
-            class Build = detail::this_build>                                          \
-  name& operator=(const V& other) {                                                    \
-    this->template assign_range<const V&, 0, Build>(other);                            \
-    return *this;                                                                      \
+#define GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(name, plain_space)                                   \
+  using detail::basic_vector<T, A, plain_space>::basic_vector;                                   \
+                                                                                                 \
+  name& operator=(std::initializer_list<T> values) {                                             \
+    this->assign(values);                                                                        \
+    return *this;                                                                                \
+  }                                                                                              \
+                                                                                                 \
+  template <class V, detail::if_converts_from<V, name, T> = 0, class Build = detail::this_build> \
+  name& operator=(const V& other) {                                                              \
+    this->template assign_range<const V&, 0, Build>(other);                                      \
+    return *this;                                                                                \
   }
 
-#define GPUCONTAINERS_DETAIL_VECTOR_GUIDES(name)                                       \
-  template <class T>                                                                   \
-  name(std::initializer_list<T>) -> name<T>;                                           \
-  template <class T>                                                                   \
-  name(stream_ref, std::initializer_list<T>) -> name<T>;                               \
-  template <class T>                                                                   \
-  name(std::size_t, T) -> name<T>;                                                     \
-  template <class T>                                                                   \
-  name(stream_ref, std::size_t, T) -> name<T>;                                         \
-  template <class It>                                                                  \
-  name(It, It) -> name<detail::value_type_of<It>>;                                     \
-  template <class It>                                                                  \
-  name(stream_ref, It, It) -> name<detail::value_type_of<It>>;                         \
-  template <class V, detail::require<detail::is_any_vector<V>> = 0>                    \
-  name(const V&) -> name<typename V::value_type>;                                      \
-  template <class V, detail::require<detail::is_any_vector<V>> = 0>                    \
+#define GPUCONTAINERS_DETAIL_VECTOR_GUIDES(name)                    \
+  template <class T>                                                \
+  name(std::initializer_list<T>) -> name<T>;                        \
+  template <class T>                                                \
+  name(stream_ref, std::initializer_list<T>) -> name<T>;            \
+  template <class T>                                                \
+  name(std::size_t, T) -> name<T>;                                  \
+  template <class T>                                                \
+  name(stream_ref, std::size_t, T) -> name<T>;                      \
+  template <class It>                                               \
+  name(It, It) -> name<detail::value_type_of<It>>;                  \
+  template <class It>                                               \
+  name(stream_ref, It, It) -> name<detail::value_type_of<It>>;      \
+  template <class V, detail::require<detail::is_any_vector<V>> = 0> \
+  name(const V&) -> name<typename V::value_type>;                   \
+  template <class V, detail::require<detail::is_any_vector<V>> = 0> \
   name(stream_ref, const V&) -> name<typename V::value_type>;
 
 // NOLINTEND(bugprone-macro-parentheses)

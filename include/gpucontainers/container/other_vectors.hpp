@@ -34,10 +34,9 @@ inline constexpr bool is_any_vector = is_own_vector<V> || is_detected<foreign_ve
 
 /// `V` is a vector other than `Own`, with elements that a `T` can be built from.
 template <class V, class Own, class T>
-using if_converts_from =
-    require<std::conjunction_v<std::bool_constant<is_any_vector<V>>,
-                               std::negation<std::is_base_of<Own, V>>,
-                               std::is_constructible<T, const typename V::value_type&>>>;
+using if_converts_from = require<
+    std::conjunction_v<std::bool_constant<is_any_vector<V>>, std::negation<std::is_base_of<Own, V>>,
+                       std::is_constructible<T, const typename V::value_type&>>>;
 
 /// A `V` with the values of a range, which has been read when this returns.
 template <class V, class It>

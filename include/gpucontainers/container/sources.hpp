@@ -68,32 +68,29 @@ constexpr from_nothing from_no_init() noexcept {
   return {};
 }
 
-/// Whether a source might read the elements in `[begin, end]`, which are about to move or change.
-template <class Source>
-bool source_may_read(const Source& /*source*/, const void* /*begin*/, const void* /*end*/) {
-  return false;
+/// An iterator over what a source reads, if that could be elements of a vector in `Space`.
+/// Host values cannot be device elements.
+template <memory_space Space, class Build, class T, require<Space != memory_space::device> = 0>
+const T* possible_alias(const from_copies<Build, T>& source) {
+  return std::addressof(source.value);
 }
 
-template <class Build, class T>
-bool source_may_read(const from_copies<Build, T>& source, const void* begin, const void* end) {
-  return may_read(std::addressof(source.value), begin, end);
+template <memory_space Space, class T, require<Space != memory_space::device> = 0>
+const T* possible_alias(const from_value<T>& source) {
+  return std::addressof(source.value);
 }
 
-template <class T>
-bool source_may_read(const from_value<T>& source, const void* begin, const void* end) {
-  return may_read(std::addressof(source.value), begin, end);
+/// An argument can refer to an element in ways that cannot be seen, which null stands for.
+template <memory_space Space, class... Args>
+const char* possible_alias(const from_arguments<Args...>& /*source*/) {
+  return nullptr;
 }
 
-/// An argument can refer to an element in ways that cannot be seen.
-template <class... Args>
-bool source_may_read(const from_arguments<Args...>& /*source*/, const void* /*begin*/,
-                     const void* /*end*/) {
-  return true;
-}
-
-template <class Build, class It>
-bool source_may_read(const from_iterator<Build, It>& source, const void* begin, const void* end) {
-  return may_read(source.first, begin, end);
+template <memory_space Space, class Build, class It,
+          require<Space != memory_space::device || backend::device_is_host ||
+                  iterator_space<It> != memory_space::pageable> = 0>
+const It& possible_alias(const from_iterator<Build, It>& source) {
+  return source.first;
 }
 
 }  // namespace gpucontainers::detail

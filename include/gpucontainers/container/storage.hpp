@@ -7,7 +7,6 @@
 #include <gpucontainers/memory/fancy_pointer.hpp>
 #include <gpucontainers/runtime/queue.hpp>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 namespace gpucontainers::detail {
@@ -59,7 +58,7 @@ class storage {
   }
 
   /// The first allocation fixes the device. A blocking caller must wait for the stream afterwards.
-  block allocate(std::size_t count) {
+  GPUCONTAINERS_DETAIL_OUTLINED block allocate(std::size_t count) {
     if (count == 0) return {};
     if constexpr (Space == memory_space::pageable) {
       return {allocator_.allocate(count), count};
@@ -76,7 +75,7 @@ class storage {
   }
 
   /// If the wait fails the block is left alone: the GPU may still be using it, or be gone.
-  void deallocate(const block& old) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED void deallocate(const block& old) noexcept {
     if (old.capacity == 0) return;
     if constexpr (Space == memory_space::pageable) {
       allocator_.deallocate(old.address, old.capacity);
@@ -113,9 +112,8 @@ class storage {
       const device_guard guard(from.device);
       to = to.bound();
       if (Space == memory_space::device && to.device != from.device) {
-        throw std::invalid_argument("gpucontainers: the stream is on device " +
-                                    std::to_string(to.device) + " but the elements are on device " +
-                                    std::to_string(from.device));
+        throw_error<std::invalid_argument>(
+            "the stream is on device %d but the elements are on device %d", to.device, from.device);
       }
       order_queues(from, to);
     }

@@ -18,10 +18,9 @@ class vector_core {
   using storage_type = storage<A, Space>;
   using block = typename storage_type::block;
   // Where the device is the host, constructors may throw, and only `host_elements` allows for that.
-  using elements_type =
-      std::conditional_t<Space == memory_space::device &&
-                             (!backend::device_is_host || is_bytewise<T>),
-                         device_elements<A>, host_elements<A, Space>>;
+  using elements_type = std::conditional_t<Space == memory_space::device &&
+                                               (!backend::device_is_host || is_bytewise<T>),
+                                           device_elements<A>, host_elements<A, Space>>;
 
  public:
   static constexpr bool always_takes_on_move =
@@ -43,7 +42,7 @@ class vector_core {
 
   template <class Source>
   void append(std::size_t count, const Source& source) {
-    if (count > block_.capacity - size_) return grow(size_, count, source);
+    if (count > block_.capacity - size_) return grow(size_, count, builder(source));
     if (count == 0) return;
     elements().call([&] { elements().construct(end(), count, source); });
     size_ += count;
@@ -52,10 +51,11 @@ class vector_core {
   template <class Source>
   void insert(std::size_t index, std::size_t count, const Source& source) {
     if (index == size_ || count == 0) return append(count, source);
-    if (count > block_.capacity - size_) return grow(index, count, source);
+    if (count > block_.capacity - size_) return grow(index, count, builder(source));
     elements().before_overwrite(from_nothing{});
     if constexpr (elements_type::can_shift) {
-      with_stable(count, source, [&](const auto& stable) { insert_in_gap(index, count, stable); });
+      with_stable(count, source,
+                  [&](const auto& stable) { insert_in_gap(index, count, builder(stable)); });
     } else {
       append(count, source);
       std::rotate(begin() + index, end() - count, end());
@@ -64,14 +64,17 @@ class vector_core {
 
   template <class Source>
   void assign(std::size_t count, const Source& source) {
+    if (count == 0 || count > block_.capacity) return assign_unrelated(count, source);
+    with_stable(count, source, [&](const auto& stable) { assign_unrelated(count, stable); });
+  }
+
+  /// Assigns from a source that does not read this vector, or that needs a new block anyway.
+  template <class Source>
+  void assign_unrelated(std::size_t count, const Source& source) {
     if (count == 0) return truncate(0);
-    if (count > block_.capacity) return reallocate(count, 0, 0, count, source);
+    if (count > block_.capacity) return reallocate(count, 0, 0, count, builder(source));
     elements().before_overwrite(source);
-    with_stable(count, source, [&](const auto& stable) {
-      if constexpr (needs_destroy<A>) truncate(0);
-      elements().call([&] { elements().construct(begin(), count, stable); });
-      size_ = count;
-    });
+    overwrite(count, builder(source));
   }
 
   template <class Source>
@@ -104,7 +107,7 @@ class vector_core {
 
   void set_capacity(std::size_t capacity) {
     if (capacity == 0) return release();
-    reallocate(capacity, size_, size_, 0, from_nothing{});
+    reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
   }
 
   /// Changes the stream or the mode, with the new stream ordered behind the old.
@@ -141,14 +144,14 @@ class vector_core {
     if constexpr (traits::propagate_on_container_copy_assignment::value) {
       if (allocator() != other.allocator()) {
         vector_core copy(on(), other.allocator());
-        copy.assign(other.size_, source);
+        copy.assign_unrelated(other.size_, source);
         release();
         storage_.allocator() = other.allocator();
         return adopt(copy);
       }
       storage_.allocator() = other.allocator();
     }
-    assign(other.size_, source);
+    assign_unrelated(other.size_, source);
   }
 
   void swap(vector_core& other) noexcept(always_swaps) {
@@ -169,24 +172,44 @@ class vector_core {
   }
 
  private:
+  /// A source without its type, so that the long paths are compiled once for all sources.
+  class builder {
+   public:
+    template <class Source>
+    explicit builder(const Source& source) noexcept
+        : source_(&source),
+          build_([](const elements_type& by, T* to, std::size_t count, const void* erased) {
+            by.construct(to, count, *static_cast<const Source*>(erased));
+          }) {}
+
+    void operator()(const elements_type& by, T* to, std::size_t count) const {
+      if (count != 0) build_(by, to, count, source_);
+    }
+
+   private:
+    const void* source_;
+    void (*build_)(const elements_type&, T*, std::size_t, const void*);
+  };
+
+  template <class Source>
+  using alias_of = decltype(possible_alias<Space>(std::declval<const Source&>()));
+
   elements_type elements() noexcept { return {storage_.allocator(), storage_.on()}; }
   T* begin() const noexcept { return block_.get(); }
   T* end() const noexcept { return begin() + size_; }
 
-  /// Kept out of line so that `append` stays small enough to inline into a caller's loop.
-  template <class Source>
-  [[gnu::noinline]] void grow(std::size_t index, std::size_t count, Source source) {
+  GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
     const std::size_t limit = max_size();
     if (count > limit - size_) throw_too_long(std::max(count, size_ + count), limit);
     const std::size_t capacity = std::min(size_ + std::max(size_, count), limit);
-    reallocate(capacity, size_, index, count, source);
+    reallocate(capacity, size_, index, count, build);
   }
 
   /// Moves to a new block that has the first `kept` elements, with `count` new ones at `index`. The
   /// new ones are built first, since they may be copies of old ones.
-  template <class Source>
-  void reallocate(std::size_t capacity, std::size_t kept, std::size_t index, std::size_t count,
-                  const Source& source) {
+  GPUCONTAINERS_DETAIL_OUTLINED void reallocate(std::size_t capacity, std::size_t kept,
+                                                std::size_t index, std::size_t count,
+                                                builder build) {
     if (capacity > max_size()) throw_too_long(capacity, max_size());
     if (kept != 0 || (needs_destroy<A> && size_ != 0)) storage_.wait_for_users();
     block fresh;
@@ -199,7 +222,7 @@ class vector_core {
     elements().call([&] {
       fresh = storage_.allocate(capacity);
       T* const to = fresh.get();
-      if (count != 0) elements().construct(to + index, count, source);
+      build(elements(), to + index, count);
       built_last += count;
       elements().construct(to, index, from_moved<T>{begin()});
       built_first = 0;
@@ -215,21 +238,30 @@ class vector_core {
   /// a temporary copy if it might read them.
   template <class Source, class Use>
   void with_stable(std::size_t count, const Source& source, const Use& use) {
-    if (!source_may_read(source, begin(), end())) return use(source);
-    vector_core copy(on(), allocator());
-    copy.storage_.set_queue(on());
-    copy.reallocate(count, 0, 0, count, source);
-    use(from_moved<T>{copy.begin()});
+    if constexpr (is_detected<alias_of, Source>) {
+      if (may_read(possible_alias<Space>(source), begin(), end())) {
+        vector_core copy(on(), allocator());
+        copy.storage_.set_queue(on());
+        copy.reallocate(count, 0, 0, count, builder(source));
+        return use(from_moved<T>{copy.begin()});
+      }
+    }
+    use(source);
   }
 
-  template <class Source>
-  void insert_in_gap(std::size_t index, std::size_t count, const Source& source) {
+  GPUCONTAINERS_DETAIL_OUTLINED void overwrite(std::size_t count, builder build) {
+    if constexpr (needs_destroy<A>) truncate(0);
+    elements().call([&] { build(elements(), begin(), count); });
+    size_ = count;
+  }
+
+  void insert_in_gap(std::size_t index, std::size_t count, builder build) {
     T* const gap = begin() + index;
     const std::size_t tail = size_ - index;
     elements().call([&] {
       elements().shift(gap + count, gap, tail);
       rollback close_gap([&] { elements().shift(gap, gap + count, tail); });
-      elements().construct(gap, count, source);
+      build(elements(), gap, count);
       close_gap.dismiss();
     });
     size_ += count;
@@ -239,7 +271,7 @@ class vector_core {
     if (other.size_ != 0) {
       other.storage_.wait_for_users();
       if constexpr (Space == memory_space::device) order_queues(other.on(), on());
-      assign(other.size_, from_moved<T>{other.begin()});
+      assign_unrelated(other.size_, from_moved<T>{other.begin()});
       if constexpr (Space == memory_space::device) order_queues(on(), other.on());
     }
     truncate(other.size_);

@@ -64,12 +64,12 @@ bool operator>=(const A& a, const B& b) {
 }
 
 #ifdef __cpp_lib_three_way_comparison
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build,
-          class Result = std::compare_three_way_result_t<typename A::value_type,
-                                                         typename B::value_type>>
+template <
+    class A, class B, if_comparable<A, B> = 0, class Build = this_build,
+    class Result = std::compare_three_way_result_t<typename A::value_type, typename B::value_type>>
 Result operator<=>(const A& a, const B& b) {
-  using matches = std::conditional_t<std::is_same_v<Result, std::weak_ordering>, are_equivalent,
-                                     are_equal>;
+  using matches =
+      std::conditional_t<std::is_same_v<Result, std::weak_ordering>, are_equivalent, are_equal>;
   return compare_lexicographically<Build, matches, Result>(a, b, std::compare_three_way{});
 }
 #endif

@@ -119,7 +119,7 @@ inline constexpr memory_space iterator_space = space_of(static_cast<const It*>(n
 /// Whether `It` walks forward over `T`s that can be copied as one run of bytes.
 template <class It, class T>
 inline constexpr bool is_byte_run_of =
-    layout_of<It>::is_contiguous && std::is_same_v<value_type_of<It>, T> && is_bytewise<T>;
+    layout_of<It>::is_contiguous&& std::is_same_v<value_type_of<It>, T>&& is_bytewise<T>;
 
 template <class It>
 It advanced(It at, std::size_t steps) {

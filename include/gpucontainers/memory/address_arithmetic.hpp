@@ -43,10 +43,10 @@ class address_arithmetic {
     return a.address_ - b.address_;
   }
 
-#define GPUCONTAINERS_DETAIL_COMPARE(op)                                                     \
-  GPUCONTAINERS_HOST_DEVICE friend constexpr bool operator op(const Derived& a,             \
-                                                              const Derived& b) noexcept {  \
-    return a.address_ op b.address_;                                                         \
+#define GPUCONTAINERS_DETAIL_COMPARE(op)                                                   \
+  GPUCONTAINERS_HOST_DEVICE friend constexpr bool operator op(const Derived& a,            \
+                                                              const Derived& b) noexcept { \
+    return a.address_ op b.address_;                                                       \
   }
   GPUCONTAINERS_DETAIL_COMPARE(==)
   GPUCONTAINERS_DETAIL_COMPARE(!=)

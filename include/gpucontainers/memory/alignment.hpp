@@ -8,14 +8,12 @@
 #include <map>
 #include <mutex>
 #include <stdexcept>
-#include <string>
 
 namespace gpucontainers::detail {
 
 inline void check_request(std::size_t bytes, std::size_t alignment) {
   if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
-    throw std::invalid_argument("gpucontainers: alignment " + std::to_string(alignment) +
-                                " is not a power of two");
+    throw_error<std::invalid_argument>("alignment %zu is not a power of two", alignment);
   }
   checked_bytes<unsigned char>(bytes);
 }
@@ -33,29 +31,31 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
  public:
   /// The first address in `block` with that alignment.
   static void* align(void* block, std::size_t alignment) {
-    if (alignment <= backend::allocation_alignment) return block;
-    const auto address = reinterpret_cast<std::uintptr_t>(block);
-    void* const aligned = static_cast<char*>(block) + (round_up(address, alignment) - address);
-    block_starts& self = instance();
-    const std::lock_guard<std::mutex> lock(self.mutex_);
-    self.starts_[aligned] = block;
-    return aligned;
+    return alignment <= backend::allocation_alignment ? block : instance().add(block, alignment);
   }
 
   /// Undoes `align`.
   static void* take(void* aligned, std::size_t alignment) {
-    if (alignment <= backend::allocation_alignment) return aligned;
-    block_starts& self = instance();
-    const std::lock_guard<std::mutex> lock(self.mutex_);
-    void* const block = self.starts_.at(aligned);
-    self.starts_.erase(aligned);
-    return block;
+    return alignment <= backend::allocation_alignment ? aligned : instance().remove(aligned);
   }
 
  private:
-  static block_starts& instance() {
+  GPUCONTAINERS_DETAIL_COLD static block_starts& instance() {
     static auto* const never_destroyed = new block_starts;
     return *never_destroyed;
+  }
+
+  GPUCONTAINERS_DETAIL_COLD void* add(void* block, std::size_t alignment) {
+    const auto address = reinterpret_cast<std::uintptr_t>(block);
+    void* const aligned = static_cast<char*>(block) + (round_up(address, alignment) - address);
+    const std::lock_guard<std::mutex> lock(mutex_);
+    starts_.emplace(aligned, block);
+    return aligned;
+  }
+
+  GPUCONTAINERS_DETAIL_COLD void* remove(void* aligned) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return starts_.extract(aligned).mapped();
   }
 
   std::mutex mutex_;

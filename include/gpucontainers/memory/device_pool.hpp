@@ -8,7 +8,6 @@
 #include <gpucontainers/runtime/stream.hpp>
 #include <mutex>
 #include <stdexcept>
-#include <string>
 
 namespace gpucontainers {
 
@@ -28,13 +27,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
 
   /// The pool of `device`, made on first use. Throws `std::out_of_range` for a device that does
   /// not exist, and `cuda_error`. Never waits.
-  static device_pool& of(int device) {
+  GPUCONTAINERS_DETAIL_OUTLINED static device_pool& of(int device) {
     // Never destroyed, so that containers with static storage can outlive main.
     static const int count = detail::backend::device_count();
     static auto* const pools = new std::atomic<device_pool*>[static_cast<std::size_t>(count)] {};
     if (device < 0 || device >= count) {
-      throw std::out_of_range("gpucontainers: there is no device " + std::to_string(device) +
-                              " among " + std::to_string(count));
+      detail::throw_error<std::out_of_range>("there is no device %d among %d", device, count);
     }
     std::atomic<device_pool*>& pool = pools[device];
     if (pool.load(std::memory_order_acquire) == nullptr) {
@@ -51,8 +49,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// A block that work queued on `stream` from now on may use; null for no bytes. Waits for the
   /// device only when memory has run out. Throws `out_of_memory`, `std::length_error`,
   /// `std::invalid_argument` for an alignment that is no power of two, and `cuda_error`.
-  [[nodiscard]] void* allocate(stream_ref stream, std::size_t bytes,
-                               std::size_t alignment = alignof(std::max_align_t)) {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED void* allocate(
+      stream_ref stream, std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
     detail::check_request(bytes, alignment);
     if (bytes == 0) return nullptr;
     const detail::device_guard guard(device_);
@@ -71,8 +69,9 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
 
   /// Gives a block back behind the work now in `stream`, with the size and alignment it was asked
   /// for. Never throws. Waits for `stream` only on a device without pools.
-  void deallocate(stream_ref stream, void* block, std::size_t bytes,
-                  std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED void deallocate(
+      stream_ref stream, void* block, std::size_t bytes,
+      std::size_t alignment = alignof(std::max_align_t)) noexcept {
     if (block == nullptr || detail::backend::is_exiting()) return;
     in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
     detail::quietly([&] {
@@ -106,7 +105,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   /// Waits for the device, then gives all idle memory back. Throws `cuda_error`.
-  void release() {
+  GPUCONTAINERS_DETAIL_COLD void release() {
     const detail::device_guard guard(device_);
     detail::wait_for_device();
     if (is_pooled()) detail::backend::trim_pool(handle_, 0);
@@ -119,7 +118,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   [[nodiscard]] detail::backend::native_pool get() const noexcept { return handle_; }
 
  private:
-  explicit device_pool(int device)
+  GPUCONTAINERS_DETAIL_COLD explicit device_pool(int device)
       : device_(device), handle_(detail::backend::create_pool(device)) {
     set_retention_limit(SIZE_MAX);
   }
@@ -130,7 +129,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   /// Frees that are still queued may be all that stands in the way.
-  void* allocate_after_release(stream_ref stream, std::size_t bytes) {
+  GPUCONTAINERS_DETAIL_COLD void* allocate_after_release(stream_ref stream, std::size_t bytes) {
     if (!detail::backend::is_capturing(stream.get())) {
       release();
       if (void* const block = try_allocate(stream, bytes)) return block;
@@ -140,7 +139,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
   }
 
-  void free_block(stream_ref stream, void* block) {
+  GPUCONTAINERS_DETAIL_OUTLINED void free_block(stream_ref stream, void* block) {
     if (is_pooled()) return detail::backend::free_pooled(block, stream.get());
     stream.synchronize();
     detail::backend::free_device(block);

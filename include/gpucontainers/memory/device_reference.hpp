@@ -77,8 +77,8 @@ class device_reference {
   }
 
   /// Writes an element that can only be moved.
-  template <class U, detail::require<std::is_same_v<U, value_type> &&
-                                     !std::is_copy_assignable_v<U>> = 0>
+  template <class U,
+            detail::require<std::is_same_v<U, value_type> && !std::is_copy_assignable_v<U>> = 0>
   GPUCONTAINERS_HOST_DEVICE const device_reference& operator=(U&& value) const {
     return store(value);
   }
@@ -105,13 +105,13 @@ class device_reference {
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 
   // Each compound assignment reads, then writes, with the element's own conversions.
-#define GPUCONTAINERS_DETAIL_COMPOUND(op)                                               \
-  GPUCONTAINERS_DETAIL_ANY_CALLEE                                                       \
-  template <class U = value_type>                                                       \
+#define GPUCONTAINERS_DETAIL_COMPOUND(op)                                                 \
+  GPUCONTAINERS_DETAIL_ANY_CALLEE                                                         \
+  template <class U = value_type>                                                         \
   GPUCONTAINERS_HOST_DEVICE const device_reference& operator op(const U& operand) const { \
-    value_type value = *this;                                                           \
-    value op detail::value_of(operand);                                                 \
-    return *this = value;                                                               \
+    value_type value = *this;                                                             \
+    value op detail::value_of(operand);                                                   \
+    return *this = value;                                                                 \
   }
   GPUCONTAINERS_DETAIL_COMPOUND(+=)
   GPUCONTAINERS_DETAIL_COMPOUND(-=)
@@ -126,19 +126,19 @@ class device_reference {
 #undef GPUCONTAINERS_DETAIL_COMPOUND
 
   // Each step reads, then writes. The postfix forms return the old value.
-#define GPUCONTAINERS_DETAIL_STEP(op)                                   \
-  GPUCONTAINERS_DETAIL_ANY_CALLEE                                       \
+#define GPUCONTAINERS_DETAIL_STEP(op)                                     \
+  GPUCONTAINERS_DETAIL_ANY_CALLEE                                         \
   GPUCONTAINERS_HOST_DEVICE const device_reference& operator op() const { \
-    value_type value = *this;                                           \
-    op value;                                                           \
-    return *this = value;                                               \
-  }                                                                     \
-  GPUCONTAINERS_DETAIL_ANY_CALLEE                                       \
-  GPUCONTAINERS_HOST_DEVICE value_type operator op(int) const {         \
-    value_type value = *this;                                           \
-    value_type old = value op;                                          \
-    *this = value;                                                      \
-    return old;                                                         \
+    value_type value = *this;                                             \
+    op value;                                                             \
+    return *this = value;                                                 \
+  }                                                                       \
+  GPUCONTAINERS_DETAIL_ANY_CALLEE                                         \
+  GPUCONTAINERS_HOST_DEVICE value_type operator op(int) const {           \
+    value_type value = *this;                                             \
+    value_type old = value op;                                            \
+    *this = value;                                                        \
+    return old;                                                           \
   }
   GPUCONTAINERS_DETAIL_STEP(++)
   GPUCONTAINERS_DETAIL_STEP(--)

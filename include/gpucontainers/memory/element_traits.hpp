@@ -34,7 +34,8 @@ inline constexpr bool is_bytewise = bytewise<std::remove_cv_t<T>>::value;
 /// and should get no warning about it from inside the library.
 template <class T, class Argument>
 GPUCONTAINERS_HOST_DEVICE decltype(auto) argument_for(Argument&& argument) noexcept {
-  if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<std::remove_reference_t<Argument>>) {
+  if constexpr (std::is_arithmetic_v<T> &&
+                std::is_arithmetic_v<std::remove_reference_t<Argument>>) {
     return static_cast<T>(argument);
   } else {
     return static_cast<Argument&&>(argument);

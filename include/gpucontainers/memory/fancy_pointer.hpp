@@ -14,11 +14,12 @@ namespace gpucontainers::detail {
 
 /// The raw type of a fancy pointer, ours or Thrust's, to memory that the device can use.
 template <class Pointer>
-using raw_device_pointer = std::enable_if_t<
-    std::is_convertible_v<typename std::enable_if_t<std::is_pointer_v<typename Pointer::raw_pointer>,
-                                                    thrust::iterator_system<Pointer>>::type,
-                          thrust::device_system_tag>,
-    typename Pointer::raw_pointer>;
+using raw_device_pointer =
+    std::enable_if_t<std::is_convertible_v<
+                         typename std::enable_if_t<std::is_pointer_v<typename Pointer::raw_pointer>,
+                                                   thrust::iterator_system<Pointer>>::type,
+                         thrust::device_system_tag>,
+                     typename Pointer::raw_pointer>;
 
 /// A `T*` that Thrust dispatches to the device. No member throws or waits.
 template <template <class> class Pointer, class T, class Reference>
@@ -27,9 +28,8 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
 
   // Memory that needs a proxy must not turn into memory that the host follows directly.
   template <class Other>
-  static constexpr bool keeps_access =
-      std::is_class_v<typename Pointer<char>::reference> ||
-      !std::is_class_v<typename Other::reference>;
+  static constexpr bool keeps_access = std::is_class_v<typename Pointer<char>::reference> ||
+                                       !std::is_class_v<typename Other::reference>;
 
  public:
   using element_type = T;

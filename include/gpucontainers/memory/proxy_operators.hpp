@@ -33,13 +33,13 @@ inline constexpr bool is_class_proxy<device_reference<T>> = std::is_class_v<T>;
 }  // namespace detail
 
 // Each reads the elements, so on the host it waits and throws `cuda_error`.
-#define GPUCONTAINERS_DETAIL_BINARY(op)                                                          \
-  GPUCONTAINERS_DETAIL_ANY_CALLEE                                                                \
-  template <class A, class B,                                                                    \
-            detail::require<detail::is_class_proxy<A> || detail::is_class_proxy<B>> = 0>         \
-  GPUCONTAINERS_HOST_DEVICE auto operator op(const A& a, const B& b)                             \
-      ->std::decay_t<decltype(detail::value_of(a) op detail::value_of(b))> {                     \
-    return detail::value_of(a) op detail::value_of(b);                                           \
+#define GPUCONTAINERS_DETAIL_BINARY(op)                                                  \
+  GPUCONTAINERS_DETAIL_ANY_CALLEE                                                        \
+  template <class A, class B,                                                            \
+            detail::require<detail::is_class_proxy<A> || detail::is_class_proxy<B>> = 0> \
+  GPUCONTAINERS_HOST_DEVICE auto operator op(const A& a, const B& b)                     \
+      ->std::decay_t<decltype(detail::value_of(a) op detail::value_of(b))> {             \
+    return detail::value_of(a) op detail::value_of(b);                                   \
   }
 GPUCONTAINERS_DETAIL_BINARY(==)
 GPUCONTAINERS_DETAIL_BINARY(!=)

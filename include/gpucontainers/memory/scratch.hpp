@@ -45,7 +45,9 @@ class host_scratch {
     if (heap_ != nullptr) std::allocator<T>().deallocate(heap_, count_);
   }
 
-  [[nodiscard]] T* get() noexcept { return heap_ != nullptr ? heap_ : reinterpret_cast<T*>(local_); }
+  [[nodiscard]] T* get() noexcept {
+    return heap_ != nullptr ? heap_ : reinterpret_cast<T*>(local_);
+  }
 
  private:
   static constexpr std::size_t local_bytes = 256;

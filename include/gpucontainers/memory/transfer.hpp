@@ -9,7 +9,8 @@
 namespace gpucontainers::detail {
 
 /// Queues a copy to the device. `from` has been read when this returns.
-inline void upload(const queue& on, void* to, const void* from, std::size_t bytes) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
+                                                 std::size_t bytes) {
   backend::refuse_capture(on.handle, "an upload from pageable memory");
   if (on.is_ordered) return backend::copy_reading_now(to, from, bytes, on.handle);
   backend::copy(to, from, bytes, on.handle);
@@ -17,7 +18,8 @@ inline void upload(const queue& on, void* to, const void* from, std::size_t byte
 }
 
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
-inline void download(const queue& on, void* to, const void* from, std::size_t bytes) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void download(const queue& on, void* to, const void* from,
+                                                   std::size_t bytes) {
   backend::refuse_capture(on.handle, "reading device memory on the host");
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
@@ -34,8 +36,9 @@ inline std::uint32_t word_at(const void* from, std::size_t width) noexcept {
 }
 
 /// Queues `count` copies of a value as one memset, if its bytes repeat every 1, 2 or 4.
-inline bool try_fill_by_words(const queue& on, void* to, const void* value, std::size_t size,
-                              std::size_t count) {
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_fill_by_words(const queue& on, void* to,
+                                                            const void* value, std::size_t size,
+                                                            std::size_t count) {
   const auto* const bytes = static_cast<const unsigned char*>(value);
   for (const std::size_t width : {1U, 2U, 4U}) {
     if (fits_words(to, size, width) && std::memcmp(bytes, bytes + width, size - width) == 0) {
@@ -48,7 +51,8 @@ inline bool try_fill_by_words(const queue& on, void* to, const void* value, std:
 
 /// Queues the write of one value. A memset carries its word with it, so unlike an upload it can be
 /// captured in a graph, and for one word it is the quicker of the two.
-inline void upload_value(const queue& on, void* to, const void* value, std::size_t size) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(const queue& on, void* to, const void* value,
+                                                       std::size_t size) {
   constexpr std::size_t most_captured_bytes = 1024;
   if (try_fill_by_words(on, to, value, size, 1)) return;
   if (size > most_captured_bytes || !backend::is_capturing(on.handle)) {

@@ -39,6 +39,11 @@
 #define GPUCONTAINERS_DETAIL_BUILD without_kernels
 #endif
 
+// Every caller would otherwise get its own copy of a function's checks and error paths, which
+// doubles the time that a file takes to compile and gains nothing beside the cost of a CUDA call.
+#define GPUCONTAINERS_DETAIL_OUTLINED __attribute__((noinline))
+#define GPUCONTAINERS_DETAIL_COLD __attribute__((noinline, cold))
+
 // Pools and exception types must be one entity in all the shared objects of a process.
 #define GPUCONTAINERS_DETAIL_SHARED __attribute__((visibility("default")))
 

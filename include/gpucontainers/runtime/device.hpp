@@ -12,7 +12,7 @@ inline constexpr int unknown_device = -1;
 /// Makes a device current for one scope.
 class device_guard {
  public:
-  explicit device_guard(int device) {
+  GPUCONTAINERS_DETAIL_OUTLINED explicit device_guard(int device) {
     if (device == unknown_device) return;
     const int current = backend::current_device();
     if (current == device) return;
@@ -22,10 +22,14 @@ class device_guard {
   device_guard(const device_guard&) = delete;
   device_guard& operator=(const device_guard&) = delete;
   ~device_guard() {
-    if (previous_ != unknown_device) quietly([this] { backend::set_device(previous_); });
+    if (previous_ != unknown_device) restore(previous_);
   }
 
  private:
+  GPUCONTAINERS_DETAIL_OUTLINED static void restore(int device) noexcept {
+    quietly([device] { backend::set_device(device); });
+  }
+
   int previous_ = unknown_device;
 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <gpucontainers/runtime/config.hpp>
-#include <cstdint>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -20,10 +20,9 @@ namespace gpucontainers {
 GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() noexcept {
   struct category final : std::error_category {
     [[nodiscard]] const char* name() const noexcept override { return "cuda"; }
-    [[nodiscard]] std::string message(int code) const override {
+    [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::string message(int code) const override {
 #if GPUCONTAINERS_CUDA_BACKEND
-      const auto status = static_cast<cudaError_t>(code);
-      return std::string(cudaGetErrorName(status)) + ": " + cudaGetErrorString(status);
+      return cudaGetErrorString(static_cast<cudaError_t>(code));
 #else
       return "CUDA error " + std::to_string(code);
 #endif
@@ -39,7 +38,7 @@ GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() no
 class GPUCONTAINERS_DETAIL_SHARED cuda_error : public std::system_error {
  public:
   /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
-  cuda_error(int status, const std::string& call)
+  GPUCONTAINERS_DETAIL_COLD cuda_error(int status, const char* call)
       : std::system_error(status, cuda_category(), call) {}
 };
 
@@ -77,9 +76,17 @@ namespace detail {
 template <class T>
 inline constexpr std::size_t max_elements = std::size_t{PTRDIFF_MAX} / sizeof(T);
 
+/// Throws an `Error` whose message is the library's name and a `printf` format.
+template <class Error, class... Values>
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD void throw_error(const char* format, Values... values) {
+  char message[256] = "gpucontainers: ";
+  const std::size_t prefix = std::char_traits<char>::length(message);
+  static_cast<void>(std::snprintf(message + prefix, sizeof message - prefix, format, values...));
+  throw Error(message);
+}
+
 [[noreturn]] inline void throw_too_long(std::size_t count, std::size_t limit) {
-  throw std::length_error("gpucontainers: " + std::to_string(count) +
-                          " elements exceed the limit of " + std::to_string(limit));
+  throw_error<std::length_error>("%zu elements exceed the limit of %zu", count, limit);
 }
 
 template <class T>
@@ -90,15 +97,13 @@ std::size_t checked_bytes(std::size_t count) {
 
 inline void check_index(std::size_t index, std::size_t size) {
   if (index < size) return;
-  throw std::out_of_range("gpucontainers: index " + std::to_string(index) +
-                          " is out of range for size " + std::to_string(size));
+  throw_error<std::out_of_range>("index %zu is out of range for size %zu", index, size);
 }
 
 inline void check_slice(std::size_t offset, std::size_t count, std::size_t size) {
   if (offset <= size && count <= size - offset) return;
-  throw std::out_of_range("gpucontainers: a slice of " + std::to_string(count) + " at offset " +
-                          std::to_string(offset) + " is out of range for size " +
-                          std::to_string(size));
+  throw_error<std::out_of_range>("a slice of %zu at offset %zu is out of range for size %zu", count,
+                                 offset, size);
 }
 
 }  // namespace detail

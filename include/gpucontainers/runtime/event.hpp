@@ -93,7 +93,7 @@ inline void order(const event& earlier, stream_ref later) {
 
 /// Work queued on `later` from now on starts after the work now in `earlier`. Throws `cuda_error`.
 /// Never waits.
-inline void order(stream_ref earlier, stream_ref later) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void order(stream_ref earlier, stream_ref later) {
   if (earlier.get() == later.get() && earlier.device() == later.device()) return;
   event mark(no_timing);
   mark.record(earlier);

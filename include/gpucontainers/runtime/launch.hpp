@@ -1,9 +1,9 @@
 // Running a loop body on the device.
 #pragma once
 
-#include <memory>
 #include <cstddef>
 #include <gpucontainers/runtime/queue.hpp>
+#include <memory>
 
 #if !GPUCONTAINERS_CUDA_BACKEND
 #include <thrust/for_each.h>
@@ -71,7 +71,7 @@ struct kernel_check {
 
 template <class Body>
 void for_each_index(const queue& /*on*/, std::size_t /*count*/, const Body& /*body*/) {
-  static_cast<void>(sizeof(kernel_check<std::is_void_v<Body>>));
+  static_cast<void>(sizeof(kernel_check<std::is_void_v<Body> >));
 }
 
 #endif

@@ -26,22 +26,41 @@ struct queue {
   void wait() const { stream().synchronize(); }
 };
 
+/// The extent of one library call: see `run_call`.
+class call_scope {
+ public:
+  GPUCONTAINERS_DETAIL_OUTLINED explicit call_scope(const queue& on)
+      : guard_(on.device), stream_(on.handle), must_wait_(!on.is_ordered) {
+    if (must_wait_) backend::refuse_capture(stream_, "a call without a stream");
+  }
+  call_scope(const call_scope&) = delete;
+  call_scope& operator=(const call_scope&) = delete;
+  /// Work queued before a failure must not outlive a blocking call either.
+  GPUCONTAINERS_DETAIL_OUTLINED ~call_scope() {
+    quietly([this] { finish(); });
+  }
+
+  void finish() {
+    if (std::exchange(must_wait_, false)) backend::synchronize(stream_);
+  }
+
+ private:
+  device_guard guard_;
+  backend::native_stream stream_;
+  bool must_wait_;
+};
+
 /// Runs one library call on a queue's device, and returns when the queue's mode says so.
 template <class Work>
 void run_call(const queue& on, Work&& work) {
-  const device_guard guard(on.device);
-  if (on.is_ordered) return std::forward<Work>(work)();
-  backend::refuse_capture(on.handle, "a call without a stream");
-  // Work queued before a failure must not outlive a blocking call either.
-  rollback drain([&] { backend::synchronize(on.handle); });
+  call_scope scope(on);
   std::forward<Work>(work)();
-  drain.dismiss();
-  backend::synchronize(on.handle);
+  scope.finish();
 }
 
 /// Orders two queues for a library call. No edge may cross the boundary of a graph capture: work
 /// from before the capture is awaited now, and ordering the replays is up to whoever launches them.
-inline void order_queues(const queue& earlier, const queue& later) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, const queue& later) {
   if (earlier.handle == later.handle && earlier.stream().device() == later.stream().device()) {
     return;
   }

@@ -57,7 +57,7 @@ class stream_ref {
   }
 
   /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
-  void synchronize() const {
+  GPUCONTAINERS_DETAIL_OUTLINED void synchronize() const {
     const detail::device_guard guard(device_);
     detail::backend::refuse_capture(handle_, "waiting for a stream");
     detail::backend::synchronize(handle_);

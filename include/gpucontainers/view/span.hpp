@@ -35,8 +35,8 @@ template <class T, memory_space Space>
 class basic_span {
   // The device can use all but pageable memory.
   template <memory_space From>
-  static constexpr bool accepts =
-      From == Space || (Space == memory_space::device && From != memory_space::pageable);
+  static constexpr bool accepts = From == Space ||
+                                  (Space == memory_space::device && From != memory_space::pageable);
 
  public:
   using element_type = T;
@@ -149,7 +149,8 @@ using device_span = basic_span<T, memory_space::device>;
 
 #ifdef __cpp_lib_ranges
 template <class T, gpucontainers::memory_space Space>
-inline constexpr bool std::ranges::enable_borrowed_range<gpucontainers::basic_span<T, Space>> = true;
+inline constexpr bool std::ranges::enable_borrowed_range<gpucontainers::basic_span<T, Space>> =
+    true;
 
 template <class T, gpucontainers::memory_space Space>
 inline constexpr bool std::ranges::enable_view<gpucontainers::basic_span<T, Space>> = true;

@@ -13,7 +13,7 @@ namespace gpucontainers::detail::backend {
 /// Empties the runtime's last-error slot, where CUB would find a handled failure and report it.
 inline void clear_error() noexcept { static_cast<void>(cudaGetLastError()); }
 
-[[noreturn]] inline void fail(cudaError_t status, const char* call) {
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail(cudaError_t status, const char* call) {
   clear_error();
   throw cuda_error(status, call);
 }
@@ -48,7 +48,7 @@ inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_re
 /// Driver functions, found through the runtime so that programs need not link to the driver.
 class driver_functions {
  public:
-  driver_functions() {
+  GPUCONTAINERS_DETAIL_COLD driver_functions() {
     find(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
     find(stream_context, "cuStreamGetCtx");
     find(push_context, "cuCtxPushCurrent");
@@ -71,6 +71,10 @@ class driver_functions {
  private:
   template <class Function>
   static void find(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(address_of(name));
+  }
+
+  GPUCONTAINERS_DETAIL_COLD static void* address_of(const char* name) {
     void* address = nullptr;
 #if CUDART_VERSION >= 13000
     constexpr unsigned signatures_of = 12000;
@@ -80,11 +84,11 @@ class driver_functions {
     check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
 #endif
     if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
-    function = reinterpret_cast<Function*>(address);
+    return address;
   }
 };
 
-inline const driver_functions& driver() {
+GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions& driver() {
   static const driver_functions functions;
   return functions;
 }

@@ -8,7 +8,7 @@ namespace gpucontainers::detail::backend {
 /// Whether the CPU can dereference device memory.
 inline constexpr bool device_is_host = false;
 
-inline int device_count() {
+GPUCONTAINERS_DETAIL_OUTLINED inline int device_count() {
   static const int count = [] {
     int found = 0;
     check(cudaGetDeviceCount(&found), "gpucontainers needs a GPU: cudaGetDeviceCount");
@@ -18,7 +18,7 @@ inline int device_count() {
   return count;
 }
 
-inline int current_device() {
+GPUCONTAINERS_DETAIL_OUTLINED inline int current_device() {
   int device = 0;
   if (device_count() > 1) check(cudaGetDevice(&device), "cudaGetDevice");
   return device;
@@ -35,7 +35,7 @@ inline int device_attribute(cudaDeviceAttr attribute, int device) {
 }
 
 /// Goes through the stream's context, because cudaStreamGetDevice would spoil a capture.
-inline int device_of(cudaStream_t stream) {
+GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
   if (device_count() == 1) return 0;
   if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) return current_device();
   CUcontext context = nullptr;

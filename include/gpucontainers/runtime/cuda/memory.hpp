@@ -68,7 +68,7 @@ inline void free_pooled(void* block, native_stream stream) {
   check(cudaFreeAsync(block, stream), "cudaFreeAsync");
 }
 
-inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
+GPUCONTAINERS_DETAIL_COLD inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
   const beside_capture guard;
   check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
 }
@@ -105,8 +105,8 @@ inline void copy_reading_now(void* to, const void* from, std::size_t bytes, nati
 }
 
 /// Repeats a word of 1, 2 or 4 bytes `count` times. `to` must be aligned to `width`.
-inline void set_words(void* to, std::uint32_t word, std::size_t width, std::size_t count,
-                      native_stream stream) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void set_words(void* to, std::uint32_t word, std::size_t width,
+                                                    std::size_t count, native_stream stream) {
   const auto address = reinterpret_cast<CUdeviceptr>(to);
   if (width == 1) {
     check(cudaMemsetAsync(to, static_cast<int>(word), count, stream), "cudaMemsetAsync");

@@ -3,8 +3,8 @@
 
 #include <thrust/execution_policy.h>
 
+#include <cstdio>
 #include <gpucontainers/runtime/cuda/call.hpp>
-#include <string>
 
 namespace gpucontainers::detail::backend {
 
@@ -37,7 +37,7 @@ inline void destroy(native_stream stream) noexcept {
 }
 
 /// True for the legacy stream too while a stream that orders itself with it is being captured.
-inline bool is_capturing(native_stream stream) {
+GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   return !succeeded(cudaStreamIsCapturing(stream, &status), cudaErrorStreamCaptureImplicit,
                     "cudaStreamIsCapturing") ||
@@ -45,13 +45,15 @@ inline bool is_capturing(native_stream stream) {
 }
 
 /// Throws before `action` can spoil a capture in progress.
-inline void refuse_capture(native_stream stream, const char* action) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, const char* action) {
   if (!is_capturing(stream)) return;
-  throw cuda_error(cudaErrorStreamCaptureUnsupported,
-                   std::string("gpucontainers: ") + action + " cannot be captured in a graph");
+  char message[160];
+  static_cast<void>(std::snprintf(message, sizeof message,
+                                  "gpucontainers: %s cannot be captured in a graph", action));
+  fail(cudaErrorStreamCaptureUnsupported, message);
 }
 
-inline void synchronize(native_stream stream) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {
   const beside_capture guard;
   check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }

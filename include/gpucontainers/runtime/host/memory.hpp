@@ -9,10 +9,12 @@
 #include <gpucontainers/runtime/host/stream.hpp>
 #include <new>
 
+// The type behind cudaMemPool_t.
+struct CUmemPoolHandle_st;
+
 namespace gpucontainers::detail::backend {
 
-struct no_pool;
-using native_pool = no_pool*;
+using native_pool = CUmemPoolHandle_st*;
 
 inline constexpr std::size_t allocation_alignment = 256;
 

@@ -1,0 +1,93 @@
+// Timing contenders side by side and reporting the ratio.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <gpucontainers/gpucontainers.hpp>
+#include <string>
+#include <vector>
+
+namespace gc = gpucontainers;
+
+namespace bench {
+
+inline constexpr std::size_t kibibyte = std::size_t{1} << 10U;
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+inline constexpr std::size_t gibibyte = std::size_t{1} << 30U;
+
+/// Stands for a row that is reported without a target.
+inline constexpr double no_target = 0;
+
+/// Defining one adds a group of benchmarks to the program.
+struct group {
+  group(const char* name, void (*run)());
+};
+
+/// Ends the program if a result is wrong.
+void verify(bool is_right, const std::string& what);
+
+/// Prints one row. The speed is `peer_seconds / our_seconds`, and should reach `target`.
+void report(const std::string& work, const std::string& peer, double peer_seconds,
+            double our_seconds, double target);
+
+std::string size_text(std::size_t bytes);
+
+/// Runs the program again with a private argument and returns the seconds that it prints.
+double seconds_in_new_process(const std::string& argument);
+
+/// Prints the time of one kind of first allocation; false if `argument` names none.
+bool time_first_allocation(const std::string& argument);
+
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+/// Wall time a call, over `calls` calls and a final wait for the device.
+template <class Work>
+double seconds_of(int calls, const Work& work) {
+  gc::detail::backend::synchronize_device();
+  const auto start = std::chrono::steady_clock::now();
+  for (int call = 0; call < calls; ++call) work();
+  gc::detail::backend::synchronize_device();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+}
+
+struct effort {
+  int rounds = 15;
+  int calls = 1;
+};
+
+/// The median time a call of each contender. They take turns, after one round of warm-up, and
+/// `prepare` runs untimed before each turn.
+template <class Prepare, class... Work>
+std::array<double, sizeof...(Work)> race_after(effort plan, const Prepare& prepare,
+                                               const Work&... work) {
+  std::array<std::vector<double>, sizeof...(Work)> times;
+  for (int round = -1; round < plan.rounds; ++round) {
+    if (round == 0) times = {};
+    std::size_t turn = 0;
+    ((prepare(), times[turn++].push_back(seconds_of(plan.calls, work))), ...);
+  }
+  std::array<double, sizeof...(Work)> medians{};
+  std::transform(times.begin(), times.end(), medians.begin(), median);
+  return medians;
+}
+
+template <class... Work>
+std::array<double, sizeof...(Work)> race(effort plan, const Work&... work) {
+  return race_after(
+      plan, [] {}, work...);
+}
+
+/// Scrambles an index, for data that is not constant and is the same on every run.
+struct scramble {
+  GPUCONTAINERS_HOST_DEVICE unsigned operator()(std::size_t index) const {
+    index = (index + 1) * 0x9e3779b97f4a7c15U;
+    return static_cast<unsigned>(((index ^ (index >> 29U)) * 0xbf58476d1ce4e5b9U) >> 32U);
+  }
+};
+
+}  // namespace bench

@@ -1,0 +1,22 @@
+# A consumer of the library. check.sh copies it out of the checkout and builds it by each ROUTE.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(ROUTE STREQUAL "find_package")
+  find_package(gpucontainers 0.1 REQUIRED)
+elseif(ROUTE STREQUAL "add_subdirectory")
+  add_subdirectory(${LIBRARY} gpucontainers)
+else()
+  include(FetchContent)
+  FetchContent_Declare(gpucontainers GIT_REPOSITORY file://${LIBRARY} GIT_TAG main)
+  FetchContent_MakeAvailable(gpucontainers)
+endif()
+
+add_executable(host_compiled custom_allocator.cpp)
+target_link_libraries(host_compiled PRIVATE gpucontainers::gpucontainers)
+
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND ROUTE STREQUAL "find_package")
+  enable_language(CUDA)
+  add_executable(nvcc_compiled quick_start.cu)
+  target_link_libraries(nvcc_compiled PRIVATE gpucontainers::gpucontainers)
+endif()

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# check.sh ROUTE [CMAKE_OPTION...]: builds and runs a consumer in a folder outside the checkout.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+route=$1
+shift
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+mkdir library consumer
+cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include} library
+cp "$root"/{tests/package/CMakeLists.txt,examples/custom_allocator.cpp,examples/quick_start.cu} consumer
+
+case $route in
+  find_package)
+    cmake -S library -B staging "$@"
+    cmake --install staging --prefix installed
+    # The package must work without its sources, and after a move.
+    rm -r library staging
+    mv installed prefix
+    ;;
+  fetch_content)
+    git -C library init -q -b main
+    git -C library add .
+    git -C library -c user.name=test -c user.email=test@example.invalid commit -qm library
+    ;;
+esac
+
+cmake -S consumer -B build -DROUTE="$route" -DLIBRARY="$work/library" \
+  -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
+cmake --build build
+for program in build/*_compiled; do "$program"; done
