@@ -5,4 +5,7 @@ gpucontainers_add_program(benchmarks
   fill.cu
   fill_host_compiled.cpp
   first_allocation.cpp
-  lifetime.cu)
+  host_memory.cu
+  lifetime.cu
+  transfers.cu)
+target_include_directories(benchmarks PRIVATE ../examples)

@@ -26,6 +26,23 @@ void push_back(const std::string& type) {
                 times[2] / count, 5);
 }
 
+void batched_appends() {
+  constexpr std::size_t count = 1'000'000;
+  constexpr std::size_t sample = 20'000;  // Thrust would take ten seconds a round over all of them.
+  const auto append = [](auto out, std::size_t length) {
+    for (std::size_t i = 0; i < length; ++i) *out++ = bench::scramble{}(i);
+  };
+  thrust::device_vector<unsigned> theirs;
+  gc::device_vector<unsigned> ours;
+  const auto times = bench::race_after(
+      {5, 1}, [&] { theirs = decltype(theirs)(), ours = decltype(ours)(); },
+      [&] { append(std::back_inserter(theirs), sample); },
+      [&] { append(gc::batch_inserter(ours), count); });
+  bench::verify(ours.size() == count && ours.back() == bench::scramble{}(count - 1), "appends");
+  bench::report("a million appends through batch_inserter, each", "Thrust's push_back",
+                times[0] / sample, times[1] / count, 500);
+}
+
 template <class Edit>
 void compare(const std::string& work, std::size_t count, int calls, const Edit& edit) {
   thrust::device_vector<unsigned> theirs(count);
@@ -40,6 +57,7 @@ void compare(const std::string& work, std::size_t count, int calls, const Edit& 
 const bench::group editing("editing", [] {
   push_back<unsigned>("unsigned");
   push_back<double>("double");
+  batched_appends();
   const std::size_t large = bench::gibibyte / sizeof(unsigned);
   compare("read an element", 100, 200, [](auto& v) { bench::verify(v[5] != 0U, "a read"); });
   compare("write an element", 100, 200, [](auto& v) { v[5] = 0x01020304U; });

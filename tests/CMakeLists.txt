@@ -46,19 +46,26 @@ endfunction()
 add_tests(
   runtime/stream_test.cpp
   memory/allocation_test.cpp
+  memory/block_pool_test.cpp
+  memory/staging_test.cpp
   memory/device_ptr_test.cpp
   memory/device_reference_test.cpp
   view/span_test.cu
+  algorithm/copy_test.cpp
   algorithm/policy_test.cu
+  algorithm/transform_test.cu
   algorithm/thrust_elementwise_test.cu
   algorithm/thrust_reordering_test.cu
   container/allocator_test.cpp
   container/errors_test.cpp
+  container/host_ordering_test.cpp
+  container/host_vectors_test.cpp
   container/interface_test.cpp
   container/nontrivial_test.cu
   container/ordering_test.cpp
   container/thrust_vectors_test.cu)
 add_tests(ALSO_NVCC container/element_types_test.cpp container/model_test.cpp)
+add_tests(GPU_ONLY runtime/capture_test.cu runtime/per_thread_stream_test.cpp)
 add_tests(STANDARD 20 container/ranges_test.cpp)
 
 gpucontainers_add_program(container.static_storage container/static_storage_test.cpp)

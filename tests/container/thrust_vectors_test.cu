@@ -59,6 +59,25 @@ TEST_CASE_TEMPLATE("ours converts and compares with", Theirs, thrust::device_vec
   CHECK(back == ours);
 }
 
+TEST_CASE("host-side vectors convert with Thrust's and serve its algorithms") {
+  const thrust::device_vector<int> theirs = ints{3, 1, 2};
+  gc::host_vector<int> host = theirs;
+  gc::pinned_vector<int> pinned = thrust::host_vector<int>(theirs);
+  gc::universal_vector<int> universal = thrust::universal_vector<int>(theirs);
+  thrust::transform(universal.begin(), universal.end(), universal.begin(),
+                    cuda::std::negate<int>());
+  thrust::copy_n(universal.begin(), 1, pinned.begin());
+  thrust::copy_n(theirs.begin() + 1, 1, host.begin());
+  CHECK((thrust::device_vector<int>(pinned) == ints{-3, 1, 2}));
+  CHECK((thrust::host_vector<int>(host) == ints{1, 1, 2}));
+  CHECK((thrust::universal_vector<int>(universal) == universal));
+
+  const thrust::universal_ptr<int> their_pointer = universal.data();
+  const gc::universal_ptr<int> our_pointer = their_pointer;
+  CHECK(our_pointer[2] == -2);
+  CHECK(thrust::raw_pointer_cast(universal.data()) == &universal[0]);
+}
+
 TEST_CASE("references assign and convert across the two libraries") {
   gc::device_vector<int> ours{1, 2};
   thrust::device_vector<int> theirs{3, 4};

@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cstddef>
-#include <gpucontainers/device_vector.hpp>
+#include <gpucontainers/gpucontainers.hpp>
 #include <numeric>
 #include <random>
 #include <string>

@@ -3,28 +3,11 @@
 
 #include <cstddef>
 #include <gpucontainers/container/sources.hpp>
+#include <gpucontainers/iterator/range_access.hpp>
 #include <iterator>
-#include <stdexcept>
 #include <vector>
 
 namespace gpucontainers::detail {
-
-// These make the free functions of <iterator> reachable from our vectors by argument-dependent
-// look-up, and let `begin(range)` below find a range's own.
-using std::begin;
-using std::cbegin;
-using std::cend;
-using std::crbegin;
-using std::crend;
-using std::end;
-using std::rbegin;
-using std::rend;
-
-template <class Range>
-using iterator_of = decltype(begin(std::declval<Range&>()));
-
-template <class Range>
-inline constexpr bool is_range = is_detected<iterator_of, Range>;
 
 template <class It, class End>
 constexpr bool is_measurable() {
@@ -32,17 +15,6 @@ constexpr bool is_measurable() {
     return is_multi_pass<It>;
   } else {
     return false;
-  }
-}
-
-template <class It>
-std::size_t measure(const It& first, const It& last) {
-  if constexpr (is_random_access<It>) {
-    const auto length = static_cast<std::ptrdiff_t>(last - first);
-    if (length >= 0) return static_cast<std::size_t>(length);
-    throw_error<std::length_error>("a range ends %td elements before it begins", -length);
-  } else {
-    return static_cast<std::size_t>(std::distance(first, last));
   }
 }
 

@@ -86,7 +86,7 @@ class host_elements {
       rollback undo([&] { destroy(to, built); });
       read_on_host(source.first, count, [&](auto from, std::size_t offset, std::size_t length) {
         construct_each(to + offset, length, [&](T* at) {
-          traits::construct(allocator_, at, *from);
+          traits::construct(allocator_, at, argument_for<T>(*from));
           ++from;
         });
         built += length;

@@ -6,6 +6,7 @@
 #include <gpucontainers/memory/allocator_traits.hpp>
 #include <gpucontainers/memory/fancy_pointer.hpp>
 #include <gpucontainers/runtime/queue.hpp>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -29,6 +30,7 @@ class storage {
   struct block {
     typename traits::pointer address{};
     std::size_t capacity = 0;
+    bool was_captured = false;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
@@ -65,10 +67,14 @@ class storage {
     } else {
       const queue on = queue_.bound();
       const device_guard guard(on.device);
+      const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
+      // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
+      std::optional<backend::beside_capture> relaxed;
+      if (is_captured) relaxed.emplace();
       block fresh{on.is_ordered || always_names_stream
                       ? traits::allocate(allocator_, on.stream(), count)
                       : allocator_.allocate(count),
-                  count};
+                  count, is_captured};
       queue_ = on;
       return fresh;
     }
@@ -90,6 +96,21 @@ class storage {
         }
       });
     }
+  }
+
+  /// Whether a capture in progress keeps a block from being freed. It can record only the free of
+  /// a block that is itself a node of the graph.
+  [[nodiscard]] bool is_held_by_capture(const block& old) const {
+    if (Space == memory_space::pageable || (old.was_captured && always_names_stream)) return false;
+    const device_guard guard(queue_.device);
+    return backend::is_capturing(queue_.handle);
+  }
+
+  /// A graph would move the elements only when it runs, and again at each replay.
+  void check_replaceable(const block& old) const {
+    if (Space == memory_space::pageable || old.capacity == 0 || old.was_captured) return;
+    const device_guard guard(queue_.device);
+    backend::refuse_capture(queue_.handle, "reallocating a container made before the capture");
   }
 
   /// Waits until no GPU work can be using host-side memory that the CPU is about to move or end.

@@ -211,11 +211,13 @@ class vector_core {
                                                 std::size_t index, std::size_t count,
                                                 builder build) {
     if (capacity > max_size()) throw_too_long(capacity, max_size());
-    if (kept != 0 || (needs_destroy<A> && size_ != 0)) storage_.wait_for_users();
+    storage_.check_replaceable(block_);
+    if (kept != 0) storage_.wait_for_users();
     block fresh;
     std::size_t built_first = index;
     std::size_t built_last = index;
     rollback undo([&] {
+      if (fresh.capacity == 0) return;
       elements().destroy(fresh.get() + built_first, built_last - built_first);
       storage_.deallocate(fresh);
     });
@@ -229,7 +231,7 @@ class vector_core {
       elements().construct(to + built_last, kept - index, from_moved<T>{begin() + index});
     });
     undo.dismiss();
-    discard_block();
+    release();
     block_ = fresh;
     size_ = kept + count;
   }
@@ -295,20 +297,31 @@ class vector_core {
     if (!other.on().is_ordered) other.storage_.set_queue(other.storage_.blocking_queue());
   }
 
-  void discard_block() noexcept {
-    if constexpr (needs_destroy<A>) {
-      if (Space != memory_space::device || !backend::is_exiting()) quietly([&] { truncate(0); });
+  /// Ends the elements and frees the block, which leaves the vector empty.
+  GPUCONTAINERS_DETAIL_OUTLINED void release() noexcept {
+    if (block_.capacity == 0) return;
+    if constexpr (Space == memory_space::pageable) {
+      truncate(0);
+    } else if (!backend::is_exiting()) {
+      quietly([&] {
+        if (storage_.is_held_by_capture(block_)) return hand_to_graph();
+        if (needs_destroy<A> && size_ != 0) storage_.wait_for_users();
+        truncate(0);
+      });
     }
-    storage_.deallocate(block_);
+    storage_.deallocate(std::exchange(block_, block{}));
+    size_ = 0;
   }
 
-  void release() noexcept {
-    if (needs_destroy<A> && size_ != 0 && !backend::is_exiting()) {
-      quietly([&] { storage_.wait_for_users(); });
-    }
-    discard_block();
-    block_ = block{};
-    size_ = 0;
+  /// The elements move to a blocking vector that lives as long as the graph being captured.
+  GPUCONTAINERS_DETAIL_COLD void hand_to_graph() {
+    const queue own = on();
+    const device_guard guard(own.device);
+    auto* const heir = new vector_core(std::move(*this));
+    queue blocking = storage_.blocking_queue();
+    blocking.device = own.device;
+    heir->storage_.set_queue(blocking);
+    run_after_graph(own.handle, [heir] { delete heir; });
   }
 
   block block_;

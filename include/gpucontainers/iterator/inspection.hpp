@@ -123,7 +123,12 @@ inline constexpr bool is_byte_run_of =
 
 template <class It>
 It advanced(It at, std::size_t steps) {
-  return at + static_cast<typename std::iterator_traits<It>::difference_type>(steps);
+  const auto distance = static_cast<typename std::iterator_traits<It>::difference_type>(steps);
+  if constexpr (is_random_access<It>) {
+    return at + distance;
+  } else {
+    return std::next(at, distance);
+  }
 }
 
 }  // namespace gpucontainers::detail

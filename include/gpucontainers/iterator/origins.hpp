@@ -3,8 +3,8 @@
 
 #include <thrust/iterator/permutation_iterator.h>
 
+#include <cstdint>
 #include <cuda/std/tuple>
-#include <functional>
 #include <gpucontainers/iterator/inspection.hpp>
 #include <optional>
 
@@ -74,9 +74,10 @@ template <class It>
 bool may_read(const It& at, const void* begin, const void* end) {
   bool overlaps = false;
   for_each_origin(at, [&](const origin& found) {
-    const std::less_equal<const void*> ordered;
-    overlaps = overlaps || found.address == nullptr ||
-               (ordered(begin, found.address) && ordered(found.address, end));
+    const auto address = reinterpret_cast<std::uintptr_t>(found.address);
+    overlaps = overlaps || address == 0 ||
+               (reinterpret_cast<std::uintptr_t>(begin) <= address &&
+                address <= reinterpret_cast<std::uintptr_t>(end));
   });
   return overlaps;
 }

@@ -25,6 +25,11 @@ constexpr std::size_t padded_bytes(std::size_t bytes, std::size_t alignment) noe
              : bytes + alignment - backend::allocation_alignment;
 }
 
+inline void* first_aligned(void* block, std::size_t alignment) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(block);
+  return static_cast<char*>(block) + (round_up(address, alignment) - address);
+}
+
 /// The starts of over-aligned blocks. They are kept on the host, since reading a header out of
 /// device memory would have to wait for the stream.
 class GPUCONTAINERS_DETAIL_SHARED block_starts {
@@ -46,8 +51,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
   }
 
   GPUCONTAINERS_DETAIL_COLD void* add(void* block, std::size_t alignment) {
-    const auto address = reinterpret_cast<std::uintptr_t>(block);
-    void* const aligned = static_cast<char*>(block) + (round_up(address, alignment) - address);
+    void* const aligned = first_aligned(block, alignment);
     const std::lock_guard<std::mutex> lock(mutex_);
     starts_.emplace(aligned, block);
     return aligned;

@@ -8,20 +8,18 @@
 namespace gpucontainers {
 namespace detail {
 
-/// Allocates outside the pool with `try_allocate`, emptying the pool once if memory has run out.
-template <class TryAllocate>
-void* allocate_unpooled(const char* kind, std::size_t bytes, std::size_t alignment,
-                        TryAllocate try_allocate) {
+/// Allocates outside the pool, emptying the pool once if memory has run out.
+inline void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {
   check_request(bytes, alignment);
   if (bytes == 0) return nullptr;
   const int device = backend::current_device();
   const std::size_t padded = padded_bytes(bytes, alignment);
-  void* block = try_allocate(padded);
+  void* block = backend::try_allocate_device(padded);
   if (block == nullptr) {
     device_pool::of(device).release();
-    block = try_allocate(padded);
+    block = backend::try_allocate_device(padded);
   }
-  if (block == nullptr) throw out_of_memory(kind, padded, backend::free_device_bytes(), device);
+  if (block == nullptr) throw out_of_memory("device", padded, backend::free_device_bytes(), device);
   rollback give_back([&] { backend::free_device(block); });
   void* const aligned = block_starts::align(block, alignment);
   give_back.dismiss();
@@ -43,8 +41,7 @@ inline void free_unpooled(void* block, std::size_t alignment) noexcept {
 /// Uninitialised memory on the current device, aligned to 256 bytes; null for no bytes. Waits only
 /// when memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.
 [[nodiscard]] inline device_ptr<void> device_malloc(std::size_t bytes) {
-  return device_ptr<void>(
-      detail::allocate_unpooled("device", bytes, 1, detail::backend::try_allocate_device));
+  return device_ptr<void>(detail::allocate_unpooled(bytes, 1));
 }
 
 /// Room for `count` elements. Waits and throws like the untyped form.
@@ -78,9 +75,7 @@ class device_malloc_allocator
   /// Memory on the current device. Waits only when memory has run out. Throws `out_of_memory`,
   /// `std::length_error` and `cuda_error`.
   [[nodiscard]] device_ptr<T> allocate(std::size_t count, device_ptr<const T> /*hint*/ = nullptr) {
-    return device_ptr<T>(detail::allocate_unpooled("device", detail::checked_bytes<T>(count),
-                                                   alignof(T),
-                                                   detail::backend::try_allocate_device));
+    return device_ptr<T>(detail::allocate_unpooled(detail::checked_bytes<T>(count), alignof(T)));
   }
 
   /// Waits for the whole device that holds the block, then frees it. Never throws.

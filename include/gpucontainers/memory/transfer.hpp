@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <gpucontainers/memory/staging.hpp>
 #include <gpucontainers/runtime/queue.hpp>
 
 namespace gpucontainers::detail {
@@ -12,6 +13,7 @@ namespace gpucontainers::detail {
 GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
                                                  std::size_t bytes) {
   backend::refuse_capture(on.handle, "an upload from pageable memory");
+  if (try_staged(on, direction::to_device, to, from, bytes)) return;
   if (on.is_ordered) return backend::copy_reading_now(to, from, bytes, on.handle);
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
@@ -21,6 +23,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, cons
 GPUCONTAINERS_DETAIL_OUTLINED inline void download(const queue& on, void* to, const void* from,
                                                    std::size_t bytes) {
   backend::refuse_capture(on.handle, "reading device memory on the host");
+  if (try_staged(on, direction::to_host, to, from, bytes)) return;
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
 }

@@ -6,9 +6,11 @@
 
 #if GPUCONTAINERS_CUDA_BACKEND
 #include <gpucontainers/runtime/cuda/device.hpp>
+#include <gpucontainers/runtime/cuda/host_memory.hpp>
 #include <gpucontainers/runtime/cuda/memory.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
 #else
+#include <gpucontainers/runtime/host/host_memory.hpp>
 #include <gpucontainers/runtime/host/memory.hpp>
 #include <gpucontainers/runtime/host/stream.hpp>
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/backend.hpp>
+#include <gpucontainers/runtime/deferred.hpp>
 #include <gpucontainers/runtime/utility.hpp>
 
 namespace gpucontainers::detail {
@@ -34,9 +35,19 @@ class device_guard {
 };
 
 /// Waits for all the work on the current device, as freeing without a stream must.
-inline void wait_for_device() {
+GPUCONTAINERS_DETAIL_OUTLINED inline void wait_for_device() {
   backend::refuse_capture(backend::default_stream(), "waiting for the device");
   backend::synchronize_device();
+  deferred_free::run_due();
+}
+
+/// Any GPU can reach pinned and managed memory. Those that the process never used are left alone.
+inline void wait_for_every_device() {
+  for (int device = 0; device < backend::device_count(); ++device) {
+    if (!backend::is_in_use(device)) continue;
+    const device_guard guard(device);
+    wait_for_device();
+  }
 }
 
 }  // namespace gpucontainers::detail

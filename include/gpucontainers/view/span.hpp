@@ -145,6 +145,18 @@ class basic_span {
 template <class T>
 using device_span = basic_span<T, memory_space::device>;
 
+/// A view of pinned memory. It converts to a `device_span`, for kernels.
+template <class T>
+using pinned_span = basic_span<T, memory_space::pinned>;
+
+/// A view of managed memory. It converts to a `device_span`.
+template <class T>
+using universal_span = basic_span<T, memory_space::managed>;
+
+/// A view of pageable memory, which also names a part of a `std::vector` to the algorithms.
+template <class T>
+using host_span = basic_span<T, memory_space::pageable>;
+
 }  // namespace gpucontainers
 
 #ifdef __cpp_lib_ranges

@@ -49,8 +49,13 @@ inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_re
 class driver_functions {
  public:
   GPUCONTAINERS_DETAIL_COLD driver_functions() {
+    check(cudaGetDeviceCount(&device_count), "gpucontainers needs a GPU: cudaGetDeviceCount");
     find(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
     find(stream_context, "cuStreamGetCtx");
+    find(is_capturing, "cuStreamIsCapturing");
+    find(primary_context_state, "cuDevicePrimaryCtxGetState");
+    find(current_context, "cuCtxGetCurrent");
+    find(context_id, "cuCtxGetId");
     find(push_context, "cuCtxPushCurrent");
     find(pop_context, "cuCtxPopCurrent");
     find(context_device, "cuCtxGetDevice");
@@ -60,8 +65,13 @@ class driver_functions {
     static_cast<void>(std::atexit([] { exit_flag() = true; }));
   }
 
+  int device_count = 0;
   CUresult (*exchange_capture_mode)(CUstreamCaptureMode*) = nullptr;
   CUresult (*stream_context)(CUstream, CUcontext*) = nullptr;
+  CUresult (*is_capturing)(CUstream, CUstreamCaptureStatus*) = nullptr;
+  CUresult (*primary_context_state)(CUdevice, unsigned*, int*) = nullptr;
+  CUresult (*current_context)(CUcontext*) = nullptr;
+  CUresult (*context_id)(CUcontext, unsigned long long*) = nullptr;
   CUresult (*push_context)(CUcontext) = nullptr;
   CUresult (*pop_context)(CUcontext*) = nullptr;
   CUresult (*context_device)(CUdevice*) = nullptr;

@@ -38,10 +38,34 @@ inline void destroy(native_stream stream) noexcept {
 
 /// True for the legacy stream too while a stream that orders itself with it is being captured.
 GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  check_in_context(
+      [&] {
+        const CUresult result = driver().is_capturing(stream, &status);
+        if (result != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return result;
+        status = CU_STREAM_CAPTURE_STATUS_ACTIVE;
+        return CUDA_SUCCESS;
+      },
+      "cuStreamIsCapturing");
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/// Calls `callback(payload)` on some thread once the graph that `stream` is capturing has no use
+/// left, or now if the stream has no graph of its own.
+GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,
+                                                           void (*callback)(void*), void* payload) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  return !succeeded(cudaStreamIsCapturing(stream, &status), cudaErrorStreamCaptureImplicit,
-                    "cudaStreamIsCapturing") ||
-         status != cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  if (!succeeded(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph),
+                 cudaErrorStreamCaptureImplicit, "cudaStreamGetCaptureInfo") ||
+      status != cudaStreamCaptureStatusActive) {
+    return callback(payload);
+  }
+  cudaUserObject_t object = nullptr;
+  check(cudaUserObjectCreate(&object, payload, callback, 1, cudaUserObjectNoDestructorSync),
+        "cudaUserObjectCreate");
+  check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove),
+        "cudaGraphRetainUserObject");
 }
 
 /// Throws before `action` can spoil a capture in progress.

@@ -1,12 +1,11 @@
 // Host back end: "device" memory comes from the free store, and the device has no pools.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <gpucontainers/runtime/host/stream.hpp>
+#include <gpucontainers/runtime/system_memory.hpp>
 #include <new>
 
 // The type behind cudaMemPool_t.
@@ -26,9 +25,7 @@ inline void free_device(void* block) {
   ::operator delete (block, std::align_val_t{allocation_alignment});
 }
 
-inline std::size_t free_device_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
-}
+inline std::size_t free_device_bytes() { return free_host_bytes(); }
 
 inline native_pool create_pool(int /*device*/) { return nullptr; }
 

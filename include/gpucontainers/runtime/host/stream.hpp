@@ -21,8 +21,13 @@ inline int device_count() { return 1; }
 inline int current_device() { return 0; }
 inline void set_device(int /*device*/) {}
 inline void synchronize_device() {}
+inline bool is_in_use(int /*device*/) { return true; }
 inline int device_of(native_stream /*stream*/) { return 0; }
 inline int device_of_memory(const void* /*address*/) { return 0; }
+
+struct context {};
+inline context current_context() { return {}; }
+inline bool is_alive(const context& /*noted*/) { return true; }
 
 GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }
 
@@ -37,6 +42,10 @@ inline native_stream create_stream(bool /*non_blocking*/) {
 }
 inline void destroy(native_stream stream) noexcept { ::operator delete(stream); }
 inline bool is_capturing(native_stream /*stream*/) { return false; }
+struct beside_capture {};
+inline void call_when_graph_ends(native_stream /*stream*/, void (*callback)(void*), void* payload) {
+  callback(payload);
+}
 inline void refuse_capture(native_stream /*stream*/, const char* /*action*/) {}
 inline void synchronize(native_stream /*stream*/) {}
 inline bool is_done(native_stream /*stream*/) { return true; }

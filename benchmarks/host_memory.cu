@@ -1,0 +1,48 @@
+// Vectors in pinned and managed memory.
+#include <thrust/universal_vector.h>
+
+#include "harness.hpp"
+
+namespace {
+
+/// Thrust 3.0 has no `no_init`, so the peer only reserves, and pays for the allocation alone.
+void create_pinned() {
+  const auto [theirs, ours] = bench::race(
+      {21, 10},
+      [] {
+        thrust::universal_host_pinned_vector<char> v;
+        v.reserve(bench::mebibyte);
+      },
+      [] { const gc::pinned_vector<char> v(bench::mebibyte, gc::no_init); });
+  bench::report("create and destroy a 1 MiB pinned_vector, no_init",
+                "universal_host_pinned_vector, reserve only", theirs, ours, 100);
+}
+
+/// Out of line, so that both vectors are pushed to by the same loop under the same conditions.
+template <class Vector>
+[[gnu::noinline]] void push_all(Vector& v, std::size_t count) {
+  v.clear();
+  for (std::size_t i = 0; i < count; ++i) v.push_back(bench::scramble{}(i));
+}
+
+template <class Vector>
+void reserved_push_back(const std::string& name) {
+  constexpr std::size_t count = 1'000'000;
+  std::vector<unsigned> theirs;
+  Vector ours;
+  theirs.reserve(count);
+  ours.reserve(count);
+  const auto times = bench::race(
+      {31, 1}, [&] { push_all(theirs, count); }, [&] { push_all(ours, count); });
+  bench::verify(ours == theirs, "push_back");
+  bench::report("reserved push_back, " + name, "std::vector", times[0] / count, times[1] / count,
+                1 / 1.2);
+}
+
+const bench::group host_memory("host_memory", [] {
+  create_pinned();
+  reserved_push_back<gc::pinned_vector<unsigned>>("pinned_vector");
+  reserved_push_back<gc::universal_vector<unsigned>>("universal_vector");
+});
+
+}  // namespace

@@ -1,0 +1,51 @@
+// Moving and transforming whole ranges: `copy`, `fill`, `transform`, `to_device` and `to_host`.
+#pragma once
+
+#include <gpucontainers/algorithm/range_algorithms.hpp>
+#include <gpucontainers/container/batch_inserter.hpp>
+#include <gpucontainers/device_vector.hpp>
+#include <vector>
+
+namespace gpucontainers {
+namespace detail {
+
+template <class Range>
+using range_value = value_type_of<iterator_of<Range>>;
+
+}  // namespace detail
+
+/// A blocking `device_vector` with the values of any range. Waits. Throws as its constructor does.
+template <class Range, class Build = detail::this_build>
+[[nodiscard]] device_vector<detail::range_value<Range>> to_device(Range&& range) {
+  device_vector<detail::range_value<Range>> result;
+  result.assign_range(range);
+  return result;
+}
+
+/// A `device_vector` on `stream` with the values of any range. Queued; pageable values have been
+/// read when it returns. Throws as the vector's constructor does.
+template <class Range, class Build = detail::this_build>
+[[nodiscard]] device_vector<detail::range_value<Range>> to_device(stream_ref stream,
+                                                                  Range&& range) {
+  device_vector<detail::range_value<Range>> result(stream);
+  result.assign_range(range);
+  return result;
+}
+
+/// A `std::vector` with the values of any range. Waits for the range's streams. Throws
+/// `cuda_error` and `std::bad_alloc`.
+template <class Range>
+[[nodiscard]] std::vector<detail::range_value<Range>> to_host(Range&& range) {
+  using std::begin;
+  return detail::make_foreign_vector<std::vector<detail::range_value<Range>>>(
+      begin(range), detail::length_of(range));
+}
+
+/// As the other form, but it waits for `stream` as well.
+template <class Range>
+[[nodiscard]] std::vector<detail::range_value<Range>> to_host(stream_ref stream, Range&& range) {
+  stream.synchronize();
+  return to_host(range);
+}
+
+}  // namespace gpucontainers

@@ -1,0 +1,86 @@
+// Copying and filling ranges, wherever each of them is.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/algorithm/fill_bytes.hpp>
+#include <gpucontainers/algorithm/transform_range.hpp>
+
+namespace gpucontainers::detail {
+
+/// Assigns to existing elements; see gather.hpp.
+template <class T>
+struct assigning_writer {
+  static constexpr bool is_plain = is_bytewise<T>;
+
+  template <class Value>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(T* to, Value&& value) const {
+    *to = argument_for<T>(static_cast<Value&&>(value));
+  }
+};
+
+struct pass_on {
+  template <class T>
+  GPUCONTAINERS_HOST_DEVICE const T& operator()(const T& value) const noexcept {
+    return value;
+  }
+};
+
+/// Gives the value at an address, whatever it is asked.
+template <class T>
+struct always {
+  const T* value;
+
+  GPUCONTAINERS_HOST_DEVICE const T& operator()() const noexcept { return *value; }
+};
+
+/// Whether the CPU assigns to `To`. On the host back end it can, and assignments may throw.
+template <class To>
+inline constexpr bool is_written_on_host = is_read_in_place<To>;
+
+/// `to[i] = from[i]` as one call on `on`.
+template <class Build, class From, class To>
+void copy_range(const queue& on, std::size_t count, const From& from, const To& to) {
+  using T = value_type_of<To>;
+  constexpr bool is_flat = layout_of<To>::is_contiguous;
+  constexpr bool is_stream_copy = is_flat && is_byte_run_of<From, T> &&
+                                  iterator_space<From> != memory_space::pageable &&
+                                  iterator_space<To> != memory_space::pageable;
+  if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
+    T* const target = layout_of<To>::address(to);
+    run_call_with(
+        on, [&] { write_on_device<Build>(on, target, from, count, assigning_writer<T>{}); }, to);
+  } else if constexpr (is_written_on_host<To>) {
+    await_operands(on, to);
+    assign_on_host(from, count, to);
+  } else {
+    transform_range<Build>(on, count, pass_on{}, to, from);
+  }
+}
+
+/// `to[i] = value` as one call on `on`.
+template <class Build, class To>
+void fill_range(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
+  using T = value_type_of<To>;
+  if constexpr (is_linear<To> && is_bytewise<T> && iterator_space<To> != memory_space::pageable) {
+    // With a stream the GPU fills host-accessible memory too, so that the call can be queued.
+    if (on.is_ordered || iterator_space<To> == memory_space::device) {
+      T* const lowest =
+          layout_of<To>::address(advanced(to, layout_of<To>::is_reversed ? count - 1 : 0));
+      return run_call_with(
+          on, [&] { fill_bytes<Build>(on, lowest, std::addressof(value), sizeof(T), count); }, to);
+    }
+  }
+  if constexpr (is_written_on_host<To>) {
+    await_operands(on, to);
+    std::fill_n(to, count, value);
+  } else if constexpr (!is_linear<To> || !is_bytewise<T>) {
+    const auto assign_each = [&](const T* image) {
+      launch_transform(on, count, always<T>{image}, for_kernel(to));
+    };
+    run_call_with(
+        on, [&] { with_device_image(on, std::addressof(value), 1, assign_each); }, to);
+  }
+}
+
+}  // namespace gpucontainers::detail

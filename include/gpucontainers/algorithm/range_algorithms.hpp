@@ -1,0 +1,100 @@
+// `copy`, `fill` and `transform` over containers, views and standard ranges, in any memory.
+//
+// With a stream, a call is queued on it. Without one it goes on the destination's, and blocks if
+// the destination has none. It is ordered both ways with every container that it touches. Pageable
+// memory has been read or written when it returns, and work that only the CPU can do waits first.
+//
+// Each throws `std::invalid_argument` if the sizes differ or the ranges partly overlap, and
+// `cuda_error` and `out_of_memory`. They are objects so that argument-dependent look-up never
+// offers them in place of Thrust's.
+#pragma once
+
+#include <gpucontainers/algorithm/copy_range.hpp>
+#include <gpucontainers/algorithm/transform_range.hpp>
+#include <optional>
+
+namespace gpucontainers {
+namespace detail {
+
+template <class Build, class From, class To>
+void copy_on(const std::optional<queue>& named, From& from, To& to) {
+  check_writable<iterator_of<To>>();
+  const std::size_t count = matching_length(from, to);
+  if (count == 0 || is_same_range(begin(from), begin(to), count)) return;
+  copy_range<Build>(named.value_or(queue_for(begin(to), begin(from))), count, begin(from),
+                    begin(to));
+}
+
+template <class Build, class To>
+void fill_on(const std::optional<queue>& named, To& to,
+             const value_type_of<iterator_of<To>>& value) {
+  check_writable<iterator_of<To>>();
+  const std::size_t count = length_of(to);
+  if (count != 0) fill_range<Build>(named.value_or(queue_for(begin(to))), count, begin(to), value);
+}
+
+template <class Build, class Op, class To, class... From>
+void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&... from) {
+  check_writable<iterator_of<To>>();
+  const std::size_t count = (matching_length(from, to), ...);
+  if (count == 0) return;
+  (is_same_range(begin(from), begin(to), count), ...);
+  transform_range<Build>(named.value_or(queue_for(begin(to), begin(from)...)), count, op, begin(to),
+                         begin(from)...);
+}
+
+struct copy_function {
+  template <class From, class To, if_ranges<From, To> = 0, class Build = this_build>
+  void operator()(From&& from, To&& to) const {
+    copy_on<Build>({}, from, to);
+  }
+  template <class From, class To, if_ranges<From, To> = 0, class Build = this_build>
+  void operator()(stream_ref stream, From&& from, To&& to) const {
+    copy_on<Build>(queue::ordered_on(stream), from, to);
+  }
+};
+
+struct fill_function {
+  template <class To, class Build = this_build>
+  void operator()(To&& to, const value_type_of<iterator_of<To>>& value) const {
+    fill_on<Build>({}, to, value);
+  }
+  template <class To, class Build = this_build>
+  void operator()(stream_ref stream, To&& to, const value_type_of<iterator_of<To>>& value) const {
+    fill_on<Build>(queue::ordered_on(stream), to, value);
+  }
+};
+
+struct transform_function {
+  template <class From, class To, class Op, if_ranges<From, To> = 0, class Build = this_build>
+  void operator()(From&& from, To&& to, Op op) const {
+    transform_on<Build>({}, op, to, from);
+  }
+  template <class From, class To, class Op, if_ranges<From, To> = 0, class Build = this_build>
+  void operator()(stream_ref stream, From&& from, To&& to, Op op) const {
+    transform_on<Build>(queue::ordered_on(stream), op, to, from);
+  }
+  template <class A, class B, class To, class Op, if_ranges<A, B, To> = 0, class Build = this_build>
+  void operator()(A&& a, B&& b, To&& to, Op op) const {
+    transform_on<Build>({}, op, to, a, b);
+  }
+  template <class A, class B, class To, class Op, if_ranges<A, B, To> = 0, class Build = this_build>
+  void operator()(stream_ref stream, A&& a, B&& b, To&& to, Op op) const {
+    transform_on<Build>(queue::ordered_on(stream), op, to, a, b);
+  }
+};
+
+}  // namespace detail
+
+/// `copy([stream,] from, to)`.
+inline constexpr detail::copy_function copy{};
+
+/// `fill([stream,] to, value)`.
+inline constexpr detail::fill_function fill{};
+
+/// `transform([stream,] from, to, op)` and `transform([stream,] a, b, to, op)`. `op` runs on the
+/// device if any range is in device memory, or in managed memory under nvcc; else on the host. The
+/// destination may be the very same range as a source.
+inline constexpr detail::transform_function transform{};
+
+}  // namespace gpucontainers

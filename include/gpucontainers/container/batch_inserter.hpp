@@ -1,0 +1,85 @@
+// Filling a device vector from a host loop.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/container/basic_vector.hpp>
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace gpucontainers {
+
+/// An output iterator that collects values on the host and appends them to a vector in batches.
+/// Copies share one batch. The last values arrive at `flush()` or when the last copy is destroyed;
+/// until then nothing else may use the vector.
+template <class Vector>
+class batch_inserter {
+  using T = typename Vector::value_type;
+
+ public:
+  using iterator_category = std::output_iterator_tag;
+  using value_type = void;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = void;
+
+  /// Throws `std::bad_alloc`. Never waits.
+  explicit batch_inserter(Vector& vector) : batch_(std::make_shared<batch>(vector)) {}
+
+  /// Waits and throws as the vector's `push_back` does, but only once a batch. After an error the
+  /// earlier values are still on their way, and this one is not.
+  batch_inserter& operator=(T value) {  // NOLINT(misc-unconventional-assign-operator)
+    if (batch_->values.size() == batch_->room) batch_->start_next();
+    batch_->values.push_back(std::move(value));
+    return *this;
+  }
+
+  /// Appends what has been collected. Waits and throws as the vector's `append_range` does.
+  void flush() { batch_->flush(); }
+
+  // These do nothing, as in any insert iterator.
+  batch_inserter& operator*() noexcept { return *this; }
+  batch_inserter& operator++() noexcept { return *this; }
+  batch_inserter& operator++(int) noexcept { return *this; }
+
+ private:
+  struct batch {
+    explicit batch(Vector& vector) noexcept : target(vector) {}
+    batch(const batch&) = delete;
+    batch& operator=(const batch&) = delete;
+    ~batch() {
+      detail::quietly([this] { flush(); });
+    }
+
+    void flush() {
+      target.insert(target.end(), std::make_move_iterator(values.begin()),
+                    std::make_move_iterator(values.end()));
+      values.clear();
+      room = 0;
+    }
+
+    /// Makes room in the vector before taking values, so that the destructor has nothing to
+    /// allocate and no value is dropped for want of memory.
+    GPUCONTAINERS_DETAIL_OUTLINED void start_next() {
+      constexpr std::size_t least = std::max<std::size_t>((4U << 10U) / sizeof(T), 1);
+      constexpr std::size_t most = std::max<std::size_t>((256U << 10U) / sizeof(T), 1);
+      flush();
+      detail::backend::refuse_capture(target.stream().get(), "a batch of host values");
+      if (target.size() == target.capacity()) {
+        const std::size_t doubled = target.size() + std::max(target.size(), least);
+        target.reserve(std::max(std::min(doubled, target.max_size()), target.size() + 1));
+      }
+      room = std::min(target.capacity() - target.size(), most);
+    }
+
+    Vector& target;
+    std::vector<T> values;
+    std::size_t room = 0;
+  };
+
+  std::shared_ptr<batch> batch_;
+};
+
+}  // namespace gpucontainers

@@ -1,0 +1,18 @@
+// A vector in ordinary host memory.
+#pragma once
+
+#include <gpucontainers/container/named_vector.hpp>
+#include <memory>
+
+namespace gpucontainers {
+
+/// A drop-in for `thrust::host_vector`. `detail::basic_vector` has the members.
+template <class T, class A = std::allocator<T>>
+class host_vector : public detail::basic_vector<T, A, memory_space::pageable> {
+ public:
+  GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(host_vector, memory_space::pageable)
+};
+
+GPUCONTAINERS_DETAIL_VECTOR_GUIDES(host_vector)
+
+}  // namespace gpucontainers

@@ -1,0 +1,19 @@
+// Memory that migrates between the host and the device.
+#pragma once
+
+#include <gpucontainers/memory/block_allocator.hpp>
+
+namespace gpucontainers {
+
+/// A standard allocator over `block_pool::managed()`, for our containers and the standard's.
+template <class T>
+class managed_allocator : public detail::block_allocator<T, memory_space::managed, 0> {
+ public:
+  /// Never throws or waits.
+  managed_allocator() = default;
+  /// Never throws or waits.
+  template <class U>
+  constexpr managed_allocator(const managed_allocator<U>& /*other*/) noexcept {}
+};
+
+}  // namespace gpucontainers

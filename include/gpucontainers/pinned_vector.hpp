@@ -1,0 +1,21 @@
+// A vector in page-locked host memory.
+#pragma once
+
+#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/memory/pinned_allocator.hpp>
+#include <gpucontainers/view/scoped_pin.hpp>
+
+namespace gpucontainers {
+
+/// Copies to and from the device run in stream order at the link's speed. Its members are plain CPU
+/// code, so after queuing a transfer call `synchronize()` before touching elements. Thrust runs
+/// algorithms over it on the host. `detail::basic_vector` has the members.
+template <class T, class A = pinned_allocator<T>>
+class pinned_vector : public detail::basic_vector<T, A, memory_space::pinned> {
+ public:
+  GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(pinned_vector, memory_space::pinned)
+};
+
+GPUCONTAINERS_DETAIL_VECTOR_GUIDES(pinned_vector)
+
+}  // namespace gpucontainers

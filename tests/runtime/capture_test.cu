@@ -1,0 +1,130 @@
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+
+#include <optional>
+#include <thread>
+
+#include "support/graph.hpp"
+
+using test::graph;
+using test::ints;
+using test::is_refused;
+using vector = gc::device_vector<int>;
+
+namespace {
+
+/// A graph gives its memory up from a thread of the driver's, soon after its end.
+template <class Condition>
+bool holds_after_release(const Condition& condition) {
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    gc::device_pool::current().release();
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
+}  // namespace
+
+TEST_CASE("a whole pipeline with temporaries is captured and replayed") {
+  const gc::stream stream;
+  constexpr std::size_t count = 100'000;
+  gc::pinned_vector<int> input(count);
+  gc::pinned_vector<double> output(stream, count + 1);
+  const graph work(stream, [&] {
+    vector keys(stream, input);
+    thrust::sort(keys.policy(), keys.begin(), keys.end());
+    keys.push_back(1);
+    thrust::inclusive_scan(gc::par_nosync(stream), keys.begin(), keys.end(), keys.begin());
+    gc::device_vector<double> scaled(stream, keys.size(), 0.1);
+    gc::fill(scaled.view().first(1), 0.3);
+    gc::transform(keys, scaled, scaled, cuda::std::multiplies<double>());
+    gc::copy(scaled, output);
+  });
+  for (int round = 2; round < 5; ++round) {
+    gc::fill(input, round);
+    input.back() = 1;
+    work.run();
+    CHECK(output.front() == 0.3);
+    CHECK(output.back() == (round * static_cast<int>(count - 1) + 2) * 0.1);
+  }
+  CHECK(test::pool_bytes_in_use() == 0);
+}
+
+TEST_CASE("what cannot be captured throws, and the capture goes on") {
+  for (const bool is_non_blocking : {false, true}) {
+    const gc::stream stream = is_non_blocking ? gc::stream(gc::non_blocking) : gc::stream();
+    vector v(stream, {1, 2});
+    gc::pinned_vector<int> pinned(stream, 2);
+    ints host(2);
+    const graph work(stream, [&] {
+      CHECK(is_refused([&] { return static_cast<int>(v[0]); }));
+      CHECK(is_refused([&] { v.synchronize(); }));
+      CHECK(is_refused([&] { v.set_blocking(); }));
+      CHECK(is_refused([&] { return v == v; }));
+      CHECK(is_refused([&] { gc::copy(v, host); }));
+      CHECK(is_refused([&] { v = host; }));
+      CHECK(is_refused([&] { v.push_back(3); }));
+      CHECK(is_refused([&] { pinned.push_back(3); }));
+      CHECK(is_refused([&] { gc::batch_inserter{v} = 3; }));
+      if (!is_non_blocking) CHECK(is_refused([] { return vector(1); }));
+      v[1] = 5;
+    });
+    work.run();
+    CHECK(test::values(v) == ints{1, 5});
+  }
+}
+
+TEST_CASE_TEMPLATE("an older container destroyed in a capture lasts as long as the graph", Older,
+                   vector, gc::pinned_vector<int>,
+                   gc::device_vector<int, gc::device_malloc_allocator<int>>) {
+  const gc::stream stream;
+  const auto is_all_returned = [] {
+    return test::pool_bytes_in_use() + gc::block_pool::pinned().statistics().in_use == 0;
+  };
+  {
+    vector result(stream, 1000);
+    std::optional<Older> older(std::in_place, stream, 1000, 7);
+    const graph work(stream, [&] {
+      result = *older;
+      older.reset();
+    });
+    gc::device_pool::current().release();
+    const Older would_reuse(stream, 1000, 8);
+    work.run();
+    CHECK(result.back() == 7);
+  }
+  CHECK(holds_after_release(is_all_returned));
+}
+
+TEST_CASE("containers on other streams come and go during a capture") {
+  const gc::stream stream;
+  const gc::stream other(gc::non_blocking);
+  std::optional<vector> blocking(std::in_place, 10);
+  vector v(stream, 1);
+  const graph work(stream, [&] {
+    const gc::pinned_vector<int> pinned(other, 12345, 2);
+    CHECK(vector(other, pinned).back() == 2);
+    blocking.reset();
+    gc::fill(v, 4);
+  });
+  work.run();
+  CHECK(v[0] == 4);
+  CHECK(holds_after_release([] { return test::pool_bytes_in_use() == sizeof(int); }));
+}
+
+TEST_CASE("a second stream joins a capture through order") {
+  const gc::stream stream;
+  const gc::stream branch;
+  vector v(stream, 4);
+  const graph work(stream, [&] {
+    gc::order(stream, branch);
+    {
+      const vector side(branch, 4, 6);
+      v = side;
+    }
+    gc::order(branch, stream);
+  });
+  work.run();
+  CHECK(v[3] == 6);
+}
