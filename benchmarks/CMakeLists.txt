@@ -7,5 +7,6 @@ gpucontainers_add_program(benchmarks
   first_allocation.cpp
   host_memory.cu
   lifetime.cu
+  pitched.cu
   transfers.cu)
 target_include_directories(benchmarks PRIVATE ../examples)

@@ -7,15 +7,15 @@ namespace {
 
 /// Thrust 3.0 has no `no_init`, so the peer only reserves, and pays for the allocation alone.
 void create_pinned() {
-  const auto [theirs, ours] = bench::race(
-      {21, 10},
-      [] {
-        thrust::universal_host_pinned_vector<char> v;
-        v.reserve(bench::mebibyte);
-      },
-      [] { const gc::pinned_vector<char> v(bench::mebibyte, gc::no_init); });
-  bench::report("create and destroy a 1 MiB pinned_vector, no_init",
-                "universal_host_pinned_vector, reserve only", theirs, ours, 100);
+  const auto theirs = [] { thrust::universal_host_pinned_vector<char>().reserve(bench::mebibyte); };
+  const auto ours = [] { const gc::pinned_vector<char> v(bench::mebibyte, gc::no_init); };
+  // The driver pins 2 MiB at a time, so the block that our pool keeps would make Thrust's cheap.
+  gc::block_pool::pinned().release();
+  const auto [alone] = bench::race({21, 10}, theirs);
+  const auto [beside, warm] = bench::race({21, 10}, theirs, ours);
+  const std::string work = "create and destroy a 1 MiB pinned_vector, no_init";
+  bench::report(work, "Thrust, no other pinned block alive", alone, warm, 100);
+  bench::report(work, "Thrust, with one alive", beside, warm, bench::no_target);
 }
 
 /// Out of line, so that both vectors are pushed to by the same loop under the same conditions.

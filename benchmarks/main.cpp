@@ -19,7 +19,7 @@ std::map<std::string, void (*)()>& groups() {
 }
 
 std::string time_text(double seconds) {
-  const bool in_milliseconds = seconds >= 1e-3;
+  const bool in_milliseconds = seconds >= 999.5e-6;
   const bool in_nanoseconds = seconds < 1e-7;
   const double scale = in_milliseconds ? 1e3 : in_nanoseconds ? 1e9 : 1e6;
   char text[32];
@@ -70,8 +70,9 @@ void verify(bool is_right, const std::string& what) {
 void report(const std::string& work, const std::string& peer, double peer_seconds,
             double our_seconds, double target) {
   const double speed = peer_seconds / our_seconds;
-  std::printf("| %s | %s | %s | %s | %.3gx | ", work.c_str(), peer.c_str(),
-              time_text(peer_seconds).c_str(), time_text(our_seconds).c_str(), speed);
+  std::printf("| %s | %s | %s | %s | %.*fx | ", work.c_str(), peer.c_str(),
+              time_text(peer_seconds).c_str(), time_text(our_seconds).c_str(), speed < 100 ? 2 : 0,
+              speed);
   if (target != no_target) std::printf("%.3gx%s ", target, speed < target ? ", **missed**" : "");
   std::puts("|");
   std::fflush(stdout);

@@ -1,5 +1,5 @@
 # Each example checks its own result, so they double as tests.
-set(gpu_only graph_replay)
+set(gpu_only cublas_block graph_replay)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
@@ -10,3 +10,7 @@ foreach(source IN LISTS sources)
     gpucontainers_register_test(example_${name})
   endif()
 endforeach()
+
+if(TARGET example_cublas_block)
+  target_link_libraries(example_cublas_block PRIVATE CUDA::cublas)
+endif()

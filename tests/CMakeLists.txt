@@ -50,22 +50,27 @@ add_tests(
   memory/staging_test.cpp
   memory/device_ptr_test.cpp
   memory/device_reference_test.cpp
+  iterator/adaptors_test.cu
+  view/grid_view_test.cpp
   view/span_test.cu
+  interop/mdspan_test.cpp
   algorithm/copy_test.cpp
+  algorithm/grid_transform_test.cu
   algorithm/policy_test.cu
   algorithm/transform_test.cu
   algorithm/thrust_elementwise_test.cu
   algorithm/thrust_reordering_test.cu
   container/allocator_test.cpp
   container/errors_test.cpp
+  container/grid_test.cpp
   container/host_ordering_test.cpp
   container/host_vectors_test.cpp
   container/interface_test.cpp
   container/nontrivial_test.cu
   container/ordering_test.cpp
   container/thrust_vectors_test.cu)
-add_tests(ALSO_NVCC container/element_types_test.cpp container/model_test.cpp)
-add_tests(GPU_ONLY runtime/capture_test.cu runtime/per_thread_stream_test.cpp)
+add_tests(ALSO_NVCC algorithm/grid_copy_test.cpp container/element_types_test.cpp container/model_test.cpp)
+add_tests(GPU_ONLY container/grid_on_gpu_test.cu runtime/capture_test.cu runtime/per_thread_stream_test.cpp)
 add_tests(STANDARD 20 container/ranges_test.cpp)
 
 gpucontainers_add_program(container.static_storage container/static_storage_test.cpp)

@@ -1,8 +1,10 @@
-// Everything in the library.
+// Everything in the library but interop/.
 #pragma once
 
 #include <gpucontainers/algorithm.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/host_vector.hpp>
 #include <gpucontainers/pinned_vector.hpp>
+#include <gpucontainers/pitched_matrix.hpp>
+#include <gpucontainers/pitched_volume.hpp>
 #include <gpucontainers/universal_vector.hpp>

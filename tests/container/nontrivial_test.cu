@@ -118,6 +118,19 @@ TEST_CASE("every route into a vector constructs on the device, and destroys once
   CHECK(live_elements() == before);
 }
 
+TEST_CASE("a matrix constructs its cells and nothing else") {
+  {
+    gc::pitched_matrix<tracked> m{{1, 2, 3}, {4, 5, 6}};
+    m.resize(3, 3, tracked(7));
+    gc::fill(m.col(2), tracked(8));
+    gc::transpose(m, m);
+    CHECK(live_elements() == 9);
+    CHECK(project(m, value_if_sound{}) == test::ints{1, 4, 7, 2, 5, 7, 8, 8, 8});
+    CHECK(gc::pitched_matrix<tracked>(m) == m);
+  }
+  CHECK(live_elements() == 0);
+}
+
 TEST_CASE("such a vector follows std::vector") {
   test::follow_std_vector<gc::device_vector<tracked>>();
   CHECK(live_elements() == 0);

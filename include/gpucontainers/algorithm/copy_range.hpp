@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/algorithm/fill_bytes.hpp>
+#include <gpucontainers/algorithm/grid_algorithms.hpp>
 #include <gpucontainers/algorithm/transform_range.hpp>
 
 namespace gpucontainers::detail {
@@ -16,13 +16,6 @@ struct assigning_writer {
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(T* to, Value&& value) const {
     *to = argument_for<T>(static_cast<Value&&>(value));
-  }
-};
-
-struct pass_on {
-  template <class T>
-  GPUCONTAINERS_HOST_DEVICE const T& operator()(const T& value) const noexcept {
-    return value;
   }
 };
 
@@ -46,7 +39,19 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
   constexpr bool is_stream_copy = is_flat && is_byte_run_of<From, T> &&
                                   iterator_space<From> != memory_space::pageable &&
                                   iterator_space<To> != memory_space::pageable;
-  if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
+  constexpr bool is_same_bytes = is_regional<From> && std::is_same_v<value_type_of<From>, T>;
+  // Between host-side ranges the stream is used only if neither is pageable.
+  constexpr bool is_grid_copy =
+      is_bytewise<T> && is_regional<To> &&
+      (is_grid_iterator<To> || (is_grid_iterator<From> && is_same_bytes)) &&
+      (!is_written_on_host<To> ||
+       (is_same_bytes &&
+        (!is_read_in_place<From> || (iterator_space<From> != memory_space::pageable &&
+                                     iterator_space<To> != memory_space::pageable))));
+  if constexpr (is_grid_copy) {
+    run_call_with(
+        on, [&] { copy_cells<Build>(on, count, from, to); }, to, from);
+  } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
     run_call_with(
         on, [&] { write_on_device<Build>(on, target, from, count, assigning_writer<T>{}); }, to);
@@ -62,19 +67,26 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
 template <class Build, class To>
 void fill_range(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
   using T = value_type_of<To>;
-  if constexpr (is_linear<To> && is_bytewise<T> && iterator_space<To> != memory_space::pageable) {
+  constexpr bool takes_bytes = (is_linear<To> || is_grid_iterator<To>)&&is_bytewise<T>;
+  if constexpr (takes_bytes && iterator_space<To> != memory_space::pageable) {
     // With a stream the GPU fills host-accessible memory too, so that the call can be queued.
     if (on.is_ordered || iterator_space<To> == memory_space::device) {
-      T* const lowest =
-          layout_of<To>::address(advanced(to, layout_of<To>::is_reversed ? count - 1 : 0));
-      return run_call_with(
-          on, [&] { fill_bytes<Build>(on, lowest, std::addressof(value), sizeof(T), count); }, to);
+      const auto work = [&] {
+        if constexpr (is_grid_iterator<To>) {
+          fill_cells<Build>(on, count, to, value);
+        } else {
+          const To lowest = advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
+          fill_bytes<Build>(on, layout_of<To>::address(lowest), std::addressof(value), sizeof(T),
+                            count);
+        }
+      };
+      return run_call_with(on, work, to);
     }
   }
   if constexpr (is_written_on_host<To>) {
     await_operands(on, to);
     std::fill_n(to, count, value);
-  } else if constexpr (!is_linear<To> || !is_bytewise<T>) {
+  } else if constexpr (!takes_bytes) {
     const auto assign_each = [&](const T* image) {
       launch_transform(on, count, always<T>{image}, for_kernel(to));
     };

@@ -7,6 +7,7 @@
 #include <thrust/memory.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <gpucontainers/iterator/origins.hpp>
 #include <gpucontainers/runtime/launch.hpp>
 #include <new>
@@ -26,8 +27,10 @@ struct constructing_writer {
 
 /// Stands in for a `T` whose own members need not be callable on the device.
 template <class T>
-struct alignas(T) bytes_of {
-  unsigned char bytes[sizeof(T)];
+struct alignas(T) [[gnu::may_alias]] bytes_of {
+  using unit = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, unsigned char>;
+
+  unit bytes[sizeof(T) / sizeof(unit)];
 };
 
 template <class T>
@@ -63,6 +66,16 @@ struct destroy_element {
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const { first[i].~T(); }
 };
+
+/// What a kernel walks: a raw pointer where there is one, since host iterators are host-only.
+template <class It>
+auto for_kernel(const It& at) {
+  if constexpr (layout_of<It>::is_contiguous) {
+    return layout_of<It>::address(at);
+  } else {
+    return at;
+  }
+}
 
 /// Queues one kernel, ordered both ways with the containers under `from`.
 template <class T, class It, class Writer>

@@ -32,14 +32,19 @@ struct are_equivalent {
 
 template <class A, class B, class Matches>
 struct note_mismatch {
-  const A* a;
-  const B* b;
+  A a;
+  B b;
   unsigned long long* lowest;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()([[maybe_unused]] std::size_t i) const {
 #ifdef __CUDA_ARCH__
+    const auto at = static_cast<std::ptrdiff_t>(i);
+    auto&& left = a[at];
+    auto&& right = b[at];
     // The plain read spares nearly all the atomics when the ranges differ everywhere.
-    if (!Matches{}(a[i], b[i]) && i < *lowest) atomicMin(lowest, i);
+    if (!Matches{}(thrust::raw_reference_cast(left), thrust::raw_reference_cast(right)) &&
+        i < *lowest)
+      atomicMin(lowest, i);
 #endif
   }
 };
@@ -72,8 +77,8 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
       backend::set_words(found.get(), 0xff, 1, sizeof lowest, on.handle);
       order_queues(first_queue(b), on);
       for_each_index(on, count,
-                     note_mismatch<a_value, b_value, Matches>{
-                         layout_of<A>::address(a), layout_of<B>::address(b), found.get()});
+                     note_mismatch<decltype(for_kernel(a)), decltype(for_kernel(b)), Matches>{
+                         for_kernel(a), for_kernel(b), found.get()});
       download(on, &lowest, found.get(), sizeof lowest);
       return std::min<std::size_t>(lowest, count);
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <gpucontainers/iterator/origins.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
 #include <stdexcept>
@@ -22,43 +21,28 @@ constexpr void check_writable() {
                 "gpucontainers: the destination is const; pass a range that can be written");
 }
 
-/// The common length of a source and a destination.
+/// The common length of a source and a destination. If both have shapes, those must be equal.
 template <class From, class To>
-std::size_t matching_length(From& from, To& to) {
+std::size_t matching_length(From&& from, To& to) {
   const std::size_t count = length_of(from);
+  if constexpr (rank_of < iterator_of < From >>> 1 && rank_of < iterator_of < To >>> 1) {
+    if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
+        !have_same_extents(begin(from), begin(to))) {
+      const box a = begin(from).source().shape;
+      const box b = begin(to).source().shape;
+      if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
+        throw_error<std::invalid_argument>(
+            "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],
+            b.extent[1], b.extent[2]);
+      }
+      throw_error<std::invalid_argument>(
+          "the source is %zu x %zu x %zu but the destination is %zu x %zu x %zu", a.extent[0],
+          a.extent[1], a.extent[2], b.extent[0], b.extent[1], b.extent[2]);
+    }
+  }
   if (count == length_of(to)) return count;
   throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
                                      count, length_of(to));
-}
-
-/// The addresses that a linear range covers.
-template <class It>
-std::pair<std::uintptr_t, std::uintptr_t> extent_of(const It& first, std::size_t count) {
-  const auto* lowest = layout_of<It>::address(first);
-  if constexpr (layout_of<It>::is_reversed) lowest -= count - 1;
-  return {reinterpret_cast<std::uintptr_t>(lowest),
-          reinterpret_cast<std::uintptr_t>(lowest + count)};
-}
-
-[[noreturn]] inline void throw_partial_overlap() {
-  throw std::invalid_argument(
-      "gpucontainers: the source and the destination overlap without being the very same range");
-}
-
-/// Whether two ranges are the very same. Throws if they overlap otherwise, as far as can be seen.
-template <class From, class To>
-bool is_same_range(const From& from, const To& to, std::size_t count) {
-  if constexpr (is_linear<From> && is_linear<To>) {
-    const auto source = extent_of(from, count);
-    const auto target = extent_of(to, count);
-    if (source.second <= target.first || target.second <= source.first) return false;
-    const bool same_order =
-        layout_of<From>::is_reversed == layout_of<To>::is_reversed || count == 1;
-    if (source != target || !same_order) throw_partial_overlap();
-    return true;
-  } else {
-    return false;
-  }
 }
 
 /// Where a call without a stream goes: the destination's queue. Pageable memory has none, so the

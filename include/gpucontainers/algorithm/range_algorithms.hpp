@@ -4,12 +4,13 @@
 // the destination has none. It is ordered both ways with every container that it touches. Pageable
 // memory has been read or written when it returns, and work that only the CPU can do waits first.
 //
-// Each throws `std::invalid_argument` if the sizes differ or the ranges partly overlap, and
-// `cuda_error` and `out_of_memory`. They are objects so that argument-dependent look-up never
+// Each throws `std::invalid_argument` if the sizes or shapes differ or the ranges partly overlap,
+// and `cuda_error` and `out_of_memory`. They are objects so that argument-dependent look-up never
 // offers them in place of Thrust's.
 #pragma once
 
 #include <gpucontainers/algorithm/copy_range.hpp>
+#include <gpucontainers/algorithm/overlap.hpp>
 #include <gpucontainers/algorithm/transform_range.hpp>
 #include <optional>
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <gpucontainers/algorithm/copy_region.hpp>
 #include <gpucontainers/algorithm/gather.hpp>
 #include <gpucontainers/memory/scratch.hpp>
 #include <gpucontainers/memory/transfer.hpp>
@@ -24,6 +25,9 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
   const device_guard guard(on.device);
   if constexpr (layout_of<It>::is_contiguous) {
     download(on, image, layout_of<It>::address(from), count * sizeof(T));
+    use(image);
+  } else if constexpr (is_grid_iterator<It>) {
+    pack_cells<memory_space::pageable>(on, image, from, count);
     use(image);
   } else if constexpr (layout_of<It>::is_reversed) {
     download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
@@ -69,7 +73,8 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
   }
 }
 
-/// Copies a run of plain bytes into pageable memory. Waits for the range's stream.
+/// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the
+/// range's stream.
 template <class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {

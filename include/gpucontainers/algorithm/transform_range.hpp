@@ -4,20 +4,11 @@
 #include <cstddef>
 #include <cuda/std/tuple>
 #include <gpucontainers/algorithm/operands.hpp>
+#include <gpucontainers/algorithm/row_kernel.hpp>
 #include <gpucontainers/algorithm/write_on_device.hpp>
 #include <utility>
 
 namespace gpucontainers::detail {
-
-/// What a kernel walks: a raw pointer where there is one, since host iterators are host-only.
-template <class It>
-auto for_kernel(const It& at) {
-  if constexpr (layout_of<It>::is_contiguous) {
-    return layout_of<It>::address(at);
-  } else {
-    return at;
-  }
-}
 
 template <class Op, class To, class... From>
 struct transform_each {
@@ -44,7 +35,7 @@ template <class It>
 inline constexpr bool is_kernel_readable = runs_on_device<iterator_space<It>> ||
                                            (is_generated<It> && is_random_access<It>) ||
                                            (iterator_space<It> == memory_space::pinned &&
-                                            layout_of<It>::is_contiguous);
+                                            is_regional<It>);
 
 template <class T>
 constexpr void check_stageable() {
@@ -94,10 +85,25 @@ void assign_on_host(const From& from, std::size_t count, To to) {
   }
 }
 
+template <class To, class... From>
+constexpr bool takes_row_kernel() {
+  return is_regional<To> && (is_regional<From> && ...) && sizeof...(From) > 0 &&
+         fits_row_kernel<value_type_of<To>, value_type_of<From>...>;
+}
+
 template <class Op, class To, class... From>
 void launch_transform(const queue& on, std::size_t count, const Op& op, const To& to,
                       const From&... from) {
-  for_each_index(on, count, transform_each<Op, To, From...>{op, to, {from...}});
+  constexpr bool is_flat = std::is_pointer_v<To> && (std::is_pointer_v<From> && ...);
+  if constexpr (takes_row_kernel<To, From...>()) {
+    const auto regions = regions_of(count, to, from...);
+    if (regions && try_transform_rows<value_type_of<To>, value_type_of<From>...>(on, op, *regions))
+      return;
+  }
+  // Flat ranges always fit the row kernel, which spares compiling a second one.
+  if constexpr (!is_flat || !takes_row_kernel<To, From...>()) {
+    for_each_index(on, count, transform_each<Op, To, From...>{op, to, {from...}});
+  }
 }
 
 /// Device memory takes a kernel. Managed memory gets one if the compiler has them.

@@ -11,13 +11,13 @@
 
 namespace gpucontainers::detail {
 
-/// Queues a copy of a run of plain bytes. A pageable source has been read when this returns.
+/// Queues a copy of a run of plain bytes. A pageable source has been read when the call ends.
 template <class It>
 void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::size_t count) {
   const auto* const address = layout_of<It>::address(from);
   const std::size_t bytes = count * sizeof(*to);
   if constexpr (iterator_space<It> == memory_space::pageable) {
-    upload(on, to, address, bytes);
+    upload(on, to, address, bytes, source_life::whole_call);
   } else {
     run_ordered_with(
         on, [&] { backend::copy(to, address, bytes, on.handle); }, from);
@@ -78,7 +78,7 @@ template <class Build, class It, class Writer>
 constexpr bool is_gathered() {
   if (is_generated<It> && is_random_access<It>) return Build::has_kernels;
   if (!runs_on_device<iterator_space<It>>) return false;
-  return !is_linear<It> || !Writer::is_plain ||
+  return !(is_linear<It> || is_grid_iterator<It>) || !Writer::is_plain ||
          (Build::has_kernels && sizeof(value_type_of<It>) <= most_kernel_value_bytes);
 }
 
@@ -89,6 +89,10 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
     copy_byte_run(on, to, from, count);
+  } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
+                       std::is_same_v<value_type_of<It>, T>) {
+    run_ordered_with(
+        on, [&] { pack_cells<memory_space::device>(on, to, from, count); }, from);
   } else if constexpr (is_gathered<Build, It, Writer>()) {
     gather(on, to, from, count, write);
   } else {

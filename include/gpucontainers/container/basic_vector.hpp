@@ -417,6 +417,9 @@ class basic_vector {
   void swap(basic_vector& other) noexcept(core_type::always_swaps) { core_.swap(other.core_); }
 
  private:
+  template <class, class, int>
+  friend class basic_grid;
+
   template <class Source>
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {

@@ -83,9 +83,10 @@ class device_elements {
   }
 
   template <class Value>
-  void construct(T* to, std::size_t /*count*/, from_value<Value> source) const {
+  void construct(T* to, std::size_t /*count*/, from_value<Value> source,
+                 [[maybe_unused]] source_life life = source_life::whole_call) const {
     if constexpr (writer::is_plain) {
-      upload_value(on_, to, std::addressof(source.value), sizeof(T));
+      upload_value(on_, to, std::addressof(source.value), sizeof(T), life);
     } else if constexpr (std::is_copy_constructible_v<T>) {
       construct_from_host(to, 1, std::as_const(source.value));
     } else {
@@ -111,7 +112,7 @@ class device_elements {
         return ::new (static_cast<void*>(spare.get())) T(std::forward<decltype(values)>(values)...);
       });
       const rollback destroy_value([&] { value->~T(); });
-      construct(to, 1, from_value<T>{*value});
+      construct(to, 1, from_value<T>{*value}, source_life::until_return);
     }
   }
 

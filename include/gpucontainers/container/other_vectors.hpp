@@ -45,7 +45,9 @@ V make_foreign_vector(const It& first, std::size_t count) {
   if constexpr (runs_on_device<iterator_space<target>>) {
     if (count != 0) await_origins(first);
     return V(first, advanced(first, count));
-  } else if constexpr (is_byte_run_of<It, typename V::value_type> && !is_read_in_place<It> &&
+  } else if constexpr (is_regional<It> &&
+                       std::is_same_v<value_type_of<It>, typename V::value_type> &&
+                       is_bytewise<value_type_of<It>> && !is_read_in_place<It> &&
                        layout_of<target>::is_contiguous &&
                        std::is_trivially_default_constructible_v<typename V::value_type>) {
     V result(count);

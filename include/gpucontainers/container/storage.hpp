@@ -62,22 +62,18 @@ class storage {
   /// The first allocation fixes the device. A blocking caller must wait for the stream afterwards.
   GPUCONTAINERS_DETAIL_OUTLINED block allocate(std::size_t count) {
     if (count == 0) return {};
-    if constexpr (Space == memory_space::pageable) {
-      return {allocator_.allocate(count), count};
-    } else {
-      const queue on = queue_.bound();
-      const device_guard guard(on.device);
-      const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
-      // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
-      std::optional<backend::beside_capture> relaxed;
-      if (is_captured) relaxed.emplace();
-      block fresh{on.is_ordered || always_names_stream
-                      ? traits::allocate(allocator_, on.stream(), count)
-                      : allocator_.allocate(count),
-                  count, is_captured};
-      queue_ = on;
-      return fresh;
-    }
+    return allocate_with([&](auto... stream) {
+      return block{traits::allocate(allocator_, stream..., count), count};
+    });
+  }
+
+  /// As `allocate`, through the allocator's `allocate_pitched`.
+  block allocate_pitched(std::size_t rows, std::size_t cols, std::size_t& pitch) {
+    return allocate_with([&](auto... stream) {
+      const auto fresh = traits::allocate_pitched(allocator_, stream..., rows, cols);
+      pitch = fresh.pitch();
+      return block{typename traits::pointer(fresh.get()), divide_up(rows * pitch, sizeof(T))};
+    });
   }
 
   /// If the wait fails the block is left alone: the GPU may still be using it, or be gone.
@@ -142,6 +138,25 @@ class storage {
   }
 
  private:
+  /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
+  template <class Allocate>
+  block allocate_with(const Allocate& allocate) {
+    if constexpr (Space == memory_space::pageable) {
+      return allocate();
+    } else {
+      const queue on = queue_.bound();
+      const device_guard guard(on.device);
+      const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
+      // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
+      std::optional<backend::beside_capture> relaxed;
+      if (is_captured) relaxed.emplace();
+      block fresh = on.is_ordered || always_names_stream ? allocate(on.stream()) : allocate();
+      fresh.was_captured = is_captured;
+      queue_ = on;
+      return fresh;
+    }
+  }
+
   A allocator_;
   queue queue_;
 };

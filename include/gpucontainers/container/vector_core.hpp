@@ -110,6 +110,14 @@ class vector_core {
     reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
   }
 
+  /// Gives an empty vector a block of padded rows as unwritten elements, and returns the pitch.
+  std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
+    std::size_t pitch = 0;
+    elements().call([&] { block_ = storage_.allocate_pitched(rows, cols, pitch); });
+    size_ = block_.capacity;
+    return pitch;
+  }
+
   /// Changes the stream or the mode, with the new stream ordered behind the old.
   void set_queue(queue to) {
     if (!to.is_ordered) to = storage_.blocking_queue();

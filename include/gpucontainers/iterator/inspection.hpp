@@ -6,6 +6,7 @@
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <cuda/std/iterator>
+#include <gpucontainers/iterator/pitched_iterator.hpp>
 #include <gpucontainers/iterator/vector_iterator.hpp>
 #include <gpucontainers/memory/element_traits.hpp>
 #include <iterator>
@@ -110,6 +111,11 @@ constexpr memory_space space_of(const It* /*type*/) {
 
 template <class T, memory_space Space>
 constexpr memory_space space_of(const vector_iterator<T, Space>* /*type*/) {
+  return Space;
+}
+
+template <class T, int Rank, memory_space Space>
+constexpr memory_space space_of(const grid_iterator<T, Rank, Space>* /*type*/) {
   return Space;
 }
 

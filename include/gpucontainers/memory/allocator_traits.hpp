@@ -28,6 +28,10 @@ using stream_forms = decltype(std::declval<A&>().deallocate(
     std::declval<stream_ref>(),
     std::declval<A&>().allocate(std::declval<stream_ref>(), std::size_t{}), std::size_t{}));
 
+template <class A, class... Stream>
+using pitched_form = decltype(std::declval<A&>().allocate_pitched(std::declval<Stream>()...,
+                                                                  std::size_t{}, std::size_t{}));
+
 template <class System, class Pointer>
 constexpr memory_space space_of_system() {
   using reference = typename std::iterator_traits<Pointer>::reference;
@@ -76,6 +80,25 @@ struct allocator_traits : std::allocator_traits<A> {
       return allocator.allocate(stream, count);
     } else {
       return allocator.allocate(count);
+    }
+  }
+
+  /// Whether `A` has `allocate_pitched(rows, cols)`.
+  static constexpr bool is_pitched = detail::is_detected<detail::pitched_form, A>;
+
+  /// A `pitched_ptr`, to be freed as enough elements to cover `rows * pitch` bytes. Waits and
+  /// throws as the allocator does.
+  [[nodiscard]] static auto allocate_pitched(A& allocator, std::size_t rows, std::size_t cols) {
+    return allocator.allocate_pitched(rows, cols);
+  }
+
+  /// The same, for work queued on `stream` from now on.
+  [[nodiscard]] static auto allocate_pitched(A& allocator, stream_ref stream, std::size_t rows,
+                                             std::size_t cols) {
+    if constexpr (is_stream_ordered && detail::is_detected<detail::pitched_form, A, stream_ref>) {
+      return allocator.allocate_pitched(stream, rows, cols);
+    } else {
+      return allocator.allocate_pitched(rows, cols);
     }
   }
 

@@ -1,16 +1,67 @@
 // The default allocator of device containers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <gpucontainers/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 
 namespace gpucontainers {
+namespace detail {
+
+template <class T, std::size_t LeastAlignment>
+class pool_allocator : public device_allocator_base<T, pool_allocator<void, LeastAlignment>> {
+  // Not a constant, so that `T` may be incomplete until something is allocated.
+  static constexpr std::size_t alignment() { return std::max(alignof(T), LeastAlignment); }
+
+ public:
+  /// Memory on the current device that any stream may use at once. Waits for the default stream.
+  /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
+  [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
+    if (count == 0) return nullptr;
+    const queue blocking;
+    device_ptr<T> block;
+    rollback give_back([&] { deallocate(blocking.stream(), block, count); });
+    run_call(blocking, [&] { block = allocate(blocking.stream(), count); });
+    give_back.dismiss();
+    return block;
+  }
+
+  /// Waits for the whole device that holds the block, then gives it back. Never throws.
+  void deallocate(device_ptr<T> block, std::size_t count) noexcept {
+    if (!block || backend::is_exiting()) return;
+    quietly([&] {
+      const device_guard guard(backend::device_of_memory(block.get()));
+      wait_for_device();
+      deallocate(stream_ref(), block, count);
+    });
+  }
+
+  /// Memory on the stream's device, for work queued on `stream` from now on. Waits only when
+  /// memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.
+  [[nodiscard]] device_ptr<T> allocate(stream_ref stream, std::size_t count) {
+    const std::size_t bytes = checked_bytes<T>(count);
+    if (bytes == 0) return nullptr;
+    return device_ptr<T>(device_pool::of(stream.device()).allocate(stream, bytes, alignment()));
+  }
+
+  /// Gives the block back behind the work now in `stream`, which must be on the block's device.
+  /// Never throws. Waits only on a device without pools.
+  void deallocate(stream_ref stream, device_ptr<T> block, std::size_t count) noexcept {
+    if (!block || backend::is_exiting()) return;
+    quietly([&] {
+      device_pool::of(stream.device())
+          .deallocate(stream, block.get(), count * sizeof(T), alignment());
+    });
+  }
+};
+
+}  // namespace detail
 
 /// Allocates from `device_pool`. Its memory cannot be shared through `cudaIpcGetMemHandle` and
 /// ignores `cudaDeviceEnablePeerAccess`; `device_malloc_allocator` serves there.
 template <class T>
-class device_allocator : public detail::device_allocator_base<T, device_pool> {
+class device_allocator : public detail::pool_allocator<T, 1> {
  public:
   template <class U>
   struct rebind {
@@ -23,46 +74,6 @@ class device_allocator : public detail::device_allocator_base<T, device_pool> {
   template <class U>
   GPUCONTAINERS_HOST_DEVICE constexpr device_allocator(
       const device_allocator<U>& /*other*/) noexcept {}
-
-  /// Memory on the current device that any stream may use at once. Waits for the default stream.
-  /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
-  [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
-    if (count == 0) return nullptr;
-    const detail::queue blocking;
-    device_ptr<T> block;
-    detail::rollback give_back([&] { deallocate(blocking.stream(), block, count); });
-    detail::run_call(blocking, [&] { block = allocate(blocking.stream(), count); });
-    give_back.dismiss();
-    return block;
-  }
-
-  /// Waits for the whole device that holds the block, then gives it back. Never throws.
-  void deallocate(device_ptr<T> block, std::size_t count) noexcept {
-    if (!block || detail::backend::is_exiting()) return;
-    detail::quietly([&] {
-      const detail::device_guard guard(detail::backend::device_of_memory(block.get()));
-      detail::wait_for_device();
-      deallocate(stream_ref(), block, count);
-    });
-  }
-
-  /// Memory on the stream's device, for work queued on `stream` from now on. Waits only when
-  /// memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.
-  [[nodiscard]] device_ptr<T> allocate(stream_ref stream, std::size_t count) {
-    const std::size_t bytes = detail::checked_bytes<T>(count);
-    if (bytes == 0) return nullptr;
-    return device_ptr<T>(device_pool::of(stream.device()).allocate(stream, bytes, alignof(T)));
-  }
-
-  /// Gives the block back behind the work now in `stream`, which must be on the block's device.
-  /// Never throws. Waits only on a device without pools.
-  void deallocate(stream_ref stream, device_ptr<T> block, std::size_t count) noexcept {
-    if (!block || detail::backend::is_exiting()) return;
-    detail::quietly([&] {
-      device_pool::of(stream.device())
-          .deallocate(stream, block.get(), count * sizeof(T), alignof(T));
-    });
-  }
 };
 
 }  // namespace gpucontainers

@@ -9,17 +9,21 @@ namespace gpucontainers {
 namespace detail {
 
 /// Allocates outside the pool, emptying the pool once if memory has run out.
+template <class TryAllocate>
+void* allocate_or_release(std::size_t bytes, const TryAllocate& try_allocate) {
+  const int device = backend::current_device();
+  if (void* const block = try_allocate()) return block;
+  device_pool::of(device).release();
+  if (void* const block = try_allocate()) return block;
+  throw out_of_memory("device", bytes, backend::free_device_bytes(), device);
+}
+
 inline void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {
   check_request(bytes, alignment);
   if (bytes == 0) return nullptr;
-  const int device = backend::current_device();
   const std::size_t padded = padded_bytes(bytes, alignment);
-  void* block = backend::try_allocate_device(padded);
-  if (block == nullptr) {
-    device_pool::of(device).release();
-    block = backend::try_allocate_device(padded);
-  }
-  if (block == nullptr) throw out_of_memory("device", padded, backend::free_device_bytes(), device);
+  void* const block =
+      allocate_or_release(padded, [&] { return backend::try_allocate_device(padded); });
   rollback give_back([&] { backend::free_device(block); });
   void* const aligned = block_starts::align(block, alignment);
   give_back.dismiss();

@@ -59,7 +59,9 @@ void store_element(const queue& on, T* to, From& value) {
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
-    run_call(on, [&] { upload_value(on, to, std::addressof(value), sizeof(T)); });
+    run_call(on, [&] {
+      upload_value(on, to, std::addressof(value), sizeof(T), source_life::whole_call);
+    });
   } else {
     run_call(on, [&] {
       with_device_image(on, std::addressof(value), 1, [&](From* image) {

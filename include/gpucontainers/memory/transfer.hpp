@@ -9,14 +9,19 @@
 
 namespace gpucontainers::detail {
 
-/// Queues a copy to the device. `from` has been read when this returns.
+/// How long the source of an upload stays as it is.
+enum class source_life { until_return, whole_call };
+
+/// Queues a copy to the device. `from` has been read when this returns, except that a source which
+/// lasts the whole of a blocking call is left to that call's own wait.
 GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
-                                                 std::size_t bytes) {
-  backend::refuse_capture(on.handle, "an upload from pageable memory");
+                                                 std::size_t bytes,
+                                                 source_life life = source_life::until_return) {
+  if (on.is_ordered) backend::refuse_capture(on.handle, "an upload from pageable memory");
   if (try_staged(on, direction::to_device, to, from, bytes)) return;
   if (on.is_ordered) return backend::copy_reading_now(to, from, bytes, on.handle);
   backend::copy(to, from, bytes, on.handle);
-  backend::synchronize(on.handle);
+  if (life == source_life::until_return) backend::synchronize(on.handle);
 }
 
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
@@ -54,12 +59,13 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_fill_by_words(const queue& on, voi
 
 /// Queues the write of one value. A memset carries its word with it, so unlike an upload it can be
 /// captured in a graph, and for one word it is the quicker of the two.
-GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(const queue& on, void* to, const void* value,
-                                                       std::size_t size) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
+    const queue& on, void* to, const void* value, std::size_t size,
+    source_life life = source_life::until_return) {
   constexpr std::size_t most_captured_bytes = 1024;
   if (try_fill_by_words(on, to, value, size, 1)) return;
-  if (size > most_captured_bytes || !backend::is_capturing(on.handle)) {
-    return upload(on, to, value, size);
+  if (!on.is_ordered || size > most_captured_bytes || !backend::is_capturing(on.handle)) {
+    return upload(on, to, value, size, life);
   }
   const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
   for (std::size_t offset = 0; offset < size; offset += width) {

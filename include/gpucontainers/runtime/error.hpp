@@ -95,6 +95,11 @@ std::size_t checked_bytes(std::size_t count) {
   return count * sizeof(T);
 }
 
+inline std::size_t checked_product(std::size_t a, std::size_t b) {
+  if (b == 0 || a <= max_elements<char> / b) return a * b;
+  throw_error<std::length_error>("a size of %zu x %zu overflows", a, b);
+}
+
 inline void check_index(std::size_t index, std::size_t size) {
   if (index < size) return;
   throw_error<std::out_of_range>("index %zu is out of range for size %zu", index, size);

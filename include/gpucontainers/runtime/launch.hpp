@@ -15,8 +15,8 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if !GPUCONTAINERS_CUDA_BACKEND
 
-/// Queues `body(i)` for each `i` below `count`, in any order.
-template <class Body>
+/// Queues `body(i)` for each `i` below `count`, in any order, `PerThread` of them to a thread.
+template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& /*on*/, std::size_t count, const Body& body) {
   thrust::for_each_n(thrust::device, thrust::counting_iterator<std::size_t>(0), count, body);
 }
@@ -36,26 +36,22 @@ void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
       "cudaLaunchKernel");
 }
 
-// Several independent accesses a thread keep the memory system busy.
-inline constexpr unsigned indices_per_thread = 4;
-
-template <class Body>
+template <unsigned PerThread, class Body>
 __global__ void __launch_bounds__(threads_per_block)
     for_each_index_kernel(std::size_t count, Body body) {
-  const std::size_t first =
-      std::size_t{blockIdx.x} * (threads_per_block * indices_per_thread) + threadIdx.x;
+  const std::size_t first = std::size_t{blockIdx.x} * (threads_per_block * PerThread) + threadIdx.x;
 #pragma unroll
-  for (unsigned step = 0; step < indices_per_thread; ++step) {
+  for (unsigned step = 0; step < PerThread; ++step) {
     const std::size_t index = first + step * threads_per_block;
     if (index < count) body(index);
   }
 }
 
-template <class Body>
+template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& on, std::size_t count, const Body& body) {
   if (count == 0) return;
-  launch(on, for_each_index_kernel<Body>, divide_up(count, threads_per_block * indices_per_thread),
-         count, body);
+  launch(on, for_each_index_kernel<PerThread, Body>,
+         divide_up(count, threads_per_block * PerThread), count, body);
 }
 
 #else
@@ -69,7 +65,7 @@ struct kernel_check {
                 "destroy, and device ranges that are contiguous or reversed.");
 };
 
-template <class Body>
+template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& /*on*/, std::size_t /*count*/, const Body& /*body*/) {
   static_cast<void>(sizeof(kernel_check<std::is_void_v<Body> >));
 }

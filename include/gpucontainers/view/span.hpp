@@ -26,6 +26,19 @@ GPUCONTAINERS_HOST_DEVICE inline void check_slice_anywhere(std::size_t offset, s
 #endif
 }
 
+GPUCONTAINERS_HOST_DEVICE inline void check_index_anywhere(std::size_t index, std::size_t size) {
+#ifdef __CUDA_ARCH__
+  if (index >= size) __trap();
+#else
+  check_index(index, size);
+#endif
+}
+
+/// The device can use all but pageable memory.
+template <memory_space From, memory_space To>
+inline constexpr bool is_viewable_as = From == To || (To == memory_space::device &&
+                                                      From != memory_space::pageable);
+
 }  // namespace detail
 
 /// A trivially copyable view of elements in one memory space. It carries the stream of the
@@ -33,11 +46,6 @@ GPUCONTAINERS_HOST_DEVICE inline void check_slice_anywhere(std::size_t offset, s
 /// No member waits, though a device reference does; only the slices throw.
 template <class T, memory_space Space>
 class basic_span {
-  // The device can use all but pageable memory.
-  template <memory_space From>
-  static constexpr bool accepts = From == Space ||
-                                  (Space == memory_space::device && From != memory_space::pageable);
-
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
@@ -67,8 +75,9 @@ class basic_span {
       : first_(first), size_(count) {}
 
   /// Adds const, or views pinned or managed memory as a kernel does.
-  template <class U, memory_space From,
-            detail::require<detail::adds_qualifiers<U, T> && accepts<From>> = 0>
+  template <
+      class U, memory_space From,
+      detail::require<detail::adds_qualifiers<U, T> && detail::is_viewable_as<From, Space>> = 0>
   GPUCONTAINERS_HOST_DEVICE basic_span(const basic_span<U, From>& other) noexcept
       : first_(other.begin().operator->(), queue_of(other.begin())), size_(other.size()) {}
 

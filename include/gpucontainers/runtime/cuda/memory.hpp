@@ -21,6 +21,13 @@ inline void* try_allocate_device(std::size_t bytes) {
                                                                                        : nullptr;
 }
 
+inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch) {
+  const beside_capture guard;
+  void* block = nullptr;
+  const cudaError_t status = cudaMallocPitch(&block, &pitch, width, rows);
+  return succeeded(status, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
+}
+
 inline void free_device(void* block) {
   const beside_capture guard;
   check(cudaFree(block), "cudaFree");
@@ -84,6 +91,31 @@ inline std::size_t reserved_bytes(native_pool pool) {
 /// The ranges must not overlap. A pageable one may still be in use when this returns.
 inline void copy(void* to, const void* from, std::size_t bytes, native_stream stream) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
+/// The largest pitch that 2-D calls take. Rows further apart are few, and go one by one.
+inline constexpr std::size_t most_pitch = INT32_MAX;
+
+inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::size_t from_pitch,
+                      std::size_t width, std::size_t height, native_stream stream) {
+  if (height > 1 && to_pitch <= most_pitch && from_pitch <= most_pitch) {
+    return check(
+        cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, cudaMemcpyDefault, stream),
+        "cudaMemcpy2DAsync");
+  }
+  for (std::size_t row = 0; row < height; ++row) {
+    copy(to + row * to_pitch, from + row * from_pitch, width, stream);
+  }
+}
+
+inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_t width,
+                     std::size_t height, native_stream stream) {
+  if (height > 1 && pitch <= most_pitch) {
+    return check(cudaMemset2DAsync(to, pitch, byte, width, height, stream), "cudaMemset2DAsync");
+  }
+  for (std::size_t row = 0; row < height; ++row) {
+    check(cudaMemsetAsync(to + row * pitch, byte, width, stream), "cudaMemsetAsync");
+  }
 }
 
 /// Queues a copy that has read its host source by the time it returns. Only the batch call of

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <gpucontainers/runtime/host/stream.hpp>
 #include <gpucontainers/runtime/system_memory.hpp>
+#include <gpucontainers/runtime/utility.hpp>
 #include <new>
 
 // The type behind cudaMemPool_t.
@@ -19,6 +20,11 @@ inline constexpr std::size_t allocation_alignment = 256;
 
 inline void* try_allocate_device(std::size_t bytes) {
   return ::operator new (bytes, std::align_val_t{allocation_alignment}, std::nothrow);
+}
+
+inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch) {
+  pitch = round_up(width, 512);
+  return try_allocate_device(checked_product(rows, pitch));
 }
 
 inline void free_device(void* block) {
@@ -41,6 +47,18 @@ inline std::size_t reserved_bytes(native_pool /*pool*/) { return 0; }
 
 inline void copy(void* to, const void* from, std::size_t bytes, native_stream /*stream*/) {
   std::memcpy(to, from, bytes);
+}
+
+inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::size_t from_pitch,
+                      std::size_t width, std::size_t height, native_stream /*stream*/) {
+  for (std::size_t row = 0; row < height; ++row) {
+    std::memcpy(to + row * to_pitch, from + row * from_pitch, width);
+  }
+}
+
+inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_t width,
+                     std::size_t height, native_stream /*stream*/) {
+  for (std::size_t row = 0; row < height; ++row) std::memset(to + row * pitch, byte, width);
 }
 
 inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {

@@ -1,0 +1,101 @@
+// Copies and fills of plain bytes where a range is a grid. The queue's device must be current.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/algorithm/copy_region.hpp>
+#include <gpucontainers/algorithm/fill_bytes.hpp>
+#include <gpucontainers/algorithm/row_kernel.hpp>
+#include <gpucontainers/algorithm/write_on_device.hpp>
+
+namespace gpucontainers::detail {
+
+struct pass_on {
+  template <class T>
+  GPUCONTAINERS_HOST_DEVICE const T& operator()(const T& value) const noexcept {
+    return value;
+  }
+};
+
+template <class T>
+struct constant {
+  T value;
+
+  GPUCONTAINERS_HOST_DEVICE const T& operator()() const noexcept { return value; }
+};
+
+/// The kernel beats the driver's 2-D copy by about two to one. It copies words or bytes, not
+/// cells, so that cells of an awkward size cost nothing extra.
+template <class T>
+bool try_copy_by_kernel(const queue& on, std::array<region, 2> both) {
+  using unit = typename bytes_of<T>::unit;
+  if (both[0].is_one_run() && both[1].is_one_run()) return false;
+  for (region& each : both) {
+    if (!each.has_dense_rows()) return false;
+    each.shape.extent[2] *= sizeof(T) / sizeof(unit);
+    each.shape.stride[2] = each.cell_bytes = sizeof(unit);
+  }
+  return try_transform_rows<unit, unit>(on, pass_on{}, both);
+}
+
+/// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
+template <class Build, class From, class To>
+void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
+  using T = value_type_of<To>;
+  constexpr memory_space target = iterator_space<To>;
+  if constexpr (is_regional<From> && std::is_same_v<value_type_of<From>, T>) {
+    if (const auto both = regions_of(count, to, from)) {
+      if constexpr (Build::has_kernels && runs_on_device<target> &&
+                    runs_on_device<iterator_space<From>>) {
+        if (try_copy_by_kernel<T>(on, *both)) return;
+      }
+      return copy_region<target, iterator_space<From>>(on, (*both)[0], (*both)[1]);
+    }
+  }
+  const device_scratch<T> packed(on, count);
+  write_on_device<Build>(on, packed.get(), from, count, constructing_writer<T>{});
+  if constexpr (is_grid_iterator<To>) {
+    unpack_cells<memory_space::device>(on, to, packed.get(), count);
+  } else {
+    copy_region<target, memory_space::device>(on, *region_of(to, count),
+                                              *region_of(packed.get(), count));
+  }
+}
+
+/// Without a kernel: one memset if all the bytes are equal, else the first row and copies of it.
+template <class Build>
+void fill_sheet(const queue& on, const sheet& to, const void* value, std::size_t size) {
+  const auto* const bytes = static_cast<const unsigned char*>(value);
+  if (std::equal(bytes + 1, bytes + size, bytes)) {
+    return backend::set_rows(to.first, to.pitch, *bytes, to.width, to.height, on.handle);
+  }
+  fill_bytes<Build>(on, to.first, value, size, to.width / size);
+  for (std::size_t filled = 1; filled < to.height; filled *= 2) {
+    const std::size_t height = std::min(filled, to.height - filled);
+    copy_sheet(on, {to.first + filled * to.pitch, to.pitch, to.width, height}, to);
+  }
+}
+
+/// Fills any run of the cells of a grid that is not pageable.
+template <class Build, class To>
+void fill_cells(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
+  using T = value_type_of<To>;
+  for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
+    std::array<region, 1> cells{part};
+    unify(cells);
+    if (cells[0].is_one_run()) {
+      return fill_bytes<Build>(on, part.first, std::addressof(value), sizeof(T), part.shape.size());
+    }
+    if constexpr (Build::has_kernels && fits_row_kernel<T>) {
+      using cell = bytes_of<T>;
+      constant<cell> each{};
+      std::memcpy(&each.value, std::addressof(value), sizeof(T));
+      if (try_transform_rows<cell>(on, each, cells)) return;
+    }
+    for_each_sheet(
+        [&](const sheet& rows) { fill_sheet<Build>(on, rows, std::addressof(value), sizeof(T)); },
+        cells[0]);
+  });
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,45 @@
+// Division by a number that is fixed at run time, as a multiplication and a shift.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpucontainers/runtime/config.hpp>
+
+namespace gpucontainers::detail {
+
+/// Exact for every dividend below 2^63. A GPU has no divide instruction, and its 64-bit routine
+/// costs more than the memory access whose address it computes.
+class divider {
+  __extension__ using wide = unsigned __int128;
+
+ public:
+  divider() = default;
+
+  /// A divisor of zero acts as one, so that empty shapes need no special case.
+  GPUCONTAINERS_HOST_DEVICE explicit divider(std::size_t divisor) noexcept
+      : divisor_(divisor == 0 ? 1 : divisor) {
+    while (shift_ < 63 && (std::uint64_t{1} << shift_) < divisor_) ++shift_;
+    multiplier_ = static_cast<std::uint64_t>(((wide{1} << (63U + shift_)) - 1) / divisor_ + 1);
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t divisor() const noexcept { return divisor_; }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t quotient(std::size_t value) const noexcept {
+#ifdef __CUDA_ARCH__
+    return __umul64hi(2 * value, multiplier_) >> shift_;
+#else
+    return static_cast<std::uint64_t>(wide{2 * value} * multiplier_ >> 64U) >> shift_;
+#endif
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t remainder(std::size_t value) const noexcept {
+    return value - quotient(value) * divisor_;
+  }
+
+ private:
+  std::uint64_t divisor_ = 1;
+  std::uint64_t multiplier_ = std::uint64_t{1} << 63U;
+  unsigned shift_ = 0;
+};
+
+}  // namespace gpucontainers::detail

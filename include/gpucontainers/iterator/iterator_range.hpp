@@ -1,0 +1,37 @@
+// A random-access iterator and a length, as a range.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/runtime/config.hpp>
+#include <iterator>
+
+namespace gpucontainers {
+
+/// What the adaptors return. No member throws or waits; a device reference does.
+template <class It>
+class iterator_range {
+ public:
+  using iterator = It;
+  using value_type = typename std::iterator_traits<It>::value_type;
+
+  GPUCONTAINERS_HOST_DEVICE iterator_range(const It& first, std::size_t count)
+      : first_(first), size_(count) {}
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE It begin() const { return first_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE It end() const { return at(size_); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
+  GPUCONTAINERS_HOST_DEVICE decltype(auto) operator[](std::size_t index) const {
+    return *at(index);
+  }
+
+ private:
+  GPUCONTAINERS_HOST_DEVICE It at(std::size_t index) const {
+    return first_ + static_cast<typename std::iterator_traits<It>::difference_type>(index);
+  }
+
+  It first_;
+  std::size_t size_;
+};
+
+}  // namespace gpucontainers

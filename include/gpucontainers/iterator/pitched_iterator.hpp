@@ -1,0 +1,104 @@
+// A flat iterator over a strided region, in row-major order, skipping the padding.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/iterator/divider.hpp>
+#include <gpucontainers/iterator/indexed_iterator.hpp>
+#include <gpucontainers/iterator/vector_iterator.hpp>
+#include <gpucontainers/memory/pitched_ptr.hpp>
+
+namespace gpucontainers {
+namespace detail {
+
+/// Planes, rows and columns, and the bytes between neighbours along each. A region of lower rank
+/// has extents of one in front.
+struct box {
+  std::size_t extent[3] = {1, 1, 0};
+  std::size_t stride[3] = {0, 0, 0};
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept {
+    return extent[0] * extent[1] * extent[2];
+  }
+};
+
+template <class T, int Rank, memory_space Space>
+struct grid_cells {
+  using base_iterator = vector_iterator<T, Space>;
+
+  grid_cells() = default;
+
+  GPUCONTAINERS_HOST_DEVICE grid_cells(const base_iterator& origin, const box& region) noexcept
+      : first(origin), shape(region) {
+    if constexpr (Rank >= 2) per_row = divider(shape.extent[2]);
+    if constexpr (Rank == 3) per_plane = divider(shape.extent[1]);
+  }
+
+  /// Rows of `cols` elements, as many as the index reaches.
+  GPUCONTAINERS_HOST_DEVICE grid_cells(pitched_ptr<T> rows, std::size_t cols) noexcept
+      : grid_cells({rows.get(), queue{}}, box{{1, cols == 0 ? 0 : max_elements<T> / cols, cols},
+                                              {0, rows.pitch(), sizeof(T)}}) {}
+
+  template <class U, require<adds_qualifiers<U, T>> = 0>
+  GPUCONTAINERS_HOST_DEVICE grid_cells(const grid_cells<U, Rank, Space>& other) noexcept
+      : first(other.first),
+        shape(other.shape),
+        per_row(other.per_row),
+        per_plane(other.per_plane) {}
+
+  /// Adds each completed row's and plane's padding, which needs quotients but no remainders.
+  GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
+      std::ptrdiff_t index) const noexcept {
+    const auto cell = static_cast<std::size_t>(index);
+    std::size_t offset = cell * shape.stride[2];
+    if constexpr (Rank >= 2) {
+      const std::size_t row = per_row.quotient(cell);
+      offset += row * (shape.stride[1] - shape.extent[2] * shape.stride[2]);
+      if constexpr (Rank == 3) {
+        offset += per_plane.quotient(row) * (shape.stride[0] - shape.extent[1] * shape.stride[1]);
+      }
+    }
+    return *base_iterator(add_bytes(first.operator->(), offset), queue_of(first));
+  }
+
+  base_iterator first;
+  box shape;
+  divider per_row;
+  divider per_plane;
+};
+
+template <class T, int Rank, memory_space Space>
+using grid_iterator = indexed_iterator<grid_cells<T, Rank, Space>>;
+
+template <class It>
+inline constexpr bool is_grid_iterator = false;
+template <class T, int Rank, memory_space Space>
+inline constexpr bool is_grid_iterator<grid_iterator<T, Rank, Space>> = true;
+
+/// The number of axes; one for a flat range.
+template <class It>
+inline constexpr int rank_of = 1;
+template <class T, int Rank, memory_space Space>
+inline constexpr int rank_of<grid_iterator<T, Rank, Space>> = Rank;
+
+/// Whether `count` cells from `first` are its whole grid, and so have a shape and not only a
+/// length.
+template <class It>
+bool is_whole_grid(const It& first, std::size_t count) noexcept {
+  return first.index() == 0 && first.source().shape.size() == count;
+}
+
+template <class A, class B>
+bool have_same_extents(const A& a, const B& b) noexcept {
+  const auto& extent = a.source().shape.extent;
+  return std::equal(extent, extent + 3, b.source().shape.extent);
+}
+
+}  // namespace detail
+
+/// The iterator of a matrix or a matrix view. `pitched_iterator<T>(pitched_ptr, cols)` makes one
+/// over bare rows. Two of them compare only if they come from the same view.
+template <class T, memory_space Space = memory_space::device>
+using pitched_iterator = detail::grid_iterator<T, 2, Space>;
+
+}  // namespace gpucontainers

@@ -1,0 +1,124 @@
+// Allocators of padded rows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/memory/device_allocator.hpp>
+#include <gpucontainers/memory/device_malloc.hpp>
+#include <gpucontainers/memory/pitched_ptr.hpp>
+#include <numeric>
+
+namespace gpucontainers {
+
+/// The row alignment that adds no padding.
+inline constexpr std::size_t dense = 1;
+
+/// A cache line, which is more than textures ask of a pitch.
+inline constexpr std::size_t default_row_alignment = 128;
+
+namespace detail {
+
+/// What textures ask of a base address.
+inline constexpr std::size_t texture_alignment = 512;
+
+/// The smallest multiple of both `alignment` and `sizeof(T)` that holds a row.
+template <class T>
+std::size_t pitch_for(std::size_t cols, std::size_t alignment) {
+  return round_up(checked_bytes<T>(cols), std::lcm(alignment, sizeof(T)));
+}
+
+/// The count with which a pitched block is freed.
+template <class T>
+std::size_t elements_in(std::size_t rows, std::size_t pitch) {
+  return divide_up(checked_product(rows, pitch), sizeof(T));
+}
+
+}  // namespace detail
+
+/// Pooled rows whose base and pitch suit textures and 2-D copies. The pitch is a whole number of
+/// elements, so it serves as a BLAS leading dimension. The plain and the stream forms of
+/// `allocate` and `deallocate` wait and throw as those of `device_allocator` do.
+template <class T>
+class pitched_allocator : public detail::pool_allocator<T, detail::texture_alignment> {
+ public:
+  using propagate_on_container_copy_assignment = std::true_type;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
+  template <class U>
+  struct rebind {
+    using other = pitched_allocator<U>;
+  };
+
+  /// Never throws or waits.
+  pitched_allocator() = default;
+
+  /// Rows start on multiples of `row_alignment` bytes; textures need 32. Throws
+  /// `std::invalid_argument` unless it is a power of two up to 512. Never waits.
+  explicit pitched_allocator(std::size_t row_alignment) : row_alignment_(row_alignment) {
+    detail::check_request(0, row_alignment);
+    if (row_alignment <= detail::texture_alignment) return;
+    detail::throw_error<std::invalid_argument>("a row alignment of %zu exceeds the limit of %zu",
+                                               row_alignment, detail::texture_alignment);
+  }
+
+  /// Never throws or waits.
+  template <class U>
+  pitched_allocator(const pitched_allocator<U>& other) noexcept
+      : row_alignment_(other.row_alignment()) {}
+
+  /// Never throws or waits.
+  [[nodiscard]] std::size_t row_alignment() const noexcept { return row_alignment_; }
+
+  /// Waits and throws as `allocate` does. Free it as `rows * pitch / sizeof(T)` elements.
+  [[nodiscard]] pitched_ptr<T> allocate_pitched(std::size_t rows, std::size_t cols) {
+    return allocate_rows(rows, cols);
+  }
+
+  /// Waits and throws as `allocate(stream, n)` does.
+  [[nodiscard]] pitched_ptr<T> allocate_pitched(stream_ref stream, std::size_t rows,
+                                                std::size_t cols) {
+    return allocate_rows(rows, cols, stream);
+  }
+
+ private:
+  template <class... Stream>
+  pitched_ptr<T> allocate_rows(std::size_t rows, std::size_t cols, Stream... stream) {
+    const std::size_t pitch = detail::pitch_for<T>(cols, row_alignment_);
+    return pitched_ptr<T>(this->allocate(stream..., detail::elements_in<T>(rows, pitch)).get(),
+                          pitch);
+  }
+
+  std::size_t row_alignment_ = default_row_alignment;
+};
+
+/// `cudaMallocPitch` itself. Its pitch need not be a whole number of elements.
+template <class T>
+class malloc_pitch_allocator : public device_malloc_allocator<T> {
+  static_assert(alignof(T) <= detail::backend::allocation_alignment,
+                "gpucontainers: cudaMallocPitch aligns to 256 bytes; use pitched_allocator<T>");
+
+ public:
+  template <class U>
+  struct rebind {
+    using other = malloc_pitch_allocator<U>;
+  };
+
+  /// Never throws or waits.
+  malloc_pitch_allocator() = default;
+  /// Never throws or waits.
+  template <class U>
+  constexpr malloc_pitch_allocator(const malloc_pitch_allocator<U>& /*other*/) noexcept {}
+
+  /// Waits and throws as `allocate` does.
+  [[nodiscard]] pitched_ptr<T> allocate_pitched(std::size_t rows, std::size_t cols) {
+    const std::size_t width = detail::checked_bytes<T>(cols);
+    const std::size_t bytes = detail::checked_product(rows, width);
+    std::size_t pitch = width;
+    if (bytes == 0) return pitched_ptr<T>(nullptr, pitch);
+    void* const block = detail::allocate_or_release(
+        bytes, [&] { return detail::backend::try_allocate_pitched(rows, width, pitch); });
+    return pitched_ptr<T>(static_cast<T*>(block), pitch);
+  }
+};
+
+}  // namespace gpucontainers

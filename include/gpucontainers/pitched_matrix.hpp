@@ -1,0 +1,103 @@
+// A matrix with padded rows.
+#pragma once
+
+#include <gpucontainers/algorithm/transpose.hpp>
+#include <gpucontainers/container/basic_grid.hpp>
+#include <gpucontainers/container/grid_operators.hpp>
+#include <gpucontainers/container/nested_lists.hpp>
+#include <gpucontainers/iterator/adaptors.hpp>
+#include <gpucontainers/iterator/cell_indices.hpp>
+
+namespace gpucontainers {
+
+/// A row-major matrix whose rows are `pitch()` bytes apart, in the memory that `A` allocates.
+/// `detail::basic_grid` has the other members.
+template <class T, class A = pitched_allocator<T>>
+class pitched_matrix : public detail::basic_grid<T, A, 2> {
+  using base = detail::basic_grid<T, A, 2>;
+  using lists = typename detail::nested<T, 2>::type;
+  using queue = detail::queue;
+
+ public:
+  using base::base;
+  using size_type = std::size_t;
+
+  /// Empty and blocking. Makes no CUDA call, and throws only what `A()` does.
+  pitched_matrix() = default;
+
+  /// Value-initialised cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(size_type rows, size_type cols, const A& allocator = A())
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_default<Build>{}) {}
+  /// Copies of `value`. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(size_type rows, size_type cols, const T& value, const A& allocator = A())
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_copies<Build, T>{value}) {}
+  /// Unwritten cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(size_type rows, size_type cols, no_init_t /*tag*/, const A& allocator = A())
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+  /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(lists values, const A& allocator = A())
+      : base(Build{}, queue{}, allocator, detail::flattened<T, 2>(values)) {}
+  /// A copy of a view, or of one in other memory. Waits. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = 0,
+            class Build = detail::this_build>
+  explicit pitched_matrix(const Grid& cells, const A& allocator = A())
+      : base(Build{}, queue{}, allocator, cells) {}
+
+  /// Value-initialised cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, size_type rows, size_type cols, const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_default<Build>{}) {
+  }
+  /// Copies of `value`. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, size_type rows, size_type cols, const T& value,
+                 const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols},
+             detail::from_copies<Build, T>{value}) {}
+  /// Unwritten cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, size_type rows, size_type cols, no_init_t /*tag*/,
+                 const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+  /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, lists values, const A& allocator = A())
+      : base(Build{}, queue::ordered_on(stream), allocator, detail::flattened<T, 2>(values)) {}
+  /// A copy of a view, or of one in other memory. Ordered. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = 0,
+            class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, const Grid& cells, const A& allocator = A())
+      : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
+
+  /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  void resize(size_type rows, size_type cols) {
+    this->template reshape<Build>({1, rows, cols}, detail::from_default<Build>{});
+  }
+  /// Keeps the cells that both shapes have, and sets the rest to `value`. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  void resize(size_type rows, size_type cols, const T& value) {
+    this->template reshape<Build>({1, rows, cols}, detail::from_copies<Build, T>{value});
+  }
+
+  // The view's slices. Each throws `std::out_of_range` and never waits.
+  [[nodiscard]] auto row(size_type index) { return this->view().row(index); }
+  [[nodiscard]] auto row(size_type index) const { return this->view().row(index); }
+  [[nodiscard]] auto col(size_type index) { return this->view().col(index); }
+  [[nodiscard]] auto col(size_type index) const { return this->view().col(index); }
+  [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) { return this->view().diagonal(offset); }
+  [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) const {
+    return this->view().diagonal(offset);
+  }
+
+  /// As the member `swap`.
+  friend void swap(pitched_matrix& a, pitched_matrix& b) noexcept(noexcept(a.swap(b))) {
+    a.swap(b);
+  }
+};
+
+}  // namespace gpucontainers

@@ -1,0 +1,110 @@
+// A volume with padded rows.
+#pragma once
+
+#include <gpucontainers/container/basic_grid.hpp>
+#include <gpucontainers/container/grid_operators.hpp>
+#include <gpucontainers/container/nested_lists.hpp>
+#include <gpucontainers/iterator/adaptors.hpp>
+#include <gpucontainers/iterator/cell_indices.hpp>
+
+namespace gpucontainers {
+
+/// Planes of rows that are `pitch()` bytes apart, in the memory that `A` allocates.
+/// `detail::basic_grid` has the other members.
+template <class T, class A = pitched_allocator<T>>
+class pitched_volume : public detail::basic_grid<T, A, 3> {
+  using base = detail::basic_grid<T, A, 3>;
+  using lists = typename detail::nested<T, 3>::type;
+  using queue = detail::queue;
+
+ public:
+  using base::base;
+  using size_type = std::size_t;
+
+  /// Empty and blocking. Makes no CUDA call, and throws only what `A()` does.
+  pitched_volume() = default;
+
+  /// Value-initialised cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(size_type planes, size_type rows, size_type cols, const A& allocator = A())
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default<Build>{}) {}
+  /// Copies of `value`. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(size_type planes, size_type rows, size_type cols, const T& value,
+                 const A& allocator = A())
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_copies<Build, T>{value}) {}
+  /// Unwritten cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/,
+                 const A& allocator = A())
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_no_init<T>()) {}
+  /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(lists values, const A& allocator = A())
+      : base(Build{}, queue{}, allocator, detail::flattened<T, 3>(values)) {}
+  /// A copy of a view, or of one in other memory. Waits. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
+            class Build = detail::this_build>
+  explicit pitched_volume(const Grid& cells, const A& allocator = A())
+      : base(Build{}, queue{}, allocator, cells) {}
+
+  /// Value-initialised cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
+                 const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
+             detail::from_default<Build>{}) {}
+  /// Copies of `value`. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
+                 const T& value, const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
+             detail::from_copies<Build, T>{value}) {}
+  /// Unwritten cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
+                 no_init_t /*tag*/, const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
+             detail::from_no_init<T>()) {}
+  /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(stream_ref stream, lists values, const A& allocator = A())
+      : base(Build{}, queue::ordered_on(stream), allocator, detail::flattened<T, 3>(values)) {}
+  /// A copy of a view, or of one in other memory. Ordered. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
+            class Build = detail::this_build>
+  pitched_volume(stream_ref stream, const Grid& cells, const A& allocator = A())
+      : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
+
+  /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  void resize(size_type planes, size_type rows, size_type cols) {
+    this->template reshape<Build>({planes, rows, cols}, detail::from_default<Build>{});
+  }
+  /// Keeps the cells that both shapes have, and sets the rest to `value`. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  void resize(size_type planes, size_type rows, size_type cols, const T& value) {
+    this->template reshape<Build>({planes, rows, cols}, detail::from_copies<Build, T>{value});
+  }
+
+  /// Never throws or waits.
+  [[nodiscard]] size_type planes() const noexcept { return this->view().planes(); }
+
+  /// The matrix at `index` along `Axis`. Throws `std::out_of_range`. Never waits.
+  template <int Axis = 0>
+  [[nodiscard]] auto plane(size_type index) {
+    return this->view().template plane<Axis>(index);
+  }
+  /// The matrix at `index` along `Axis`. Throws `std::out_of_range`. Never waits.
+  template <int Axis = 0>
+  [[nodiscard]] auto plane(size_type index) const {
+    return this->view().template plane<Axis>(index);
+  }
+
+  /// As the member `swap`.
+  friend void swap(pitched_volume& a, pitched_volume& b) noexcept(noexcept(a.swap(b))) {
+    a.swap(b);
+  }
+};
+
+}  // namespace gpucontainers

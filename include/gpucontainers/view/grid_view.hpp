@@ -1,0 +1,271 @@
+// Views of matrices and volumes, and of their slices.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/iterator/pitched_iterator.hpp>
+#include <gpucontainers/view/span.hpp>
+#include <stdexcept>
+#include <type_traits>
+
+namespace gpucontainers {
+namespace detail {
+
+/// A foreign layout must keep cells aligned and apart, and its bytes countable.
+template <class T>
+box checked_layout(const box& shape) {
+  if (shape.extent[0] == 0 || shape.extent[1] == 0 || shape.extent[2] == 0) return shape;
+  std::size_t needed = checked_bytes<T>(shape.extent[2]);
+  for (int axis = 1; axis >= 0; --axis) {
+    const std::size_t pitch = shape.stride[axis];
+    if (shape.extent[axis] == 1) continue;
+    if (pitch < needed || pitch % alignof(T) != 0) {
+      throw_error<std::invalid_argument>(
+          "a pitch of %zu bytes must be at least %zu and a multiple of %zu", pitch, needed,
+          alignof(T));
+    }
+    needed = checked_product(shape.extent[axis], pitch) - pitch + needed;
+  }
+  return shape;
+}
+
+}  // namespace detail
+
+/// A trivially copyable view of cells in 1, 2 or 3 dimensions. With `DenseRows`, the cells of a row
+/// lie side by side. It carries its container's stream and stays valid as long as that one's
+/// iterators do.
+///
+/// No member waits, though a device reference does. `at` and the slices throw `std::out_of_range`,
+/// and in device code trap.
+template <class T, int Rank, memory_space Space, bool DenseRows>
+class grid_view {
+  template <int Wanted, int Actual>
+  using if_rank = detail::require<Wanted == Actual>;
+  template <class... Index>
+  using if_indices = detail::require<sizeof...(Index) == Rank &&
+                                     (std::is_convertible_v<Index, std::size_t> && ...)>;
+  template <class U, memory_space From, bool FromDense>
+  static constexpr bool accepts = detail::adds_qualifiers<U, T> &&
+                                  (FromDense || !DenseRows) && detail::is_viewable_as<From, Space>;
+
+  using origin = detail::vector_iterator<T, Space>;
+
+ public:
+  static constexpr int rank = Rank;
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using size_type = std::size_t;
+  using iterator = detail::grid_iterator<T, Rank, Space>;
+  using pointer = typename origin::pointer;
+  using reference = typename origin::reference;
+
+  /// Empty.
+  GPUCONTAINERS_HOST_DEVICE grid_view() noexcept {
+    for (int axis = 0; axis < Rank; ++axis) shape_.extent[slot(axis)] = 0;
+  }
+
+  /// For the library's containers.
+  GPUCONTAINERS_HOST_DEVICE grid_view(const origin& first, const detail::box& shape) noexcept
+      : first_(first), shape_(shape) {}
+
+  /// Wraps foreign rows that are `pitch` bytes apart, on the default stream. Throws
+  /// `std::invalid_argument` if they would overlap or be misaligned, and `std::length_error`.
+  template <int R = Rank, if_rank<2, R> = 0>
+  explicit grid_view(T* first, size_type rows, size_type cols, size_type pitch)
+      : grid_view({first, detail::queue{}},
+                  detail::checked_layout<T>({{1, rows, cols}, {0, pitch, sizeof(T)}})) {}
+
+  /// Wraps foreign planes that are `plane_pitch` bytes apart. Throws as the form for rows does.
+  template <int R = Rank, if_rank<3, R> = 0>
+  explicit grid_view(T* first, size_type planes, size_type rows, size_type cols, size_type pitch,
+                     size_type plane_pitch)
+      : grid_view(
+            {first, detail::queue{}},
+            detail::checked_layout<T>({{planes, rows, cols}, {plane_pitch, pitch, sizeof(T)}})) {}
+
+  /// Either of the above, for memory whose work is on `stream`.
+  template <class... Size, detail::require<sizeof...(Size) == 2 * Rank - 1 && (Rank > 1)> = 0>
+  explicit grid_view(stream_ref stream, T* first, Size... sizes)
+      : grid_view(first, static_cast<size_type>(sizes)...) {
+    first_ = {first, detail::queue::ordered_on(stream)};
+  }
+
+  /// Adds const, forgets that rows are dense, or views pinned or managed memory as a kernel does.
+  template <class U, memory_space From, bool FromDense,
+            detail::require<accepts<U, From, FromDense>> = 0>
+  GPUCONTAINERS_HOST_DEVICE grid_view(const grid_view<U, Rank, From, FromDense>& other) noexcept
+      : first_(other.first_.operator->(), queue_of(other.first_)), shape_(other.shape_) {}
+
+  /// A whole container. A temporary one does not convert, since the view would dangle.
+  template <class Container,
+            detail::require<std::is_convertible_v<detail::view_of<Container>, grid_view>> = 0>
+  grid_view(Container& container) noexcept : grid_view(container.view()) {}
+  template <class Container,
+            detail::require<std::is_convertible_v<detail::view_of<Container>, grid_view>> = 0>
+  grid_view(const Container&&) = delete;
+
+  /// The number of cells along an axis, counted from the outermost.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type extent(int axis) const noexcept {
+    return shape_.extent[slot(axis)];
+  }
+  /// The bytes between neighbours along an axis.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type stride(int axis) const noexcept {
+    return shape_.stride[slot(axis)];
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type planes() const noexcept {
+    return shape_.extent[0];
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept {
+    return shape_.extent[1];
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type cols() const noexcept {
+    return shape_.extent[2];
+  }
+  /// The bytes from one row to the next.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type pitch() const noexcept {
+    return shape_.stride[1];
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return shape_.size(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
+  /// The first cell.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
+    return queue_of(first_).stream();
+  }
+
+  /// Row-major, skipping the padding.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {
+    return {first_, shape_};
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const noexcept {
+    return begin() + static_cast<std::ptrdiff_t>(size());
+  }
+
+  /// `view(row, col)`, or one index for each axis of another rank.
+  template <class... Index, if_indices<Index...> = 0>
+  GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const noexcept {
+    return *origin(&raw(indices...), queue_of(first_));
+  }
+  template <int R = Rank, if_rank<1, R> = 0>
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept {
+    return (*this)(index);
+  }
+  template <class... Index, if_indices<Index...> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference at(Index... indices) const {
+    int axis = 0;
+    (detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis++)), ...);
+    return (*this)(indices...);
+  }
+  /// A cell as a plain `T&`, for member access and atomics in a kernel.
+  template <class... Index, if_indices<Index...> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const noexcept {
+    int axis = 0;
+    size_type offset = 0;
+    ((offset += static_cast<size_type>(indices) * step(slot(axis++))), ...);
+    return *detail::add_bytes(first_.operator->(), offset);
+  }
+
+  /// A span if rows are dense, else a `strided_view`.
+  template <int R = Rank, if_rank<2, R> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto row(size_type index) const {
+    const auto line = slice<0>(index);
+    if constexpr (DenseRows) {
+      return basic_span<T, Space>(line.first_, cols());
+    } else {
+      return line;
+    }
+  }
+  template <int R = Rank, if_rank<2, R> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto col(size_type index) const {
+    return slice<1>(index);
+  }
+  /// The main diagonal, or the one that starts `offset` columns to the right, or for a negative
+  /// `offset` that many rows down.
+  template <int R = Rank, if_rank<2, R> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE grid_view<T, 1, Space, false> diagonal(
+      std::ptrdiff_t offset = 0) const {
+    const size_type down = offset < 0 ? 0 - static_cast<size_type>(offset) : 0;
+    const size_type right = offset > 0 ? static_cast<size_type>(offset) : 0;
+    const grid_view corner =
+        block(down, right, down < rows() ? rows() - down : 0, right < cols() ? cols() - right : 0);
+    const size_type length = corner.rows() < corner.cols() ? corner.rows() : corner.cols();
+    return {corner.first_, {{1, 1, length}, {0, 0, stride(0) + stride(1)}}};
+  }
+  /// The same cells with rows and columns exchanged.
+  template <int R = Rank, if_rank<2, R> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE grid_view<T, 2, Space, false> transposed()
+      const noexcept {
+    return {first_, {{1, cols(), rows()}, {0, stride(1), stride(0)}}};
+  }
+  /// The matrix at `index` along `Axis`: 0 for planes, 1 for rows, 2 for columns.
+  template <int Axis = 0, int R = Rank, if_rank<3, R> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto plane(size_type index) const {
+    return slice<Axis>(index);
+  }
+  /// `block(row, col, rows, cols)`: the first index along each axis, then the count along each.
+  template <class... Size, detail::require<sizeof...(Size) == 2 * Rank> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE grid_view block(Size... sizes) const {
+    const size_type numbers[] = {static_cast<size_type>(sizes)...};
+    detail::box part = shape_;
+    size_type offset = 0;
+    for (int axis = 0; axis < Rank; ++axis) {
+      detail::check_slice_anywhere(numbers[axis], numbers[Rank + axis], extent(axis));
+      part.extent[slot(axis)] = numbers[Rank + axis];
+      offset += numbers[axis] * stride(axis);
+    }
+    return {moved_by(part.size() == 0 ? 0 : offset), part};
+  }
+
+ private:
+  template <class, int, memory_space, bool>
+  friend class grid_view;
+
+  GPUCONTAINERS_HOST_DEVICE static constexpr int slot(int axis) noexcept { return 3 - Rank + axis; }
+
+  GPUCONTAINERS_HOST_DEVICE size_type step(int index) const noexcept {
+    return DenseRows && index == 2 ? sizeof(T) : shape_.stride[index];
+  }
+
+  GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {
+    return {detail::add_bytes(first_.operator->(), bytes), queue_of(first_)};
+  }
+
+  template <int Axis>
+  GPUCONTAINERS_HOST_DEVICE auto slice(size_type index) const {
+    static_assert(0 <= Axis && Axis < Rank, "gpucontainers: a volume's axes are 0, 1 and 2");
+    detail::check_index_anywhere(index, extent(Axis));
+    detail::box part = shape_;
+    for (int i = slot(Axis); i >= 0; --i) {
+      part.extent[i] = i > 0 ? shape_.extent[i - 1] : 1;
+      part.stride[i] = i > 0 ? shape_.stride[i - 1] : 0;
+    }
+    return grid_view<T, Rank - 1, Space, (DenseRows && Axis != Rank - 1)>(
+        moved_by(part.size() == 0 ? 0 : index * stride(Axis)), part);
+  }
+
+  origin first_;
+  detail::box shape_;
+};
+
+/// A view of a matrix or of a block of one.
+template <class T, memory_space Space = memory_space::device>
+using matrix_view = grid_view<T, 2, Space, true>;
+
+/// A view of a volume or of a block of one.
+template <class T, memory_space Space = memory_space::device>
+using volume_view = grid_view<T, 3, Space, true>;
+
+/// A column or a diagonal.
+template <class T, memory_space Space = memory_space::device>
+using strided_view = grid_view<T, 1, Space, false>;
+
+/// A transposed matrix, or a volume's plane along its last axis.
+template <class T, memory_space Space = memory_space::device>
+using strided_matrix_view = grid_view<T, 2, Space, false>;
+
+}  // namespace gpucontainers
+
+#ifdef __cpp_lib_ranges
+template <class T, int Rank, gpucontainers::memory_space Space, bool DenseRows>
+inline constexpr bool
+    std::ranges::enable_borrowed_range<gpucontainers::grid_view<T, Rank, Space, DenseRows>> = true;
+#endif

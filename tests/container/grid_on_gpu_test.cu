@@ -1,0 +1,83 @@
+// What only a real GPU can show of a matrix.
+#include <thrust/count.h>
+
+#include <cub/device/device_segmented_reduce.cuh>
+
+#include "support/graph.hpp"
+
+namespace {
+
+__global__ void label_cells(gc::matrix_view<float> cells) {
+  cells(blockIdx.x, threadIdx.x) = static_cast<float>(10 * blockIdx.x + threadIdx.x);
+}
+
+__global__ void sample(cudaTextureObject_t texture, gc::device_span<float> result) {
+  result[0] = tex2D<float>(texture, 4.5F, 2.5F);
+}
+
+struct add_one {
+  __device__ unsigned char operator()(unsigned char value) const { return value + 1; }
+};
+
+}  // namespace
+
+TEST_CASE("a kernel indexes a view, and the default layout serves a texture") {
+  const gc::device_vector<char> shifts_the_pool(1);
+  gc::pitched_matrix<float> m(3, 7);
+  label_cells<<<3, 7>>>(m);
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypePitch2D;
+  resource.res.pitch2D = {m.data().get(), cudaCreateChannelDesc<float>(), m.cols(), m.rows(),
+                          m.pitch()};
+  const cudaTextureDesc description{};
+  cudaTextureObject_t texture = 0;
+  REQUIRE(cudaCreateTextureObject(&texture, &resource, &description, nullptr) == cudaSuccess);
+  gc::device_vector<float> result(1);
+  sample<<<1, 1>>>(texture, result);
+  CHECK(result[0] == 24.0F);
+  cudaDestroyTextureObject(texture);
+}
+
+TEST_CASE("row offsets drive CUB's segmented algorithms") {
+  const gc::pitched_matrix<int> m{{1, 2, 3}, {4, 5, 6}};
+  const auto offsets = gc::row_offsets(m).begin();
+  gc::device_vector<int> sums(2);
+  std::size_t bytes = 0;
+  const auto sum = [&](void* scratch) {
+    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, m.begin(), sums.data().get(), 2, offsets,
+                                           offsets + 1);
+  };
+  REQUIRE(sum(nullptr) == cudaSuccess);
+  gc::device_vector<char> scratch(bytes, gc::no_init);
+  REQUIRE(sum(scratch.data().get()) == cudaSuccess);
+  CHECK(test::values(sums) == test::ints{6, 15});
+}
+
+TEST_CASE("matrix work is captured and replayed") {
+  const gc::stream stream;
+  gc::pitched_matrix<unsigned char> m(stream, {{1, 2}, {3, 4}});
+  const test::graph step(stream, [&] {
+    gc::pitched_matrix<unsigned char> turned(stream, 2, 2);
+    gc::transpose(m, turned);
+    gc::transform(turned, m, add_one{});
+  });
+  for (int i = 0; i < 3; ++i) step.run();
+  CHECK(m == gc::pitched_matrix<unsigned char>{{4, 6}, {5, 7}});
+}
+
+TEST_CASE("more than 2^32 cells") {
+  constexpr std::size_t rows = 65'541;
+  constexpr std::size_t cols = 65'543;
+  gc::pitched_matrix<unsigned char> m(rows, cols, 1);
+  gc::pitched_matrix<unsigned char> turned(cols, rows, gc::no_init);
+  const auto inner = m.block(1, 1, rows - 1, cols - 2);
+  REQUIRE(inner.size() > std::size_t{1} << 32U);
+  gc::fill(inner, 5);
+  gc::transform(inner, inner, add_one{});
+  m(rows - 1, cols - 2) = 9;
+  gc::transpose(m, turned);
+  CHECK(thrust::count(m.begin(), m.end(), 6) == static_cast<std::ptrdiff_t>(inner.size() - 1));
+  CHECK(*(m.end() - 2) == 9);
+  CHECK(*(m.end() - 1) == 1);
+  CHECK(turned == m.view().transposed());
+}
