@@ -5,8 +5,10 @@ gpucontainers_add_program(benchmarks
   fill.cu
   fill_host_compiled.cpp
   first_allocation.cpp
+  growth.cu
   host_memory.cu
   lifetime.cu
+  mirror.cpp
   pitched.cu
   transfers.cu)
 target_include_directories(benchmarks PRIVATE ../examples)

@@ -61,11 +61,14 @@ add_tests(
   algorithm/thrust_elementwise_test.cu
   algorithm/thrust_reordering_test.cu
   container/allocator_test.cpp
+  container/append_test.cu
   container/errors_test.cpp
   container/grid_test.cpp
+  container/growth_test.cpp
   container/host_ordering_test.cpp
   container/host_vectors_test.cpp
   container/interface_test.cpp
+  container/mirror_test.cpp
   container/nontrivial_test.cu
   container/ordering_test.cpp
   container/thrust_vectors_test.cu)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/range_algorithms.hpp>
+#include <gpucontainers/container/append_on_device.hpp>
 #include <gpucontainers/container/batch_inserter.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <vector>

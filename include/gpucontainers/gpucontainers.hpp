@@ -4,6 +4,8 @@
 #include <gpucontainers/algorithm.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/host_vector.hpp>
+#include <gpucontainers/memory/virtual_allocator.hpp>
+#include <gpucontainers/mirrored_vector.hpp>
 #include <gpucontainers/pinned_vector.hpp>
 #include <gpucontainers/pitched_matrix.hpp>
 #include <gpucontainers/pitched_volume.hpp>

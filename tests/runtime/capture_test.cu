@@ -113,6 +113,22 @@ TEST_CASE("containers on other streams come and go during a capture") {
   CHECK(holds_after_release([] { return test::pool_bytes_in_use() == sizeof(int); }));
 }
 
+TEST_CASE("a mirror is brought up to date outside the graph, and told of its replays") {
+  const gc::stream stream;
+  gc::mirrored_vector<int> mirror(stream, {1, 2});
+  const graph nothing(stream, [&] { CHECK(is_refused([&] { mirror.upload(); })); });
+  mirror.upload();
+  const graph negate(stream, [&] {
+    const gc::device_span<int> values = mirror.device_write();
+    gc::transform(values, values, cuda::std::negate<int>());
+  });
+  for (const int expected : {-2, 2}) {
+    negate.run();
+    mirror.mark_device_changed();
+    CHECK(mirror.host_read()[1] == expected);
+  }
+}
+
 TEST_CASE("a second stream joins a capture through order") {
   const gc::stream stream;
   const gc::stream branch;

@@ -335,6 +335,37 @@ class basic_vector {
     core_.resize(count, from_default_init<Build, T>{});
   }
 
+  /// `count` value-initialised elements. The old ones are discarded, and their memory is freed
+  /// before more is allocated. Ordered. Growth errors, after which the vector may be empty.
+  template <class Build = this_build>
+  void resize_discarding(size_type count) {
+    core_.resize_discarding(count, from_default<Build>{});
+  }
+  /// The same, with the elements left unwritten.
+  template <class Build = this_build>
+  void resize_discarding(size_type count, no_init_t /*tag*/) {
+    core_.resize_discarding(count, from_no_init<T>());
+  }
+
+  // Passing memory in and out without a copy. The elements must be trivially copyable.
+
+  /// Replaces the contents with `count` elements that were allocated elsewhere, in this vector's
+  /// kind of memory, ordered behind the default stream. When it is done with them the vector waits
+  /// for its work and calls `deleter(first)`. Waits as the destructor does. Throws
+  /// `std::invalid_argument` for no elements, pageable memory or memory on another GPU than the
+  /// stream's, and `cuda_error`; the caller then still owns the memory.
+  template <class Deleter, require<std::is_invocable_v<Deleter&, T*>> = 0>
+  void adopt(T* first, size_type count, Deleter deleter) {
+    check_passable();
+    core_.adopt_foreign(first, count, std::move(deleter));
+  }
+  /// Gives up the memory, with the deleter that frees it, and leaves the vector empty. Waits for
+  /// the stream, or in a blocking vector for the device. Throws `cuda_error`.
+  [[nodiscard]] unique_block<T> release() {
+    check_passable();
+    return core_.give_up_block();
+  }
+
   // Modifiers. Those that take a position throw `std::out_of_range` for one outside the vector.
 
   /// Keeps the capacity. Ordered. Never throws.
@@ -424,6 +455,11 @@ class basic_vector {
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {
     core_.assign_unrelated(count, source);
+  }
+
+  static constexpr void check_passable() {
+    static_assert(is_bytewise<T>,
+                  "gpucontainers: adopt and release need trivially copyable elements");
   }
 
   static basic_vector&& moved_to(stream_ref stream, basic_vector& other) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <gpucontainers/memory/allocator_traits.hpp>
+#include <gpucontainers/memory/block_deleter.hpp>
 #include <gpucontainers/memory/fancy_pointer.hpp>
 #include <gpucontainers/runtime/queue.hpp>
 #include <optional>
@@ -31,6 +32,8 @@ class storage {
     typename traits::pointer address{};
     std::size_t capacity = 0;
     bool was_captured = false;
+    /// Owned. Set if the memory did not come from the allocator.
+    block_deleter<T>* foreign = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
@@ -76,9 +79,31 @@ class storage {
     });
   }
 
+  /// Changes a block's capacity where it is, if the allocator can.
+  bool try_resize([[maybe_unused]] block& held, [[maybe_unused]] std::size_t capacity) {
+    if constexpr (traits::can_expand || traits::can_shrink) {
+      const bool grows = capacity > held.capacity;
+      if (held.capacity == 0 || held.foreign != nullptr || capacity > max_size() ||
+          !(grows ? traits::can_expand : traits::can_shrink)) {
+        return false;
+      }
+      check_replaceable(held);
+      const device_guard guard(queue_.device);
+      if (!grows) wait_until_unused();
+      const bool is_done =
+          grows ? traits::try_expand(allocator_, held.address, held.capacity, capacity)
+                : traits::try_shrink(allocator_, held.address, held.capacity, capacity);
+      if (is_done) held.capacity = capacity;
+      return is_done;
+    } else {
+      return false;
+    }
+  }
+
   /// If the wait fails the block is left alone: the GPU may still be using it, or be gone.
   GPUCONTAINERS_DETAIL_OUTLINED void deallocate(const block& old) noexcept {
     if (old.capacity == 0) return;
+    if (old.foreign != nullptr) return delete_foreign(old);
     if constexpr (Space == memory_space::pageable) {
       allocator_.deallocate(old.address, old.capacity);
     } else if (!backend::is_exiting()) {
@@ -109,13 +134,18 @@ class storage {
     backend::refuse_capture(queue_.handle, "reallocating a container made before the capture");
   }
 
-  /// Waits until no GPU work can be using host-side memory that the CPU is about to move or end.
-  void wait_for_users() const {
-    if constexpr (Space == memory_space::pinned || Space == memory_space::managed) {
+  /// Waits until no GPU work can be using the container's memory.
+  void wait_until_unused() const {
+    if constexpr (Space != memory_space::pageable) {
       if (queue_.is_ordered) return queue_.wait();
       const device_guard guard(queue_.device);
       wait_for_device();
     }
+  }
+
+  /// The same before the CPU moves or ends elements. On the device the stream sees to that.
+  void wait_for_users() const {
+    if constexpr (Space != memory_space::device) wait_until_unused();
   }
 
   /// The queue that `to` becomes on taking over memory whose work is on `from`, ordered behind it.
@@ -138,6 +168,16 @@ class storage {
   }
 
  private:
+  GPUCONTAINERS_DETAIL_COLD void delete_foreign(const block& old) noexcept {
+    const std::unique_ptr<block_deleter<T>> deleter(old.foreign);
+    if (Space != memory_space::pageable && backend::is_exiting()) return;
+    quietly([&] {
+      const device_guard guard(Space == memory_space::pageable ? unknown_device : queue_.device);
+      wait_until_unused();
+      (*deleter)(old.get());
+    });
+  }
+
   /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
   template <class Allocate>
   block allocate_with(const Allocate& allocate) {

@@ -3,46 +3,28 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/container/device_elements.hpp>
-#include <gpucontainers/container/host_elements.hpp>
-#include <gpucontainers/container/storage.hpp>
-#include <stdexcept>
-#include <utility>
+#include <gpucontainers/container/block_owner.hpp>
+#include <new>
 
 namespace gpucontainers::detail {
 
 template <class A, memory_space Space>
-class vector_core {
-  using T = typename A::value_type;
-  using traits = std::allocator_traits<A>;
-  using storage_type = storage<A, Space>;
-  using block = typename storage_type::block;
-  // Where the device is the host, constructors may throw, and only `host_elements` allows for that.
-  using elements_type = std::conditional_t<Space == memory_space::device &&
-                                               (!backend::device_is_host || is_bytewise<T>),
-                                           device_elements<A>, host_elements<A, Space>>;
+class vector_core : public block_owner<A, Space> {
+  using base = block_owner<A, Space>;
+  using base::adopt, base::begin, base::elements, base::end, base::release;
+  using base::block_, base::size_, base::storage_;
+  using typename base::block;
+  using typename base::elements_type;
+  using typename base::T;
+  using typename base::traits;
 
  public:
-  static constexpr bool always_takes_on_move =
-      traits::propagate_on_container_move_assignment::value || traits::is_always_equal::value;
-  static constexpr bool always_swaps =
-      traits::propagate_on_container_swap::value || traits::is_always_equal::value;
-
-  vector_core(const queue& on, const A& allocator) noexcept : storage_(on, allocator) {}
-
-  vector_core(vector_core&& other) noexcept : storage_(other.storage_) { take_block(other); }
-  vector_core& operator=(vector_core&&) = delete;
-  ~vector_core() { release(); }
-
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept { return size_; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const block& memory() const noexcept { return block_; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return storage_.on(); }
-  [[nodiscard]] const A& allocator() const noexcept { return storage_.allocator(); }
-  [[nodiscard]] std::size_t max_size() const noexcept { return storage_.max_size(); }
+  using base::allocator, base::always_takes_on_move, base::max_size, base::on, base::truncate;
+  using base::base;
 
   template <class Source>
   void append(std::size_t count, const Source& source) {
-    if (count > block_.capacity - size_) return grow(size_, count, builder(source));
+    if (!has_room_for(count)) return grow(size_, count, builder(source));
     if (count == 0) return;
     elements().call([&] { elements().construct(end(), count, source); });
     size_ += count;
@@ -51,7 +33,7 @@ class vector_core {
   template <class Source>
   void insert(std::size_t index, std::size_t count, const Source& source) {
     if (index == size_ || count == 0) return append(count, source);
-    if (count > block_.capacity - size_) return grow(index, count, builder(source));
+    if (!has_room_for(count)) return grow(index, count, builder(source));
     elements().before_overwrite(from_nothing{});
     if constexpr (elements_type::can_shift) {
       with_stable(count, source,
@@ -64,7 +46,7 @@ class vector_core {
 
   template <class Source>
   void assign(std::size_t count, const Source& source) {
-    if (count == 0 || count > block_.capacity) return assign_unrelated(count, source);
+    if (count == 0 || !can_hold(count)) return assign_unrelated(count, source);
     with_stable(count, source, [&](const auto& stable) { assign_unrelated(count, stable); });
   }
 
@@ -72,7 +54,7 @@ class vector_core {
   template <class Source>
   void assign_unrelated(std::size_t count, const Source& source) {
     if (count == 0) return truncate(0);
-    if (count > block_.capacity) return reallocate(count, 0, 0, count, builder(source));
+    if (!can_hold(count)) return reallocate(count, 0, 0, count, builder(source));
     elements().before_overwrite(source);
     overwrite(count, builder(source));
   }
@@ -81,6 +63,17 @@ class vector_core {
   void resize(std::size_t count, const Source& source) {
     if (count <= size_) return truncate(count);
     append(count - size_, source);
+  }
+
+  /// Frees before it allocates, so that the old and the new block never have to fit together.
+  template <class Source>
+  void resize_discarding(std::size_t count, const Source& source) {
+    if (count > max_size()) throw_too_long(count, max_size());
+    if (!can_hold(count)) {
+      storage_.check_replaceable(block_);
+      release();
+    }
+    assign_unrelated(count, source);
   }
 
   void erase(std::size_t index, std::size_t count) {
@@ -97,31 +90,10 @@ class vector_core {
     }
   }
 
-  void truncate(std::size_t count) {
-    if constexpr (needs_destroy<A>) {
-      if (count == size_) return;
-      elements().call([&] { elements().destroy(begin() + count, size_ - count); });
-    }
-    size_ = count;
-  }
-
   void set_capacity(std::size_t capacity) {
     if (capacity == 0) return release();
+    if (storage_.try_resize(block_, capacity)) return;
     reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
-  }
-
-  /// Gives an empty vector a block of padded rows as unwritten elements, and returns the pitch.
-  std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
-    std::size_t pitch = 0;
-    elements().call([&] { block_ = storage_.allocate_pitched(rows, cols, pitch); });
-    size_ = block_.capacity;
-    return pitch;
-  }
-
-  /// Changes the stream or the mode, with the new stream ordered behind the old.
-  void set_queue(queue to) {
-    if (!to.is_ordered) to = storage_.blocking_queue();
-    storage_.set_queue(block_.capacity == 0 ? to : storage_type::hand_over(on(), to));
   }
 
   /// Takes the elements of `other` and keeps its own stream. `other` ends up empty.
@@ -162,23 +134,6 @@ class vector_core {
     assign_unrelated(other.size_, source);
   }
 
-  void swap(vector_core& other) noexcept(always_swaps) {
-    using std::swap;
-    if constexpr (traits::propagate_on_container_swap::value) {
-      swap(storage_.allocator(), other.storage_.allocator());
-    } else if constexpr (!always_swaps) {
-      if (allocator() != other.allocator()) {
-        throw std::invalid_argument(
-            "gpucontainers: cannot swap vectors whose allocators differ and do not propagate");
-      }
-    }
-    const queue own = on();
-    storage_.set_queue(other.on());
-    other.storage_.set_queue(own);
-    swap(block_, other.block_);
-    swap(size_, other.size_);
-  }
-
  private:
   /// A source without its type, so that the long paths are compiled once for all sources.
   class builder {
@@ -202,9 +157,25 @@ class vector_core {
   template <class Source>
   using alias_of = decltype(possible_alias<Space>(std::declval<const Source&>()));
 
-  elements_type elements() noexcept { return {storage_.allocator(), storage_.on()}; }
-  T* begin() const noexcept { return block_.get(); }
-  T* end() const noexcept { return begin() + size_; }
+  // Both grow the block in place if they must and the allocator can.
+  bool can_hold(std::size_t count) {
+    return count <= block_.capacity || storage_.try_resize(block_, count);
+  }
+  bool has_room_for(std::size_t count) {
+    return count <= block_.capacity - size_ ||
+           (count <= max_size() && storage_.try_resize(block_, size_ + count));
+  }
+
+  /// Doubles where that fits in memory, and takes the exact size where only that does.
+  block allocate_between(std::size_t least, std::size_t wanted) {
+    if (least < wanted) {
+      try {
+        return storage_.allocate(wanted);
+      } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+      }
+    }
+    return storage_.allocate(least);
+  }
 
   GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
     const std::size_t limit = max_size();
@@ -230,7 +201,7 @@ class vector_core {
       storage_.deallocate(fresh);
     });
     elements().call([&] {
-      fresh = storage_.allocate(capacity);
+      fresh = allocate_between(count == 0 ? capacity : kept + count, capacity);
       T* const to = fresh.get();
       build(elements(), to + index, count);
       built_last += count;
@@ -287,54 +258,6 @@ class vector_core {
     truncate(other.size_);
     other.truncate(0);
   }
-
-  /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
-  /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
-  void adopt(vector_core& other) noexcept {
-    if (other.block_.capacity == 0) return;
-    queue to = other.on();
-    quietly([&] { to = storage_type::hand_over(other.on(), on()); });
-    storage_.set_queue(to);
-    take_block(other);
-  }
-
-  void take_block(vector_core& other) noexcept {
-    block_ = std::exchange(other.block_, block{});
-    size_ = std::exchange(other.size_, 0);
-    // A blocking vector that was moved from picks its device anew.
-    if (!other.on().is_ordered) other.storage_.set_queue(other.storage_.blocking_queue());
-  }
-
-  /// Ends the elements and frees the block, which leaves the vector empty.
-  GPUCONTAINERS_DETAIL_OUTLINED void release() noexcept {
-    if (block_.capacity == 0) return;
-    if constexpr (Space == memory_space::pageable) {
-      truncate(0);
-    } else if (!backend::is_exiting()) {
-      quietly([&] {
-        if (storage_.is_held_by_capture(block_)) return hand_to_graph();
-        if (needs_destroy<A> && size_ != 0) storage_.wait_for_users();
-        truncate(0);
-      });
-    }
-    storage_.deallocate(std::exchange(block_, block{}));
-    size_ = 0;
-  }
-
-  /// The elements move to a blocking vector that lives as long as the graph being captured.
-  GPUCONTAINERS_DETAIL_COLD void hand_to_graph() {
-    const queue own = on();
-    const device_guard guard(own.device);
-    auto* const heir = new vector_core(std::move(*this));
-    queue blocking = storage_.blocking_queue();
-    blocking.device = own.device;
-    heir->storage_.set_queue(blocking);
-    run_after_graph(own.handle, [heir] { delete heir; });
-  }
-
-  block block_;
-  std::size_t size_ = 0;
-  storage_type storage_;
 };
 
 }  // namespace gpucontainers::detail

@@ -28,6 +28,14 @@ using stream_forms = decltype(std::declval<A&>().deallocate(
     std::declval<stream_ref>(),
     std::declval<A&>().allocate(std::declval<stream_ref>(), std::size_t{}), std::size_t{}));
 
+template <class A>
+using expand_form = decltype(std::declval<A&>().try_expand(
+    std::declval<typename std::allocator_traits<A>::pointer>(), std::size_t{}, std::size_t{}));
+
+template <class A>
+using shrink_form = decltype(std::declval<A&>().try_shrink(
+    std::declval<typename std::allocator_traits<A>::pointer>(), std::size_t{}, std::size_t{}));
+
 template <class A, class... Stream>
 using pitched_form = decltype(std::declval<A&>().allocate_pitched(std::declval<Stream>()...,
                                                                   std::size_t{}, std::size_t{}));
@@ -81,6 +89,33 @@ struct allocator_traits : std::allocator_traits<A> {
     } else {
       return allocator.allocate(count);
     }
+  }
+
+  /// Whether `A` has `try_expand(p, old_n, new_n)`.
+  static constexpr bool can_expand = detail::is_detected<detail::expand_form, A>;
+
+  /// Whether `A` has `try_shrink(p, old_n, new_n)`.
+  static constexpr bool can_shrink = detail::is_detected<detail::shrink_form, A>;
+
+  /// Grows a block where it is, or returns false. Waits and throws as the allocator does.
+  static bool try_expand([[maybe_unused]] A& allocator, [[maybe_unused]] pointer block,
+                         [[maybe_unused]] std::size_t old_count,
+                         [[maybe_unused]] std::size_t new_count) {
+    if constexpr (can_expand)
+      return allocator.try_expand(block, old_count, new_count);
+    else
+      return false;
+  }
+
+  /// Shrinks a block where it is, or returns false. No work may still use the part that goes. Waits
+  /// and throws as the allocator does.
+  static bool try_shrink([[maybe_unused]] A& allocator, [[maybe_unused]] pointer block,
+                         [[maybe_unused]] std::size_t old_count,
+                         [[maybe_unused]] std::size_t new_count) {
+    if constexpr (can_shrink)
+      return allocator.try_shrink(block, old_count, new_count);
+    else
+      return false;
   }
 
   /// Whether `A` has `allocate_pitched(rows, cols)`.

@@ -9,8 +9,10 @@
 #include <gpucontainers/runtime/cuda/host_memory.hpp>
 #include <gpucontainers/runtime/cuda/memory.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
+#include <gpucontainers/runtime/cuda/virtual_memory.hpp>
 #else
 #include <gpucontainers/runtime/host/host_memory.hpp>
 #include <gpucontainers/runtime/host/memory.hpp>
 #include <gpucontainers/runtime/host/stream.hpp>
+#include <gpucontainers/runtime/host/virtual_memory.hpp>
 #endif

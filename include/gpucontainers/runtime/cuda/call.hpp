@@ -45,22 +45,39 @@ inline std::atomic<bool>& exit_flag() noexcept {
 /// Whether CUDA may already be shut down. From then on resources are left to the process's end.
 inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_relaxed); }
 
-/// Driver functions, found through the runtime so that programs need not link to the driver.
-class driver_functions {
- public:
+GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 13000
+  constexpr unsigned signatures_of = 12000;
+  check(cudaGetDriverEntryPointByVersion(name, &address, signatures_of, cudaEnableLegacyStream),
+        name);
+#else
+  check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
+#endif
+  if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
+  return address;
+}
+
+/// Goes through the runtime, so that programs need not link to the driver.
+template <class Function>
+void find_in_driver(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(driver_address(name));
+}
+
+struct driver_functions {
   GPUCONTAINERS_DETAIL_COLD driver_functions() {
     check(cudaGetDeviceCount(&device_count), "gpucontainers needs a GPU: cudaGetDeviceCount");
-    find(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
-    find(stream_context, "cuStreamGetCtx");
-    find(is_capturing, "cuStreamIsCapturing");
-    find(primary_context_state, "cuDevicePrimaryCtxGetState");
-    find(current_context, "cuCtxGetCurrent");
-    find(context_id, "cuCtxGetId");
-    find(push_context, "cuCtxPushCurrent");
-    find(pop_context, "cuCtxPopCurrent");
-    find(context_device, "cuCtxGetDevice");
-    find(set_16, "cuMemsetD16Async");
-    find(set_32, "cuMemsetD32Async");
+    find_in_driver(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+    find_in_driver(stream_context, "cuStreamGetCtx");
+    find_in_driver(is_capturing, "cuStreamIsCapturing");
+    find_in_driver(primary_context_state, "cuDevicePrimaryCtxGetState");
+    find_in_driver(current_context, "cuCtxGetCurrent");
+    find_in_driver(context_id, "cuCtxGetId");
+    find_in_driver(push_context, "cuCtxPushCurrent");
+    find_in_driver(pop_context, "cuCtxPopCurrent");
+    find_in_driver(context_device, "cuCtxGetDevice");
+    find_in_driver(set_16, "cuMemsetD16Async");
+    find_in_driver(set_32, "cuMemsetD32Async");
     // Registered after the runtime's own handler, so it runs before that one.
     static_cast<void>(std::atexit([] { exit_flag() = true; }));
   }
@@ -77,25 +94,6 @@ class driver_functions {
   CUresult (*context_device)(CUdevice*) = nullptr;
   CUresult (*set_16)(CUdeviceptr, unsigned short, std::size_t, CUstream) = nullptr;
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
-
- private:
-  template <class Function>
-  static void find(Function*& function, const char* name) {
-    function = reinterpret_cast<Function*>(address_of(name));
-  }
-
-  GPUCONTAINERS_DETAIL_COLD static void* address_of(const char* name) {
-    void* address = nullptr;
-#if CUDART_VERSION >= 13000
-    constexpr unsigned signatures_of = 12000;
-    check(cudaGetDriverEntryPointByVersion(name, &address, signatures_of, cudaEnableLegacyStream),
-          name);
-#else
-    check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
-#endif
-    if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
-    return address;
-  }
 };
 
 GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions& driver() {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
+#include <utility>
 
 namespace gpucontainers::detail::backend {
 
@@ -33,13 +34,16 @@ inline void free_device(void* block) {
   check(cudaFree(block), "cudaFree");
 }
 
-inline std::size_t free_device_bytes() {
+/// Free, then total.
+inline std::pair<std::size_t, std::size_t> device_bytes() {
   const beside_capture guard;
-  std::size_t available = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
-  return available;
+  std::pair<std::size_t, std::size_t> bytes;
+  check(cudaMemGetInfo(&bytes.first, &bytes.second), "cudaMemGetInfo");
+  return bytes;
 }
+
+inline std::size_t free_device_bytes() { return device_bytes().first; }
+inline std::size_t total_device_bytes() { return device_bytes().second; }
 
 inline void set_release_threshold(native_pool pool, std::size_t bytes) {
   const beside_capture guard;

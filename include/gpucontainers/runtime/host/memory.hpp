@@ -33,6 +33,10 @@ inline void free_device(void* block) {
 
 inline std::size_t free_device_bytes() { return free_host_bytes(); }
 
+inline std::size_t total_device_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
 inline native_pool create_pool(int /*device*/) { return nullptr; }
 
 // With no pool to pass, nothing calls these.

@@ -1,0 +1,185 @@
+// Owning a block of elements: ending them, freeing it, and passing it on across streams.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/container/device_elements.hpp>
+#include <gpucontainers/container/host_elements.hpp>
+#include <gpucontainers/container/storage.hpp>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+template <class A, memory_space Space>
+class block_owner {
+ protected:
+  using T = typename A::value_type;
+  using traits = std::allocator_traits<A>;
+  using storage_type = storage<A, Space>;
+  using block = typename storage_type::block;
+  // Where the device is the host, constructors may throw, and only `host_elements` allows for that.
+  using elements_type = std::conditional_t<Space == memory_space::device &&
+                                               (!backend::device_is_host || is_bytewise<T>),
+                                           device_elements<A>, host_elements<A, Space>>;
+
+ public:
+  static constexpr bool always_takes_on_move =
+      traits::propagate_on_container_move_assignment::value || traits::is_always_equal::value;
+  static constexpr bool always_swaps =
+      traits::propagate_on_container_swap::value || traits::is_always_equal::value;
+
+  block_owner(const queue& on, const A& allocator) noexcept : storage_(on, allocator) {}
+
+  block_owner(block_owner&& other) noexcept : storage_(other.storage_) { take_block(other); }
+  block_owner& operator=(block_owner&&) = delete;
+  ~block_owner() { release(); }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const block& memory() const noexcept { return block_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return storage_.on(); }
+  [[nodiscard]] const A& allocator() const noexcept { return storage_.allocator(); }
+  [[nodiscard]] std::size_t max_size() const noexcept { return storage_.max_size(); }
+
+  void truncate(std::size_t count) {
+    if constexpr (needs_destroy<A>) {
+      if (count == size_) return;
+      elements().call([&] { elements().destroy(begin() + count, size_ - count); });
+    }
+    size_ = count;
+  }
+
+  /// Gives an empty vector a block of padded rows as unwritten elements, and returns the pitch.
+  std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
+    std::size_t pitch = 0;
+    elements().call([&] { block_ = storage_.allocate_pitched(rows, cols, pitch); });
+    size_ = block_.capacity;
+    return pitch;
+  }
+
+  /// Changes the stream or the mode, with the new stream ordered behind the old.
+  void set_queue(queue to) {
+    if (!to.is_ordered) to = storage_.blocking_queue();
+    storage_.set_queue(block_.capacity == 0 ? to : storage_type::hand_over(on(), to));
+  }
+
+  void swap(block_owner& other) noexcept(always_swaps) {
+    using std::swap;
+    if constexpr (traits::propagate_on_container_swap::value) {
+      swap(storage_.allocator(), other.storage_.allocator());
+    } else if constexpr (!always_swaps) {
+      if (allocator() != other.allocator()) {
+        throw std::invalid_argument(
+            "gpucontainers: cannot swap vectors whose allocators differ and do not propagate");
+      }
+    }
+    const queue own = on();
+    storage_.set_queue(other.on());
+    other.storage_.set_queue(own);
+    swap(block_, other.block_);
+    swap(size_, other.size_);
+  }
+
+  /// Replaces the contents with foreign memory. If it throws, the caller still owns that.
+  template <class Deleter>
+  void adopt_foreign(T* first, std::size_t count, Deleter&& deleter) {
+    if (first == nullptr || count == 0 || count > max_size()) {
+      throw_error<std::invalid_argument>("cannot adopt %zu elements at %p", count,
+                                         static_cast<void*>(first));
+    }
+    queue to = on();
+    if constexpr (Space != memory_space::pageable) {
+      // Memory that a CUDA call did not give would only fault later, in some kernel.
+      if (!backend::device_is_host && backend::is_pageable(first)) {
+        throw_error<std::invalid_argument>("cannot adopt pageable memory at %p",
+                                           static_cast<void*>(first));
+      }
+      queue from;
+      from.device = backend::device_of_memory(first);
+      to = storage_type::hand_over(from, to);
+    }
+    auto held = std::make_unique<block_deleter<T>>(std::forward<Deleter>(deleter));
+    release();
+    storage_.set_queue(to);
+    block_ = {typename traits::pointer(first), count, false, held.release()};
+    size_ = count;
+  }
+
+  /// Waits until the block is unused, then hands it out.
+  unique_block<T> give_up_block() {
+    if (block_.capacity == 0) return nullptr;
+    storage_.wait_until_unused();
+    T* const first = begin();
+    if (block_.foreign != nullptr) {
+      const std::unique_ptr<block_deleter<T>> deleter(std::exchange(block_, block{}).foreign);
+      size_ = 0;
+      return {first, std::move(*deleter)};
+    }
+    const auto heir = std::make_shared<block_owner>(on(), allocator());
+    unique_block<T> result(nullptr, block_deleter<T>([heir](T* /*first*/) { heir->release(); }));
+    pass_to_blocking(*heir);
+    result.reset(first);
+    return result;
+  }
+
+ protected:
+  elements_type elements() noexcept { return {storage_.allocator(), storage_.on()}; }
+  T* begin() const noexcept { return block_.get(); }
+  T* end() const noexcept { return begin() + size_; }
+
+  /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
+  /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
+  void adopt(block_owner& other) noexcept {
+    if (other.block_.capacity == 0) return;
+    queue to = other.on();
+    quietly([&] { to = storage_type::hand_over(other.on(), on()); });
+    storage_.set_queue(to);
+    take_block(other);
+  }
+
+  void take_block(block_owner& other) noexcept {
+    block_ = std::exchange(other.block_, block{});
+    size_ = std::exchange(other.size_, 0);
+    // A blocking vector that was moved from picks its device anew.
+    if (!other.on().is_ordered) other.storage_.set_queue(other.storage_.blocking_queue());
+  }
+
+  /// Ends the elements and frees the block, which leaves the vector empty.
+  GPUCONTAINERS_DETAIL_OUTLINED void release() noexcept {
+    if (block_.capacity == 0) return;
+    if constexpr (Space == memory_space::pageable) {
+      truncate(0);
+    } else if (!backend::is_exiting()) {
+      quietly([&] {
+        if (storage_.is_held_by_capture(block_)) return hand_to_graph();
+        if (needs_destroy<A> && size_ != 0) storage_.wait_for_users();
+        truncate(0);
+      });
+    }
+    storage_.deallocate(std::exchange(block_, block{}));
+    size_ = 0;
+  }
+
+  /// For an heir that may outlive this stream.
+  void pass_to_blocking(block_owner& heir) noexcept {
+    queue blocking = storage_.blocking_queue();
+    blocking.device = on().device;
+    heir.storage_.set_queue(blocking);
+    heir.take_block(*this);
+  }
+
+  /// The elements move to an owner that lives as long as the graph being captured.
+  GPUCONTAINERS_DETAIL_COLD void hand_to_graph() {
+    const queue own = on();
+    const device_guard guard(own.device);
+    auto* const heir = new block_owner(own, allocator());
+    pass_to_blocking(*heir);
+    run_after_graph(own.handle, [heir] { delete heir; });
+  }
+
+  block block_;
+  std::size_t size_ = 0;
+  storage_type storage_;
+};
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,52 @@
+// The transfers of a mirror that may still be using its host side.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/memory/staging.hpp>
+#include <gpucontainers/runtime/event.hpp>
+#include <vector>
+
+namespace gpucontainers::detail {
+
+/// Entries are in the order in which they finish, so waiting for one retires all before it.
+class transfer_log {
+ public:
+  /// Notes that the work now in `stream` moves elements within `[first, last)`.
+  void add(stream_ref stream, direction way, std::size_t first, std::size_t last) {
+    constexpr std::size_t most_entries = 32;
+    entry latest{first, last, way == direction::to_host, event(no_timing)};
+    latest.done.record(stream);
+    if (entries_.size() == most_entries) {
+      // The second oldest stands in for the oldest, which at worst makes a wait longer.
+      entry& heir = entries_[1];
+      heir.first = std::min(heir.first, entries_[0].first);
+      heir.last = std::max(heir.last, entries_[0].last);
+      heir.writes_host = heir.writes_host || entries_[0].writes_host;
+      entries_.erase(entries_.begin());
+    }
+    entries_.push_back(std::move(latest));
+  }
+
+  /// Waits for the downloads into `[first, last)` and, for a writer, the uploads from it.
+  void await(std::size_t first, std::size_t last, bool will_write) {
+    const auto latest = std::find_if(entries_.rbegin(), entries_.rend(), [&](const entry& each) {
+      return each.first < last && first < each.last && (will_write || each.writes_host);
+    });
+    if (latest == entries_.rend()) return;
+    latest->done.synchronize();
+    entries_.erase(entries_.begin(), latest.base());
+  }
+
+ private:
+  struct entry {
+    std::size_t first;
+    std::size_t last;
+    bool writes_host;
+    event done;
+  };
+
+  std::vector<entry> entries_;
+};
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,124 @@
+// Device memory that grows in place.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpucontainers/memory/allocator_base.hpp>
+#include <gpucontainers/memory/device_malloc.hpp>
+#include <gpucontainers/memory/mapped_range.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace gpucontainers {
+namespace detail {
+
+/// Finds a block's range from its address. Each range is used by its block's owner alone.
+class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
+ public:
+  static mapped_ranges& instance() {
+    static auto* const never_destroyed = new mapped_ranges;
+    return *never_destroyed;
+  }
+
+  void* add(std::unique_ptr<mapped_range> range) {
+    void* const first = range->first();
+    const std::lock_guard<std::mutex> lock(mutex_);
+    ranges_[first] = std::move(range);
+    return first;
+  }
+
+  mapped_range& at(void* first) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return *ranges_.at(first);
+  }
+
+  std::unique_ptr<mapped_range> take(void* first) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return std::move(ranges_.extract(first).mapped());
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<void*, std::unique_ptr<mapped_range>> ranges_;
+};
+
+}  // namespace detail
+
+/// Reserves a large range of addresses for each block and maps pages behind its end as it grows, so
+/// a vector grows without a copy and its pointers stay valid. A block takes whole pages, 2 MiB on
+/// most GPUs, so this suits a few large vectors.
+template <class T>
+class virtual_allocator : public detail::device_allocator_base<T, detail::mapped_ranges> {
+ public:
+  using is_always_equal = std::true_type;
+  template <class U>
+  struct rebind {
+    using other = virtual_allocator<U>;
+  };
+
+  /// Each block can grow to the size of the device's memory. Never throws or waits.
+  virtual_allocator() = default;
+  /// Each block can grow to `reserved_bytes`; beyond that a vector moves. Never throws or waits.
+  explicit virtual_allocator(std::size_t reserved_bytes) noexcept
+      : reserved_bytes_(reserved_bytes) {}
+  /// Never throws or waits.
+  template <class U>
+  virtual_allocator(const virtual_allocator<U>& other) noexcept
+      : reserved_bytes_(other.reserved_bytes_) {}
+
+  /// Memory on the current device. May wait for the device. Throws `out_of_memory`,
+  /// `std::length_error` and `cuda_error`, also where the device cannot map pages.
+  [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
+    const std::size_t bytes = detail::checked_bytes<T>(count);
+    if (bytes == 0) return nullptr;
+    const std::size_t total = detail::backend::total_device_bytes();
+    const std::size_t limit = reserved_bytes_ == 0 ? total : std::min(reserved_bytes_, total);
+    return device_ptr<T>(detail::allocate_or_release(bytes, [&]() -> void* {
+      if (bytes > total) return nullptr;
+      auto range = std::make_unique<detail::mapped_range>(std::max(limit, bytes));
+      return range->try_grow(bytes) ? ranges().add(std::move(range)) : nullptr;
+    }));
+  }
+
+  /// Waits for the whole device that holds the block, then frees it. Never throws.
+  void deallocate(device_ptr<T> block, std::size_t /*count*/) noexcept {
+    if (!block || detail::backend::is_exiting()) return;
+    detail::quietly([&] {
+      const detail::device_guard guard(ranges().at(block.get()).device());
+      detail::wait_for_device();
+      ranges().take(block.get());
+    });
+  }
+
+  /// Grows a block in place; false if its address range is too short. May wait for the device.
+  /// Throws `out_of_memory`, since a new block would not fit either, `std::length_error` and
+  /// `cuda_error`.
+  bool try_expand(device_ptr<T> block, std::size_t old_count, std::size_t new_count) {
+    detail::mapped_range& range = ranges().at(block.get());
+    const std::size_t bytes = detail::checked_bytes<T>(new_count);
+    if (!range.can_hold(bytes)) return false;
+    const detail::device_guard guard(range.device());
+    detail::allocate_or_release(bytes - old_count * sizeof(T), [&]() -> void* {
+      return range.try_grow(bytes) ? range.first() : nullptr;
+    });
+    return true;
+  }
+
+  /// Gives back the pages beyond `new_count`, but for less than 256 MiB. No work may still use
+  /// them. May wait for the device. Throws `cuda_error`.
+  bool try_shrink(device_ptr<T> block, std::size_t /*old_count*/, std::size_t new_count) {
+    ranges().at(block.get()).shrink(new_count * sizeof(T));
+    return true;
+  }
+
+ private:
+  template <class>
+  friend class virtual_allocator;
+
+  static detail::mapped_ranges& ranges() { return detail::mapped_ranges::instance(); }
+
+  std::size_t reserved_bytes_ = 0;
+};
+
+}  // namespace gpucontainers

@@ -1,0 +1,286 @@
+// One array with a copy on the host and a copy on the device.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/container/mirror_core.hpp>
+#include <gpucontainers/memory/device_allocator.hpp>
+#include <gpucontainers/memory/pinned_allocator.hpp>
+#include <initializer_list>
+#include <mutex>
+#include <utility>
+
+namespace gpucontainers {
+
+/// Knows what is stale from how it is accessed, and moves only that. Each side is allocated on
+/// first use. The comments use one term:
+///
+/// - **Access errors:** `std::out_of_range` for a bad range, `out_of_memory` and `cuda_error`. No
+///   element's value has then changed.
+///
+/// A span may be used until its elements are accessed on the other side, uploaded or downloaded, or
+/// the mirror is resized, assigned, given another stream or has that side dropped. Const members
+/// may run in several threads at once.
+template <class T, class HostA = pinned_allocator<T>, class DeviceA = device_allocator<T>>
+class mirrored_vector {
+  using core_type = detail::mirror_core<T, HostA, DeviceA>;
+  using access = detail::access;
+  static constexpr auto host = detail::fresh_on::host;
+  static constexpr auto device = detail::fresh_on::device;
+
+  template <class Range>
+  using if_range = detail::require<detail::is_range<const Range>>;
+
+ public:
+  using value_type = T;
+  using size_type = std::size_t;
+
+  /// Empty and blocking. Makes no CUDA call, and throws only what the allocators' constructors do.
+  mirrored_vector() : core_{{}, {}} {}
+  /// Empty and blocking. Never throws or waits.
+  explicit mirrored_vector(const HostA& host_allocator, const DeviceA& device_allocator = DeviceA())
+      : core_{host_allocator, device_allocator} {}
+  /// `count` copies of `value`, written when a side is first used. Throws `std::length_error`.
+  /// Never waits.
+  explicit mirrored_vector(size_type count, const T& value = T()) : mirrored_vector() {
+    resize(count, value);
+  }
+  /// `count` unwritten elements. Throws `std::length_error`. Never waits.
+  mirrored_vector(size_type count, no_init_t tag) : mirrored_vector() { resize(count, tag); }
+  /// The values of a range, on the host side. Waits for the range's stream. Access errors.
+  template <class It, detail::require<detail::is_iterator<It>> = 0>
+  mirrored_vector(It first, It last) : mirrored_vector() {
+    assign(first, last);
+  }
+  /// The values of a range, on the host side. Waits for the range's stream. Access errors.
+  template <class Range, if_range<Range> = 0>
+  explicit mirrored_vector(const Range& values)
+      : mirrored_vector(std::begin(values), std::end(values)) {}
+  /// On the host side. Access errors. Never waits.
+  mirrored_vector(std::initializer_list<T> values)
+      : mirrored_vector(values.begin(), values.end()) {}
+
+  /// Any of the other forms, stream-ordered. Waits and throws as that form does.
+  template <class... Args, detail::require<std::is_constructible_v<mirrored_vector, Args...>> = 0>
+  explicit mirrored_vector(stream_ref stream, Args&&... args)
+      : mirrored_vector(std::forward<Args>(args)...) {
+    set_stream(stream);
+  }
+  /// Stream-ordered. Access errors. Never waits.
+  mirrored_vector(stream_ref stream, std::initializer_list<T> values) : mirrored_vector(values) {
+    set_stream(stream);
+  }
+
+  /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
+  /// stream if there is a host side. Access errors.
+  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core()) {}
+  /// Leaves `other` empty. Never throws or waits.
+  mirrored_vector(mirrored_vector&& other) noexcept : core_(std::move(other.core_)) {
+    other.forget();
+  }
+  /// Waits as the two vectors' destructors do. Never throws.
+  ~mirrored_vector() = default;
+
+  /// Keeps its own stream. Waits and throws as the copy constructor does.
+  mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
+    return *this = mirrored_vector(other);
+  }
+  /// Keeps its own stream and leaves `other` empty. Waits and throws as a vector's does.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor)
+  mirrored_vector& operator=(mirrored_vector&& other) noexcept(
+      std::is_nothrow_move_assignable_v<core_type>) {
+    if (this == &other) return *this;
+    detail::rollback half_moved([this] { clear(); });
+    core_ = std::move(other.core_);
+    half_moved.dismiss();
+    other.forget();
+    return *this;
+  }
+  /// As `assign`.
+  template <class Range, if_range<Range> = 0>
+  mirrored_vector& operator=(const Range& values) {
+    assign(std::begin(values), std::end(values));
+    return *this;
+  }
+  /// As `assign`.
+  mirrored_vector& operator=(std::initializer_list<T> values) {
+    assign(values.begin(), values.end());
+    return *this;
+  }
+
+  /// Replaces the contents, on the host side. Waits for the range's stream and for transfers that
+  /// use the host side. Access errors.
+  template <class It, detail::require<detail::is_iterator<It>> = 0>
+  void assign(It first, It last) {
+    // Built aside, so that a range which throws changes nothing.
+    typename core_type::host_type values(first, last, core_.host.get_allocator());
+    detail::freshness_map states;
+    states.resize(values.size(), host);
+    core_.host = std::move(values);
+    core_.states = std::move(states);
+    core_.pending = {};
+  }
+
+  // Access. A read leaves both sides valid. A write keeps the contents and makes the other side
+  // stale; an overwrite does so without fetching them, so every element must then be written.
+  // Each has access errors. Host access waits for the transfers that it needs and no others;
+  // device access queues them, and waits only in a blocking mirror.
+
+  host_span<const T> host_read(size_type offset, size_type count) const {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return on_host<access::read>(offset, count);
+  }
+  host_span<T> host_write(size_type offset, size_type count) {
+    return on_host<access::write>(offset, count);
+  }
+  host_span<T> host_overwrite(size_type offset, size_type count) {
+    return on_host<access::overwrite>(offset, count);
+  }
+  template <class Build = detail::this_build>
+  device_span<const T> device_read(size_type offset, size_type count) const {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return on_device<Build, access::read>(offset, count);
+  }
+  template <class Build = detail::this_build>
+  device_span<T> device_write(size_type offset, size_type count) {
+    return on_device<Build, access::write>(offset, count);
+  }
+  device_span<T> device_overwrite(size_type offset, size_type count) {
+    return on_device<detail::any_build, access::overwrite>(offset, count);
+  }
+  host_span<const T> host_read() const { return host_read(0, size()); }
+  host_span<T> host_write() { return host_write(0, size()); }
+  host_span<T> host_overwrite() { return host_overwrite(0, size()); }
+  template <class Build = detail::this_build>
+  device_span<const T> device_read() const {
+    return device_read(0, size());
+  }
+  template <class Build = detail::this_build>
+  device_span<T> device_write() {
+    return device_write(0, size());
+  }
+  device_span<T> device_overwrite() { return device_overwrite(0, size()); }
+
+  // These start a transfer early. Each has access errors, and waits only in a blocking mirror or
+  // for a pageable host side.
+
+  template <class Build = detail::this_build>
+  void upload(size_type offset, size_type count) {
+    core_.template refresh<Build, device>(offset, count);
+  }
+  void download(size_type offset, size_type count) {
+    core_.template refresh<detail::any_build, host>(offset, count);
+  }
+  template <class Build = detail::this_build>
+  void upload() {
+    upload(0, size());
+  }
+  void download() { download(0, size()); }
+
+  // These note a change that the mirror could not see, such as a graph's replay. Each throws
+  // `std::out_of_range`, and `std::logic_error` if that side is stale there. None waits.
+
+  void mark_host_changed(size_type offset, size_type count) {
+    core_.template mark_changed<host>(offset, count);
+  }
+  void mark_device_changed(size_type offset, size_type count) {
+    core_.template mark_changed<device>(offset, count);
+  }
+  void mark_host_changed() { mark_host_changed(0, size()); }
+  void mark_device_changed() { mark_device_changed(0, size()); }
+
+  /// Uploads what only the host has, then frees that side. Waits and throws as `upload` does.
+  void drop_host() { core_.template drop<host>(); }
+  /// Downloads what only the device has, then frees that side. Waits and throws as `download` does.
+  void drop_device() { core_.template drop<device>(); }
+
+  /// The bytes moved in both directions so far. Never throws or waits.
+  [[nodiscard]] size_type transferred_bytes() const noexcept {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return core_.transferred_bytes;
+  }
+
+  /// Never throws or waits.
+  [[nodiscard]] size_type size() const noexcept { return core_.states.size(); }
+  /// Never throws or waits.
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  /// Keeps the newest values, and moves none. Throws `std::length_error`. If elements still wait
+  /// for another value, it writes them first, as an access would.
+  template <class Build = detail::this_build>
+  void resize(size_type count, const T& value = T()) {
+    core_.template resize<Build>(count, std::addressof(value));
+  }
+  /// Leaves new elements unwritten. Throws `std::length_error`. Never waits.
+  template <class Build = detail::this_build>
+  void resize(size_type count, no_init_t /*tag*/) {
+    core_.template resize<Build>(count, nullptr);
+  }
+  /// Appends on the host side. Waits for the stream when that side has to move. Access errors.
+  void push_back(const T& value) { core_.push_back(value); }
+  /// Keeps the memory. Never throws or waits.
+  void clear() noexcept { core_.states = {}; }
+
+  /// Exchanges the contents, the modes and the streams. Throws as a vector's does. Never waits.
+  void swap(mirrored_vector& other) { core_.swap(other.core_); }
+  /// As the member `swap`.
+  friend void swap(mirrored_vector& a, mirrored_vector& b) { a.swap(b); }
+
+  /// Compares on the host, as after `host_read()`.
+  friend bool operator==(const mirrored_vector& a, const mirrored_vector& b) {
+    if (a.size() != b.size()) return false;
+    const host_span<const T> values = a.host_read();
+    return std::equal(values.begin(), values.end(), b.host_read().begin());
+  }
+  /// Compares on the host, as after `host_read()`.
+  friend bool operator!=(const mirrored_vector& a, const mirrored_vector& b) { return !(a == b); }
+
+  // These wait and throw as a vector's do.
+  [[nodiscard]] stream_ref stream() const noexcept {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return core_.device.stream();
+  }
+  [[nodiscard]] bool is_stream_ordered() const noexcept {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return core_.device.is_stream_ordered();
+  }
+  void set_stream(stream_ref stream) {
+    core_.device.set_stream(stream);
+    core_.host.set_stream(stream);
+  }
+  void set_blocking() {
+    core_.device.set_blocking();
+    core_.host.set_blocking();
+  }
+  void synchronize() const { stream().synchronize(); }
+  template <class Policy = execution_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return {stream(), !is_stream_ordered()};
+  }
+
+ private:
+  template <access Access>
+  host_span<T> on_host(size_type offset, size_type count) const {
+    return host_span<T>(
+        core_.template open<detail::any_build, host, Access>(offset, count).operator->(), count);
+  }
+
+  template <class Build, access Access>
+  device_span<T> on_device(size_type offset, size_type count) const {
+    return {core_.template open<Build, device, Access>(offset, count), count};
+  }
+
+  core_type copy_of_core() const {
+    const std::lock_guard<std::mutex> lock(reading_);
+    return {core_.host, core_.device, core_.states, core_.filler};
+  }
+
+  void forget() noexcept {
+    clear();
+    core_.transferred_bytes = 0;
+  }
+
+  // Reading brings a side up to date, which changes no value but does change the bookkeeping.
+  mutable std::mutex reading_;
+  mutable core_type core_;
+};
+
+}  // namespace gpucontainers
