@@ -4,6 +4,8 @@
 #include <thrust/reduce.h>
 #include <thrust/transform.h>
 
+#include <cmath>
+
 #include "harness.hpp"
 
 namespace {
@@ -21,7 +23,8 @@ struct brighten {
   }
   template <class Number>
   GPUCONTAINERS_HOST_DEVICE Number operator()(Number value) const {
-    return static_cast<Number>(value * 3 + 1);
+    // Doubling is exact, so the host gets the same result with or without a fused multiply-add.
+    return static_cast<Number>(value * 2 + 1);
   }
 };
 
@@ -136,24 +139,20 @@ void against_other_routes(std::size_t cols, double target) {
   matrices<T> m(cols);
   const auto from = by_permutation(m.from);
   const auto count = static_cast<std::ptrdiff_t>(m.from.size());
-  unsigned long long sums[2] = {};
+  decltype(T() + 0U) sums[2] = {};
   const auto times = bench::race(
       {9, 1}, [&] { thrust::transform(from, from + count, by_permutation(m.to), brighten{}); },
       [&] { thrust::transform(m.from.begin(), m.from.end(), m.to.begin(), brighten{}); },
-      [&] {
-        sums[0] = static_cast<unsigned long long>(
-            thrust::reduce(from, from + count, decltype(T() + 0U)()));
-      },
-      [&] {
-        sums[1] = static_cast<unsigned long long>(
-            thrust::reduce(m.from.begin(), m.from.end(), decltype(T() + 0U)()));
-      },
+      [&] { sums[0] = thrust::reduce(from, from + count, decltype(T() + 0U)()); },
+      [&] { sums[1] = thrust::reduce(m.from.begin(), m.from.end(), decltype(T() + 0U)()); },
       [&] {
         cudaMemcpy2D(m.to.data().get(), m.to.pitch(), m.from.data().get(), m.from.pitch(),
                      cols * sizeof(T), m.from.rows(), cudaMemcpyDefault);
       },
       [&] { gc::copy(m.from, m.to); }, [&] { gc::transform(m.from, m.to, brighten{}); });
-  bench::verify(sums[0] == sums[1], "a sum over a matrix");
+  // The two kernels may add floats in different orders.
+  const double error = std::abs(static_cast<double>(sums[1]) / static_cast<double>(sums[0]) - 1);
+  bench::verify(error <= (std::is_integral_v<T> ? 0 : 1e-5), "a sum over a matrix");
   const std::string peer = "permutation iterator";
   bench::report("thrust::transform over our iterator, " + m.name(), peer, times[0], times[1],
                 target);

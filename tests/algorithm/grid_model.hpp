@@ -23,7 +23,8 @@ inline std::size_t pick(std::mt19937& engine, std::size_t highest) {
 }
 
 inline shape random_shape(std::mt19937& engine) {
-  return {pick(engine, 3), pick(engine, 6), pick(engine, pick(engine, 1) == 0 ? 5 : 90)};
+  return {pick(engine, 3), pick(engine, pick(engine, 1) == 0 ? 4 : 40),
+          pick(engine, pick(engine, 1) == 0 ? 5 : 90)};
 }
 
 /// A volume at a random offset and with random pitches inside a buffer of random bytes.

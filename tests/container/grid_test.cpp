@@ -53,7 +53,7 @@ TEST_CASE("a volume is a value too") {
 
 TEST_CASE("the pitch is aligned and a whole number of elements, down to dense") {
   const gc::pitched_matrix<rgb> usual(2, 5, rgb{1, 2, 3});
-  CHECK(usual.pitch() == 384);
+  CHECK(usual.pitch() == 96);
   CHECK(reinterpret_cast<std::uintptr_t>(usual.data().get()) % 512 == 0);
   gc::pitched_matrix<rgb> dense(2, 5, gc::pitched_allocator<rgb>(gc::dense));
   CHECK(dense.pitch() == 15);
@@ -65,6 +65,15 @@ TEST_CASE("the pitch is aligned and a whole number of elements, down to dense") 
   const gc::pitched_matrix<rgb, gc::malloc_pitch_allocator<rgb>> drivers(2, 5, rgb{1, 2, 3});
   CHECK(drivers.pitch() % sizeof(rgb) != 0);
   CHECK(decltype(drivers)(drivers) == usual);
+}
+
+TEST_CASE("a copy is whole when a row leaves less than a cell of an odd pitch") {
+  using wide = std::array<unsigned char, 7>;
+  for (std::size_t rows = 1; rows < 9; ++rows) {
+    const gc::pitched_matrix<wide, gc::malloc_pitch_allocator<wide>> m(rows, 73,
+                                                                       wide{1, 2, 3, 4, 5, 6, 7});
+    CHECK(decltype(m)(m) == m);
+  }
 }
 
 TEST_CASE("empty shapes keep their extents and take no memory") {
@@ -83,7 +92,7 @@ TEST_CASE("bad shapes are errors that change nothing") {
   matrix m{{1, 2}};
   CHECK_THROWS_AS((matrix{{1, 2}, {3}}), std::invalid_argument);
   CHECK_THROWS_AS(m.resize(std::size_t{1} << 32U, std::size_t{1} << 32U), std::length_error);
-  CHECK_THROWS_AS(m.resize(SIZE_MAX / 64, 1), std::length_error);
+  CHECK_THROWS_AS(m.resize(SIZE_MAX / 16, 1), std::length_error);
   CHECK_THROWS_AS(m.resize(1, SIZE_MAX), std::length_error);
   CHECK_THROWS_AS(m.resize(std::size_t{1} << 28U, std::size_t{1} << 28U), gc::out_of_memory);
   CHECK_THROWS_AS(gc::pitched_volume<int>(std::size_t{1} << 40U, std::size_t{1} << 40U, 1),

@@ -54,6 +54,11 @@ TEST_CASE("the divider is exact for any 63-bit index") {
     for (const std::size_t value : {any_size(), multiple, multiple - 1, std::size_t{PTRDIFF_MAX}}) {
       if (value <= PTRDIFF_MAX) REQUIRE(by.quotient(value) == value / divisor);
     }
+    if (divisor > INT32_MAX) continue;
+    const auto last = static_cast<std::uint32_t>(INT32_MAX / divisor * divisor);
+    for (const std::uint32_t value : {last, last - 1, std::uint32_t{INT32_MAX}}) {
+      REQUIRE(by.short_quotient(value) == value / divisor);
+    }
   }
 }
 

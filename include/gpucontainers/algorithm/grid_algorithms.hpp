@@ -17,25 +17,14 @@ struct pass_on {
   }
 };
 
+/// The kernel beats the driver's 2-D copy by about two to one. It copies words or bytes, not cells,
+/// so that cells of an awkward size cost nothing extra.
 template <class T>
-struct constant {
-  T value;
-
-  GPUCONTAINERS_HOST_DEVICE const T& operator()() const noexcept { return value; }
-};
-
-/// The kernel beats the driver's 2-D copy by about two to one. It copies words or bytes, not
-/// cells, so that cells of an awkward size cost nothing extra.
-template <class T>
-bool try_copy_by_kernel(const queue& on, std::array<region, 2> both) {
+bool try_copy_by_kernel(const queue& on, const region& to, const region& from) {
   using unit = typename bytes_of<T>::unit;
-  if (both[0].is_one_run() && both[1].is_one_run()) return false;
-  for (region& each : both) {
-    if (!each.has_dense_rows()) return false;
-    each.shape.extent[2] *= sizeof(T) / sizeof(unit);
-    each.shape.stride[2] = each.cell_bytes = sizeof(unit);
-  }
-  return try_transform_rows<unit, unit>(on, pass_on{}, both);
+  if (!to.has_dense_rows() || !from.has_dense_rows()) return false;
+  if (to.is_one_run() && from.is_one_run()) return false;
+  return try_transform_rows<unit, unit>(on, pass_on{}, {in_units<T>(to), in_units<T>(from)});
 }
 
 /// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
@@ -47,7 +36,7 @@ void copy_cells(const queue& on, std::size_t count, const From& from, const To& 
     if (const auto both = regions_of(count, to, from)) {
       if constexpr (Build::has_kernels && runs_on_device<target> &&
                     runs_on_device<iterator_space<From>>) {
-        if (try_copy_by_kernel<T>(on, *both)) return;
+        if (try_copy_by_kernel<T>(on, (*both)[0], (*both)[1])) return;
       }
       return copy_region<target, iterator_space<From>>(on, (*both)[0], (*both)[1]);
     }
@@ -86,11 +75,8 @@ void fill_cells(const queue& on, std::size_t count, const To& to, const value_ty
     if (cells[0].is_one_run()) {
       return fill_bytes<Build>(on, part.first, std::addressof(value), sizeof(T), part.shape.size());
     }
-    if constexpr (Build::has_kernels && fits_row_kernel<T>) {
-      using cell = bytes_of<T>;
-      constant<cell> each{};
-      std::memcpy(&each.value, std::addressof(value), sizeof(T));
-      if (try_transform_rows<cell>(on, each, cells)) return;
+    if constexpr (Build::has_kernels) {
+      if (try_fill_rows(on, cells[0], value)) return;
     }
     for_each_sheet(
         [&](const sheet& rows) { fill_sheet<Build>(on, rows, std::addressof(value), sizeof(T)); },

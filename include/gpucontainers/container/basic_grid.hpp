@@ -206,7 +206,13 @@ class basic_grid {
     if constexpr (!is_padded) {
       cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), source);
     } else if constexpr (allocator_traits<A>::is_pitched) {
-      if (checked_product(lines, pitch) != 0) pitch = cells_.core_.allocate_pitched(lines, cols);
+      const size_type width = pitch;
+      if (checked_product(lines, width) == 0) return pitch;
+      pitch = cells_.core_.allocate_pitched(lines, cols);
+      // The vector copies whole elements, and with an odd pitch they can end inside the last cell.
+      if (cells_.size() * sizeof(T) < (lines - 1) * pitch + width) {
+        pitch = cells_.core_.allocate_pitched(lines + 1, cols);
+      }
     } else {
       pitch = pitch_for<T>(cols, default_row_alignment);
       cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), from_nothing{});

@@ -49,9 +49,10 @@ class block_owner {
     size_ = count;
   }
 
-  /// Gives an empty vector a block of padded rows as unwritten elements, and returns the pitch.
+  /// Replaces the block with padded rows, as unwritten elements, and returns the pitch.
   std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
     std::size_t pitch = 0;
+    release();
     elements().call([&] { block_ = storage_.allocate_pitched(rows, cols, pitch); });
     size_ = block_.capacity;
     return pitch;

@@ -75,7 +75,7 @@ class storage {
     return allocate_with([&](auto... stream) {
       const auto fresh = traits::allocate_pitched(allocator_, stream..., rows, cols);
       pitch = fresh.pitch();
-      return block{typename traits::pointer(fresh.get()), divide_up(rows * pitch, sizeof(T))};
+      return block{typename traits::pointer(fresh.get()), rows * pitch / sizeof(T)};
     });
   }
 

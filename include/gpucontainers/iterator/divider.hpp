@@ -20,6 +20,7 @@ class divider {
       : divisor_(divisor == 0 ? 1 : divisor) {
     while (shift_ < 63 && (std::uint64_t{1} << shift_) < divisor_) ++shift_;
     multiplier_ = static_cast<std::uint64_t>(((wide{1} << (63U + shift_)) - 1) / divisor_ + 1);
+    short_multiplier_ = static_cast<std::uint32_t>(((multiplier_ - 1) >> 32U) + 1);
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t divisor() const noexcept { return divisor_; }
@@ -32,6 +33,13 @@ class divider {
 #endif
   }
 
+  /// A third of the work, for a dividend and a divisor below 2^31.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::uint32_t short_quotient(
+      std::uint32_t value) const noexcept {
+    return static_cast<std::uint32_t>(std::uint64_t{value << 1U} * short_multiplier_ >> 32U) >>
+           shift_;
+  }
+
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t remainder(std::size_t value) const noexcept {
     return value - quotient(value) * divisor_;
   }
@@ -39,6 +47,7 @@ class divider {
  private:
   std::uint64_t divisor_ = 1;
   std::uint64_t multiplier_ = std::uint64_t{1} << 63U;
+  std::uint32_t short_multiplier_ = std::uint32_t{1} << 31U;
   unsigned shift_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <gpucontainers/iterator/divider.hpp>
 #include <gpucontainers/iterator/indexed_iterator.hpp>
 #include <gpucontainers/iterator/vector_iterator.hpp>
@@ -22,6 +23,56 @@ struct box {
   }
 };
 
+/// Turns a row-major index into bytes by adding the padding of each completed row and plane, which
+/// needs quotients but no remainders. This is most of the work of a Thrust algorithm over bytes.
+template <int Rank>
+class cell_offsets {
+ public:
+  cell_offsets() = default;
+
+  GPUCONTAINERS_HOST_DEVICE explicit cell_offsets(const box& shape) noexcept
+      : step_(shape.stride[2]),
+        row_padding_(Rank >= 2 ? shape.stride[1] - shape.extent[2] * shape.stride[2] : 0),
+        plane_padding_(Rank == 3 ? shape.stride[0] - shape.extent[1] * shape.stride[1] : 0),
+        is_short_((shape.size() | step_ | row_padding_ | plane_padding_) <= INT32_MAX) {
+    if constexpr (Rank >= 2) per_row_ = divider(shape.extent[2]);
+    if constexpr (Rank == 3) per_plane_ = divider(shape.extent[1]);
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t offset_of(std::size_t cell) const noexcept {
+    return is_short_ ? sum(static_cast<std::uint32_t>(cell)) : sum(cell);
+  }
+
+ private:
+  template <class Word>
+  GPUCONTAINERS_HOST_DEVICE std::size_t sum(Word cell) const noexcept {
+    std::size_t offset = std::size_t{cell} * static_cast<Word>(step_);
+    if constexpr (Rank >= 2) {
+      const Word row = divide(cell, per_row_);
+      offset += std::size_t{row} * static_cast<Word>(row_padding_);
+      if constexpr (Rank == 3)
+        offset += std::size_t{divide(row, per_plane_)} * static_cast<Word>(plane_padding_);
+    }
+    return offset;
+  }
+
+  GPUCONTAINERS_HOST_DEVICE static std::uint32_t divide(std::uint32_t value,
+                                                        const divider& by) noexcept {
+    return by.short_quotient(value);
+  }
+  GPUCONTAINERS_HOST_DEVICE static std::size_t divide(std::size_t value,
+                                                      const divider& by) noexcept {
+    return by.quotient(value);
+  }
+
+  std::size_t step_ = 0;
+  std::size_t row_padding_ = 0;
+  std::size_t plane_padding_ = 0;
+  bool is_short_ = true;
+  divider per_row_;
+  divider per_plane_;
+};
+
 template <class T, int Rank, memory_space Space>
 struct grid_cells {
   using base_iterator = vector_iterator<T, Space>;
@@ -29,10 +80,7 @@ struct grid_cells {
   grid_cells() = default;
 
   GPUCONTAINERS_HOST_DEVICE grid_cells(const base_iterator& origin, const box& region) noexcept
-      : first(origin), shape(region) {
-    if constexpr (Rank >= 2) per_row = divider(shape.extent[2]);
-    if constexpr (Rank == 3) per_plane = divider(shape.extent[1]);
-  }
+      : first(origin), shape(region), steps(region) {}
 
   /// Rows of `cols` elements, as many as the index reaches.
   GPUCONTAINERS_HOST_DEVICE grid_cells(pitched_ptr<T> rows, std::size_t cols) noexcept
@@ -41,30 +89,17 @@ struct grid_cells {
 
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE grid_cells(const grid_cells<U, Rank, Space>& other) noexcept
-      : first(other.first),
-        shape(other.shape),
-        per_row(other.per_row),
-        per_plane(other.per_plane) {}
+      : first(other.first), shape(other.shape), steps(other.steps) {}
 
-  /// Adds each completed row's and plane's padding, which needs quotients but no remainders.
   GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
       std::ptrdiff_t index) const noexcept {
-    const auto cell = static_cast<std::size_t>(index);
-    std::size_t offset = cell * shape.stride[2];
-    if constexpr (Rank >= 2) {
-      const std::size_t row = per_row.quotient(cell);
-      offset += row * (shape.stride[1] - shape.extent[2] * shape.stride[2]);
-      if constexpr (Rank == 3) {
-        offset += per_plane.quotient(row) * (shape.stride[0] - shape.extent[1] * shape.stride[1]);
-      }
-    }
+    const std::size_t offset = steps.offset_of(static_cast<std::size_t>(index));
     return *base_iterator(add_bytes(first.operator->(), offset), queue_of(first));
   }
 
   base_iterator first;
   box shape;
-  divider per_row;
-  divider per_plane;
+  cell_offsets<Rank> steps;
 };
 
 template <class T, int Rank, memory_space Space>

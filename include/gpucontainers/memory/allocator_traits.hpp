@@ -121,7 +121,7 @@ struct allocator_traits : std::allocator_traits<A> {
   /// Whether `A` has `allocate_pitched(rows, cols)`.
   static constexpr bool is_pitched = detail::is_detected<detail::pitched_form, A>;
 
-  /// A `pitched_ptr`, to be freed as enough elements to cover `rows * pitch` bytes. Waits and
+  /// A `pitched_ptr`, to be freed as `rows * pitch / sizeof(T)` elements. Waits and
   /// throws as the allocator does.
   [[nodiscard]] static auto allocate_pitched(A& allocator, std::size_t rows, std::size_t cols) {
     return allocator.allocate_pitched(rows, cols);

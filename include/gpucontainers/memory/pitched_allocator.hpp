@@ -13,8 +13,8 @@ namespace gpucontainers {
 /// The row alignment that adds no padding.
 inline constexpr std::size_t dense = 1;
 
-/// A cache line, which is more than textures ask of a pitch.
-inline constexpr std::size_t default_row_alignment = 128;
+/// One memory sector, which is also what textures ask of a pitch. More only wastes bandwidth.
+inline constexpr std::size_t default_row_alignment = 32;
 
 namespace detail {
 
@@ -30,7 +30,7 @@ std::size_t pitch_for(std::size_t cols, std::size_t alignment) {
 /// The count with which a pitched block is freed.
 template <class T>
 std::size_t elements_in(std::size_t rows, std::size_t pitch) {
-  return divide_up(checked_product(rows, pitch), sizeof(T));
+  return checked_product(rows, pitch) / sizeof(T);
 }
 
 }  // namespace detail

@@ -23,6 +23,12 @@
 #define GPUCONTAINERS_DETAIL_ANY_CALLEE
 #endif
 
+#ifdef __CUDA_ARCH__
+#define GPUCONTAINERS_DETAIL_UNROLL _Pragma("unroll")
+#else
+#define GPUCONTAINERS_DETAIL_UNROLL
+#endif
+
 // KERNEL_CODE marks what a kernel runs: device code under nvcc, a plain loop body on the host back
 // end. BUILD names the inline namespace of everything that differs with and without kernels.
 #if !GPUCONTAINERS_CUDA_BACKEND
