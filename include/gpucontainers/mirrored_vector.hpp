@@ -59,14 +59,37 @@ class mirrored_vector {
   mirrored_vector(std::initializer_list<T> values)
       : mirrored_vector(values.begin(), values.end()) {}
 
-  /// Any of the other forms, stream-ordered. Waits and throws as that form does.
-  template <class... Args, detail::require<std::is_constructible_v<mirrored_vector, Args...>> = 0>
-  explicit mirrored_vector(stream_ref stream, Args&&... args)
-      : mirrored_vector(std::forward<Args>(args)...) {
+  /// Stream-ordered. Waits and throws as the blocking form does.
+  explicit mirrored_vector(stream_ref stream, const HostA& host_allocator = HostA(),
+                           const DeviceA& device_allocator = DeviceA())
+      : mirrored_vector(host_allocator, device_allocator) {
     set_stream(stream);
   }
-  /// Stream-ordered. Access errors. Never waits.
+  /// Stream-ordered. Waits and throws as the blocking form does.
+  mirrored_vector(stream_ref stream, size_type count, const T& value = T())
+      : mirrored_vector(count, value) {
+    set_stream(stream);
+  }
+  /// Stream-ordered. Waits and throws as the blocking form does.
+  mirrored_vector(stream_ref stream, size_type count, no_init_t tag) : mirrored_vector(count, tag) {
+    set_stream(stream);
+  }
+  /// Stream-ordered. Waits and throws as the blocking form does.
+  template <class It, detail::require<detail::is_iterator<It>> = 0>
+  mirrored_vector(stream_ref stream, It first, It last) : mirrored_vector(first, last) {
+    set_stream(stream);
+  }
+  /// Stream-ordered. Waits and throws as the blocking form does.
+  template <class Range, if_range<Range> = 0>
+  mirrored_vector(stream_ref stream, const Range& values) : mirrored_vector(values) {
+    set_stream(stream);
+  }
+  /// Stream-ordered. Waits and throws as the blocking form does.
   mirrored_vector(stream_ref stream, std::initializer_list<T> values) : mirrored_vector(values) {
+    set_stream(stream);
+  }
+  /// A copy on another stream. Waits and throws as the copy constructor does.
+  mirrored_vector(stream_ref stream, const mirrored_vector& other) : mirrored_vector(other) {
     set_stream(stream);
   }
 

@@ -37,6 +37,10 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   template <class Build = detail::this_build>
   pitched_matrix(size_type rows, size_type cols, no_init_t /*tag*/, const A& allocator = A())
       : base(queue{}, allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+  /// Default-initialised cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(size_type rows, size_type cols, default_init_t /*tag*/, const A& allocator = A())
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_default_init<Build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
   template <class Build = detail::this_build>
   pitched_matrix(lists values, const A& allocator = A())
@@ -63,6 +67,12 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, no_init_t /*tag*/,
                  const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+  /// Default-initialised cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_matrix(stream_ref stream, size_type rows, size_type cols, default_init_t /*tag*/,
+                 const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols},
+             detail::from_default_init<Build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
   template <class Build = detail::this_build>
   pitched_matrix(stream_ref stream, lists values, const A& allocator = A())
@@ -72,6 +82,14 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
             class Build = detail::this_build>
   pitched_matrix(stream_ref stream, const Grid& cells, const A& allocator = A())
       : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
+
+  /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = 0,
+            class Build = detail::this_build>
+  pitched_matrix& operator=(const Grid& cells) {
+    this->template assign_cells<Build>(cells);
+    return *this;
+  }
 
   /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
   template <class Build = detail::this_build>

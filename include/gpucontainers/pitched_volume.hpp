@@ -38,6 +38,11 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   pitched_volume(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/,
                  const A& allocator = A())
       : base(queue{}, allocator, {planes, rows, cols}, detail::from_no_init<T>()) {}
+  /// Default-initialised cells. Waits. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(size_type planes, size_type rows, size_type cols, default_init_t /*tag*/,
+                 const A& allocator = A())
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default_init<Build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
   template <class Build = detail::this_build>
   pitched_volume(lists values, const A& allocator = A())
@@ -66,6 +71,12 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
                  no_init_t /*tag*/, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
              detail::from_no_init<T>()) {}
+  /// Default-initialised cells. Ordered. Growth errors.
+  template <class Build = detail::this_build>
+  pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
+                 default_init_t /*tag*/, const A& allocator = A())
+      : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
+             detail::from_default_init<Build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
   template <class Build = detail::this_build>
   pitched_volume(stream_ref stream, lists values, const A& allocator = A())
@@ -75,6 +86,14 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
             class Build = detail::this_build>
   pitched_volume(stream_ref stream, const Grid& cells, const A& allocator = A())
       : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
+
+  /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
+            class Build = detail::this_build>
+  pitched_volume& operator=(const Grid& cells) {
+    this->template assign_cells<Build>(cells);
+    return *this;
+  }
 
   /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
   template <class Build = detail::this_build>

@@ -79,6 +79,27 @@ TEST_CASE("the function is called once for each cell of the view") {
   });
 }
 
+TEST_CASE("overlaps through our adaptors and parts of a grid are refused") {
+  using matrix = gc::pitched_matrix<int>;
+  matrix m{{1, 2}, {10, 20}, {100, 200}};
+  const cuda::std::minus<int> minus;
+  CHECK_THROWS_AS(gc::transform(m, gc::tiled(m.row(0), 3), m, minus), std::invalid_argument);
+  CHECK_THROWS_AS(gc::transform(m, gc::repeated(m.col(1), 2), m, minus), std::invalid_argument);
+  CHECK_THROWS_AS(gc::copy(gc::strided(m.row(0), -1), m.row(0)), std::invalid_argument);
+  CHECK_THROWS_AS(gc::copy(gc::iterator_range(m.begin(), 5), gc::iterator_range(m.begin() + 1, 5)),
+                  std::invalid_argument);
+  gc::device_vector<int> flat(6);
+  CHECK_THROWS_AS(gc::transform(m, matrix(2, 3), flat, minus), std::invalid_argument);
+
+  const auto lower = m.block(1, 0, 2, 2);
+  gc::transform(lower, gc::tiled(m.row(0), 2), lower, minus);
+  gc::transform(gc::strided(m, 5), gc::strided(m, 5), cuda::std::negate<int>());
+  CHECK(m == matrix{{-1, 2}, {9, 18}, {99, -198}});
+  gc::copy(m, flat);
+  gc::copy(gc::strided(flat, 2), gc::strided(flat, -2));
+  CHECK(test::values(flat) == test::ints{-1, 99, 9, 9, 99, -1});
+}
+
 TEST_CASE("flat host ranges take part, columns included") {
   gc::pitched_matrix<int> m(2, 3);
   gc::transform(test::ints{1, 2, 3, 4, 5, 6}, m, cuda::std::negate<int>());

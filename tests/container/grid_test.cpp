@@ -30,6 +30,7 @@ TEST_CASE_TEMPLATE("a matrix is a value in any memory", A, gc::pitched_allocator
   m.resize(3, 2, 7);
   CHECK(m == matrix{{1, 2}, {4, 5}, {7, 7}});
   m.resize(1, 3);
+  CHECK(m(0, 1) == 2);
   CHECK(m == matrix{{1, 2, 0}});
   CHECK(m.stream() == stream.get());
 
@@ -55,7 +56,8 @@ TEST_CASE("the pitch is aligned and a whole number of elements, down to dense") 
   const gc::pitched_matrix<rgb> usual(2, 5, rgb{1, 2, 3});
   CHECK(usual.pitch() == 96);
   CHECK(reinterpret_cast<std::uintptr_t>(usual.data().get()) % 512 == 0);
-  gc::pitched_matrix<rgb> dense(2, 5, gc::pitched_allocator<rgb>(gc::dense));
+  gc::pitched_matrix<rgb> dense(2, 5, gc::dense);
+  CHECK(matrix(2, 3, gc::dense).pitch() == 12);
   CHECK(dense.pitch() == 15);
   dense.resize(2, 6);
   CHECK(dense.pitch() == 18);
@@ -119,6 +121,24 @@ TEST_CASE("a host-side matrix holds any type") {
   gc::transpose(m, m);
   m.resize(1, 3, "e");
   CHECK(m(0, 1) + m(0, 2) == "ce");
+  CHECK(m.begin()->size() == 1);
+
+  using owner = std::unique_ptr<int>;
+  gc::pitched_matrix<owner, std::allocator<owner>> owners(1, 1, gc::default_init);
+  owners(0, 0) = std::make_unique<int>(4);
+  owners.resize(2, 2);
+  CHECK(*owners(0, 0) == 4);
+}
+
+TEST_CASE("a matrix is assigned from other memory and from its own views") {
+  matrix m{{1, 2}, {3, 4}};
+  gc::pitched_matrix<int, gc::pinned_allocator<int>> pinned;
+  pinned = m;
+  m = m.view().transposed();
+  CHECK(m == matrix{{1, 3}, {2, 4}});
+  m = pinned;
+  m = m.block(1, 0, 1, 2);
+  CHECK(m == matrix{{3, 4}});
 }
 
 TEST_CASE("printing") {

@@ -80,7 +80,7 @@ TEST_CASE("shrinking gives pages back") {
   const size_t free_when_large = gc::detail::backend::free_device_bytes();
   v.resize(1);
   v.shrink_to_fit();
-  CHECK(gc::detail::backend::free_device_bytes() >= free_when_large + 3800 * mebi);
+  CHECK(gc::detail::backend::free_device_bytes() >= free_when_large + 4080 * mebi);
 }
 #endif
 

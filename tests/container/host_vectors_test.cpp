@@ -34,6 +34,7 @@ static_assert(std::is_same_v<gc::universal_vector<int>::reference, int&>);
 static_assert(std::is_same_v<system_of<gc::host_vector<int>>, thrust::host_system_tag>);
 static_assert(std::is_same_v<system_of<gc::pinned_vector<int>>, thrust::host_system_tag>);
 static_assert(std::is_same_v<system_of<gc::universal_vector<int>>, gc::detail::pooled_system>);
+static_assert(sizeof(gc::device_vector<struct incomplete>) == sizeof(gc::device_vector<int>));
 static_assert(sizeof(gc::host_vector<int>::iterator) == sizeof(int*));
 static_assert(std::is_convertible_v<gc::pinned_vector<int>&, gc::device_span<int>>);
 static_assert(!std::is_convertible_v<gc::host_vector<int>&, gc::device_span<int>>);
@@ -73,6 +74,29 @@ TEST_CASE("elements that only move live in pinned memory") {
   v.emplace(v.begin(), std::make_unique<int>(2));
   v.erase(v.begin() + 1);
   CHECK(*v[0] + *v[1] == 3);
+}
+
+TEST_CASE("elements may be incomplete at first, and may own the vector that replaces them") {
+  struct node {
+    int id;
+    gc::host_vector<node> children;
+  };
+  node root{0, {node{1, {node{2, {}}}}}};
+  root.children = std::move(root.children[0].children);
+  CHECK(root.children[0].id == 2);
+}
+
+TEST_CASE("elements that cannot move fill a vector of fixed size") {
+  const gc::host_vector<std::mutex> locks(3);
+  CHECK(locks.size() == 3);
+}
+
+TEST_CASE("a permutation of the vector itself is a safe source") {
+  gc::host_vector<int> v{10, 20, 30};
+  const ints backwards{2, 1, 0};
+  const auto permuted = thrust::make_permutation_iterator(v.begin(), backwards.begin());
+  v.assign(permuted, permuted + 3);
+  CHECK(v == ints{30, 20, 10});
 }
 
 TEST_CASE("prefetching and advice leave the values alone") {

@@ -12,6 +12,7 @@ TEST_CASE("a view goes to an mdspan and back") {
   const gc::volume_view<int> back = gc::from_mdspan(stream, cells);
   CHECK(&back(1, 1, 2) == &v(1, 2, 3));
   CHECK(back.stream() == stream.get());
+  CHECK(gc::to_mdspan(v).extent(0) + gc::to_mdspan(v.plane(0).row(1)).extent(0) == 7);
   CHECK(gc::to_mdspan(v.plane(0).col(1)).stride(0) * sizeof(int) == v.pitch());
 }
 

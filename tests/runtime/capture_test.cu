@@ -57,6 +57,8 @@ TEST_CASE("what cannot be captured throws, and the capture goes on") {
     vector v(stream, {1, 2});
     gc::pinned_vector<int> pinned(stream, 2);
     ints host(2);
+    const gc::stream other(gc::non_blocking);
+    vector outside(other, 2);
     const graph work(stream, [&] {
       CHECK(is_refused([&] { return static_cast<int>(v[0]); }));
       CHECK(is_refused([&] { v.synchronize(); }));
@@ -64,6 +66,8 @@ TEST_CASE("what cannot be captured throws, and the capture goes on") {
       CHECK(is_refused([&] { return v == v; }));
       CHECK(is_refused([&] { gc::copy(v, host); }));
       CHECK(is_refused([&] { v = host; }));
+      CHECK(is_refused([&] { outside = v; }));
+      CHECK(is_refused([&] { v.set_stream(other); }));
       CHECK(is_refused([&] { v.push_back(3); }));
       CHECK(is_refused([&] { pinned.push_back(3); }));
       CHECK(is_refused([&] { gc::batch_inserter{v} = 3; }));
@@ -95,6 +99,25 @@ TEST_CASE_TEMPLATE("an older container destroyed in a capture lasts as long as t
     CHECK(result.back() == 7);
   }
   CHECK(holds_after_release(is_all_returned));
+}
+
+TEST_CASE("a container from one capture is an older one to the next") {
+  const gc::stream stream;
+  std::optional<vector> survivor;
+  vector result(stream, 4);
+  const graph first(stream, [&] { survivor.emplace(stream, 4, 5); });
+  first.run();
+  {
+    const graph second(stream, [&] {
+      result = *survivor;
+      CHECK(is_refused([&] { survivor->push_back(1); }));
+      survivor.reset();
+    });
+    second.run();
+    second.run();
+    CHECK(result[3] == 5);
+  }
+  CHECK(holds_after_release([] { return test::pool_bytes_in_use() == 4 * sizeof(int); }));
 }
 
 TEST_CASE("containers on other streams come and go during a capture") {

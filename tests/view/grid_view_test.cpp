@@ -62,6 +62,7 @@ TEST_CASE("foreign memory is wrapped with its pitch, which must make sense") {
   const view wrapped(stream, v.data().get(), 2, 3, 20);
   CHECK(wrapped.stream() == stream.get());
   CHECK(gc::to_host(wrapped) == ints{0, 1, 2, 5, 6, 7});
+  CHECK(const_view(v.data(), 2, 3, 20) == wrapped);
   CHECK_THROWS_AS(view(v.data().get(), 2, 3, 8), std::invalid_argument);
   CHECK_THROWS_AS(view(v.data().get(), 2, 3, 13), std::invalid_argument);
   CHECK_THROWS_AS(view(v.data().get(), SIZE_MAX / 2, 3, 16), std::length_error);

@@ -17,14 +17,68 @@ struct pass_on {
   }
 };
 
+/// A thread a cell, for rows that are not dense.
+template <class T>
+struct scattered_cells {
+  explicit scattered_cells(const region& cells) noexcept
+      : first(cells.first), offsets(cells.shape) {}
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T>& operator[](std::size_t i) const {
+    return *reinterpret_cast<bytes_of<T>*>(first + offsets.offset_of(i));
+  }
+
+  char* first;
+  cell_offsets<3> offsets;
+};
+
+template <class T>
+struct one_value {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE const bytes_of<T>& operator[](std::size_t /*i*/) const {
+    return value;
+  }
+
+  bytes_of<T> value;
+};
+
+template <class T, class From>
+struct write_scattered {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const { to[i] = from[i]; }
+
+  scattered_cells<T> to;
+  From from;
+};
+
+template <class T, class From>
+bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] const region& to,
+                         [[maybe_unused]] const From& from) {
+  if constexpr (sizeof(T) <= most_kernel_value_bytes) {
+    for_each_index(on, to.shape.size(), write_scattered<T, From>{scattered_cells<T>(to), from});
+  }
+  return sizeof(T) <= most_kernel_value_bytes;
+}
+
 /// The kernel beats the driver's 2-D copy by about two to one. It copies words or bytes, not cells,
 /// so that cells of an awkward size cost nothing extra.
 template <class T>
 bool try_copy_by_kernel(const queue& on, const region& to, const region& from) {
   using unit = typename bytes_of<T>::unit;
-  if (!to.has_dense_rows() || !from.has_dense_rows()) return false;
+  if (!to.has_dense_rows() || !from.has_dense_rows()) {
+    return try_write_scattered<T>(on, to, scattered_cells<T>(from));
+  }
   if (to.is_one_run() && from.is_one_run()) return false;
   return try_transform_rows<unit, unit>(on, pass_on{}, {in_units<T>(to), in_units<T>(from)});
+}
+
+template <class T>
+bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value) {
+  if constexpr (sizeof(T) <= most_kernel_value_bytes) {
+    one_value<T> each{};
+    std::memcpy(&each.value, std::addressof(value), sizeof(T));
+    return try_fill_rows(on, to, value) ||
+           (!to.has_dense_rows() && try_write_scattered<T>(on, to, each));
+  } else {
+    return false;
+  }
 }
 
 /// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
@@ -76,7 +130,7 @@ void fill_cells(const queue& on, std::size_t count, const To& to, const value_ty
       return fill_bytes<Build>(on, part.first, std::addressof(value), sizeof(T), part.shape.size());
     }
     if constexpr (Build::has_kernels) {
-      if (try_fill_rows(on, cells[0], value)) return;
+      if (try_fill_cells_by_kernel(on, cells[0], value)) return;
     }
     for_each_sheet(
         [&](const sheet& rows) { fill_sheet<Build>(on, rows, std::addressof(value), sizeof(T)); },

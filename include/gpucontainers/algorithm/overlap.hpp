@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpucontainers/algorithm/region.hpp>
+#include <gpucontainers/iterator/adaptors.hpp>
 #include <numeric>
 #include <stdexcept>
 
@@ -75,32 +76,117 @@ class footprint {
   axis axes_[3] = {};
 };
 
+/// What a range covers, where one region says it all: its cells in order, or if `is_reversed` from
+/// the last.
+struct ordered_region {
+  region cells;
+  bool is_reversed;
+};
+
 template <class It>
-std::optional<region> covered_by(const It& first, std::size_t count) {
+std::optional<ordered_region> exact_cover(const It& first, std::size_t count) {
   if constexpr (layout_of<It>::is_reversed) {
-    return region_of(layout_of<It>::address(first) - (count - 1), count);
+    return ordered_region{*region_of(layout_of<It>::address(first) - (count - 1), count), true};
   } else if constexpr (is_regional<It>) {
-    return region_of(first, count);
-  } else {
-    return std::nullopt;
+    if (const auto cells = region_of(first, count)) return ordered_region{*cells, false};
   }
+  return std::nullopt;
+}
+
+template <class It, require<layout_of<It>::is_contiguous> = 0>
+std::optional<ordered_region> exact_cover(const strided_iterator<It>& first, std::size_t count) {
+  const std::ptrdiff_t step = first.source().step;
+  const auto* const lowest =
+      layout_of<strided_iterator<It>>::address(advanced(first, step < 0 ? count - 1 : 0));
+  const std::size_t stride = static_cast<std::size_t>(step < 0 ? -step : step) * sizeof(*lowest);
+  return ordered_region{make_region(lowest, {{1, 1, count}, {0, 0, stride}}), step < 0};
+}
+
+/// The regions that a range can be seen to touch. Through an adaptor they may be more than it does.
+template <class It>
+struct cover_of {
+  static constexpr bool is_known = is_linear<It> || is_grid_iterator<It>;
+
+  template <class Use>
+  static void visit(const It& first, std::size_t count, const Use& use) {
+    if (const auto exact = exact_cover(first, count)) return use(exact->cells);
+    if constexpr (is_grid_iterator<It>) {
+      for_each_region(first, count, [&](const region& part, std::size_t /*offset*/) { use(part); });
+    }
+  }
+};
+
+template <class It>
+struct cover_of<strided_iterator<It>> {
+  static constexpr bool is_known = cover_of<It>::is_known;
+
+  template <class Use>
+  static void visit(const strided_iterator<It>& first, std::size_t count, const Use& use) {
+    if (const auto exact = exact_cover(first, count)) return use(exact->cells);
+    const std::ptrdiff_t step = first.source().step;
+    const std::ptrdiff_t reach = static_cast<std::ptrdiff_t>(count - 1) * step;
+    cover_of<It>::visit(first.base() + (first.index() * step + std::min<std::ptrdiff_t>(reach, 0)),
+                        static_cast<std::size_t>(reach < 0 ? -reach : reach) + 1, use);
+  }
+};
+
+template <class It, bool Cycles>
+struct cover_of<indexed_iterator<periodic_elements<It, Cycles>>> {
+  static constexpr bool is_known = cover_of<It>::is_known;
+
+  template <class Use>
+  static void visit(const indexed_iterator<periodic_elements<It, Cycles>>& first, std::size_t count,
+                    const Use& use) {
+    const divider& period = first.source().period;
+    const std::size_t end = static_cast<std::size_t>(first.index()) + count;
+    cover_of<It>::visit(
+        first.base(), Cycles ? std::min(end, period.divisor()) : period.quotient(end - 1) + 1, use);
+  }
+};
+
+/// For ranges that are known to share memory.
+template <class From, class To>
+bool are_same_cells(const From& from, const To& to, std::size_t count) {
+  if (sizeof(value_type_of<From>) != sizeof(value_type_of<To>)) return false;
+  const auto source = exact_cover(from, count);
+  const auto target = exact_cover(to, count);
+  if (source && target && count > 1) {
+    std::array<region, 2> both{source->cells, target->cells};
+    return source->is_reversed == target->is_reversed && both[0].first == both[1].first &&
+           unify(both) &&
+           std::equal(both[0].shape.stride, both[0].shape.stride + 3, both[1].shape.stride);
+  }
+  // No region describes them, so ask each cell. Ranges that differ nearly always do so at once.
+  for (std::size_t i = 0; i < count; ++i) {
+    const void* const read = layout_of<From>::address(advanced(from, i));
+    if (read != layout_of<To>::address(advanced(to, i))) return false;
+    if constexpr (std::is_convertible_v<To, From>) {
+      // One kind of iterator that agrees on the first steps and on the last agrees throughout.
+      if (i == 1 && count > 3) i = count - 2;
+    }
+  }
+  return true;
 }
 
 /// Whether two ranges are the very same cells in the same order. Throws if they overlap otherwise,
 /// as far as can be seen.
 template <class From, class To>
-bool is_same_range(const From& from, const To& to, std::size_t count) {
-  const std::optional<region> source = covered_by(from, count);
-  const std::optional<region> target = covered_by(to, count);
-  if (!source || !target || !footprint(*source).meets(footprint(*target))) return false;
-  std::array<region, 2> both{*source, *target};
-  if (source->first == target->first && source->cell_bytes == target->cell_bytes &&
-      (layout_of<From>::is_reversed == layout_of<To>::is_reversed || count == 1) && unify(both) &&
-      std::equal(both[0].shape.stride, both[0].shape.stride + 3, both[1].shape.stride)) {
-    return true;
+bool is_same_range([[maybe_unused]] const From& from, [[maybe_unused]] const To& to,
+                   [[maybe_unused]] std::size_t count) {
+  if constexpr (cover_of<From>::is_known && cover_of<To>::is_known) {
+    bool overlaps = false;
+    cover_of<From>::visit(from, count, [&](const region& source) {
+      cover_of<To>::visit(to, count, [&](const region& target) {
+        overlaps = overlaps || footprint(source).meets(footprint(target));
+      });
+    });
+    if (!overlaps) return false;
+    if (are_same_cells(from, to, count)) return true;
+    throw std::invalid_argument(
+        "gpucontainers: the source and the destination overlap without being the very same range");
+  } else {
+    return false;
   }
-  throw std::invalid_argument(
-      "gpucontainers: the source and the destination overlap without being the very same range");
 }
 
 }  // namespace gpucontainers::detail

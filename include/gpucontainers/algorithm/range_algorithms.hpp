@@ -38,6 +38,7 @@ template <class Build, class Op, class To, class... From>
 void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&... from) {
   check_writable<iterator_of<To>>();
   const std::size_t count = (matching_length(from, to), ...);
+  if constexpr (sizeof...(From) == 2) matching_length(from...);
   if (count == 0) return;
   (is_same_range(begin(from), begin(to), count), ...);
   transform_range<Build>(named.value_or(queue_for(begin(to), begin(from)...)), count, op, begin(to),

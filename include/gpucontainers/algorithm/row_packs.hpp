@@ -22,7 +22,8 @@ inline constexpr int cells_per_words = static_cast<int>(16 / std::gcd(sizeof(T),
 /// A thread's cells of one operand, in registers. Only those in `[low, high)` are in the row.
 template <class T, int Count>
 class cell_pack {
-  static constexpr int words = Count * static_cast<int>(sizeof(T)) / 16;
+  static constexpr int cell_bytes = sizeof(T);
+  static constexpr int words = Count * cell_bytes / 16;
 
  public:
   cell_pack() = default;
@@ -46,13 +47,13 @@ class cell_pack {
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> get(int index) const {
     bytes_of<T> cell;
-    memcpy(&cell, reinterpret_cast<const char*>(words_) + index * sizeof(T), sizeof(T));
+    memcpy(&cell, reinterpret_cast<const char*>(words_) + index * cell_bytes, sizeof(T));
     return cell;
   }
 
   template <class Cell>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set(int index, const Cell& cell) {
-    memcpy(reinterpret_cast<char*>(words_) + index * sizeof(T), &cell, sizeof(T));
+    memcpy(reinterpret_cast<char*>(words_) + index * cell_bytes, &cell, sizeof(T));
   }
 
  private:
@@ -60,7 +61,6 @@ class cell_pack {
   template <class Move>
   GPUCONTAINERS_DETAIL_KERNEL_CODE static void for_each_piece(const char* at, int low, int high,
                                                               const Move& move) {
-    constexpr int cell_bytes = sizeof(T);
     const auto fits = [&](int offset, int bytes) {
       return reinterpret_cast<std::uintptr_t>(at) % static_cast<unsigned>(bytes) == 0 &&
              low * cell_bytes <= offset && offset + bytes <= high * cell_bytes;
@@ -196,8 +196,8 @@ class pack_layout {
     place.high = cols_ - place.col < Count ? static_cast<int>(cols_ - place.col) : Count;
     if (place.low < place.high) {
       const char* const first = place.in<Out>(to_);
-      if (place.col <= 0) fetch_if_shared(first + place.low * sizeof(Out), 0);
-      if (place.col + Count >= cols_) fetch_if_shared(first + place.high * sizeof(Out), 1);
+      if (place.col <= 0) fetch_if_shared(first + place.low * int{sizeof(Out)}, 0);
+      if (place.col + Count >= cols_) fetch_if_shared(first + place.high * int{sizeof(Out)}, 1);
     }
     return true;
   }

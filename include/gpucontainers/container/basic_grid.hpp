@@ -170,6 +170,18 @@ class basic_grid {
       : basic_grid(build, on, allocator,
                    {cells.begin().source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
 
+  /// Takes the shape and the values of another grid, and keeps the stream.
+  template <class Build, class Grid>
+  void assign_cells(const Grid& cells) {
+    if (have_same_extents(cells.begin(), begin()) &&
+        !may_read(cells.begin(), raw_address(cells_.data()),
+                  raw_address(cells_.data()) + cells_.size())) {
+      return copy_on<Build>({}, cells, *this);
+    }
+    const device_guard guard(queue_of(cells_.begin()).device);
+    *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
+  }
+
   /// Builds the new grid beside the old one, so that a failure changes nothing.
   template <class Build, class Source>
   void reshape(const extents& sizes, const Source& source) {
@@ -181,9 +193,16 @@ class basic_grid {
     for (int axis = 0; axis < 3; ++axis) {
       from.extent[axis] = to.extent[axis] = std::min(from.extent[axis], to.extent[axis]);
     }
-    const const_view_type kept(cells_.begin(), from);
+    const view_type kept(cells_.begin(), from);
     const view_type place(fresh.cells_.begin(), to);
-    copy_on<Build>({}, kept, place);
+    if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
+      copy_on<Build>({}, kept, place);
+    } else {
+      synchronize();
+      std::move(kept.begin(), kept.end(), place.begin());
+    }
+    // On the host side a member is CPU code, whose result is there when it returns.
+    if (space != memory_space::device && !place.empty()) fresh.synchronize();
     *this = std::move(fresh);
   }
 

@@ -18,10 +18,16 @@ class block_owner {
   using traits = std::allocator_traits<A>;
   using storage_type = storage<A, Space>;
   using block = typename storage_type::block;
+
   // Where the device is the host, constructors may throw, and only `host_elements` allows for that.
-  using elements_type = std::conditional_t<Space == memory_space::device &&
-                                               (!backend::device_is_host || is_bytewise<T>),
-                                           device_elements<A>, host_elements<A, Space>>;
+  template <class U>
+  using elements_of = std::conditional_t<Space == memory_space::device &&
+                                             (!backend::device_is_host || is_bytewise<U>),
+                                         device_elements<A>, host_elements<A, Space>>;
+  // A class and not an alias, so that `T` may be incomplete until a member is used.
+  struct elements_type : elements_of<T> {
+    elements_type(A& allocator, const queue& on) noexcept : elements_of<T>(allocator, on) {}
+  };
 
  public:
   static constexpr bool always_takes_on_move =
@@ -102,7 +108,7 @@ class block_owner {
     auto held = std::make_unique<block_deleter<T>>(std::forward<Deleter>(deleter));
     release();
     storage_.set_queue(to);
-    block_ = {typename traits::pointer(first), count, false, held.release()};
+    block_ = {typename traits::pointer(first), count, 0, held.release()};
     size_ = count;
   }
 

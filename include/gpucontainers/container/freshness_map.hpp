@@ -96,7 +96,7 @@ class freshness_map {
   }
 
   /// Lets the shorter half of the clean gaps between one side's edits count as edited. That costs a
-  /// few bytes more to send and can lose nothing, since both sides hold the same values there.
+  /// few bytes more to send, and changes no value, since both sides hold the same ones there.
   void coarsen() {
     struct gap {
       std::size_t first;

@@ -31,7 +31,8 @@ class storage {
   struct block {
     typename traits::pointer address{};
     std::size_t capacity = 0;
-    bool was_captured = false;
+    /// The graph capture during which it was allocated, or zero.
+    unsigned long long capture = 0;
     /// Owned. Set if the memory did not come from the allocator.
     block_deleter<T>* foreign = nullptr;
 
@@ -122,15 +123,17 @@ class storage {
   /// Whether a capture in progress keeps a block from being freed. It can record only the free of
   /// a block that is itself a node of the graph.
   [[nodiscard]] bool is_held_by_capture(const block& old) const {
-    if (Space == memory_space::pageable || (old.was_captured && always_names_stream)) return false;
+    if (Space == memory_space::pageable) return false;
     const device_guard guard(queue_.device);
-    return backend::is_capturing(queue_.handle);
+    const unsigned long long capture = backend::capture_id(queue_.handle);
+    return capture != 0 && !(always_names_stream && capture == old.capture);
   }
 
   /// A graph would move the elements only when it runs, and again at each replay.
   void check_replaceable(const block& old) const {
-    if (Space == memory_space::pageable || old.capacity == 0 || old.was_captured) return;
+    if (Space == memory_space::pageable || old.capacity == 0) return;
     const device_guard guard(queue_.device);
+    if (backend::capture_id(queue_.handle) == old.capture) return;
     backend::refuse_capture(queue_.handle, "reallocating a container made before the capture");
   }
 
@@ -186,12 +189,12 @@ class storage {
     } else {
       const queue on = queue_.bound();
       const device_guard guard(on.device);
-      const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
+      const unsigned long long capture = on.is_ordered ? backend::capture_id(on.handle) : 0;
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
       std::optional<backend::beside_capture> relaxed;
-      if (is_captured) relaxed.emplace();
+      if (capture != 0) relaxed.emplace();
       block fresh = on.is_ordered || always_names_stream ? allocate(on.stream()) : allocate();
-      fresh.was_captured = is_captured;
+      fresh.capture = capture;
       queue_ = on;
       return fresh;
     }

@@ -91,6 +91,7 @@ class vector_core : public block_owner<A, Space> {
   }
 
   void set_capacity(std::size_t capacity) {
+    check_movable();
     if (capacity == 0) return release();
     if (storage_.try_resize(block_, capacity)) return;
     reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
@@ -102,11 +103,13 @@ class vector_core : public block_owner<A, Space> {
     if constexpr (!always_takes_on_move) {
       if (allocator() != other.allocator()) return move_each_from(other);
     }
+    // One of the old elements may own `other`.
+    vector_core taken(std::move(other));
     release();
     if constexpr (traits::propagate_on_container_move_assignment::value) {
-      storage_.allocator() = other.allocator();
+      storage_.allocator() = taken.allocator();
     }
-    adopt(other);
+    adopt(taken);
   }
 
   /// As `move_from`, but the allocator stays whatever its traits say.
@@ -157,6 +160,12 @@ class vector_core : public block_owner<A, Space> {
   template <class Source>
   using alias_of = decltype(possible_alias<Space>(std::declval<const Source&>()));
 
+  static constexpr void check_movable() {
+    static_assert(
+        std::is_move_constructible_v<T>,
+        "gpucontainers: a vector of elements that cannot move keeps the size it was made with");
+  }
+
   // Both grow the block in place if they must and the allocator can.
   bool can_hold(std::size_t count) {
     return count <= block_.capacity || storage_.try_resize(block_, count);
@@ -178,6 +187,7 @@ class vector_core : public block_owner<A, Space> {
   }
 
   GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
+    check_movable();
     const std::size_t limit = max_size();
     if (count > limit - size_) throw_too_long(std::max(count, size_ + count), limit);
     const std::size_t capacity = std::min(size_ + std::max(size_, count), limit);
@@ -205,9 +215,11 @@ class vector_core : public block_owner<A, Space> {
       T* const to = fresh.get();
       build(elements(), to + index, count);
       built_last += count;
-      elements().construct(to, index, from_moved<T>{begin()});
-      built_first = 0;
-      elements().construct(to + built_last, kept - index, from_moved<T>{begin() + index});
+      if constexpr (std::is_move_constructible_v<T>) {
+        elements().construct(to, index, from_moved<T>{begin()});
+        built_first = 0;
+        elements().construct(to + built_last, kept - index, from_moved<T>{begin() + index});
+      }
     });
     undo.dismiss();
     release();
@@ -253,7 +265,7 @@ class vector_core : public block_owner<A, Space> {
       other.storage_.wait_for_users();
       if constexpr (Space == memory_space::device) order_queues(other.on(), on());
       assign_unrelated(other.size_, from_moved<T>{other.begin()});
-      if constexpr (Space == memory_space::device) order_queues(on(), other.on());
+      if constexpr (Space == memory_space::device) order_queues(on(), other.on(), edge::after_call);
     }
     truncate(other.size_);
     other.truncate(0);

@@ -32,6 +32,18 @@ auto to_mdspan(const grid_view<T, Rank, Space, DenseRows>& view) {
       cuda::std::layout_stride::mapping<extents>(extents(sizes), strides));
 }
 
+/// The same for a row or any other span. Never throws.
+template <class T, memory_space Space>
+auto to_mdspan(const basic_span<T, Space>& span) {
+  return cuda::std::mdspan<T, cuda::std::dextents<std::size_t, 1>>(span.raw().data(), span.size());
+}
+
+/// The same for a whole container.
+template <class Container, class = detail::view_of<Container>>
+auto to_mdspan(Container& container) {
+  return to_mdspan(container.view());
+}
+
 namespace detail {
 
 template <memory_space Space, class Mdspan>

@@ -24,7 +24,8 @@ class indexed_iterator {
  public:
   using value_type = std::remove_cv_t<typename traits::value_type>;
   using reference = typename traits::reference;
-  using pointer = void;
+  using pointer = std::conditional_t<std::is_lvalue_reference_v<reference>,
+                                     std::add_pointer_t<reference>, void>;
   using difference_type = std::ptrdiff_t;
   using iterator_category = typename traits::iterator_category;
   using iterator_concept = std::random_access_iterator_tag;
@@ -56,6 +57,10 @@ class indexed_iterator {
   }
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const { return source_(index_); }
+  template <class Reference = reference, require<std::is_lvalue_reference_v<Reference>> = 0>
+  GPUCONTAINERS_HOST_DEVICE pointer operator->() const {
+    return __builtin_addressof(**this);
+  }
   GPUCONTAINERS_HOST_DEVICE reference operator[](difference_type steps) const {
     return source_(index_ + steps);
   }

@@ -27,9 +27,9 @@ using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
 
 /// A permutation's `base()` gives its indices; its elements are out of reach.
 template <class It>
-inline constexpr bool hides_elements = !is_detected<base_of, It>;
+inline constexpr bool is_permutation = false;
 template <class Elements, class Indices>
-inline constexpr bool hides_elements<thrust::permutation_iterator<Elements, Indices>> = true;
+inline constexpr bool is_permutation<thrust::permutation_iterator<Elements, Indices>> = true;
 
 /// Calls `visit(origin)` for all that `at` reads, looking through Thrust's and the standard's
 /// adaptors. What is hidden or carries no stream is taken to be on the default stream.
@@ -48,7 +48,11 @@ void for_each_origin(const It& at, const Visit& visit) {
                        at.get_iterator_tuple());
     } else {
       if constexpr (is_detected<base_of, It>) for_each_origin(at.base(), visit);
-      if constexpr (is_queued && hides_elements<It>) visit(origin{queue{}, nullptr});
+      if constexpr (is_queued && (is_permutation<It> || !is_detected<base_of, It>)) {
+        visit(origin{queue{}, nullptr});
+      } else if constexpr (is_permutation<It>) {
+        visit(origin{});
+      }
     }
   }
 }
@@ -87,7 +91,8 @@ bool may_read(const It& at, const void* begin, const void* end) {
 template <class Work, class... Its>
 void run_ordered_with(const queue& on, Work&& work, const Its&... ranges) {
   const auto hold_back = [&] {
-    (for_each_queue(ranges, [&](const queue& other) { order_queues(on, other); }), ...);
+    (for_each_queue(ranges, [&](const queue& other) { order_queues(on, other, edge::after_call); }),
+     ...);
   };
   (for_each_queue(ranges, [&](const queue& other) { order_queues(other, on); }), ...);
   rollback after_failure(hold_back);

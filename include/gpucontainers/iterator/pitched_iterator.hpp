@@ -83,9 +83,10 @@ struct grid_cells {
       : first(origin), shape(region), steps(region) {}
 
   /// Rows of `cols` elements, as many as the index reaches.
-  GPUCONTAINERS_HOST_DEVICE grid_cells(pitched_ptr<T> rows, std::size_t cols) noexcept
-      : grid_cells({rows.get(), queue{}}, box{{1, cols == 0 ? 0 : max_elements<T> / cols, cols},
-                                              {0, rows.pitch(), sizeof(T)}}) {}
+  template <class Size, require<std::is_integral_v<Size>> = 0>
+  GPUCONTAINERS_HOST_DEVICE grid_cells(pitched_ptr<T> rows, Size cols) noexcept
+      : grid_cells({rows.get(), queue{}},
+                   endless_rows(static_cast<std::size_t>(cols), rows.pitch())) {}
 
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE grid_cells(const grid_cells<U, Rank, Space>& other) noexcept
@@ -95,6 +96,10 @@ struct grid_cells {
       std::ptrdiff_t index) const noexcept {
     const std::size_t offset = steps.offset_of(static_cast<std::size_t>(index));
     return *base_iterator(add_bytes(first.operator->(), offset), queue_of(first));
+  }
+
+  GPUCONTAINERS_HOST_DEVICE static box endless_rows(std::size_t cols, std::size_t pitch) noexcept {
+    return {{1, cols == 0 ? 0 : max_elements<T> / cols, cols}, {0, pitch, sizeof(T)}};
   }
 
   base_iterator first;

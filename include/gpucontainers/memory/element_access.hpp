@@ -77,7 +77,7 @@ void run_across(const queue& on, const queue& other, Work&& work) {
   run_call(on, [&] {
     order_queues(other, on);
     std::forward<Work>(work)();
-    order_queues(on, other);
+    order_queues(on, other, edge::after_call);
   });
 }
 

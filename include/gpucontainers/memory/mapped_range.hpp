@@ -35,12 +35,14 @@ class mapped_range {
 
   /// Backs at least `bytes`, or changes nothing.
   bool try_grow(std::size_t bytes) {
-    // A mapping goes back whole or not at all, so this bounds what shrinking leaves behind.
+    // A mapping goes back whole or not at all, so pieces double up to a limit: shrinking then
+    // leaves less behind than it keeps.
     constexpr std::size_t largest_piece = std::size_t{256} << 20U;
     if (!can_hold(bytes)) return false;
     rollback undo([this, before = mapped()] { shrink(before); });
     for (const std::size_t wanted = round_up(bytes, page_); mapped() < wanted;) {
-      const std::size_t piece = std::min(wanted - mapped(), round_up(largest_piece, page_));
+      const std::size_t piece =
+          std::min({wanted - mapped(), std::max(mapped(), page_), round_up(largest_piece, page_)});
       if (ends_.size() == ends_.capacity()) ends_.reserve(2 * ends_.size() + 1);
       if (!backend::try_map_pages(first_ + mapped(), piece, device_)) return false;
       ends_.push_back(mapped() + piece);

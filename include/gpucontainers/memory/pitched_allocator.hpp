@@ -10,8 +10,12 @@
 
 namespace gpucontainers {
 
-/// The row alignment that adds no padding.
-inline constexpr std::size_t dense = 1;
+/// The type of `dense`. Not a number, which a matrix would take for the value of its cells.
+struct dense_t {
+  explicit dense_t() = default;
+};
+/// Asks a `pitched_allocator` for no padding.
+inline constexpr dense_t dense{};
 
 /// One memory sector, which is also what textures ask of a pitch. More only wastes bandwidth.
 inline constexpr std::size_t default_row_alignment = 32;
@@ -51,6 +55,9 @@ class pitched_allocator : public detail::pool_allocator<T, detail::texture_align
 
   /// Never throws or waits.
   pitched_allocator() = default;
+
+  /// Rows follow each other without padding. Never throws or waits.
+  pitched_allocator(dense_t /*tag*/) noexcept : row_alignment_(1) {}
 
   /// Rows start on multiples of `row_alignment` bytes; textures need 32. Throws
   /// `std::invalid_argument` unless it is a power of two up to 512. Never waits.

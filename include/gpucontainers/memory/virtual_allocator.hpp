@@ -105,8 +105,8 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     return true;
   }
 
-  /// Gives back the pages beyond `new_count`, but for less than 256 MiB. No work may still use
-  /// them. May wait for the device. Throws `cuda_error`.
+  /// Gives back the pages beyond `new_count`, but for the rest of one mapping. No work may still
+  /// use them. May wait for the device. Throws `cuda_error`.
   bool try_shrink(device_ptr<T> block, std::size_t /*old_count*/, std::size_t new_count) {
     ranges().at(block.get()).shrink(new_count * sizeof(T));
     return true;

@@ -30,7 +30,9 @@ struct queue {
 class call_scope {
  public:
   GPUCONTAINERS_DETAIL_OUTLINED explicit call_scope(const queue& on)
-      : guard_(on.device), stream_(on.handle), must_wait_(!on.is_ordered) {
+      : guard_(on.is_ordered ? on.stream().device() : on.device),
+        stream_(on.handle),
+        must_wait_(!on.is_ordered) {
     if (must_wait_) backend::refuse_capture(stream_, "a call without a stream");
   }
   call_scope(const call_scope&) = delete;
@@ -58,9 +60,13 @@ void run_call(const queue& on, Work&& work) {
   scope.finish();
 }
 
+/// The two edges between a library call and another container's stream.
+enum class edge { before_call, after_call };
+
 /// Orders two queues for a library call. No edge may cross the boundary of a graph capture: work
 /// from before the capture is awaited now, and ordering the replays is up to whoever launches them.
-GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, const queue& later) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, const queue& later,
+                                                       edge kind = edge::before_call) {
   if (earlier.handle == later.handle && earlier.stream().device() == later.stream().device()) {
     return;
   }
@@ -74,8 +80,11 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, con
   if (!earlier_captured) return earlier.wait();
   // The default stream only looks captured: it is barred while a blocking stream is.
   const auto is_default = [](const queue& which) { return which.handle == queue{}.handle; };
-  if (later_captured && !is_default(earlier) && !is_default(later)) {
-    order(earlier.stream(), later.stream());
+  if (is_default(earlier)) return;
+  if (later_captured && !is_default(later)) return order(earlier.stream(), later.stream());
+  // Such a call would run now, on values that only the graph will produce.
+  if (kind == edge::before_call) {
+    backend::refuse_capture(earlier.handle, "using a container from outside its stream's capture");
   }
 }
 

@@ -89,6 +89,13 @@ class grid_view {
     first_ = {first, detail::queue::ordered_on(stream)};
   }
 
+  /// Rows or planes as above, from a fancy pointer, on the default stream.
+  template <class Pointer, class... Size,
+            detail::require<std::is_class_v<Pointer> && std::is_convertible_v<Pointer, pointer> &&
+                            sizeof...(Size) == 2 * Rank - 1 && (Rank > 1)> = 0>
+  explicit grid_view(const Pointer& first, Size... sizes)
+      : grid_view(detail::raw_address(pointer(first)), static_cast<size_type>(sizes)...) {}
+
   /// Adds const, forgets that rows are dense, or views pinned or managed memory as a kernel does.
   template <class U, memory_space From, bool FromDense,
             detail::require<accepts<U, From, FromDense>> = 0>

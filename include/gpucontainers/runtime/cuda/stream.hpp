@@ -50,6 +50,16 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+/// Zero outside a capture; else a number that no other capture has.
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream stream) {
+  if (!is_capturing(stream)) return 0;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  succeeded(cudaStreamGetCaptureInfo(stream, &status, &id), cudaErrorStreamCaptureImplicit,
+            "cudaStreamGetCaptureInfo");
+  return id + 1;
+}
+
 /// Calls `callback(payload)` on some thread once the graph that `stream` is capturing has no use
 /// left, or now if the stream has no graph of its own.
 GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,

@@ -42,6 +42,7 @@ inline native_stream create_stream(bool /*non_blocking*/) {
 }
 inline void destroy(native_stream stream) noexcept { ::operator delete(stream); }
 inline bool is_capturing(native_stream /*stream*/) { return false; }
+inline unsigned long long capture_id(native_stream /*stream*/) { return 0; }
 struct beside_capture {};
 inline void call_when_graph_ends(native_stream /*stream*/, void (*callback)(void*), void* payload) {
   callback(payload);
