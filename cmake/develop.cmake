@@ -5,7 +5,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+option(GPUCONTAINERS_STAND_IN "Build only the tests that run on the stand-in for the CUDA runtime" OFF)
+include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
+
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
     if(no_gpu)
@@ -39,13 +42,13 @@ endfunction()
 
 # Registers a test that is reported as skipped where the CUDA back end finds no GPU.
 function(gpucontainers_register_test name)
-  add_test(NAME ${name} COMMAND ${name} ${ARGN})
+  add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300
-    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU")
+    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU" FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endfunction()
 
-# Stands in for a test that this back end cannot build.
-function(gpucontainers_skip_test name)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "needs the CUDA back end")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "needs the CUDA back end")
+# Reports a test that this build cannot have as skipped.
+function(gpucontainers_skip_test name need)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: needs ${need}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: needs")
 endfunction()

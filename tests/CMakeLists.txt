@@ -6,88 +6,117 @@ if(NOT doctest_FOUND)
   FetchContent_MakeAvailable(doctest)
 endif()
 
-add_library(test_support STATIC support/main.cpp support/slow_work.cu)
-gpucontainers_adapt_sources(support/slow_work.cu)
-target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(test_support PUBLIC doctest::doctest gpucontainers_strict)
+if(GPUCONTAINERS_STAND_IN)
+  # Its definitions come first on the link line, so nothing is taken from the real runtime.
+  add_library(slow_work OBJECT stand_in/copies.cpp stand_in/driver.cpp stand_in/failures.cpp
+    stand_in/machine.cpp stand_in/memory.cpp stand_in/slow_work.cpp stand_in/streams.cpp)
+  target_compile_definitions(slow_work PUBLIC ON_STAND_IN)
+else()
+  add_library(slow_work OBJECT support/slow_work.cu)
+  gpucontainers_adapt_sources(support/slow_work.cu)
+endif()
+target_include_directories(slow_work PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(slow_work PUBLIC gpucontainers_strict)
+
+add_library(test_main OBJECT support/main.cpp)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(test_main PUBLIC doctest::doctest gpucontainers_strict)
 
 function(add_doctest_program name)
   gpucontainers_add_program(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE test_support)
-  gpucontainers_register_test(${name})
+  target_link_libraries(${name} PRIVATE test_main slow_work)
 endfunction()
 
-# One program a file. GPU_ONLY files need the CUDA back end. ALSO_NVCC files are built a second time
-# by nvcc, because the library takes other routes where it has kernels.
-function(add_tests)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "GPU_ONLY;ALSO_NVCC" "STANDARD" "")
+# One program, which CTest runs once for each of its files. With NVCC, .cpp files are built by nvcc
+# too, because the library takes other routes where it has kernels.
+function(add_suite program)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NVCC" "" "")
+  set(sources "")
   foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
-    string(REGEX REPLACE "_test\\.[a-z]+$" "" name ${file})
-    string(REPLACE "/" "." name ${name})
-    set(programs ${name})
-    if(arg_GPU_ONLY AND NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")
-      gpucontainers_skip_test(${name})
-      continue()
+    string(REGEX REPLACE "^([a-z_]+)/([a-z_]+)_test\\.[a-z]+$" "\\1.\\2" name ${file})
+    set(source ${file})
+    if(arg_NVCC AND file MATCHES "cpp$")
+      string(APPEND name .nvcc)
+      if(NOT GPUCONTAINERS_BUNDLE)
+        set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+        file(CONFIGURE OUTPUT ${source} CONTENT "#include \"${file}\"\n")
+      endif()
     endif()
-    add_doctest_program(${name} ${file})
-    if(arg_ALSO_NVCC AND GPUCONTAINERS_BACKEND STREQUAL "CUDA")
-      file(CONFIGURE OUTPUT ${name}.cu CONTENT "#include \"${file}\"\n")
-      add_doctest_program(${name}.nvcc ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
-      list(APPEND programs ${name}.nvcc)
-    endif()
-    if(arg_STANDARD)
-      set_target_properties(${programs} PROPERTIES
-        CXX_STANDARD ${arg_STANDARD} CUDA_STANDARD ${arg_STANDARD})
-    endif()
+    list(APPEND sources ${source})
+    gpucontainers_register_test(${name} ${program} --source-file=*/${file} ${${name}.arguments})
+    set_tests_properties(${name} PROPERTIES LABELS ${program})
+  endforeach()
+  if(arg_NVCC)
+    gpucontainers_bundle(sources ${program}.cu ${sources})
+  else()
+    gpucontainers_bundle(sources ${program}.cpp ${sources})
+  endif()
+  add_doctest_program(${program} ${sources})
+endfunction()
+
+function(skip_files reason)
+  foreach(file IN LISTS ARGN)
+    string(REGEX REPLACE "^([a-z_]+)/([a-z_]+)_test\\.[a-z]+$" "\\1.\\2" name ${file})
+    gpucontainers_skip_test(${name} "${reason}")
   endforeach()
 endfunction()
 
-add_tests(
-  runtime/stream_test.cpp
-  memory/allocation_test.cpp
-  memory/block_pool_test.cpp
-  memory/staging_test.cpp
-  memory/device_ptr_test.cpp
-  memory/device_reference_test.cpp
-  iterator/adaptors_test.cu
-  view/grid_view_test.cpp
-  view/span_test.cu
-  interop/mdspan_test.cpp
-  algorithm/copy_test.cpp
-  algorithm/grid_transform_test.cu
-  algorithm/policy_test.cu
-  algorithm/transform_test.cu
-  algorithm/thrust_elementwise_test.cu
-  algorithm/thrust_reordering_test.cu
-  container/allocator_test.cpp
-  container/append_test.cu
-  container/errors_test.cpp
-  container/grid_test.cpp
-  container/growth_test.cpp
-  container/host_ordering_test.cpp
-  container/host_vectors_test.cpp
-  container/interface_test.cpp
-  container/mirror_test.cpp
-  container/nontrivial_test.cu
-  container/ordering_test.cpp
-  container/thrust_vectors_test.cu)
-add_tests(ALSO_NVCC algorithm/grid_copy_test.cpp container/element_types_test.cpp container/model_test.cpp)
-add_tests(GPU_ONLY container/grid_on_gpu_test.cu runtime/capture_test.cu runtime/per_thread_stream_test.cpp)
-add_tests(STANDARD 20 container/ranges_test.cpp)
+include(files.cmake)
+set(reliability.devices.arguments --needs-two-gpus)
 
-gpucontainers_add_program(container.static_storage container/static_storage_test.cpp)
-gpucontainers_register_test(container.static_storage)
+if(GPUCONTAINERS_STAND_IN)
+  add_suite(thread_tests ${threaded_files})
+  add_suite(container_tests ${host_compiled_files} ${both_compilers_files})
+  add_suite(stand_in_tests ${stand_in_files})
+  # Each kind of wait must be needed: without it these tests have to fail.
+  foreach(wait stream device event edge)
+    gpucontainers_register_test(stand_in.without_${wait}_waits
+      sh -c "! STAND_IN_IGNORES=${wait} $<TARGET_FILE:container_tests> -sf=*/every_container_test.cpp >/dev/null 2>&1")
+  endforeach()
+elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
+  add_suite(algorithm_tests NVCC ${algorithm_files})
+  add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
+  set_tests_properties(reliability.large reliability.load PROPERTIES RUN_SERIAL ON)
+  add_doctest_program(runtime.per_thread_stream runtime/per_thread_stream_test.cpp)
+  gpucontainers_register_test(runtime.per_thread_stream runtime.per_thread_stream)
+else()
+  add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
+  add_suite(kernel_tests ${algorithm_files} ${kernel_files})
+  skip_files("the CUDA back end" ${gpu_files} runtime/per_thread_stream_test.cpp)
+endif()
 
-add_doctest_program(linking.host_first linking/host_side_test.cpp linking/device_side.cu)
-add_doctest_program(linking.device_first linking/device_side.cu linking/host_side_test.cpp)
+gpucontainers_add_program(process_test reliability/process_test.cpp)
+target_link_libraries(process_test PRIVATE slow_work)
+foreach(scenario exit reset reset_and_go_on kernel_fault no_gpu)
+  if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR scenario STREQUAL "exit")
+    gpucontainers_register_test(process.${scenario} process_test ${scenario})
+    set_tests_properties(process.${scenario} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
+  else()
+    gpucontainers_skip_test(process.${scenario} "the CUDA back end")
+  endif()
+endforeach()
+set_tests_properties(process.no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=)
 
+if(GPUCONTAINERS_STAND_IN)
+  set_tests_properties(process.no_gpu PROPERTIES DISABLED ON)
+  return()
+endif()
+
+add_doctest_program(container.ranges container/ranges_test.cpp)
+set_target_properties(container.ranges PROPERTIES CXX_STANDARD 20)
+gpucontainers_register_test(container.ranges container.ranges)
+
+add_doctest_program(reliability.checked reliability/checked_test.cu)
+gpucontainers_register_test(reliability.checked reliability.checked)
+
+add_subdirectory(linking)
 add_subdirectory(compile_errors)
 
 foreach(route find_package add_subdirectory fetch_content)
   add_test(NAME package.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${route}
     -DGPUCONTAINERS_BACKEND=${GPUCONTAINERS_BACKEND} -DCCCL_DIR=${CCCL_DIR}
     -DCMAKE_CUDA_ARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES})
-  set_tests_properties(package.${route} PROPERTIES LABELS compiles
+  set_tests_properties(package.${route} PROPERTIES LABELS "compiles;package"
     SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU")
 endforeach()

@@ -1,3 +1,3 @@
-#include <gpucontainers/device_vector.hpp>
+#include <gpucontainers/view/span.hpp>
 
-void write(const gpucontainers::device_vector<int>& v) { v[0] = 1; }
+void write(gpucontainers::device_span<const int> values) { values[0] = 1; }

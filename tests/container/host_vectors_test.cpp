@@ -105,7 +105,7 @@ TEST_CASE("prefetching and advice leave the values alone") {
   v.advise(gc::memory_advice::prefer_device);
   v.advise(gc::memory_advice::accessed_by_host);
   v.prefetch_to_device();
-#if GPUCONTAINERS_CUDA_BACKEND
+#if GPUCONTAINERS_CUDA_BACKEND && !defined(ON_STAND_IN)
   const auto attribute = [&](cudaMemRangeAttribute which) {
     int value = -9;
     cudaMemRangeGetAttribute(&value, sizeof value, which, v.data().get(), 4096);

@@ -113,7 +113,7 @@ TEST_CASE("device_malloc gives memory outside the pool") {
   *static_cast<gc::device_ptr<int>>(untyped) = typed[3];
   CHECK(*gc::device_ptr<int>(untyped) == 7);
   CHECK(test::pool_bytes_in_use() == 0);
-#if GPUCONTAINERS_CUDA_BACKEND
+#if GPUCONTAINERS_CUDA_BACKEND && !defined(ON_STAND_IN)
   cudaIpcMemHandle_t handle;
   CHECK(cudaIpcGetMemHandle(&handle, typed.get()) == cudaSuccess);
 #endif

@@ -3,12 +3,17 @@
 
 #include <gpucontainers/runtime/backend.hpp>
 #include <iostream>
+#include <string_view>
 
+// CTest knows the messages here, and reports the test as skipped.
 int main(int argc, char** argv) {
   try {
-    gpucontainers::detail::backend::device_count();
+    const int devices = gpucontainers::detail::backend::device_count();
+    if (devices < 2 && std::string_view(argv[argc - 1]) == "--needs-two-gpus") {
+      std::cout << "skipped: gpucontainers needs a GPU more for this test\n";
+      return 1;
+    }
   } catch (const gpucontainers::cuda_error& error) {
-    // CTest knows this message and reports the test as skipped.
     std::cout << "skipped: " << error.what() << '\n';
     return 1;
   }

@@ -10,13 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "support/environment.hpp"
+
 namespace gc = gpucontainers;
 
 namespace test {
 
 using ints = std::vector<int>;
-
-inline constexpr bool on_gpu = GPUCONTAINERS_CUDA_BACKEND != 0;
 
 /// The elements, read by a bare copy, so that no check leans on the code that it tests.
 template <class Vector>

@@ -49,12 +49,15 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
         (!is_read_in_place<From> || (iterator_space<From> != memory_space::pageable &&
                                      iterator_space<To> != memory_space::pageable))));
   if constexpr (is_grid_copy) {
-    run_call_with(
+    run_copy_with(
         on, [&] { copy_cells<Build>(on, count, from, to); }, to, from);
   } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
-    run_call_with(
-        on, [&] { write_on_device<Build>(on, target, from, count, assigning_writer<T>{}); }, to);
+    const auto work = [&] {
+      if constexpr (!is_stream_copy) check_reach(target);
+      write_on_device<Build>(on, target, from, count, assigning_writer<T>{});
+    };
+    run_copy_with(on, work, to);
   } else if constexpr (is_written_on_host<To>) {
     await_operands(on, to);
     assign_on_host(from, count, to);

@@ -30,7 +30,7 @@ template <class T>
 struct alignas(T) [[gnu::may_alias]] bytes_of {
   using unit = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, unsigned char>;
 
-  unit bytes[sizeof(T) / sizeof(unit)];
+  unit bytes[sizeof(T) / sizeof(unit)];  // NOLINT(bugprone-sizeof-expression)
 };
 
 template <class T>
@@ -80,6 +80,8 @@ auto for_kernel(const It& at) {
 /// Queues one kernel, ordered both ways with the containers under `from`.
 template <class T, class It, class Writer>
 void gather(const queue& on, T* to, const It& from, std::size_t count, const Writer& write) {
+  check_reach(to);
+  check_reach_of(from);
   const auto run = [&](const auto& body) {
     run_ordered_with(
         on, [&] { for_each_index(on, count, body); }, from);

@@ -62,6 +62,10 @@ bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] cons
 template <class T>
 bool try_copy_by_kernel(const queue& on, const region& to, const region& from) {
   using unit = typename bytes_of<T>::unit;
+  if (unreachable_owner(to.first) != unknown_device ||
+      unreachable_owner(from.first) != unknown_device) {
+    return false;
+  }
   if (!to.has_dense_rows() || !from.has_dense_rows()) {
     return try_write_scattered<T>(on, to, scattered_cells<T>(from));
   }

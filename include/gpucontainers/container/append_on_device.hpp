@@ -112,7 +112,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
     detail::make_contiguous(on, room, layout, filled, appended);
     if (Vector::space != memory_space::device) on.wait();
   });
-  vector.resize(vector.size() + appended, no_init);
+  detail::vector_access::resize_as_is(vector, vector.size() + appended);
   return appended;
 }
 

@@ -108,30 +108,30 @@ class basic_grid {
   }
 
   // These are the view's. None waits; `at` and `block` throw `std::out_of_range`.
-  [[nodiscard]] view_type view() noexcept { return {cells_.begin(), shape_}; }
-  [[nodiscard]] const_view_type view() const noexcept { return {cells_.begin(), shape_}; }
-  [[nodiscard]] size_type rows() const noexcept { return shape_.extent[1]; }
-  [[nodiscard]] size_type cols() const noexcept { return shape_.extent[2]; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept { return {cells_.begin(), shape_}; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept { return {cells_.begin(), shape_}; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept { return view().rows(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type cols() const noexcept { return view().cols(); }
   /// In bytes.
-  [[nodiscard]] size_type pitch() const noexcept { return shape_.stride[1]; }
-  [[nodiscard]] size_type size() const noexcept { return shape_.size(); }
-  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
-  [[nodiscard]] auto data() noexcept { return view().data(); }
-  [[nodiscard]] auto data() const noexcept { return view().data(); }
-  [[nodiscard]] iterator begin() noexcept { return view().begin(); }
-  [[nodiscard]] const_iterator begin() const noexcept { return view().begin(); }
-  [[nodiscard]] const_iterator cbegin() const noexcept { return begin(); }
-  [[nodiscard]] iterator end() noexcept { return view().end(); }
-  [[nodiscard]] const_iterator end() const noexcept { return view().end(); }
-  [[nodiscard]] const_iterator cend() const noexcept { return end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type pitch() const noexcept { return view().pitch(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return view().size(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() noexcept { return view().data(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() const noexcept { return view().data(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept { return view().begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept { return view().begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return view().end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept { return view().end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
 
 #define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                                          \
   template <class... Index>                                                             \
-  auto member(Index... indices)->decltype(view_type().member(indices...)) {             \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)->decltype(view_type().member(indices...)) {             \
     return view().member(indices...);                                                   \
   }                                                                                     \
   template <class... Index>                                                             \
-  auto member(Index... indices) const->decltype(const_view_type().member(indices...)) { \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices) const->decltype(const_view_type().member(indices...)) { \
     return view().member(indices...);                                                   \
   }
   GPUCONTAINERS_DETAIL_FROM_VIEW(operator())
@@ -240,6 +240,7 @@ class basic_grid {
   }
 
   void initialize(from_nothing /*source*/) noexcept {}
+  void initialize(from_poison source) { cells_.core_.assign_unrelated(cells_.size(), source); }
 
   template <class Build>
   void initialize(from_default<Build> /*source*/) {

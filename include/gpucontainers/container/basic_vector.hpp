@@ -5,6 +5,7 @@
 #include <gpucontainers/algorithm/policy.hpp>
 #include <gpucontainers/container/counted_source.hpp>
 #include <gpucontainers/container/init_tags.hpp>
+#include <gpucontainers/container/kernel_misuse.hpp>
 #include <gpucontainers/container/other_vectors.hpp>
 #include <gpucontainers/container/vector_core.hpp>
 #include <gpucontainers/view/span.hpp>
@@ -243,8 +244,8 @@ class basic_vector {
     return {stream(), !is_stream_ordered()};
   }
 
-  // Access. None of these waits, and only `at` throws; reading or writing a device element through
-  // the reference does both.
+  // Access. None of these waits, and only `at` throws, as in checked mode the others that
+  // give an element do. Reading or writing a device element through the reference does both.
 
   /// Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
@@ -256,20 +257,26 @@ class basic_vector {
     check_index(index, size());
     return (*this)[index];
   }
-  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) noexcept(!is_checked) {
+    check_access(index, size());
     return *at_offset(index);
   }
-  GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const noexcept(!is_checked) {
+    check_access(index, size());
     return *const_iterator(at_offset(index));
   }
-  GPUCONTAINERS_HOST_DEVICE reference front() noexcept { return *begin(); }
-  GPUCONTAINERS_HOST_DEVICE const_reference front() const noexcept { return *begin(); }
-  GPUCONTAINERS_HOST_DEVICE reference back() noexcept { return *(end() - 1); }
-  GPUCONTAINERS_HOST_DEVICE const_reference back() const noexcept { return *(end() - 1); }
+  GPUCONTAINERS_HOST_DEVICE reference front() noexcept(!is_checked) { return (*this)[0]; }
+  GPUCONTAINERS_HOST_DEVICE const_reference front() const noexcept(!is_checked) { return (*this)[0]; }
+  GPUCONTAINERS_HOST_DEVICE reference back() noexcept(!is_checked) { return (*this)[size() - 1]; }
+  GPUCONTAINERS_HOST_DEVICE const_reference back() const noexcept(!is_checked) { return (*this)[size() - 1]; }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
-  GPUCONTAINERS_HOST_DEVICE pointer data() noexcept { return pointer(core_.memory().address); }
+  GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
+    refuse_device_code<space>();
+    return pointer(core_.memory().address);
+  }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE const_pointer data() const noexcept {
+    refuse_device_code<space>();
     return const_pointer(core_.memory().address);
   }
   /// A view that can be passed to a kernel.
@@ -299,7 +306,10 @@ class basic_vector {
   /// Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
   /// Never throws or waits.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return core_.size(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept {
+    refuse_device_code<space>();
+    return core_.size();
+  }
   /// Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type capacity() const noexcept {
     return core_.memory().capacity;
@@ -450,6 +460,7 @@ class basic_vector {
  private:
   template <class, class, int>
   friend class basic_grid;
+  friend struct vector_access;
 
   template <class Source>
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
@@ -478,6 +489,7 @@ class basic_vector {
   }
 
   GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type index) const noexcept {
+    refuse_device_code<space>();
     return {core_.memory().get() + index, core_.on()};
   }
 
@@ -502,6 +514,14 @@ class basic_vector {
   }
 
   core_type core_;
+};
+
+struct vector_access {
+  /// Takes the memory behind the end as it is, in checked mode too.
+  template <class T, class A, memory_space PlainSpace>
+  static void resize_as_is(basic_vector<T, A, PlainSpace>& vector, std::size_t count) {
+    vector.core_.resize(count, from_nothing{});
+  }
 };
 
 }  // namespace gpucontainers::detail

@@ -95,6 +95,7 @@ class block_owner {
                                          static_cast<void*>(first));
     }
     queue to = on();
+    backend::context context{};
     if constexpr (Space != memory_space::pageable) {
       // Memory that a CUDA call did not give would only fault later, in some kernel.
       if (!backend::device_is_host && backend::is_pageable(first)) {
@@ -104,11 +105,13 @@ class block_owner {
       queue from;
       from.device = backend::device_of_memory(first);
       to = storage_type::hand_over(from, to);
+      const device_guard guard(to.device);
+      context = backend::current_context();
     }
     auto held = std::make_unique<block_deleter<T>>(std::forward<Deleter>(deleter));
     release();
     storage_.set_queue(to);
-    block_ = {typename traits::pointer(first), count, 0, held.release()};
+    block_ = {typename traits::pointer(first), count, 0, context, held.release()};
     size_ = count;
   }
 
@@ -156,7 +159,9 @@ class block_owner {
     if (block_.capacity == 0) return;
     if constexpr (Space == memory_space::pageable) {
       truncate(0);
-    } else if (!backend::is_exiting()) {
+    } else if (!backend::is_alive(block_.context)) {
+      storage_.abandon(std::exchange(block_, block{}));
+    } else {
       quietly([&] {
         if (storage_.is_held_by_capture(block_)) return hand_to_graph();
         if (needs_destroy<A> && size_ != 0) storage_.wait_for_users();

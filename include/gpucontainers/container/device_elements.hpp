@@ -63,6 +63,10 @@ class device_elements {
 
   void construct(T* /*to*/, std::size_t /*count*/, from_nothing /*source*/) const noexcept {}
 
+  void construct(T* to, std::size_t count, from_poison /*source*/) const {
+    backend::set_words(to, poison_byte, 1, count * sizeof(T), on_.handle);
+  }
+
   template <class Build>
   void construct(T* to, std::size_t count, from_default<Build> /*source*/) const {
     if constexpr (is_bytewise<T> && !has_construct<A>) {
@@ -118,7 +122,20 @@ class device_elements {
 
   template <class Build, class It>
   void construct(T* to, std::size_t count, const from_iterator<Build, It>& source) const {
-    write_on_device<Build>(on_, to, source.first, count, writer(allocator_));
+    if constexpr (needs_destroy<A> && !is_gathered<Build, It, writer>()) {
+      // The values come over a chunk at a time, and a later chunk may fail.
+      constexpr std::size_t chunk = std::min(chunk_elements<T>, chunk_elements<value_type_of<It>>);
+      std::size_t built = 0;
+      rollback undo([&] { destroy(to, built); });
+      for (It from = source.first;; from = advanced(from, chunk)) {
+        const std::size_t length = std::min(chunk, count - built);
+        write_on_device<Build>(on_, to + built, from, length, writer(allocator_));
+        built += length;
+        if (built == count) return undo.dismiss();
+      }
+    } else {
+      write_on_device<Build>(on_, to, source.first, count, writer(allocator_));
+    }
   }
 
   void construct(T* to, std::size_t count, from_moved<T> source) const {
@@ -126,6 +143,7 @@ class device_elements {
     if constexpr (writer::is_plain) {
       backend::copy(to, source.first, count * sizeof(T), on_.handle);
     } else {
+      check_reach(source.first);
       for_each_index(on_, count,
                      write_from_pointer<T, T&&, 1, writer>{to, source.first, writer(allocator_)});
     }

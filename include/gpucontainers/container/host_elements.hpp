@@ -45,6 +45,10 @@ class host_elements {
 
   void construct(T* /*to*/, std::size_t /*count*/, from_nothing /*source*/) const noexcept {}
 
+  void construct(T* to, std::size_t count, from_poison /*source*/) const noexcept {
+    std::memset(static_cast<void*>(to), poison_byte, count * sizeof(T));
+  }
+
   template <class Build>
   void construct(T* to, std::size_t count, from_default<Build> /*source*/) const {
     if constexpr (has_construct<A>) {

@@ -93,6 +93,10 @@ struct mirror_core {
   void resize(std::size_t count, const T* value) {
     if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
     if (count <= states.size()) return states.resize(count, fresh_on::neither);
+    host_scratch<T> poison(is_checked ? 1 : 0);
+    if (is_checked && value == nullptr) {
+      value = static_cast<T*>(std::memset(static_cast<void*>(poison.get()), poison_byte, sizeof(T)));
+    }
     const std::optional<T> wanted = value != nullptr ? std::optional<T>(*value) : std::nullopt;
     const bool differs = filler && wanted && std::memcmp(&*filler, &*wanted, sizeof(T)) != 0;
     if (differs && states.has(fresh_on::neither)) {
@@ -113,7 +117,7 @@ struct mirror_core {
 
   void push_back(T value) {
     const std::size_t last = states.size();
-    host.resize(last + 1, no_init);
+    vector_access::resize_as_is(host, last + 1);
     pending.await(last, last + 1, true);
     states.resize(last + 1, fresh_on::host);
     ::new (static_cast<void*>(std::addressof(host.back()))) T(value);
@@ -148,7 +152,7 @@ struct mirror_core {
   void fit() {
     if (side<Side>().size() == states.size()) return;
     refuse_capture();
-    side<Side>().resize(states.size(), no_init);
+    vector_access::resize_as_is(side<Side>(), states.size());
   }
 
   template <class Build, fresh_on Side>

@@ -17,6 +17,11 @@ struct any_build {
 
 struct from_nothing {};
 
+/// What checked mode writes where the caller asked for nothing.
+struct from_poison {};
+
+using from_unwritten = std::conditional_t<is_checked, from_poison, from_nothing>;
+
 template <class Build>
 struct from_default {};
 
@@ -59,10 +64,10 @@ struct from_moved {
 
 template <class Build, class T>
 using from_default_init = std::conditional_t<std::is_trivially_default_constructible_v<T>,
-                                             from_nothing, from_default<Build>>;
+                                             from_unwritten, from_default<Build>>;
 
 template <class T>
-constexpr from_nothing from_no_init() noexcept {
+constexpr from_unwritten from_no_init() noexcept {
   static_assert(is_bytewise<T>,
                 "gpucontainers: no_init needs trivially copyable elements; use default_init");
   return {};

@@ -16,6 +16,9 @@ namespace gpucontainers::detail {
 template <class A>
 using system_call = decltype(backend::stream_of_policy(std::declval<A&>().system()));
 
+template <class A>
+using reset_form = decltype(deallocate_after_reset(std::declval<A&>(), 0, nullptr, 0));
+
 template <class A, memory_space Space>
 class storage {
   using traits = allocator_traits<A, Space>;
@@ -33,6 +36,8 @@ class storage {
     std::size_t capacity = 0;
     /// The graph capture during which it was allocated, or zero.
     unsigned long long capture = 0;
+    /// The context that was current then.
+    backend::context context{};
     /// Owned. Set if the memory did not come from the allocator.
     block_deleter<T>* foreign = nullptr;
 
@@ -107,7 +112,7 @@ class storage {
     if (old.foreign != nullptr) return delete_foreign(old);
     if constexpr (Space == memory_space::pageable) {
       allocator_.deallocate(old.address, old.capacity);
-    } else if (!backend::is_exiting()) {
+    } else {
       quietly([&] {
         const device_guard guard(queue_.device);
         if (!queue_.is_ordered) wait_for_device();
@@ -117,6 +122,15 @@ class storage {
           allocator_.deallocate(old.address, old.capacity);
         }
       });
+    }
+  }
+
+  /// Lets go of a block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is gone,
+  /// and so is the memory unless a pool gave it.
+  GPUCONTAINERS_DETAIL_COLD void abandon(const block& old) noexcept {
+    if (old.foreign != nullptr) return delete old.foreign;
+    if constexpr (always_names_stream && is_detected<reset_form, A>) {
+      deallocate_after_reset(allocator_, queue_.device, old.address, old.capacity);
     }
   }
 
@@ -173,7 +187,6 @@ class storage {
  private:
   GPUCONTAINERS_DETAIL_COLD void delete_foreign(const block& old) noexcept {
     const std::unique_ptr<block_deleter<T>> deleter(old.foreign);
-    if (Space != memory_space::pageable && backend::is_exiting()) return;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : queue_.device);
       wait_until_unused();
@@ -190,11 +203,13 @@ class storage {
       const queue on = queue_.bound();
       const device_guard guard(on.device);
       const unsigned long long capture = on.is_ordered ? backend::capture_id(on.handle) : 0;
+      const backend::context context = backend::current_context();
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
       std::optional<backend::beside_capture> relaxed;
       if (capture != 0) relaxed.emplace();
       block fresh = on.is_ordered || always_names_stream ? allocate(on.stream()) : allocate();
       fresh.capture = capture;
+      fresh.context = context;
       queue_ = on;
       return fresh;
     }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cuda/std/tuple>
 #include <gpucontainers/iterator/inspection.hpp>
+#include <gpucontainers/memory/reach.hpp>
 #include <optional>
 
 namespace gpucontainers::detail {
@@ -99,6 +100,15 @@ void run_ordered_with(const queue& on, Work&& work, const Its&... ranges) {
   std::forward<Work>(work)();
   after_failure.dismiss();
   hold_back();
+}
+
+/// Throws unless a kernel on the current device can use all that is under `ranges`.
+template <class... Its>
+void check_reach_of(const Its&... ranges) {
+  const auto check = [](const origin& found) {
+    if (found.on) check_reach(found.address);
+  };
+  (for_each_origin(ranges, check), ...);
 }
 
 /// Waits until the CPU may touch what is under `at`.

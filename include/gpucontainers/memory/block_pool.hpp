@@ -73,7 +73,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
       const detail::device_guard guard(stream.device());
       if (defer_in_capture(stream, address)) return;
       block freed = take(address);
-      freed.mark_busy_until_now(stream.get());
+      if (!detail::quietly([&] { freed.mark_busy_until_now(stream.get()); })) stream.synchronize();
       retain(freed);
     });
   }
@@ -149,13 +149,16 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
   }
 
   void retain(block freed) {
-    if (freed.type.first > retention_limit_) return freed.destroy(space_);
-    trim(retention_limit_ - freed.type.first);
+    const std::size_t limit = retention_limit_;
+    if (freed.type.first > limit) return freed.destroy(space_);
+    detail::rollback cannot_keep([&] { freed.destroy(space_); });
+    trim(limit - freed.type.first);
     const std::lock_guard<std::mutex> lock(mutex_);
     std::deque<block>& blocks = idle_[freed.type];
     // One that is ready goes first: it needs no query and is still in the cache.
     freed.has_mark() ? blocks.push_back(freed) : blocks.push_front(freed);
     idle_bytes_ += freed.type.first;
+    cannot_keep.dismiss();
   }
 
   /// Frees the largest first, and outside the lock, since freeing may wait.

@@ -54,6 +54,21 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
           .deallocate(stream, block.get(), count * sizeof(T), alignment());
     });
   }
+
+ private:
+  /// A pool's blocks outlive `cudaDeviceReset`. Freeing one now would start a new context in a
+  /// program that is most likely about to end, so that is left to its next use of the device.
+  friend void deallocate_after_reset(const pool_allocator& /*self*/, int device,
+                                     device_ptr<T> block, std::size_t count) noexcept {
+    if (backend::is_exiting()) return;
+    quietly([&] {
+      device_pool& pool = device_pool::of(device);
+      if (!pool.is_pooled()) return;
+      deferred_free::make_due(new_deferred([&pool, block, count] {
+        pool.deallocate(stream_ref(), block.get(), count * sizeof(T), alignment());
+      }));
+    });
+  }
 };
 
 }  // namespace detail

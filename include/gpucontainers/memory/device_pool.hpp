@@ -7,6 +7,7 @@
 #include <gpucontainers/memory/alignment.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 #include <mutex>
+#include <set>
 #include <stdexcept>
 
 namespace gpucontainers {
@@ -96,7 +97,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// Above `bytes`, idle memory goes back now and at each later wait for a stream, an event or the
   /// device. Throws `cuda_error`. Never waits.
   void set_retention_limit(std::size_t bytes) {
-    const std::lock_guard<std::mutex> lock(limit_mutex_);
+    const std::lock_guard<std::mutex> lock(settings_);
     if (is_pooled()) {
       detail::backend::set_release_threshold(handle_, bytes);
       detail::backend::trim_pool(handle_, bytes);
@@ -109,6 +110,29 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     const detail::device_guard guard(device_);
     detail::wait_for_device();
     if (is_pooled()) detail::backend::trim_pool(handle_, 0);
+  }
+
+  /// Lets kernels on `peer` use this device's pooled and `cudaMalloc` memory, old and new, for the
+  /// rest of the process. Copies need no grant. Throws `std::invalid_argument` if the two GPUs have
+  /// no link, `std::out_of_range` and `cuda_error`. May wait for the device.
+  void grant_access(int peer) {
+    of(peer);
+    if (peer == device_) return;
+    // An impossible grant on an unused pool succeeds, and breaks the next allocation.
+    if (!detail::backend::can_access_peer(peer, device_)) {
+      detail::throw_error<std::invalid_argument>("device %d cannot access the memory of device %d",
+                                                 peer, device_);
+    }
+    const detail::device_guard guard(peer);
+    detail::backend::grant_access(handle_, device_, peer);
+    const std::lock_guard<std::mutex> lock(settings_);
+    peers_.insert(peer);
+  }
+
+  /// Whether `peer` is this device or was granted access. Never throws or waits.
+  [[nodiscard]] bool is_accessible_from(int peer) const noexcept {
+    const std::lock_guard<std::mutex> lock(settings_);
+    return peer == device_ || peers_.count(peer) != 0;
   }
 
   /// False where blocks come from `cudaMalloc`, and on the host back end. Never throws or waits.
@@ -150,7 +174,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   std::atomic<std::size_t> in_use_{0};
   std::atomic<std::size_t> peak_{0};
   std::atomic<std::size_t> retention_limit_{SIZE_MAX};
-  std::mutex limit_mutex_;
+  mutable std::mutex settings_;
+  std::set<int> peers_;
 };
 
 }  // namespace gpucontainers

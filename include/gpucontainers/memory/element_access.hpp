@@ -3,6 +3,7 @@
 
 #include <cuda/std/utility>
 #include <gpucontainers/memory/element_traits.hpp>
+#include <gpucontainers/memory/reach.hpp>
 #include <gpucontainers/memory/scratch.hpp>
 #include <gpucontainers/memory/transfer.hpp>
 #include <gpucontainers/runtime/launch.hpp>
@@ -32,6 +33,7 @@ void with_device_image(const queue& on, Object* objects, std::size_t count, Use&
 
 template <class T>
 T load_element(const queue& on, const T* from) {
+  ++counted().element_reads;
   if constexpr (backend::device_is_host) {
     return readable(*from);
   } else {
@@ -56,6 +58,7 @@ struct assign_element {
 /// Assigns a host value, moving from it unless `From` is const.
 template <class T, class From>
 void store_element(const queue& on, T* to, From& value) {
+  ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
@@ -76,7 +79,9 @@ template <class Work>
 void run_across(const queue& on, const queue& other, Work&& work) {
   run_call(on, [&] {
     order_queues(other, on);
+    rollback after_failure([&] { order_queues(on, other, edge::after_call); });
     std::forward<Work>(work)();
+    after_failure.dismiss();
     order_queues(on, other, edge::after_call);
   });
 }
@@ -84,6 +89,7 @@ void run_across(const queue& on, const queue& other, Work&& work) {
 /// Assigns one device element to another without a trip through the host.
 template <class T>
 void copy_element(const queue& on, T* to, const queue& from_queue, const T* from) {
+  ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = *from;
   } else if (to != from) {
@@ -91,6 +97,7 @@ void copy_element(const queue& on, T* to, const queue& from_queue, const T* from
       if constexpr (is_bytewise<T>) {
         backend::copy(to, from, sizeof(T), on.handle);
       } else {
+        check_reach(from);
         for_each_index(on, 1, assign_element<T, const T>{to, from});
       }
     });
@@ -121,6 +128,7 @@ void swap_elements(const queue& on, T* a, const queue& b_queue, T* b) {
         backend::copy(a, b, sizeof(T), on.handle);
         backend::copy(b, spare.get(), sizeof(T), on.handle);
       } else {
+        check_reach(b);
         for_each_index(on, 1, swap_element<T>{a, b});
       }
     });

@@ -104,7 +104,11 @@ class staged_transfer {
           quietly([&] { helpers[i] = std::thread([this, lane = lanes[i]] { work(*lane); }); });
       if (!started) lanes[i]->give_up();
     }
+    // To the caller this is one transfer, not this thread's share of the chunks.
+    const activity before = counted();
     work(*lanes[0]);
+    counted() = before;
+    count_transfer(bytes_);
     for (std::thread& helper : helpers) {
       if (helper.joinable()) helper.join();
     }

@@ -5,6 +5,7 @@
 #include <gpucontainers/runtime/config.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND
+#include <gpucontainers/runtime/cuda/copy.hpp>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/host_memory.hpp>
 #include <gpucontainers/runtime/cuda/memory.hpp>

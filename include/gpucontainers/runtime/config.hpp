@@ -52,8 +52,20 @@
 
 // Pools and exception types must be one entity in all the shared objects of a process.
 #define GPUCONTAINERS_DETAIL_SHARED __attribute__((visibility("default")))
+// Each may have its own copy of the CUDA runtime, and unloading one must not stop the others.
+#define GPUCONTAINERS_DETAIL_UNSHARED __attribute__((visibility("hidden")))
 
 namespace gpucontainers::detail {
+
+#ifdef GPUCONTAINERS_CHECKED
+inline constexpr bool is_checked = true;
+#else
+inline constexpr bool is_checked = false;
+#endif
+
+/// What checked mode fills unwritten elements with: NaN in any floating-point type, else -1.
+inline constexpr unsigned char poison_byte = 0xff;
+
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The default template argument of each member whose code depends on the compiler. It gives the

@@ -1,4 +1,4 @@
-// Frees that cannot happen yet because a graph is being captured.
+// Frees that cannot happen yet because a graph is being captured or the device was reset.
 #pragma once
 
 #include <atomic>
@@ -41,17 +41,21 @@ class GPUCONTAINERS_DETAIL_SHARED deferred_free {
   deferred_free* next_ = nullptr;
 };
 
-/// Makes `action` due once the graph that `stream` is capturing, and all made from it, are gone:
-/// until then any replay may use the memory.
 template <class Action>
-GPUCONTAINERS_DETAIL_COLD void run_after_graph(backend::native_stream stream, Action action) {
+deferred_free* new_deferred(Action action) {
   struct holder final : deferred_free {
     explicit holder(Action&& held) noexcept : run(std::move(held)) {}
     ~holder() override { run(); }
     Action run;
   };
-  deferred_free* const held = new holder(std::move(action));
-  backend::call_when_graph_ends(stream, deferred_free::make_due, held);
+  return new holder(std::move(action));
+}
+
+/// Makes `action` due once the graph that `stream` is capturing, and all made from it, are gone:
+/// until then any replay may use the memory.
+template <class Action>
+GPUCONTAINERS_DETAIL_COLD void run_after_graph(backend::native_stream stream, Action action) {
+  backend::call_when_graph_ends(stream, deferred_free::make_due, new_deferred(std::move(action)));
 }
 
 }  // namespace gpucontainers::detail

@@ -25,28 +25,33 @@ class event {
   /// Leaves `other` unrecorded. Never throws or waits.
   event(event&& other) noexcept
       : handle_(std::exchange(other.handle_, nullptr)),
+        owner_(other.owner_),
         device_(other.device_),
         timing_(other.timing_) {}
   /// Leaves `other` unrecorded. Never throws or waits.
   event& operator=(event&& other) noexcept {
     event taken(std::move(other));
     std::swap(handle_, taken.handle_);
+    std::swap(owner_, taken.owner_);
     device_ = taken.device_;
     timing_ = taken.timing_;
     return *this;
   }
   /// Never throws or waits.
   ~event() {
-    if (handle_ != nullptr) detail::backend::destroy(handle_);
+    if (exists()) detail::backend::destroy(handle_);
   }
 
   /// Marks the end of the work now in `stream`, on any device. Throws `cuda_error`. Never waits.
   void record(stream_ref stream) {
     const int device = stream.device();
     const detail::device_guard guard(device);
-    if (handle_ == nullptr || device_ != device) {
-      const auto old = std::exchange(handle_, detail::backend::create_event(timing_));
-      if (old != nullptr) detail::backend::destroy(old);
+    if (!exists() || device_ != device) {
+      const detail::backend::context owner = detail::backend::current_context();
+      const auto fresh = detail::backend::create_event(timing_);
+      if (exists()) detail::backend::destroy(handle_);
+      handle_ = fresh;
+      owner_ = owner;
       device_ = device;
     }
     detail::backend::record(handle_, stream.get());
@@ -79,7 +84,12 @@ class event {
   [[nodiscard]] detail::backend::native_event get() const noexcept { return handle_; }
 
  private:
+  [[nodiscard]] bool exists() const noexcept {
+    return handle_ != nullptr && detail::backend::is_alive(owner_);
+  }
+
   detail::backend::native_event handle_ = nullptr;
+  detail::backend::context owner_{};
   int device_ = detail::unknown_device;
   bool timing_ = true;
 };

@@ -95,21 +95,24 @@ class stream {
  public:
   /// A stream that orders itself with the legacy default stream, so that a Thrust call with a
   /// forgotten policy is slow and not wrong. Throws `cuda_error`. Never waits.
-  stream() : ref_(create(false)) {}
+  stream() { create(false); }
   /// A stream that runs beside the default stream. Throws `cuda_error`. Never waits.
-  explicit stream(non_blocking_t /*tag*/) : ref_(create(true)) {}
+  explicit stream(non_blocking_t /*tag*/) { create(true); }
 
   /// Leaves `other` naming the default stream. Never throws or waits.
-  stream(stream&& other) noexcept : ref_(std::exchange(other.ref_, {})) {}
+  stream(stream&& other) noexcept : ref_(std::exchange(other.ref_, {})), owner_(other.owner_) {}
   /// Destroys the stream held and leaves `other` naming the default stream. Never throws or waits.
   stream& operator=(stream&& other) noexcept {
     stream taken(std::move(other));
     std::swap(ref_, taken.ref_);
+    std::swap(owner_, taken.owner_);
     return *this;
   }
   /// Never throws or waits.
   ~stream() {
-    if (ref_.device_ != detail::unknown_device) detail::backend::destroy(ref_.get());
+    if (ref_.device_ != detail::unknown_device && detail::backend::is_alive(owner_)) {
+      detail::backend::destroy(ref_.get());
+    }
   }
 
   /// The handle. Never throws or waits.
@@ -126,12 +129,14 @@ class stream {
  private:
   friend class stream_ref;
 
-  static stream_ref create(bool is_non_blocking) {
+  void create(bool is_non_blocking) {
     const int device = detail::backend::current_device();
-    return {detail::backend::create_stream(is_non_blocking), device};
+    owner_ = detail::backend::current_context();
+    ref_ = {detail::backend::create_stream(is_non_blocking), device};
   }
 
   stream_ref ref_;
+  detail::backend::context owner_{};
 };
 
 inline stream_ref::stream_ref(const stream& owner) noexcept : stream_ref(owner.ref_) {}

@@ -28,6 +28,11 @@ box checked_layout(const box& shape) {
   return shape;
 }
 
+template <class T, int Rank>
+void accept_pageable_cells(const grid_iterator<T, Rank, memory_space::pageable>&);
+template <class Grid>
+using pageable_grid = decltype(detail::accept_pageable_cells(std::declval<Grid&>().begin()));
+
 }  // namespace detail
 
 /// A trivially copyable view of cells in 1, 2 or 3 dimensions. With `DenseRows`, the cells of a row
@@ -35,7 +40,7 @@ box checked_layout(const box& shape) {
 /// iterators do.
 ///
 /// No member waits, though a device reference does. `at` and the slices throw `std::out_of_range`,
-/// and in device code trap.
+/// and in device code trap. In checked mode so does any access to a cell.
 template <class T, int Rank, memory_space Space, bool DenseRows>
 class grid_view {
   template <int Wanted, int Actual>
@@ -110,6 +115,11 @@ class grid_view {
             detail::require<std::is_convertible_v<detail::view_of<Container>, grid_view>> = 0>
   grid_view(const Container&&) = delete;
 
+  template <class Grid, detail::require<Space == memory_space::device &&
+                                        detail::is_detected<detail::pageable_grid, Grid>> = 0>
+  grid_view(Grid&& grid,  // NOLINT(bugprone-forwarding-reference-overload)
+            detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) = delete;
+
   /// The number of cells along an axis, counted from the outermost.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type extent(int axis) const noexcept {
     return shape_.extent[slot(axis)];
@@ -149,22 +159,22 @@ class grid_view {
 
   /// `view(row, col)`, or one index for each axis of another rank.
   template <class... Index, if_indices<Index...> = 0>
-  GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const noexcept(!detail::is_checked) {
     return *origin(&raw(indices...), queue_of(first_));
   }
   template <int R = Rank, if_rank<1, R> = 0>
-  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept(!detail::is_checked) {
     return (*this)(index);
   }
   template <class... Index, if_indices<Index...> = 0>
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference at(Index... indices) const {
-    int axis = 0;
-    (detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis++)), ...);
+    check_indices(indices...);
     return (*this)(indices...);
   }
   /// A cell as a plain `T&`, for member access and atomics in a kernel.
   template <class... Index, if_indices<Index...> = 0>
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const noexcept {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const noexcept(!detail::is_checked) {
+    if constexpr (detail::is_checked) check_indices(indices...);
     int axis = 0;
     size_type offset = 0;
     ((offset += static_cast<size_type>(indices) * step(slot(axis++))), ...);
@@ -227,6 +237,12 @@ class grid_view {
   friend class grid_view;
 
   GPUCONTAINERS_HOST_DEVICE static constexpr int slot(int axis) noexcept { return 3 - Rank + axis; }
+
+  template <class... Index>
+  GPUCONTAINERS_HOST_DEVICE void check_indices(Index... indices) const {
+    int axis = 0;
+    (detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis++)), ...);
+  }
 
   GPUCONTAINERS_HOST_DEVICE size_type step(int index) const noexcept {
     return DenseRows && index == 2 ? sizeof(T) : shape_.stride[index];

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cuda/std/span>
 #include <gpucontainers/iterator/vector_iterator.hpp>
+#include <gpucontainers/view/checks.hpp>
 #include <type_traits>
+#include <vector>
 
 #ifdef __cpp_lib_ranges
 #include <ranges>
@@ -16,34 +18,27 @@ namespace detail {
 template <class Container>
 using view_of = decltype(std::declval<Container&>().view());
 
-/// Device code cannot throw, so there a bad slice stops the kernel.
-GPUCONTAINERS_HOST_DEVICE inline void check_slice_anywhere(std::size_t offset, std::size_t count,
-                                                           std::size_t size) {
-#ifdef __CUDA_ARCH__
-  if (offset > size || count > size - offset) __trap();
-#else
-  check_slice(offset, count, size);
-#endif
-}
-
-GPUCONTAINERS_HOST_DEVICE inline void check_index_anywhere(std::size_t index, std::size_t size) {
-#ifdef __CUDA_ARCH__
-  if (index >= size) __trap();
-#else
-  check_index(index, size);
-#endif
-}
-
 /// The device can use all but pageable memory.
 template <memory_space From, memory_space To>
 inline constexpr bool is_viewable_as = From == To || (To == memory_space::device &&
                                                       From != memory_space::pageable);
 
+/// The contiguous host ranges that are most often mistaken for device ones.
+template <class T>
+void accept_pageable(const vector_iterator<T, memory_space::pageable>&);
+template <class Range>
+using own_pageable = decltype(detail::accept_pageable(std::declval<Range&>().begin()));
+template <class T, class A>
+void accept_standard(const std::vector<T, A>&);
+template <class Range>
+using standard_vector = decltype(detail::accept_standard(std::declval<Range&>()));
+
 }  // namespace detail
 
 /// A trivially copyable view of elements in one memory space. It carries the stream of the
 /// container that it came from, and stays valid as long as that container's iterators do.
-/// No member waits, though a device reference does; only the slices throw.
+/// No member waits, though a device reference does; only the slices throw, and in checked mode
+/// the members that give an element.
 template <class T, memory_space Space>
 class basic_span {
  public:
@@ -90,6 +85,12 @@ class basic_span {
             detail::require<std::is_convertible_v<detail::view_of<Container>, basic_span>> = 0>
   basic_span(const Container&&) = delete;
 
+  template <class Range, detail::require<Space == memory_space::device &&
+                                         (detail::is_detected<detail::own_pageable, Range> ||
+                                          detail::is_detected<detail::standard_vector, Range>)> = 0>
+  basic_span(Range&& range,  // NOLINT(bugprone-forwarding-reference-overload)
+             detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) = delete;
+
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size_bytes() const noexcept {
     return size_ * sizeof(T);
@@ -116,11 +117,12 @@ class basic_span {
     return reverse_iterator(begin());
   }
 
-  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept(!detail::is_checked) {
+    detail::check_access(index, size_);
     return *at_offset(index);
   }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept { return *first_; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference back() const noexcept { return *(end() - 1); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept(!detail::is_checked) { return (*this)[0]; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference back() const noexcept(!detail::is_checked) { return (*this)[size_ - 1]; }
 
   /// `count` elements from `offset`. Throws `std::out_of_range`; in device code it traps.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span subspan(size_type offset,

@@ -6,6 +6,8 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <gpucontainers/runtime/activity.hpp>
+#include <gpucontainers/runtime/cuda/trace.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 namespace gpucontainers::detail::backend {
@@ -37,7 +39,7 @@ inline bool succeeded(cudaError_t status, cudaError_t expected, const char* call
   return true;
 }
 
-inline std::atomic<bool>& exit_flag() noexcept {
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<bool>& exit_flag() noexcept {
   static std::atomic<bool> exiting{false};
   return exiting;
 }
@@ -65,7 +67,7 @@ void find_in_driver(Function*& function, const char* name) {
 }
 
 struct driver_functions {
-  GPUCONTAINERS_DETAIL_COLD driver_functions() {
+  GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD driver_functions() {
     check(cudaGetDeviceCount(&device_count), "gpucontainers needs a GPU: cudaGetDeviceCount");
     find_in_driver(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
     find_in_driver(stream_context, "cuStreamGetCtx");
@@ -96,7 +98,7 @@ struct driver_functions {
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
 };
 
-GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions& driver() {
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions& driver() {
   static const driver_functions functions;
   return functions;
 }

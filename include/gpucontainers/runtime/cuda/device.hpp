@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/cuda/call.hpp>
+#include <gpucontainers/runtime/utility.hpp>
 
 namespace gpucontainers::detail::backend {
 
@@ -18,7 +19,16 @@ GPUCONTAINERS_DETAIL_OUTLINED inline int current_device() {
 
 inline void set_device(int device) { check(cudaSetDevice(device), "cudaSetDevice"); }
 
-inline void synchronize_device() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
+inline void synchronize_device() {
+  ++counted().waits;
+  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+}
+
+inline bool can_access_peer(int device, int owner) {
+  int can = 0;
+  check(cudaDeviceCanAccessPeer(&can, device, owner), "cudaDeviceCanAccessPeer");
+  return can != 0;
+}
 
 inline bool is_in_use(int device) {
   unsigned flags = 0;
@@ -33,17 +43,26 @@ struct context {
   unsigned long long id;
 };
 
-/// Valid just after a runtime call that needed a context.
-inline context current_context() {
+GPUCONTAINERS_DETAIL_OUTLINED inline context current_context() {
+  const driver_functions& functions = driver();
   context current{};
-  check(driver().current_context(&current.handle), "cuCtxGetCurrent");
-  check(driver().context_id(current.handle, &current.id), "cuCtxGetId");
+  check_in_context(
+      [&] {
+        const CUresult status = functions.current_context(&current.handle);
+        return status != CUDA_SUCCESS ? status : functions.context_id(current.handle, &current.id);
+      },
+      "cuCtxGetId");
   return current;
 }
 
-inline bool is_alive(const context& noted) {
+/// Whether the streams, events and memory of a context still exist. Using their handles after a
+/// reset, or while the process exits, can crash inside the driver.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool is_alive(const context& noted) noexcept {
   unsigned long long id = 0;
-  return driver().context_id(noted.handle, &id) == CUDA_SUCCESS && id == noted.id;
+  const auto ask = [&] {
+    if (driver().context_id(noted.handle, &id) != CUDA_SUCCESS) id = ~noted.id;
+  };
+  return !is_exiting() && quietly(ask) && id == noted.id;
 }
 
 inline int device_attribute(cudaDeviceAttr attribute, int device) {
@@ -66,11 +85,24 @@ GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
   return device;
 }
 
-inline int device_of_memory(const void* address) {
-  if (device_count() == 1) return 0;
+inline cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
-  return attributes.device;
+  return attributes;
+}
+
+inline int device_of_memory(const void* address) {
+  return device_count() == 1 ? 0 : attributes_of(address).device;
+}
+
+/// The other GPU that holds `address` where the current one has no mapping of it, or else -1. The
+/// address may be the end of its block.
+inline int unmapped_owner(const void* address) {
+  cudaPointerAttributes found = attributes_of(address);
+  if (found.type == cudaMemoryTypeUnregistered) {
+    found = attributes_of(static_cast<const char*>(address) - 1);
+  }
+  return found.type == cudaMemoryTypeDevice && found.devicePointer == nullptr ? found.device : -1;
 }
 
 }  // namespace gpucontainers::detail::backend

@@ -10,6 +10,7 @@ namespace gpucontainers::detail::backend {
 
 /// `flags` are those of `cudaHostAlloc`. Null when memory has run out.
 inline void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
+  const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
   const cudaError_t status = cudaHostAlloc(&block, bytes, flags);
@@ -17,12 +18,14 @@ inline void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
 }
 
 inline void free_pinned(void* block) {
+  const traced range("gpucontainers: free");
   const beside_capture guard;
   check(cudaFreeHost(block), "cudaFreeHost");
 }
 
 /// Null when memory has run out. `free_device` frees it.
 inline void* try_allocate_managed(std::size_t bytes) {
+  const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
   const cudaError_t status = cudaMallocManaged(&block, bytes, cudaMemAttachGlobal);
@@ -40,9 +43,7 @@ inline void unpin(void* first) {
 }
 
 inline bool is_pageable(const void* address) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
-  return attributes.type == cudaMemoryTypeUnregistered;
+  return attributes_of(address).type == cudaMemoryTypeUnregistered;
 }
 
 /// Prefetching and advice are hints, and are skipped on a device that cannot take them.

@@ -33,7 +33,7 @@ inline native_stream create_stream(bool non_blocking) {
 }
 
 inline void destroy(native_stream stream) noexcept {
-  if (!is_exiting() && cudaStreamDestroy(stream) != cudaSuccess) clear_error();
+  if (cudaStreamDestroy(stream) != cudaSuccess) clear_error();
 }
 
 /// True for the legacy stream too while a stream that orders itself with it is being captured.
@@ -89,6 +89,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, c
 
 GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {
   const beside_capture guard;
+  ++counted().waits;
   check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }
 
@@ -107,7 +108,7 @@ inline native_event create_event(bool timing) {
 }
 
 inline void destroy(native_event event) noexcept {
-  if (!is_exiting() && cudaEventDestroy(event) != cudaSuccess) clear_error();
+  if (cudaEventDestroy(event) != cudaSuccess) clear_error();
 }
 
 inline void record(native_event event, native_stream stream) {
@@ -120,6 +121,7 @@ inline void wait(native_stream stream, native_event event) {
 
 inline void synchronize(native_event event) {
   const beside_capture guard;
+  ++counted().waits;
   check(cudaEventSynchronize(event), "cudaEventSynchronize");
 }
 

@@ -76,12 +76,14 @@ inline void free_addresses(char* first, std::size_t bytes) {
 
 /// Takes exactly what one `try_map_pages` mapped.
 inline void unmap_pages(char* first, std::size_t bytes) {
+  const traced range("gpucontainers: free");
   const beside_capture guard;
   check(mapper().unmap(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemUnmap");
 }
 
 /// False when memory has run out.
 inline bool try_map_pages(char* first, std::size_t bytes, int device) {
+  const traced range("gpucontainers: allocate");
   const beside_capture guard;
   const auto address = reinterpret_cast<CUdeviceptr>(first);
   const CUmemAllocationProp properties = pages_of(device);

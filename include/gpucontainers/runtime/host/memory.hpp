@@ -45,16 +45,19 @@ inline void* try_allocate_pooled(native_pool /*pool*/, std::size_t /*bytes*/,
                                  native_stream /*stream*/) {
   return nullptr;
 }
+inline void grant_access(native_pool /*pool*/, int /*owner*/, int /*peer*/) {}
 inline void free_pooled(void* /*block*/, native_stream /*stream*/) {}
 inline void trim_pool(native_pool /*pool*/, std::size_t /*keep_bytes*/) {}
 inline std::size_t reserved_bytes(native_pool /*pool*/) { return 0; }
 
 inline void copy(void* to, const void* from, std::size_t bytes, native_stream /*stream*/) {
+  count_transfer(bytes);
   std::memcpy(to, from, bytes);
 }
 
 inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::size_t from_pitch,
                       std::size_t width, std::size_t height, native_stream /*stream*/) {
+  count_transfer(width * height);
   for (std::size_t row = 0; row < height; ++row) {
     std::memcpy(to + row * to_pitch, from + row * from_pitch, width);
   }

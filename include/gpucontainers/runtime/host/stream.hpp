@@ -4,6 +4,7 @@
 #include <thrust/execution_policy.h>
 
 #include <chrono>
+#include <gpucontainers/runtime/activity.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 // The type behind cudaStream_t, so that `stream_ref` has the same interface on both back ends.
@@ -20,14 +21,16 @@ inline bool is_exiting() noexcept { return false; }
 inline int device_count() { return 1; }
 inline int current_device() { return 0; }
 inline void set_device(int /*device*/) {}
-inline void synchronize_device() {}
+inline void synchronize_device() { ++counted().waits; }
+inline bool can_access_peer(int /*device*/, int /*owner*/) { return false; }
 inline bool is_in_use(int /*device*/) { return true; }
 inline int device_of(native_stream /*stream*/) { return 0; }
 inline int device_of_memory(const void* /*address*/) { return 0; }
+inline int unmapped_owner(const void* /*address*/) { return -1; }
 
 struct context {};
 inline context current_context() { return {}; }
-inline bool is_alive(const context& /*noted*/) { return true; }
+inline bool is_alive(const context& /*noted*/) noexcept { return true; }
 
 GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }
 
@@ -48,7 +51,7 @@ inline void call_when_graph_ends(native_stream /*stream*/, void (*callback)(void
   callback(payload);
 }
 inline void refuse_capture(native_stream /*stream*/, const char* /*action*/) {}
-inline void synchronize(native_stream /*stream*/) {}
+inline void synchronize(native_stream /*stream*/) { ++counted().waits; }
 inline bool is_done(native_stream /*stream*/) { return true; }
 
 inline native_event create_event(bool /*timing*/) {
@@ -59,7 +62,7 @@ inline void record(native_event event, native_stream /*stream*/) {
   *event = std::chrono::steady_clock::now();
 }
 inline void wait(native_stream /*stream*/, native_event /*event*/) {}
-inline void synchronize(native_event /*event*/) {}
+inline void synchronize(native_event /*event*/) { ++counted().waits; }
 inline bool is_done(native_event /*event*/) { return true; }
 inline float elapsed_milliseconds(native_event start, native_event stop) {
   return std::chrono::duration<float, std::milli>(*stop - *start).count();

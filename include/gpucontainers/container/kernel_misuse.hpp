@@ -1,0 +1,25 @@
+// Stopping a kernel from using a container that owns its elements.
+#pragma once
+
+#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/config.hpp>
+
+#ifdef __CUDACC__
+// Never defined. Only the assembler knows what a kernel really reaches, and its error gives this name.
+extern "C" __device__ void gpucontainers_error_pass_the_kernel_a_view_and_not_the_container();
+#endif
+
+namespace gpucontainers::detail {
+
+/// A container passed by value is a deep copy, so the kernel's writes would be lost. One of managed
+/// memory is let through, since it may itself live there and be reached by a pointer.
+template <memory_space Space>
+GPUCONTAINERS_HOST_DEVICE void refuse_device_code() noexcept {
+#ifdef __CUDA_ARCH__
+  if constexpr (Space != memory_space::managed) {
+    gpucontainers_error_pass_the_kernel_a_view_and_not_the_container();
+  }
+#endif
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,6 @@
+#include <gpucontainers/view/span.hpp>
+#include <vector>
+
+void launch(gpucontainers::device_span<int> values);
+
+void pass(std::vector<int>& values) { launch(values); }

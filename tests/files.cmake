@@ -1,0 +1,63 @@
+# The test files, by what they need.
+
+# A host compiler, and ThreadSanitizer has something to see.
+set(threaded_files
+  container/mirror_test.cpp
+  memory/allocation_test.cpp
+  memory/block_pool_test.cpp
+  memory/staging_test.cpp
+  reliability/load_test.cpp)
+
+# A host compiler.
+set(host_compiled_files
+  algorithm/copy_test.cpp
+  container/allocator_test.cpp
+  container/errors_test.cpp
+  container/grid_test.cpp
+  container/growth_test.cpp
+  container/host_ordering_test.cpp
+  container/host_vectors_test.cpp
+  container/interface_test.cpp
+  container/ordering_test.cpp
+  interop/mdspan_test.cpp
+  memory/device_ptr_test.cpp
+  memory/device_reference_test.cpp
+  reliability/devices_test.cpp
+  reliability/element_faults_test.cpp
+  reliability/every_container_test.cpp
+  runtime/stream_test.cpp
+  view/grid_view_test.cpp)
+
+# Built by a host compiler and by nvcc.
+set(both_compilers_files
+  algorithm/grid_copy_test.cpp
+  container/element_types_test.cpp
+  container/model_test.cpp)
+
+# Thrust's kernels, or the host back end.
+set(algorithm_files
+  algorithm/policy_test.cu
+  algorithm/thrust_elementwise_test.cu
+  algorithm/thrust_reordering_test.cu
+  container/thrust_vectors_test.cu
+  iterator/adaptors_test.cu)
+
+# Our own kernels, or the host back end.
+set(kernel_files
+  algorithm/grid_transform_test.cu
+  algorithm/transform_test.cu
+  container/append_test.cu
+  container/nontrivial_test.cu
+  view/span_test.cu)
+
+# A real GPU.
+set(gpu_files
+  container/grid_on_gpu_test.cu
+  reliability/large_test.cu
+  runtime/capture_test.cu)
+
+# The stand-in for the CUDA runtime.
+set(stand_in_files
+  stand_in/detection_test.cpp
+  stand_in/faults_test.cpp
+  stand_in/plain_device_test.cpp)

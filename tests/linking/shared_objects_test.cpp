@@ -1,0 +1,19 @@
+#include "linking/shared_object.hpp"
+#include "support/test.hpp"
+
+TEST_CASE("two shared objects and the program have the same pools and exceptions") {
+  const gc::stream stream;
+  parcel all;
+  all.pooled.set_stream(stream);
+  const gc::activity before = gc::thread_activity();
+  first_object().append(all, 1, 1);
+  second_object().append(all, 2, 2);
+  CHECK((gc::thread_activity() - before).transfers > 0);
+  CHECK(all.pooled == test::ints{1, 2, 2});
+  CHECK(all.mapped == all.pinned);
+  CHECK(test::pool_bytes_in_use() == 3 * sizeof(int));
+  CHECK_THROWS_AS(second_object().append(all, std::size_t{1} << 58U, 0), gc::out_of_memory);
+  first_object().empty(all);
+  CHECK(test::pool_bytes_in_use() == 0);
+  CHECK(gc::block_pool::pinned().statistics().in_use == 0);
+}

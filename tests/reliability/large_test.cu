@@ -1,0 +1,54 @@
+// The limits of a real GPU.
+#include <thrust/count.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <list>
+
+#include "support/every_container.hpp"
+
+namespace {
+
+struct increment {
+  __device__ char operator()(char value) const { return static_cast<char>(value + 1); }
+};
+
+}  // namespace
+
+TEST_CASE("a vector of more than 2^32 elements") {
+  constexpr std::size_t count = (std::size_t{1} << 32U) + 100;
+  gc::device_vector<char> v(count, 1);
+  v[count - 2] = 5;
+  v.insert(v.begin() + 1, 9);
+  v.erase(v.begin());
+  gc::transform(v, v, increment{});
+  CHECK(v.size() == count);
+  CHECK(v.front() == 10);
+  CHECK(v[count - 2] == 6);
+  CHECK(thrust::count(v.begin(), v.end(), 2) == count - 2);
+
+  gc::device_vector<char> reversed(v.rbegin(), v.rend());
+  CHECK(reversed.back() == 10);
+  reversed = v;
+  CHECK(reversed == v);
+  reversed.back() = 3;
+  CHECK(v < reversed);
+  CHECK(gc::to_host(v)[count - 2] == 6);
+}
+
+TEST_CASE_TEMPLATE("running out of memory harms nothing, and work goes on", V,
+                   gc::device_vector<int>, test::unpooled_vector, test::virtual_vector) {
+  constexpr std::size_t piece = std::size_t{1} << 30U;
+  const gc::stream stream;
+  V kept(stream, test::width, 7);
+  std::list<V> hoard;
+  const auto take_all = [&] {
+    for (;;) hoard.emplace_back(stream, piece, gc::no_init);
+  };
+  CHECK_THROWS_AS(take_all(), gc::out_of_memory);
+  CHECK_THROWS_AS(kept.resize(2 * piece), gc::out_of_memory);
+  CHECK(cudaPeekAtLastError() == cudaSuccess);
+  CHECK(test::contents(kept) == test::ints(test::width, 7));
+  hoard.resize(hoard.size() - 3);
+  kept.resize(2 * piece, 8);
+  CHECK(kept.front() + kept.back() == 15);
+}

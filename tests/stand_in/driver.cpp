@@ -1,0 +1,180 @@
+// The driver functions that the library asks the runtime for.
+#include <cuda.h>
+#include <sys/mman.h>
+
+#include <string_view>
+
+#include "stand_in/copies.hpp"
+
+using namespace stand_in;
+
+namespace {
+
+thread_local int pushed_device = -1;
+
+CUcontext context_of(int device) {
+  return handle_for<CUcontext>(static_cast<std::uintptr_t>(device) + 1);
+}
+
+int device_of(CUcontext context) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(context)) - 1;
+}
+
+/// Unlike the runtime, the driver starts no context by itself.
+CUresult context_status(const machine& gpu) {
+  if (!machine::has_context) return CUDA_ERROR_INVALID_CONTEXT;
+  if (gpu.devices[machine::current_device].context_id == 0) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  return static_cast<CUresult>(gpu.fault);
+}
+
+template <class Word>
+CUresult set(CUdeviceptr to, Word word, std::size_t count, CUstream handle) {
+  const machine::access gpu;
+  if (const CUresult status = context_status(*gpu)) return status;
+  return static_cast<CUresult>(
+      set_words(*gpu, handle_for<void*>(to), 0, word, sizeof word, count, 1, handle));
+}
+
+CUresult is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
+  const machine::access gpu;
+  *status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (handle == cudaStreamLegacy) return context_status(*gpu);
+  gpu->id_of(handle);
+  return static_cast<CUresult>(gpu->fault);
+}
+
+CUresult stream_context(CUstream handle, CUcontext* context) {
+  const machine::access gpu;
+  *context = context_of(gpu->streams.at(gpu->id_of(handle)).device);
+  return CUDA_SUCCESS;
+}
+
+CUresult primary_context_state(CUdevice device, unsigned* /*flags*/, int* is_active) {
+  *is_active = machine::access()->devices[device].context_id != 0 ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult current_context(CUcontext* context) {
+  *context = machine::has_context ? context_of(machine::current_device) : nullptr;
+  return CUDA_SUCCESS;
+}
+
+CUresult context_id(CUcontext context, unsigned long long* id) {
+  if (context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
+  *id = machine::access()->devices[device_of(context)].context_id;
+  return *id != 0 ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+CUresult push_context(CUcontext context) {
+  pushed_device = device_of(context);
+  return CUDA_SUCCESS;
+}
+
+CUresult context_device(CUdevice* device) {
+  *device = pushed_device;
+  return CUDA_SUCCESS;
+}
+
+CUresult attribute(int* value, CUdevice_attribute /*maps_pages*/, CUdevice device) {
+  *value = device != plain_device ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult granularity(std::size_t* bytes, const CUmemAllocationProp* /*pages*/,
+                     CUmemAllocationGranularity_flags /*kind*/) {
+  *bytes = std::size_t{2} << 20U;
+  return CUDA_SUCCESS;
+}
+
+CUresult reserve(CUdeviceptr* first, std::size_t bytes, std::size_t /*alignment*/,
+                 CUdeviceptr /*hint*/, unsigned long long /*flags*/) {
+  if (is_failing(call::allocation)) return CUDA_ERROR_OUT_OF_MEMORY;
+  *first = reinterpret_cast<CUdeviceptr>(
+      mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  return CUDA_SUCCESS;
+}
+
+CUresult unreserve(CUdeviceptr first, std::size_t bytes) {
+  munmap(handle_for<void*>(first), bytes);
+  return CUDA_SUCCESS;
+}
+
+/// The handle only names the device; pages are counted once they are mapped.
+CUresult create(CUmemGenericAllocationHandle* pages, std::size_t bytes,
+                const CUmemAllocationProp* properties, unsigned long long /*flags*/) {
+  *pages = static_cast<CUmemGenericAllocationHandle>(properties->location.id);
+  return is_failing(call::allocation) || bytes > device_bytes - machine::access()->devices[*pages].used
+             ? CUDA_ERROR_OUT_OF_MEMORY
+             : CUDA_SUCCESS;
+}
+
+CUresult map(CUdeviceptr first, std::size_t bytes, std::size_t /*offset*/,
+             CUmemGenericAllocationHandle pages, unsigned long long /*flags*/) {
+  const machine::access gpu;
+  gpu->memory[handle_for<char*>(first)] = {bytes, static_cast<int>(pages), cudaMemoryTypeDevice,
+                                           allocation::mapped};
+  gpu->devices[pages].used += bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult set_access(CUdeviceptr first, std::size_t bytes, const CUmemAccessDesc* /*grants*/,
+                    std::size_t /*count*/) {
+  if (is_failing(call::allocation)) return CUDA_ERROR_OUT_OF_MEMORY;
+  mprotect(handle_for<void*>(first), bytes, PROT_READ | PROT_WRITE);
+  return CUDA_SUCCESS;
+}
+
+CUresult unmap(CUdeviceptr first, std::size_t bytes) {
+  const machine::access gpu;
+  const auto found = gpu->memory.find(handle_for<char*>(first));
+  if (found == gpu->memory.end() || found->second.bytes != bytes) {
+    gpu->violation("what is unmapped is not one whole mapping");
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  gpu->check_idle({found->first, bytes, true});
+  gpu->erase(found->first);
+  return CUDA_SUCCESS;
+}
+
+template <class Argument>
+CUresult no_effect(Argument /*unused*/) {
+  return CUDA_SUCCESS;
+}
+
+template <class Function>
+void* erased(Function* function) {
+  return reinterpret_cast<void*>(function);
+}
+
+}  // namespace
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned /*version*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*result*/) {
+  const std::pair<std::string_view, void*> functions[] = {
+      {"cuThreadExchangeStreamCaptureMode", erased(no_effect<CUstreamCaptureMode*>)},
+      {"cuStreamGetCtx", erased(stream_context)},
+      {"cuStreamIsCapturing", erased(is_capturing)},
+      {"cuDevicePrimaryCtxGetState", erased(primary_context_state)},
+      {"cuCtxGetCurrent", erased(current_context)},
+      {"cuCtxGetId", erased(context_id)},
+      {"cuCtxPushCurrent", erased(push_context)},
+      {"cuCtxPopCurrent", erased(no_effect<CUcontext*>)},
+      {"cuCtxGetDevice", erased(context_device)},
+      {"cuMemsetD16Async", erased(set<unsigned short>)},
+      {"cuMemsetD32Async", erased(set<unsigned>)},
+      {"cuDeviceGetAttribute", erased(attribute)},
+      {"cuMemGetAllocationGranularity", erased(granularity)},
+      {"cuMemAddressReserve", erased(reserve)},
+      {"cuMemAddressFree", erased(unreserve)},
+      {"cuMemCreate", erased(create)},
+      {"cuMemRelease", erased(no_effect<CUmemGenericAllocationHandle>)},
+      {"cuMemMap", erased(map)},
+      {"cuMemUnmap", erased(unmap)},
+      {"cuMemSetAccess", erased(set_access)}};
+  *address = nullptr;
+  for (const auto& [known, function] : functions) {
+    if (known == name) *address = function;
+  }
+  return cudaSuccess;
+}

@@ -1,0 +1,121 @@
+// Allocations and copies that fail, at every step of every operation.
+#include "support/faults.hpp"
+
+#include "stand_in/control.hpp"
+#include "support/every_container.hpp"
+
+using stand_in::call;
+using test::promise;
+
+namespace {
+
+std::size_t resources() {
+  CHECK(cudaGetLastError() == cudaSuccess);
+  gc::block_pool::pinned().release();
+  gc::block_pool::managed().release();
+  return stand_in::live_resources() + test::pool_bytes_in_use() +
+         gc::block_pool::pinned().statistics().in_use + gc::block_pool::managed().statistics().in_use;
+}
+
+/// Calls `run(fault)` and `run(fault, stream)` for each kind of fault.
+template <class Run>
+void under_every_fault(const Run& run) {
+  const gc::stream stream(gc::non_blocking);
+  const auto under = [&](const char* name, call kind, std::size_t count) {
+    const test::fault injected{name, [=](std::size_t k) { stand_in::fail(kind, k, count); },
+                               stand_in::stop_failing, resources, kind == call::copy};
+    run(injected);
+    run(injected, stream);
+  };
+  under("one failed allocation", call::allocation, 1);
+  under("no more memory", call::allocation, SIZE_MAX);
+  under("one failed copy", call::copy, 1);
+  under("one failed event", call::handle, 1);
+  under("one failed new", call::heap, 1);
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("vectors survive a failure at every step", V, gc::device_vector<int>,
+                   gc::device_vector<double>, test::unpooled_vector, test::virtual_vector,
+                   gc::pinned_vector<int>, gc::universal_vector<int>, gc::host_vector<int>) {
+  under_every_fault([](const auto&... how) { test::fail_vector_operations<V>(how...); });
+}
+
+TEST_CASE_TEMPLATE("matrices survive a failure at every step", M, test::matrix,
+                   gc::pitched_matrix<int, gc::pinned_allocator<int>>) {
+  under_every_fault([](const auto&... how) { test::fail_matrix_operations<M>(how...); });
+}
+
+TEST_CASE("volumes survive a failure at every step") {
+  using C = test::volume;
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    const auto make = [&] { return C(stream..., {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}); };
+    const test::fault_trial<C, test::ints> trial(injected, make, test::contents<C>);
+    trial("resize", promise::unchanged, [](C& c, C&) { c.resize(3, 1, 3, 9); });
+    trial("assign a block", promise::unchanged, [](C& c, C&) { c = c.block(0, 1, 0, 2, 1, 2); });
+    trial("copy assignment", promise::unchanged_unless_an_element_fails,
+          [](C& c, C& other) { c = other; });
+  });
+}
+
+TEST_CASE("a mirror keeps every value through a failure at any step") {
+  using C = test::mirror;
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    // Each side has news, and the end is still to be filled in.
+    const auto make = [&] {
+      C mirror(stream..., 6, 1);
+      gc::fill(mirror.host_write(0, 2), 2);
+      gc::fill(mirror.device_write(2, 2), 3);
+      return mirror;
+    };
+    const auto read = [](const C& mirror) {
+      return std::pair(gc::to_host(mirror.device_read()), test::contents(mirror));
+    };
+    const test::fault_trial<C, std::pair<test::ints, test::ints>> trial(injected, make, read);
+    const test::ints values = test::iota(20);
+    constexpr promise strong = promise::unchanged;
+    trial("host_write", strong, [](C& c, C&) { c.host_write(1, 4); });
+    trial("device_write", strong, [](C& c, C&) { c.device_write(1, 4); });
+    trial("upload", strong, [](C& c, C&) { c.upload(); });
+    trial("download", strong, [](C& c, C&) { c.download(); });
+    trial("drop_host", strong, [](C& c, C&) { c.drop_host(); });
+    trial("drop_device", strong, [](C& c, C&) { c.drop_device(); });
+    trial("resize", strong, [](C& c, C&) { c.resize(30, 4); });
+    trial("push_back", strong, [](C& c, C&) { c.push_back(4); });
+    trial("assign", strong, [&](C& c, C&) { c = values; });
+    trial("copy assignment", strong, [](C& c, C& other) { c = other; });
+  });
+}
+
+TEST_CASE("a call across streams holds the source back even when it fails") {
+  using V = gc::device_vector<int>;
+  const gc::stream other(gc::non_blocking);
+  under_every_fault([&](const test::fault& injected, const auto&... stream) {
+    const auto make = [&] { return V(stream..., {1, 2, 3}); };
+    const test::fault_trial<V, test::ints> trial(injected, make, test::contents<V>);
+    trial("append", promise::unchanged, [&](V& v, V&) { v.append_range(V(other, 5, 4)); });
+    trial("copy", promise::valid, [&](V& v, V&) { gc::copy(V(other, 3, 4), v); });
+    trial("element", promise::valid, [&](V& v, V&) { v[0] = V(other, 3, 4)[1]; });
+    trial("set_stream", promise::unchanged, [&](V& v, V&) { v.set_stream(other); });
+    trial("batch", promise::valid, [](V& v, V&) {
+      gc::batch_inserter out(v);
+      out = 4;
+      out.flush();
+    });
+  });
+}
+
+TEST_CASE("a staged transfer survives a failure on the calling thread") {
+  using V = gc::device_vector<int>;
+  gc::set_transfer_threads(2);
+  const test::ints large = test::iota(std::size_t{2} << 20U);
+  for (const call kind : {call::allocation, call::copy, call::handle, call::heap}) {
+    const auto with_staging_freed = [] { return gc::release_staging_memory(), resources(); };
+    const test::fault injected{"a failure", [=](std::size_t k) { stand_in::fail(kind, k, 1); },
+                               stand_in::stop_failing, with_staging_freed, false};
+    const test::fault_trial<V, test::ints> trial(
+        injected, [] { return V(1); }, test::contents<V>);
+    trial("upload", promise::unchanged, [&](V& v, V&) { v = large; });
+  }
+}

@@ -1,0 +1,22 @@
+// Here any work is still pending until something waits for it.
+#include "support/slow_work.hpp"
+
+#include <algorithm>
+
+#include "stand_in/control.hpp"
+
+namespace test {
+
+void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value) {
+  stand_in::launch(stream, {{to, count * sizeof(int), true}},
+                   [=] { std::fill_n(to, count, value); });
+}
+
+void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count) {
+  stand_in::launch(stream, {{to, count * sizeof(int), true}, {from, count * sizeof(int), false}},
+                   [=] { std::copy_n(from, count, to); });
+}
+
+void hold(gpucontainers::stream_ref stream) { fill_late(stream, nullptr, 0, 0); }
+
+}  // namespace test

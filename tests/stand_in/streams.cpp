@@ -1,0 +1,160 @@
+// The runtime's devices, errors, streams and events.
+#include <utility>
+
+#include "stand_in/machine.hpp"
+
+using namespace stand_in;
+
+cudaError_t cudaGetLastError() { return std::exchange(machine::last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return machine::last_error; }
+
+const char* cudaGetErrorString(cudaError_t error) {
+  return error == cudaErrorInvalidDevice ? "invalid device ordinal" : "an error in the stand-in";
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = device_count;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = machine::current_device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  const machine::access gpu;
+  if (device < 0 || device >= device_count) return gpu->status(cudaErrorInvalidDevice);
+  machine::current_device = device;
+  gpu->start();
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int device) {
+  *value = device != plain_device ? 1 : 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  *can = device != peer && device != plain_device && peer != plain_device ? 1 : 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int owner, unsigned /*flags*/) {
+  const machine::access gpu;
+  const bool is_new = gpu->devices[owner].peers.insert(machine::current_device).second;
+  return gpu->status(is_new ? cudaSuccess : cudaErrorPeerAccessAlreadyEnabled);
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  const machine::access gpu;
+  gpu->start();
+  if (!is_ignored("device")) gpu->finish_device(machine::current_device);
+  return gpu->status();
+}
+
+/// Destroys all but the blocks of pools.
+cudaError_t cudaDeviceReset() {
+  const machine::access gpu;
+  const int device = machine::current_device;
+  gpu->finish_device(device);
+  const auto erase_own = [&](auto first, auto& handles) {
+    while (first != handles.end()) {
+      first = first->second.device == device ? handles.erase(first) : std::next(first);
+    }
+  };
+  erase_own(gpu->streams.lower_bound(device_count), gpu->streams);
+  erase_own(gpu->events.begin(), gpu->events);
+  for (const auto& [first, block] : std::map(gpu->memory)) {
+    if (block.device == device && block.origin != allocation::pooled) gpu->erase(first);
+  }
+  gpu->devices[device].context_id = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* handle, unsigned flags) {
+  const machine::access gpu;
+  gpu->start();
+  if (is_failing(call::handle)) return gpu->status(cudaErrorMemoryAllocation);
+  gpu->streams[gpu->next_id] = {machine::current_device, flags != cudaStreamNonBlocking};
+  *handle = handle_for<cudaStream_t>(gpu->next_id++);
+  return gpu->status();
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t handle) {
+  const machine::access gpu;
+  const auto found = gpu->streams.find(gpu->id_of(handle));
+  found->second.is_destroyed = true;
+  if (found->second.pending.empty()) gpu->streams.erase(found);
+  return gpu->status();
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
+  const machine::access gpu;
+  if (!is_ignored("stream")) gpu->finish(gpu->frontier(gpu->id_of(handle)));
+  return gpu->status();
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t handle) {
+  const machine::access gpu;
+  return gpu->frontier(gpu->id_of(handle)).empty() ? gpu->status() : cudaErrorNotReady;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t mark, unsigned /*flags*/) {
+  const machine::access gpu;
+  if (!is_ignored("edge")) gpu->follow(gpu->id_of(handle), gpu->event_of(mark).after);
+  return gpu->status();
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* handle, unsigned /*flags*/) {
+  const machine::access gpu;
+  gpu->start();
+  if (is_failing(call::handle)) return gpu->status(cudaErrorMemoryAllocation);
+  gpu->events[gpu->next_id] = {machine::current_device};
+  *handle = handle_for<cudaEvent_t>(gpu->next_id++);
+  return gpu->status();
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t handle) {
+  const machine::access gpu;
+  gpu->event_of(handle);
+  gpu->events.erase(reinterpret_cast<std::uintptr_t>(handle));
+  return gpu->status();
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t in) {
+  const machine::access gpu;
+  const std::uintptr_t id = gpu->id_of(in);
+  event& mark = gpu->event_of(handle);
+  if (mark.device != gpu->streams.at(id).device) return gpu->status(cudaErrorInvalidResourceHandle);
+  mark.after = gpu->frontier(id);
+  return gpu->status();
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
+  const machine::access gpu;
+  if (!is_ignored("event")) gpu->finish(gpu->event_of(handle).after);
+  return gpu->status();
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t handle) {
+  const machine::access gpu;
+  return gpu->has_finished(gpu->event_of(handle).after) ? gpu->status() : cudaErrorNotReady;
+}
+
+// There is no clock, and nothing is ever being captured.
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
+  *milliseconds = 0;
+  return cudaSuccess;
+}
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus*, unsigned long long*,
+                                     cudaGraph_t*, const cudaGraphNode_t**,
+                                     const cudaGraphEdgeData**, std::size_t*) {
+  return cudaErrorNotSupported;
+}
+cudaError_t cudaUserObjectCreate(cudaUserObject_t*, void*, cudaHostFn_t, unsigned, unsigned) {
+  return cudaErrorNotSupported;
+}
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t, cudaUserObject_t, unsigned, unsigned) {
+  return cudaErrorNotSupported;
+}
