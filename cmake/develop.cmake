@@ -21,6 +21,8 @@ if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)
   enable_language(CUDA)
 endif()
 
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+
 add_library(gpucontainers_strict INTERFACE)
 target_link_libraries(gpucontainers_strict INTERFACE gpucontainers::gpucontainers)
 target_compile_options(gpucontainers_strict INTERFACE

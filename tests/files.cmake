@@ -19,12 +19,15 @@ set(host_compiled_files
   container/host_vectors_test.cpp
   container/interface_test.cpp
   container/ordering_test.cpp
+  container/printing_test.cpp
   interop/mdspan_test.cpp
+  interop/resource_test.cpp
   memory/device_ptr_test.cpp
   memory/device_reference_test.cpp
   reliability/devices_test.cpp
   reliability/element_faults_test.cpp
   reliability/every_container_test.cpp
+  runtime/activity_test.cpp
   runtime/stream_test.cpp
   view/grid_view_test.cpp)
 

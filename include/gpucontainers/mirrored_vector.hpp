@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <gpucontainers/container/mirror_core.hpp>
+#include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
 #include <initializer_list>
@@ -89,13 +90,12 @@ class mirrored_vector {
     set_stream(stream);
   }
   /// A copy on another stream. Waits and throws as the copy constructor does.
-  mirrored_vector(stream_ref stream, const mirrored_vector& other) : mirrored_vector(other) {
-    set_stream(stream);
-  }
+  mirrored_vector(stream_ref stream, const mirrored_vector& other)
+      : core_(other.copy_of_core(detail::queue::ordered_on(stream))) {}
 
   /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
   /// stream if there is a host side. Access errors.
-  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core()) {}
+  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core(other.queue())) {}
   /// Leaves `other` empty. Never throws or waits.
   mirrored_vector(mirrored_vector&& other) noexcept : core_(std::move(other.core_)) {
     other.forget();
@@ -105,7 +105,8 @@ class mirrored_vector {
 
   /// Keeps its own stream. Waits and throws as the copy constructor does.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
-    return *this = mirrored_vector(other);
+    const detail::device_guard guard(queue().device);
+    return *this = mirrored_vector(other.copy_of_core(queue()));
   }
   /// Keeps its own stream and leaves `other` empty. Waits and throws as a vector's does.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
@@ -257,14 +258,8 @@ class mirrored_vector {
   friend bool operator!=(const mirrored_vector& a, const mirrored_vector& b) { return !(a == b); }
 
   // These wait and throw as a vector's do.
-  [[nodiscard]] stream_ref stream() const noexcept {
-    const std::lock_guard<std::mutex> lock(reading_);
-    return core_.device.stream();
-  }
-  [[nodiscard]] bool is_stream_ordered() const noexcept {
-    const std::lock_guard<std::mutex> lock(reading_);
-    return core_.device.is_stream_ordered();
-  }
+  [[nodiscard]] stream_ref stream() const noexcept { return queue().stream(); }
+  [[nodiscard]] bool is_stream_ordered() const noexcept { return queue().is_ordered; }
   void set_stream(stream_ref stream) {
     core_.device.set_stream(stream);
     core_.host.set_stream(stream);
@@ -280,6 +275,8 @@ class mirrored_vector {
   }
 
  private:
+  explicit mirrored_vector(core_type&& core) noexcept : core_(std::move(core)) {}
+
   template <access Access>
   host_span<T> on_host(size_type offset, size_type count) const {
     return host_span<T>(
@@ -291,9 +288,23 @@ class mirrored_vector {
     return {core_.template open<Build, device, Access>(offset, count), count};
   }
 
-  core_type copy_of_core() const {
+  detail::queue queue() const noexcept {
     const std::lock_guard<std::mutex> lock(reading_);
-    return {core_.host, core_.device, core_.states, core_.filler};
+    return queue_of(core_.device.begin());
+  }
+
+  /// On the stream of `on`, or blocking and on the current device.
+  core_type copy_of_core(const detail::queue& on) const {
+    const auto copy_of = [&](const auto& side) {
+      using vector = detail::remove_cvref_t<decltype(side)>;
+      using traits = std::allocator_traits<typename vector::allocator_type>;
+      vector copy(traits::select_on_container_copy_construction(side.get_allocator()));
+      if (on.is_ordered) copy.set_stream(on.stream());
+      copy = side;
+      return copy;
+    };
+    const std::lock_guard<std::mutex> lock(reading_);
+    return {copy_of(core_.host), copy_of(core_.device), core_.states, core_.filler};
   }
 
   void forget() noexcept {
@@ -305,5 +316,11 @@ class mirrored_vector {
   mutable std::mutex reading_;
   mutable core_type core_;
 };
+
+/// Prints as a vector does, after `host_read()`.
+template <class T, class HostA, class DeviceA, detail::if_printable<T> = 0>
+std::ostream& operator<<(std::ostream& out, const mirrored_vector<T, HostA, DeviceA>& mirror) {
+  return out << mirror.host_read();
+}
 
 }  // namespace gpucontainers

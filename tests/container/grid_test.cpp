@@ -1,5 +1,3 @@
-#include <iomanip>
-#include <sstream>
 #include <string>
 
 #include "support/slow_work.hpp"
@@ -139,11 +137,4 @@ TEST_CASE("a matrix is assigned from other memory and from its own views") {
   m = pinned;
   m = m.block(1, 0, 1, 2);
   CHECK(m == matrix{{3, 4}});
-}
-
-TEST_CASE("printing") {
-  std::ostringstream out;
-  out << std::setw(2) << gc::pitched_matrix<unsigned char>{{1, 20}, {3, 4}} << matrix(0, 0)
-      << matrix{{1}, {2}}.col(0) << gc::pitched_volume<int>{{{1}, {2}}, {{3}, {4}}};
-  CHECK(out.str() == "[[ 1, 20],\n [ 3,  4]][[]][1, 2][[[1],\n  [2]],\n\n [[3],\n  [4]]]");
 }

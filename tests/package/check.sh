@@ -9,16 +9,18 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 mkdir library consumer
-cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include} library
+cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include,tools} library
 cp "$root"/{tests/package/CMakeLists.txt,examples/custom_allocator.cpp,examples/quick_start.cu} consumer
 
 case $route in
   find_package)
     cmake -S library -B staging "$@"
-    cmake --install staging --prefix installed
-    # The package must work without its sources, and after a move.
-    rm -r library staging
-    mv installed prefix
+    cpack --config staging/CPackConfig.cmake
+    # The package must work without its sources, wherever it is unpacked.
+    rm -r library staging _CPack_Packages
+    mkdir prefix
+    tar -xf gpucontainers-*.tar.gz -C prefix --strip-components=1
+    test -f prefix/share/gpucontainers/gpucontainers_printers.py
     ;;
   fetch_content)
     git -C library init -q -b main

@@ -1,6 +1,7 @@
 // The stand-in's state: devices, memory, and work that has not run yet.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -35,6 +36,7 @@ struct stream {
 struct event {
   int device = 0;
   history after{};
+  std::chrono::steady_clock::time_point recorded{};
 };
 
 struct allocation {

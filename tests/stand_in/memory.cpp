@@ -171,7 +171,10 @@ cudaError_t cudaFreeAsync(void* first, cudaStream_t handle) {
       *gpu, first, [](const allocation& found) { return found.origin == allocation::pooled; });
   if (block == nullptr) return gpu->status(cudaErrorInvalidValue);
   block->is_freed = true;
-  gpu->submit(gpu->id_of(handle), {{first, block->bytes, true}},
-              [&state = *gpu, first] { state.erase(first); });
+  const std::uintptr_t id = gpu->id_of(handle);
+  const bool is_idle = gpu->frontier(id).empty();
+  gpu->submit(id, {{first, block->bytes, true}}, [&state = *gpu, first] { state.erase(first); });
+  // A free is no work for the GPU, so it leaves an idle stream idle.
+  if (is_idle) gpu->finish(gpu->frontier(id));
   return gpu->status();
 }

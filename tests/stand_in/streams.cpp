@@ -1,4 +1,5 @@
 // The runtime's devices, errors, streams and events.
+#include <cstdlib>
 #include <utility>
 
 #include "stand_in/machine.hpp"
@@ -13,8 +14,9 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = device_count;
-  return cudaSuccess;
+  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  *count = visible != nullptr && *visible == '\0' ? 0 : device_count;
+  return *count == 0 ? cudaErrorNoDevice : cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int* device) {
@@ -128,6 +130,7 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t in) {
   event& mark = gpu->event_of(handle);
   if (mark.device != gpu->streams.at(id).device) return gpu->status(cudaErrorInvalidResourceHandle);
   mark.after = gpu->frontier(id);
+  mark.recorded = std::chrono::steady_clock::now();
   return gpu->status();
 }
 
@@ -142,11 +145,14 @@ cudaError_t cudaEventQuery(cudaEvent_t handle) {
   return gpu->has_finished(gpu->event_of(handle).after) ? gpu->status() : cudaErrorNotReady;
 }
 
-// There is no clock, and nothing is ever being captured.
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
-  *milliseconds = 0;
-  return cudaSuccess;
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  const machine::access gpu;
+  const auto elapsed = gpu->event_of(end).recorded - gpu->event_of(start).recorded;
+  *milliseconds = std::chrono::duration<float, std::milli>(elapsed).count();
+  return gpu->status();
 }
+
+// Nothing is ever being captured.
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus*, unsigned long long*,
                                      cudaGraph_t*, const cudaGraphNode_t**,
                                      const cudaGraphEdgeData**, std::size_t*) {

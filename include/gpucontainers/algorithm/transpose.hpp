@@ -111,15 +111,6 @@ void transpose_in_place(const queue& on, const View& square) {
   }
 }
 
-template <class Matrix>
-auto as_view(Matrix& matrix) {
-  if constexpr (is_detected<view_of, Matrix>) {
-    return matrix.view();
-  } else {
-    return matrix;
-  }
-}
-
 template <class Build, class From, class To>
 void transpose_on(const std::optional<queue>& named, const From& from, const To& to) {
   check_writable<typename To::iterator>();

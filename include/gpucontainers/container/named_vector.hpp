@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpucontainers/container/basic_vector.hpp>
+#include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/container/vector_operators.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types.

@@ -207,7 +207,9 @@ class storage {
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
       std::optional<backend::beside_capture> relaxed;
       if (capture != 0) relaxed.emplace();
-      block fresh = on.is_ordered || always_names_stream ? allocate(on.stream()) : allocate();
+      // The CPU is in no stream, so its memory has to be ready now.
+      const bool names_stream = always_names_stream || (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
+      block fresh = names_stream ? allocate(on.stream()) : allocate();
       fresh.capture = capture;
       fresh.context = context;
       queue_ = on;

@@ -17,15 +17,9 @@ auto to_mdspan(const grid_view<T, Rank, Space, DenseRows>& view) {
   cuda::std::array<std::size_t, Rank> sizes{};
   cuda::std::array<std::size_t, Rank> strides{};
   for (int axis = 0; axis < Rank; ++axis) {
-    if (view.extent(axis) > 1 && view.stride(axis) % sizeof(T) != 0) {
-      detail::throw_error<std::invalid_argument>(
-          "a pitch of %zu bytes is not a whole number of %zu-byte elements", view.stride(axis),
-          sizeof(T));
-    }
     const auto index = static_cast<std::size_t>(axis);
     sizes[index] = view.extent(axis);
-    // An mdspan's strides must be positive even where they are never used.
-    strides[index] = view.stride(axis) < sizeof(T) ? 1 : view.stride(axis) / sizeof(T);
+    strides[index] = detail::stride_in_elements(view, axis);
   }
   return cuda::std::mdspan<T, extents, cuda::std::layout_stride>(
       detail::raw_address(view.data()),

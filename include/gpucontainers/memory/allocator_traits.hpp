@@ -28,6 +28,9 @@ using stream_forms = decltype(std::declval<A&>().deallocate(
     std::declval<stream_ref>(),
     std::declval<A&>().allocate(std::declval<stream_ref>(), std::size_t{}), std::size_t{}));
 
+/// The base of an allocator whose `allocate(stream, n)` may give a block that is still in use.
+struct allocates_in_stream_order {};
+
 template <class A>
 using expand_form = decltype(std::declval<A&>().try_expand(
     std::declval<typename std::allocator_traits<A>::pointer>(), std::size_t{}, std::size_t{}));

@@ -19,21 +19,14 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
   [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
     if (count == 0) return nullptr;
-    const queue blocking;
-    device_ptr<T> block;
-    rollback give_back([&] { deallocate(blocking.stream(), block, count); });
-    run_call(blocking, [&] { block = allocate(blocking.stream(), count); });
-    give_back.dismiss();
-    return block;
+    return device_ptr<T>(device_pool::current().allocate(checked_bytes<T>(count), alignment()));
   }
 
   /// Waits for the whole device that holds the block, then gives it back. Never throws.
   void deallocate(device_ptr<T> block, std::size_t count) noexcept {
     if (!block || backend::is_exiting()) return;
     quietly([&] {
-      const device_guard guard(backend::device_of_memory(block.get()));
-      wait_for_device();
-      deallocate(stream_ref(), block, count);
+      device_pool::of(backend::device_of_memory(block.get())).deallocate(block.get(), count * sizeof(T), alignment());
     });
   }
 

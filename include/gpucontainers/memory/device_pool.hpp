@@ -81,6 +81,28 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     });
   }
 
+  /// A block that any stream may use at once. Waits for the default stream, and throws as the
+  /// stream form does.
+  [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
+    detail::queue blocking;
+    blocking.device = device_;
+    void* block = nullptr;
+    detail::rollback give_back([&] { deallocate(blocking.stream(), block, bytes, alignment); });
+    detail::run_call(blocking, [&] { block = allocate(blocking.stream(), bytes, alignment); });
+    give_back.dismiss();
+    return block;
+  }
+
+  /// Waits for the whole device, then gives a block back. Never throws.
+  void deallocate(void* block, std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
+    if (block == nullptr || detail::backend::is_exiting()) return;
+    detail::quietly([&] {
+      const detail::device_guard guard(device_);
+      detail::wait_for_device();
+      deallocate(stream_ref(), block, bytes, alignment);
+    });
+  }
+
   /// Throws `cuda_error`. Never waits.
   [[nodiscard]] pool_statistics statistics() const {
     const std::size_t used = in_use_;

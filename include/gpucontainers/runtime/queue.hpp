@@ -76,7 +76,11 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, con
   };
   const bool earlier_captured = is_captured(earlier);
   const bool later_captured = is_captured(later);
-  if (!earlier_captured && !later_captured) return order(earlier.stream(), later.stream());
+  if (!earlier_captured && !later_captured) {
+    // Without an event, a wait gives the same order. Giving up could free memory under queued work.
+    if (!quietly([&] { order(earlier.stream(), later.stream()); })) earlier.wait();
+    return;
+  }
   if (!earlier_captured) return earlier.wait();
   // The default stream only looks captured: it is barred while a blocking stream is.
   const auto is_default = [](const queue& which) { return which.handle == queue{}.handle; };

@@ -3,30 +3,13 @@
 
 #include <cstddef>
 #include <gpucontainers/iterator/pitched_iterator.hpp>
+#include <gpucontainers/view/foreign_layout.hpp>
 #include <gpucontainers/view/span.hpp>
 #include <stdexcept>
 #include <type_traits>
 
 namespace gpucontainers {
 namespace detail {
-
-/// A foreign layout must keep cells aligned and apart, and its bytes countable.
-template <class T>
-box checked_layout(const box& shape) {
-  if (shape.extent[0] == 0 || shape.extent[1] == 0 || shape.extent[2] == 0) return shape;
-  std::size_t needed = checked_bytes<T>(shape.extent[2]);
-  for (int axis = 1; axis >= 0; --axis) {
-    const std::size_t pitch = shape.stride[axis];
-    if (shape.extent[axis] == 1) continue;
-    if (pitch < needed || pitch % alignof(T) != 0) {
-      throw_error<std::invalid_argument>(
-          "a pitch of %zu bytes must be at least %zu and a multiple of %zu", pitch, needed,
-          alignof(T));
-    }
-    needed = checked_product(shape.extent[axis], pitch) - pitch + needed;
-  }
-  return shape;
-}
 
 template <class T, int Rank>
 void accept_pageable_cells(const grid_iterator<T, Rank, memory_space::pageable>&);

@@ -18,6 +18,16 @@ namespace detail {
 template <class Container>
 using view_of = decltype(std::declval<Container&>().view());
 
+/// A container's view, or a view as it is.
+template <class Range>
+auto as_view(Range& range) {
+  if constexpr (is_detected<view_of, Range>) {
+    return range.view();
+  } else {
+    return range;
+  }
+}
+
 /// The device can use all but pageable memory.
 template <memory_space From, memory_space To>
 inline constexpr bool is_viewable_as = From == To || (To == memory_space::device &&

@@ -1,0 +1,66 @@
+// Printing containers, views and adaptors.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/algorithm/read_on_host.hpp>
+#include <gpucontainers/iterator/iterator_range.hpp>
+#include <gpucontainers/iterator/range_access.hpp>
+#include <ostream>
+#include <string>
+
+namespace gpucontainers {
+namespace detail {
+
+template <class T, class = decltype(std::declval<std::ostream&>() << std::declval<const T&>())>
+using if_printable = int;
+
+template <class It>
+inline constexpr bool is_own_iterator = false;
+template <class T, memory_space Space>
+inline constexpr bool is_own_iterator<vector_iterator<T, Space>> = true;
+template <class Source>
+inline constexpr bool is_own_iterator<indexed_iterator<Source>> = true;
+
+/// What goes before cell `index`, which is not the first.
+inline std::string separator_before(std::size_t index, const box& shape, std::size_t rank) {
+  const std::size_t ended = std::size_t{index % shape.extent[2] == 0} +
+                            std::size_t{index % (shape.extent[1] * shape.extent[2]) == 0};
+  return std::string(ended, ']') + ',' + std::string(ended, '\n') +
+         std::string(ended == 0 ? 1 : rank - ended, ' ') + std::string(ended, '[');
+}
+
+}  // namespace detail
+
+/// Prints any of our containers, views or adaptors in nested brackets, a row to a line; the stream's
+/// width applies to each element. Waits for the range's stream. Throws `cuda_error`.
+template <class Range, class It = detail::iterator_of<const Range>,
+          detail::require<detail::is_own_iterator<It>> = 0,
+          detail::if_printable<detail::value_type_of<It>> = 0>
+std::ostream& operator<<(std::ostream& out, const Range& range) {
+  const std::size_t count = detail::length_of(range);
+  detail::box shape{{1, 1, count}};
+  std::size_t rank = 1;
+  if constexpr (detail::is_grid_iterator<It>) {
+    if (detail::is_whole_grid(range.begin(), count)) {
+      shape = range.begin().source().shape;
+      rank = detail::rank_of<It>;
+    }
+  }
+  const std::streamsize width = out.width(0);
+  out << std::string(rank, '[');
+  detail::read_on_host(range.begin(), count, [&](auto cell, std::size_t offset, std::size_t length) {
+    for (std::size_t i = offset; i < offset + length; ++i, ++cell) {
+      if (i != 0) out << detail::separator_before(i, shape, rank);
+      out.width(width);
+      // One-byte integers are pixels more often than letters.
+      if constexpr (std::is_integral_v<detail::value_type_of<It>>) {
+        out << +*cell;
+      } else {
+        out << *cell;
+      }
+    }
+  });
+  return out << std::string(rank, ']');
+}
+
+}  // namespace gpucontainers

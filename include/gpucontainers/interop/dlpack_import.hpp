@@ -1,0 +1,129 @@
+// Taking DLPack tensors over, as views or as vectors.
+#pragma once
+
+#include <cstdint>
+#include <gpucontainers/container/other_vectors.hpp>
+#include <gpucontainers/interop/dlpack_checks.hpp>
+#include <gpucontainers/runtime/deferred.hpp>
+#include <utility>
+
+namespace gpucontainers {
+namespace detail {
+
+template <class T, int Rank, memory_space Space, bool DenseRows, class Managed>
+grid_view<T, Rank, Space, DenseRows> view_of_tensor(const grid_view<T, Rank, Space, DenseRows>* /*type*/,
+                                                    queue on, const Managed& managed) {
+  check_elements<T>(managed);
+  const DLTensor& tensor = managed.dl_tensor;
+  check_memory(tensor.device, Space);
+  const box shape = checked_shape(tensor, Rank, sizeof(T), DenseRows);
+  char* const first = shape.size() == 0 ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
+  if (reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0) {
+    throw_error<std::invalid_argument>("the tensor's data at %p is not aligned to %zu bytes",
+                                       static_cast<void*>(first), alignof(T));
+  }
+  if (tensor.device.device_type == kDLCUDA) {
+    if (on.is_ordered && on.stream().device() != tensor.device.device_id) {
+      throw_error<std::invalid_argument>("the tensor is on device %d but the stream is on device %d",
+                                         tensor.device.device_id, on.stream().device());
+    }
+    on.device = tensor.device.device_id;
+  }
+  return {{reinterpret_cast<T*>(first), on}, shape};
+}
+
+template <class T, memory_space Space, class Managed>
+basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const queue& on,
+                                    const Managed& managed) {
+  const auto line = view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
+  return {line.begin().base(), line.size()};
+}
+
+
+template <class Managed>
+struct held_tensor final : deferred_free {
+  unique_dlpack<Managed> tensor;
+};
+
+struct release_after_work {
+  void operator()(deferred_free* held) const noexcept {
+    const auto wait = [&] {
+      const device_guard guard(on->device);
+      if (backend::is_capturing(on->handle)) {
+        return backend::call_when_graph_ends(on->handle, deferred_free::make_due, std::exchange(held, nullptr));
+      }
+      on->is_ordered ? on->wait() : wait_for_device();
+    };
+    if (!on || backend::is_exiting() || quietly(wait)) delete held;
+  }
+
+  /// Empty for pageable memory.
+  std::optional<queue> on;
+};
+
+}  // namespace detail
+
+/// Owns a DLPack tensor, and gives a `View` of it. It waits for the view's stream, or with none for
+/// the device, before it calls the tensor's deleter. No other member waits, and none throws.
+template <class View>
+class imported_tensor {
+ public:
+  /// For `from_dlpack`. Takes `tensor` unless it throws.
+  template <class Managed>
+  imported_tensor(const View& view, unique_dlpack<Managed>& tensor) : view_(view) {
+    detail::release_after_work release;
+    detail::for_each_queue(view.begin(), [&](const detail::queue& on) { release.on = on; });
+    auto* const held = new detail::held_tensor<Managed>;
+    held->tensor = std::move(tensor);
+    held_ = {held, release};
+  }
+
+  /// Empty once moved from.
+  [[nodiscard]] View view() const noexcept { return held_ ? view_ : View(); }
+  [[nodiscard]] auto begin() const noexcept { return view().begin(); }
+  [[nodiscard]] auto end() const noexcept { return view().end(); }
+
+ private:
+  View view_;
+  std::unique_ptr<detail::deferred_free, detail::release_after_work> held_;
+};
+
+namespace detail {
+
+template <class Target, class Managed>
+auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
+  if (!tensor) throw std::invalid_argument("gpucontainers: the tensor is null");
+  if constexpr (is_own_vector<Target>) {
+    const auto span = view_of_tensor(static_cast<typename Target::view_type*>(nullptr), on, *tensor);
+    Target result = on.is_ordered ? Target(on.stream()) : Target();
+    if (span.empty()) {
+      tensor.reset();
+    } else {
+      result.adopt(span.raw().data(), span.size(), [held = tensor.get()](auto* /*first*/) { dlpack_deleter{}(held); });
+      static_cast<void>(tensor.release());
+    }
+    return result;
+  } else {
+    return imported_tensor<Target>(view_of_tensor(static_cast<Target*>(nullptr), on, *tensor), tensor);
+  }
+}
+
+}  // namespace detail
+
+/// Takes over a tensor that its producer has made ready for `stream`. If `Target` is one of our
+/// vectors, the result is such a vector; if it is a span or a view, an `imported_tensor<Target>`.
+///
+/// Never waits. Throws `std::invalid_argument` that names the type, device or layout that does not
+/// fit, `std::length_error` and `cuda_error`; `tensor` is then left as it was.
+template <class Target, class Managed>
+[[nodiscard]] auto from_dlpack(stream_ref stream, unique_dlpack<Managed>&& tensor) {
+  return detail::import_tensor<Target>(detail::queue::ordered_on(stream), tensor);
+}
+
+/// The same in blocking mode, for a tensor that is ready for the default stream.
+template <class Target, class Managed>
+[[nodiscard]] auto from_dlpack(unique_dlpack<Managed>&& tensor) {
+  return detail::import_tensor<Target>({}, tensor);
+}
+
+}  // namespace gpucontainers

@@ -1,0 +1,126 @@
+// Our pools as libcu++ and RMM memory resources.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/interop/resource_traits.hpp>
+#include <gpucontainers/memory/block_pool.hpp>
+#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/pinned_allocator.hpp>
+
+namespace gpucontainers {
+
+/// A copyable handle to a pool, with the members of both generations of the interface. They wait
+/// and throw as the pool's do.
+template <memory_space Space>
+class pool_resource {
+  static_assert(Space != memory_space::pageable, "gpucontainers: pageable memory has no pool");
+  static constexpr bool is_device = Space == memory_space::device;
+  static constexpr std::size_t usual_alignment = detail::backend::allocation_alignment;
+
+ public:
+  using pool_type = std::conditional_t<is_device, device_pool, block_pool>;
+
+  /// The current device's pool, or the one pool of pinned or of managed memory.
+  pool_resource() {
+    if constexpr (is_device) {
+      pool_ = &device_pool::current();
+    } else {
+      pool_ = Space == memory_space::pinned ? &block_pool::pinned() : &block_pool::managed();
+    }
+  }
+
+  /// The pool of any device. Never throws or waits.
+  template <class Pool, detail::require<is_device && std::is_same_v<Pool, device_pool>> = 0>
+  explicit pool_resource(Pool& pool) noexcept : pool_(&pool) {}
+
+  /// Never throws or waits.
+  [[nodiscard]] pool_type& pool() const noexcept { return *pool_; }
+
+  /// @name From CCCL 3.1
+  /// @{
+  [[nodiscard]] void* allocate_sync(std::size_t bytes, std::size_t alignment = usual_alignment) {
+    if constexpr (Space == memory_space::pinned) {
+      return pool_->allocate(bytes, alignment, static_cast<unsigned>(pinned_flags::portable));
+    } else {
+      return pool_->allocate(bytes, alignment);
+    }
+  }
+
+  void deallocate_sync(void* block, [[maybe_unused]] std::size_t bytes,
+                       [[maybe_unused]] std::size_t alignment = usual_alignment) noexcept {
+    if constexpr (is_device) {
+      pool_->deallocate(block, bytes, alignment);
+    } else {
+      pool_->deallocate(block);
+    }
+  }
+
+  [[nodiscard]] void* allocate([[maybe_unused]] stream_ref stream, std::size_t bytes,
+                               std::size_t alignment = usual_alignment) {
+    if constexpr (is_device) {
+      return pool_->allocate(stream, bytes, alignment);
+    } else {
+      return allocate_sync(bytes, alignment);
+    }
+  }
+
+  void deallocate(stream_ref stream, void* block, [[maybe_unused]] std::size_t bytes,
+                  [[maybe_unused]] std::size_t alignment = usual_alignment) noexcept {
+    if constexpr (is_device) {
+      pool_->deallocate(stream, block, bytes, alignment);
+    } else {
+      pool_->deallocate(stream, block);
+    }
+  }
+  /// @}
+
+  /// @name Before CCCL 3.1
+  /// @{
+  [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment = usual_alignment) {
+    return allocate_sync(bytes, alignment);
+  }
+
+  void deallocate(void* block, std::size_t bytes, std::size_t alignment = usual_alignment) noexcept {
+    deallocate_sync(block, bytes, alignment);
+  }
+
+  [[nodiscard]] void* allocate_async(std::size_t bytes, std::size_t alignment, stream_ref stream) {
+    return allocate(stream, bytes, alignment);
+  }
+
+  void deallocate_async(void* block, std::size_t bytes, std::size_t alignment,
+                        stream_ref stream) noexcept {
+    deallocate(stream, block, bytes, alignment);
+  }
+  /// @}
+
+  /// Whether both name one pool. Never throws or waits.
+  friend bool operator==(pool_resource a, pool_resource b) noexcept { return a.pool_ == b.pool_; }
+  /// Never throws or waits.
+  friend bool operator!=(pool_resource a, pool_resource b) noexcept { return !(a == b); }
+
+  /// Declares which sides can use the memory. Never throws or waits.
+  template <class Property,
+            detail::require<std::is_same_v<Property, detail::device_accessible> ||
+                            (std::is_same_v<Property, detail::host_accessible> && !is_device)> = 0>
+  friend constexpr void get_property(const pool_resource& /*self*/, Property /*tag*/) noexcept {}
+
+#if GPUCONTAINERS_DETAIL_HAS_PROPERTIES && THRUST_VERSION >= 300200
+  /// Lets `cuda::make_buffer` deduce the properties.
+  using default_queries = std::conditional_t<
+      is_device, cuda::mr::properties_list<detail::device_accessible>,
+      cuda::mr::properties_list<detail::device_accessible, detail::host_accessible>>;
+#endif
+
+ private:
+  pool_type* pool_;
+};
+
+/// `device_pool` as a memory resource.
+using device_pool_resource = pool_resource<memory_space::device>;
+/// `block_pool::pinned()` as a memory resource.
+using pinned_pool_resource = pool_resource<memory_space::pinned>;
+/// `block_pool::managed()` as a memory resource.
+using managed_pool_resource = pool_resource<memory_space::managed>;
+
+}  // namespace gpucontainers

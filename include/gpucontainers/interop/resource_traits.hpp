@@ -1,0 +1,60 @@
+// Reading a memory resource of either generation: before CCCL 3.1, and from it on.
+#pragma once
+
+#include <cstddef>
+#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/stream.hpp>
+#include <type_traits>
+
+// Before CCCL 3.1 the property tags exist only behind this macro.
+#if GPUCONTAINERS_CUDA_BACKEND && \
+    (THRUST_VERSION >= 300100 || defined(LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE))
+#include <cuda/memory_resource>
+#define GPUCONTAINERS_DETAIL_HAS_PROPERTIES 1
+#else
+#define GPUCONTAINERS_DETAIL_HAS_PROPERTIES 0
+#endif
+
+namespace gpucontainers::detail {
+
+#if GPUCONTAINERS_DETAIL_HAS_PROPERTIES
+using cuda::mr::device_accessible;
+using cuda::mr::host_accessible;
+#else
+struct device_accessible {};
+struct host_accessible {};
+#endif
+
+template <class Resource, class Property>
+using property_call = decltype(get_property(std::declval<const Resource&>(), Property{}));
+
+template <class Resource>
+using new_blocking_call = decltype(std::declval<Resource&>().allocate_sync(std::size_t{}, std::size_t{}));
+template <class Resource>
+using old_blocking_call = decltype(std::declval<Resource&>().allocate(std::size_t{}, std::size_t{}));
+template <class Resource>
+using new_stream_call = decltype(std::declval<Resource&>().allocate(backend::native_stream{}, std::size_t{}, std::size_t{}));
+template <class Resource>
+using old_stream_call = decltype(std::declval<Resource&>().allocate_async(std::size_t{}, std::size_t{}, backend::native_stream{}));
+
+template <class Resource>
+inline constexpr bool is_resource =
+    is_detected<new_blocking_call, Resource> || is_detected<old_blocking_call, Resource>;
+
+template <class Resource>
+inline constexpr bool is_stream_resource =
+    is_detected<new_stream_call, Resource> || is_detected<old_stream_call, Resource>;
+
+/// Leaves the choice to the container.
+inline constexpr auto unstated_space = static_cast<memory_space>(-1);
+
+/// Memory that both sides reach may be pinned or managed, and no property tells which.
+template <class Resource>
+constexpr memory_space space_of_resource() {
+  constexpr bool on_device = is_detected<property_call, Resource, device_accessible>;
+  constexpr bool on_host = is_detected<property_call, Resource, host_accessible>;
+  if (on_device == on_host) return unstated_space;
+  return on_device ? memory_space::device : memory_space::pageable;
+}
+
+}  // namespace gpucontainers::detail

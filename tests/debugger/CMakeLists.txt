@@ -1,0 +1,16 @@
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  set(debugger cuda-gdb)
+else()
+  set(debugger gdb)
+endif()
+find_program(DEBUGGER ${debugger} HINTS ${CUDAToolkit_BIN_DIR})
+
+gpucontainers_add_program(debugged debugged.cu)
+target_compile_options(debugged PRIVATE -g -O0 $<$<COMPILE_LANGUAGE:CUDA>:-G>)
+if(DEBUGGER)
+  gpucontainers_register_test(debugger.printers
+    ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${DEBUGGER} $<TARGET_FILE:debugged>)
+  set_tests_properties(debugger.printers PROPERTIES LABELS compiles)
+else()
+  gpucontainers_skip_test(debugger.printers ${debugger})
+endif()

@@ -1,0 +1,33 @@
+// The program that check.sh stops in.
+#include <gpucontainers/gpucontainers.hpp>
+#include <iostream>
+
+namespace gc = gpucontainers;
+
+__attribute__((noinline)) void stop_here() { asm(""); }
+
+#ifdef __CUDACC__
+__device__ __noinline__ int stop_in_kernel(gc::device_span<int> seen) { return seen[0]; }
+__global__ void touch(gc::device_span<int> span) { span[0] = stop_in_kernel(span); }
+#endif
+
+int main() try {
+  const gc::stream stream;
+  gc::device_vector<int> vector(stream, {1, 2, 3});
+  const gc::pinned_vector<double> pinned{0.5};
+  const gc::device_vector<int> empty;
+  gc::pitched_matrix<short> matrix{{1, 2}, {3, 4}};
+  const gc::pitched_volume<int> volume{{{1}, {2}}, {{3}, {4}}};
+  const gc::mirrored_vector<int> mirror{7};
+  [[maybe_unused]] const auto span = vector.view().last(2);
+  [[maybe_unused]] const auto column = matrix.col(1);
+  [[maybe_unused]] const auto element = vector[2];
+  stop_here();
+#ifdef __CUDACC__
+  touch<<<1, 1, 0, stream>>>(span);
+#endif
+  return vector == std::vector<int>{1, 2, 3} ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

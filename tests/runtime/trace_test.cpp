@@ -1,0 +1,25 @@
+#define GPUCONTAINERS_NVTX
+
+#include "support/test.hpp"
+
+namespace {
+
+std::string timeline;
+
+}  // namespace
+
+TEST_CASE("allocations, transfers and frees each get one closed NVTX range") {
+  // Takes the place of a profiler, in the table that one would fill in.
+  nvtxInitialize(nullptr);
+  auto& table = NVTX_VERSIONED_IDENTIFIER(nvtxGlobals);
+  table.nvtxRangePushA_impl_fnptr = [](const char* name) {
+    timeline.append("<").append(name);
+    return 0;
+  };
+  table.nvtxRangePop_impl_fnptr = [] {
+    timeline += '>';
+    return 0;
+  };
+  { const gc::device_vector<int> v = test::iota(10); }
+  CHECK(timeline == "<gpucontainers: allocate><gpucontainers: transfer><gpucontainers: free>");
+}

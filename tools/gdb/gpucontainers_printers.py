@@ -1,0 +1,206 @@
+"""Pretty-printers for gdb and cuda-gdb: `source gpucontainers_printers.py`.
+
+On the host, device elements are fetched by calling CUDA in the stopped program, behind the work
+queued on the container's stream. A core file shows shapes alone.
+"""
+
+import math
+import re
+
+import gdb
+
+DEVICE_SPACE = 0
+COPY_DEFAULT = 4
+CHUNK_ELEMENTS = 256
+
+
+def field(value, name):
+    """A member of `value` or of a base, also where a using-declaration hides it."""
+    for each in value.type.strip_typedefs().fields():
+        found = field(value[each], name) if each.is_base_class else None
+        if found is not None:
+            return found
+        if each.name == name:
+            return value[each]
+    return None
+
+
+def raw_pointer(pointer):
+    """Unwraps our fancy pointers and Thrust's."""
+    while pointer.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
+        ours = field(pointer, "address_")
+        pointer = ours if ours is not None else field(pointer, "m_iterator")
+    return pointer
+
+
+def call(result, function, *arguments):
+    """Calls a function without debug information, whose arguments are all one word."""
+    types = ", ".join(["long"] * len(arguments))
+    values = ", ".join(f"{int(each)}L" for each in arguments)
+    return int(gdb.parse_and_eval(f"(({result} (*)({types})) {function})({values})"))
+
+
+def is_in_kernel():
+    """cuda-gdb gives device frames an architecture of their own."""
+    name = gdb.selected_frame().architecture().name()
+    return not name.startswith(("i386", "aarch64"))
+
+
+def download(address, size, stream):
+    buffer = call("long", "malloc", max(size, 4))
+    try:
+        # A copy would join the capture, and a wait would spoil it.
+        status = call("int", "cudaStreamIsCapturing", stream, buffer)
+        if status != 0 or any(bytes(gdb.selected_inferior().read_memory(buffer, 4))):
+            raise gdb.error("the stream has failed or is being captured")
+        status = call("int", "cudaMemcpyAsync", buffer, address, size, COPY_DEFAULT, stream)
+        if status != 0 or call("int", "cudaStreamSynchronize", stream) != 0:
+            raise gdb.error("the copy from the device failed")
+        return bytes(gdb.selected_inferior().read_memory(buffer, size))
+    finally:
+        call("int", "free", buffer)
+
+
+class Cells:
+    """Any strided run of elements. `stream` is None where the debugger can read them itself."""
+
+    def __init__(self, first, extents, strides, stream):
+        self.type = raw_pointer(first).type.strip_typedefs().target()
+        self.first = int(raw_pointer(first))
+        self.extents = extents
+        self.strides = strides or [self.type.sizeof]
+        self.stream = stream
+
+    def __iter__(self):
+        *outer, cols = self.extents
+        size = self.type.sizeof
+        chunk = CHUNK_ELEMENTS if self.strides[-1] == size else 1
+        rows = range(math.prod(outer))
+        for row, start in ((r, c) for r in rows for c in range(0, cols, chunk)):
+            index = divmod(row, outer[-1])[-len(outer) :] if outer else ()
+            address = self.first + sum(i * s for i, s in zip((*index, start), self.strides))
+            for col, value in enumerate(self.read(address, min(chunk, cols - start)), start):
+                yield "[" + ",".join(map(str, (*index, col))) + "]", value
+
+    def read(self, address, count):
+        size = self.type.sizeof
+        if self.stream is None:
+            first = gdb.Value(address).cast(self.type.pointer())
+            return (first[i] for i in range(count))
+        data = download(address, count * size, self.stream)
+        return (gdb.Value(data[i * size : (i + 1) * size], self.type) for i in range(count))
+
+
+class Printer:
+    def __init__(self, title, cells):
+        self.title = title
+        self.cells = cells
+
+    def to_string(self):
+        return self.title
+
+    def children(self):
+        try:
+            yield from self.cells
+        except gdb.error as error:
+            yield "unreadable", str(error)
+
+
+def has_cuda_backend():
+    """Only there is the runtime linked."""
+    try:
+        gdb.parse_and_eval("&cudaMemcpyAsync")
+        return True
+    except gdb.error:
+        return False
+
+
+def stream_to_read_on(space, queue):
+    is_direct = int(space) != DEVICE_SPACE or not has_cuda_backend()
+    return None if is_direct or is_in_kernel() else int(queue["handle"])
+
+
+def vector_parts(vector):
+    """The first element, the size, the capacity, the queue and the stream to read on."""
+    core = field(vector, "core_")
+    block = field(core, "block_")
+    queue = field(core, "storage_")["queue_"]
+    stream = stream_to_read_on(core.type.strip_typedefs().template_argument(1), queue)
+    return block["address"], int(field(core, "size_")), int(block["capacity"]), queue, stream
+
+
+def mode_of(queue):
+    return f" on stream {int(queue['handle']):#x}" if queue["is_ordered"] else ""
+
+
+def grid_printer(name, first, box, rank, queue, stream):
+    extents, strides = ([int(box[part][i]) for i in range(3 - rank, 3)] for part in ("extent", "stride"))
+    title = f"{name} of {' x '.join(map(str, extents))}"
+    pitch = f", pitch {strides[-2]}" if rank > 1 else ""
+    return Printer(title + pitch + mode_of(queue), Cells(first, extents, strides, stream))
+
+
+def print_vector(name, value):
+    first, size, capacity, queue, stream = vector_parts(value)
+    title = f"{name} of length {size}, capacity {capacity}{mode_of(queue)}"
+    return Printer(title, Cells(first, [size], None, stream))
+
+
+def print_grid(name, value):
+    first, _, _, queue, stream = vector_parts(field(value, "cells_"))
+    rank = 2 if name == "pitched_matrix" else 3
+    return grid_printer(name, first, field(value, "shape_"), rank, queue, stream)
+
+
+def print_view(name, value):
+    first = value["first_"]
+    queue = field(first, "queue_")
+    if queue is None:
+        queue = {"is_ordered": False}
+    stream = stream_to_read_on(first.type.strip_typedefs().template_argument(1), queue)
+    if name == "grid_view":
+        rank = int(value.type.strip_typedefs().template_argument(1))
+        return grid_printer("view", first, value["shape_"], rank, queue, stream)
+    size = int(value["size_"])
+    return Printer(f"span of length {size}{mode_of(queue)}", Cells(first, [size], None, stream))
+
+
+def print_mirror(name, value):
+    """Both sides as they are: fetching would change what is stale."""
+    core = value["core_"]
+    states = core["states"]
+    news = [side for side, bit in (("host", 1), ("device", 2)) if int(states["tally_"][bit])]
+    title = f"{name} of length {int(states['size_'])}"
+    title += f", news on the {' and the '.join(news)}" if news else ""
+    return Printer(title, [(side, core[side]) for side in ("host", "device")])
+
+
+def print_reference(_name, value):
+    stream = stream_to_read_on(DEVICE_SPACE, value["queue_"])
+    cells = Cells(value["address_"], [1], None, stream)
+    return Printer(f"device_reference to {cells.first:#x}", (("value", v) for _, v in cells))
+
+
+PRINTERS = {
+    **dict.fromkeys(
+        ("device_vector", "host_vector", "pinned_vector", "universal_vector", "basic_vector"), print_vector
+    ),
+    **dict.fromkeys(("pitched_matrix", "pitched_volume"), print_grid),
+    **dict.fromkeys(("basic_span", "grid_view"), print_view),
+    "mirrored_vector": print_mirror,
+    "device_reference": print_reference,
+}
+
+
+def find_printer(value):
+    if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
+        value = value.referenced_value()
+    tag = value.type.strip_typedefs().tag or ""
+    match = re.match(r"gpucontainers::(?:detail::)?(\w+)<.*>$", tag)
+    return PRINTERS[match[1]](match[1], value) if match and match[1] in PRINTERS else None
+
+
+find_printer.name = "gpucontainers"
+find_printer.enabled = True
+gdb.pretty_printers[:] = [p for p in gdb.pretty_printers if getattr(p, "name", "") != "gpucontainers"]
+gdb.pretty_printers.append(find_printer)
