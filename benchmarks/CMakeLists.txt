@@ -1,14 +1,13 @@
+gpucontainers_bundle(host_compiled host_compiled.cpp
+  fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp)
+gpucontainers_bundle(operations operations.cu
+  algorithms.cu editing.cu fill.cu growth.cu host_memory.cu lifetime.cu pitched.cu transfers.cu)
+gpucontainers_bundle(programs programs.cu
+  programs/k_means.cu programs/conjugate_gradient.cu programs/group_by.cu
+  programs/breadth_first_search.cu)
+
 gpucontainers_add_program(benchmarks
-  main.cpp
-  algorithms.cu
-  editing.cu
-  fill.cu
-  fill_host_compiled.cpp
-  first_allocation.cpp
-  growth.cu
-  host_memory.cu
-  lifetime.cu
-  mirror.cpp
-  pitched.cu
-  transfers.cu)
-target_include_directories(benchmarks PRIVATE ../examples)
+  main.cpp programs/summary.cpp ${host_compiled} ${operations} ${programs})
+target_include_directories(benchmarks PRIVATE . programs ../examples ../tests)
+target_compile_definitions(benchmarks PRIVATE
+  HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

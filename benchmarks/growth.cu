@@ -3,8 +3,6 @@
 #include <thrust/reduce.h>
 #include <thrust/tabulate.h>
 
-#include <cstdio>
-
 #include "harness.hpp"
 
 namespace {
@@ -24,7 +22,7 @@ void grow_in_steps() {
 }
 
 template <class Vector>
-double largest_share_of_free_memory() {
+double largest_percent_of_free_memory() {
   gc::device_pool::current().release();
   const std::size_t available = gc::detail::backend::free_device_bytes();
   Vector v;
@@ -33,7 +31,7 @@ double largest_share_of_free_memory() {
   } catch (const std::bad_alloc&) {
     bench::verify(v.back() == 0x01020304U, "the largest vector");
   }
-  return static_cast<double>(v.size() * sizeof(unsigned)) / static_cast<double>(available);
+  return 100 * static_cast<double>(v.size() * sizeof(unsigned)) / static_cast<double>(available);
 }
 
 struct is_odd {
@@ -95,13 +93,15 @@ const bench::group growth("growth", [] {
   bench::report("the same with the default allocator, pool warm", "Thrust", theirs, doubled,
                 bench::no_target);
 
-  const double peer = largest_share_of_free_memory<thrust::device_vector<unsigned>>();
-  const double usual = largest_share_of_free_memory<pooled>();
-  const double best = largest_share_of_free_memory<in_place>();
-  std::printf(
-      "\nThe largest vector reached 1 GiB at a time, as a share of free memory: Thrust %.0f%%, the "
-      "default allocator %.0f%%, virtual_allocator %.1f%% (target 95%%%s).\n",
-      100 * peer, 100 * usual, 100 * best, best < 0.95 ? ", **missed**" : "");
+  const std::string largest = "the largest vector reached 1 GiB at a time, ";
+  const std::string unit = "% of free memory";
+  bench::report_figure(largest + "Thrust",
+                       largest_percent_of_free_memory<thrust::device_vector<unsigned>>(), unit,
+                       bench::no_target);
+  bench::report_figure(largest + "the default allocator", largest_percent_of_free_memory<pooled>(),
+                       unit, bench::no_target);
+  bench::report_figure(largest + "virtual_allocator", largest_percent_of_free_memory<in_place>(),
+                       unit, 95);
 });
 
 }  // namespace

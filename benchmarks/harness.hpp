@@ -28,17 +28,34 @@ struct group {
 /// Ends the program if a result is wrong.
 void verify(bool is_right, const std::string& what);
 
-/// Prints one row. The speed is `peer_seconds / our_seconds`, and should reach `target`.
+/// The speed is `peer_seconds / our_seconds`, and should reach `target`.
 void report(const std::string& work, const std::string& peer, double peer_seconds,
             double our_seconds, double target);
 
+struct contender {
+  std::string name;
+  double seconds;
+};
+
+/// Several ways of doing one piece of work. The first is the baseline.
+void report_contest(const std::string& work, const std::vector<contender>& contenders);
+
+/// Anything but a time. It should reach `target`.
+void report_figure(const std::string& what, double value, const std::string& unit, double target);
+
 std::string size_text(std::size_t bytes);
 
-/// Runs the program again with a private argument and returns the seconds that it prints.
-double seconds_in_new_process(const std::string& argument);
+/// Work for a process of its own. It must be defined before `main` starts.
+class errand {
+ public:
+  errand(const std::string& name, double (*run)());
 
-/// Prints the time of one kind of first allocation; false if `argument` names none.
-bool time_first_allocation(const std::string& argument);
+  /// What `run` returns there.
+  [[nodiscard]] double in_new_process() const;
+
+ private:
+  std::string name_;
+};
 
 inline double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());

@@ -5,6 +5,11 @@
 
 #include "harness.hpp"
 
+#if __has_include(<cuda/buffer>)
+#include <cuda/buffer>
+#include <cuda/memory_pool>
+#endif
+
 namespace {
 
 void zeroed(std::size_t bytes, const std::string& detail, double target) {
@@ -22,6 +27,10 @@ void uninitialized_on_a_stream() {
   const gc::stream owner;
   cudaStream_t stream = owner;
   cudaMemPool_t pool = gc::device_pool::current().get();
+  const auto make_ours = [&] {
+    const gc::device_vector<char> v(stream, bench::mebibyte, gc::no_init);
+  };
+  const std::string work = "create and destroy, no_init, 1 MiB, on a stream";
   const auto [bare, ours] = bench::race(
       {41, 5000},
       [&] {
@@ -29,10 +38,20 @@ void uninitialized_on_a_stream() {
         cudaMallocFromPoolAsync(&block, bench::mebibyte, pool, stream);
         cudaFreeAsync(block, stream);
       },
-      [&] { const gc::device_vector<char> v(stream, bench::mebibyte, gc::no_init); });
+      make_ours);
   bench::verify(cudaGetLastError() == cudaSuccess, "the bare pool calls");
-  bench::report("create and destroy, no_init, 1 MiB, on a stream", "bare pool calls", bare, ours,
-                1 / 1.3);
+  bench::report(work, "bare pool calls", bare, ours, 1 / 1.3);
+#if __has_include(<cuda/buffer>)
+  const cuda::device_memory_pool_ref resource(pool);
+  const auto times = bench::race(
+      {41, 5000},
+      [&] {
+        const cuda::device_buffer<char> buffer(cuda::stream_ref(stream), resource, bench::mebibyte,
+                                               cuda::no_init);
+      },
+      make_ours);
+  bench::report(work, "cuda::buffer", times[0], times[1], bench::no_target);
+#endif
 }
 
 /// Asks the driver, not the library's own counters.

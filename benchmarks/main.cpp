@@ -1,12 +1,13 @@
-// Runs the groups named on the command line, or all of them, and prints Markdown tables.
+// Runs the groups named on the command line, or all of them, and prints one JSON object a line.
 #include <cuda_runtime_api.h>
 
 #include <cstdio>
 #include <filesystem>
+#include <iomanip>
 #include <iostream>
 #include <map>
-#include <memory>
 #include <stdexcept>
+#include <thread>
 
 #include "harness.hpp"
 
@@ -18,24 +19,50 @@ std::map<std::string, void (*)()>& groups() {
   return all;
 }
 
-std::string time_text(double seconds) {
-  const bool in_milliseconds = seconds >= 999.5e-6;
-  const bool in_nanoseconds = seconds < 1e-7;
-  const double scale = in_milliseconds ? 1e3 : in_nanoseconds ? 1e9 : 1e6;
-  char text[32];
-  std::snprintf(text, sizeof text, "%.3g %s", seconds * scale,
-                in_milliseconds  ? "ms"
-                : in_nanoseconds ? "ns"
-                                 : "µs");
-  return text;
+std::map<std::string, double (*)()>& errands() {
+  static std::map<std::string, double (*)()> all;
+  return all;
+}
+
+/// One line of output, complete when it is destroyed.
+class record {
+ public:
+  explicit record(const char* kind) { std::cout << R"({"kind": )" << std::quoted(kind); }
+  record(const record&) = delete;
+  record& operator=(const record&) = delete;
+  ~record() { std::cout << "}\n" << std::flush; }
+
+  record& add(const std::string& key, const std::string& text) {
+    return put(key, std::quoted(text));
+  }
+  record& add(const std::string& key, double number) { return put(key, number); }
+
+ private:
+  template <class Value>
+  record& put(const std::string& key, const Value& value) {
+    std::cout << ", " << std::quoted(key) << ": " << value;
+    return *this;
+  }
+};
+
+std::string cuda_version_text(int version) {
+  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
 }
 
 void describe_machine() {
   cudaDeviceProp properties{};
   gc::detail::backend::check(cudaGetDeviceProperties(&properties, 0), "cudaGetDeviceProperties");
-  std::printf("%s, CUDA %d.%d, CCCL %d.%d.%d\n", properties.name, CUDART_VERSION / 1000,
-              CUDART_VERSION % 1000 / 10, THRUST_MAJOR_VERSION, THRUST_MINOR_VERSION,
-              THRUST_SUBMINOR_VERSION);
+  int driver = 0;
+  gc::detail::backend::check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
+  record("machine")
+      .add("GPU", properties.name)
+      .add("CPU cores", std::thread::hardware_concurrency())
+      .add("CUDA", cuda_version_text(CUDART_VERSION))
+      .add("driver for CUDA", cuda_version_text(driver))
+      .add("CCCL", std::to_string(THRUST_MAJOR_VERSION) + '.' +
+                       std::to_string(THRUST_MINOR_VERSION) + '.' +
+                       std::to_string(THRUST_SUBMINOR_VERSION))
+      .add("host compiler", HOST_COMPILER);
 }
 
 void run(std::vector<std::string> names) {
@@ -51,9 +78,12 @@ void run(std::vector<std::string> names) {
     }
   }
   describe_machine();
+  double position = 0;
   for (const std::string& name : names) {
-    std::printf("\n## %s\n\n| Work | Peer | Its time | Ours | Speed | Target |\n", name.c_str());
-    std::puts("| --- | --- | --- | --- | --- | --- |");
+    record("group")
+        .add("name", name)
+        .add("position", ++position)
+        .add("count", static_cast<double>(names.size()));
     groups()[name]();
     gc::device_pool::current().release();
   }
@@ -63,19 +93,40 @@ void run(std::vector<std::string> names) {
 
 group::group(const char* name, void (*run)()) { groups()[name] = run; }
 
+errand::errand(const std::string& name, double (*run)()) : name_(name) { errands()[name] = run; }
+
+double errand::in_new_process() const {
+  const std::string command =
+      "'" + std::filesystem::read_symlink("/proc/self/exe").string() + "' --errand '" + name_ + "'";
+  FILE* const output = popen(command.c_str(), "r");
+  double result = 0;
+  const bool was_read = output != nullptr && std::fread(&result, sizeof result, 1, output) == 1;
+  verify(output != nullptr && pclose(output) == 0 && was_read, command);
+  return result;
+}
+
 void verify(bool is_right, const std::string& what) {
   if (!is_right) throw std::runtime_error("wrong result: " + what);
 }
 
 void report(const std::string& work, const std::string& peer, double peer_seconds,
             double our_seconds, double target) {
-  const double speed = peer_seconds / our_seconds;
-  std::printf("| %s | %s | %s | %s | %.*fx | ", work.c_str(), peer.c_str(),
-              time_text(peer_seconds).c_str(), time_text(our_seconds).c_str(), speed < 100 ? 2 : 0,
-              speed);
-  if (target != no_target) std::printf("%.3gx%s ", target, speed < target ? ", **missed**" : "");
-  std::puts("|");
-  std::fflush(stdout);
+  record("duel")
+      .add("work", work)
+      .add("peer", peer)
+      .add("peer_seconds", peer_seconds)
+      .add("our_seconds", our_seconds)
+      .add("target", target);
+}
+
+void report_contest(const std::string& work, const std::vector<contender>& contenders) {
+  record line("contest");
+  line.add("work", work);
+  for (const auto& [name, seconds] : contenders) line.add(name, seconds);
+}
+
+void report_figure(const std::string& what, double value, const std::string& unit, double target) {
+  record("figure").add("work", what).add("value", value).add("unit", unit).add("target", target);
 }
 
 std::string size_text(std::size_t bytes) {
@@ -84,21 +135,15 @@ std::string size_text(std::size_t bytes) {
   return std::to_string(bytes / kibibyte) + " KiB";
 }
 
-double seconds_in_new_process(const std::string& argument) {
-  const std::string command =
-      "'" + std::filesystem::read_symlink("/proc/self/exe").string() + "' " + argument;
-  FILE* const output = popen(command.c_str(), "r");
-  double seconds = 0;
-  const bool was_read = output != nullptr && std::fscanf(output, "%lf", &seconds) == 1;
-  verify(output != nullptr && pclose(output) == 0 && was_read, command);
-  return seconds;
-}
-
 }  // namespace bench
 
 int main(int argc, char** argv) try {
-  if (argc == 2 && bench::time_first_allocation(argv[1])) return 0;
-  bench::run({argv + 1, argv + argc});
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (arguments.size() == 2 && arguments[0] == "--errand") {
+    const double result = bench::errands().at(arguments[1])();
+    return std::fwrite(&result, sizeof result, 1, stdout) == 1 ? 0 : 1;
+  }
+  bench::run(arguments);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -24,7 +24,8 @@ bool exchange(ncclComm_t world, int rank, int ranks) {
   const int below = (rank + 1) % ranks;
   const gc::stream stream;
   gc::pitched_matrix<int> band(stream, rows + 2, cols);
-  for (std::size_t row = 1; row <= rows; ++row) gc::fill(band.row(row), 10 * rank + static_cast<int>(row));
+  for (std::size_t row = 1; row <= rows; ++row)
+    gc::fill(band.row(row), 10 * rank + static_cast<int>(row));
 
   const auto row = [&](std::size_t index) { return band.row(index).data().get(); };
   check(ncclGroupStart());
@@ -46,7 +47,8 @@ bool exchange(ncclComm_t world, int rank, int ranks) {
 /// Rank 0 makes the id and writes it to the pipe once for each of the others.
 ncclComm_t join(int rank, int ranks, std::array<int, 2> pipe_ends) {
   int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess) throw std::runtime_error("gpucontainers needs a GPU");
+  if (cudaGetDeviceCount(&devices) != cudaSuccess)
+    throw std::runtime_error("gpucontainers needs a GPU");
   cudaSetDevice(rank % devices);
   // NCCL lets ranks share a GPU only if it takes them for different machines.
   if (ranks > devices) setenv("NCCL_HOSTID", ("rank" + std::to_string(rank)).c_str(), 1);
@@ -54,7 +56,8 @@ ncclComm_t join(int rank, int ranks, std::array<int, 2> pipe_ends) {
   ncclUniqueId id{};
   if (rank == 0) check(ncclGetUniqueId(&id));
   for (int turn = rank == 0 ? ranks - 1 : 1; turn > 0; --turn) {
-    const auto bytes = rank == 0 ? write(pipe_ends[1], &id, sizeof id) : read(pipe_ends[0], &id, sizeof id);
+    const auto bytes =
+        rank == 0 ? write(pipe_ends[1], &id, sizeof id) : read(pipe_ends[0], &id, sizeof id);
     if (bytes != sizeof id) throw std::runtime_error("the NCCL id did not arrive");
   }
   ncclComm_t world = nullptr;
@@ -65,7 +68,8 @@ ncclComm_t join(int rank, int ranks, std::array<int, 2> pipe_ends) {
 int main(int argc, char** argv) try {
   const int ranks = argc > 1 ? std::stoi(argv[1]) : 1;
   std::array<int, 2> pipe_ends{};
-  if (ranks < 1 || pipe(pipe_ends.data()) != 0) throw std::invalid_argument("cannot start that many ranks");
+  if (ranks < 1 || pipe(pipe_ends.data()) != 0)
+    throw std::invalid_argument("cannot start that many ranks");
   int rank = ranks - 1;
   while (rank > 0 && fork() != 0) --rank;
   if (rank != 0) close(pipe_ends[1]);

@@ -7,7 +7,8 @@ install_packages() {
   command -v apt-get >/dev/null || return 1
   echo "Installing $*" >&2
   "${as_root[@]}" apt-get update -qq >/dev/null 2>&1 &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
 # need_command COMMAND PACKAGE
@@ -16,4 +17,17 @@ need_command() {
     echo "'$1' is missing and could not be installed: install $2 and run this again." >&2
     exit 1
   }
+}
+
+# conda_prefix NAME PACKAGE...: installs from conda-forge under build/, once, and prints the folder.
+conda_prefix() {
+  local prefix=$PWD/build/toolchains/$1
+  if [[ ! -e $prefix/.complete ]]; then
+    command -v micromamba >/dev/null || { echo "Install micromamba to get ${*:2}." >&2; return 1; }
+    echo "Installing ${*:2}" >&2
+    micromamba create --yes --quiet --root-prefix "$PWD/build/toolchains/cache" --prefix "$prefix" \
+      --override-channels --channel conda-forge "${@:2}" >&2 || return 1
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
 }

@@ -30,7 +30,8 @@ struct matrix {
 };
 
 template <class Managed>
-constexpr const char* capsule_name = std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
+constexpr const char* capsule_name =
+    std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
 
 /// A consumer takes the tensor by renaming the capsule. If none did, the capsule deletes it.
 template <class Managed>
@@ -38,7 +39,8 @@ py::capsule to_capsule(const matrix& self, gc::stream_ref consumer) {
   auto tensor = gc::to_dlpack<Managed>(consumer, self.cells, self.owner);
   py::capsule result(tensor.get(), capsule_name<Managed>, [](PyObject* capsule) {
     if (PyCapsule_IsValid(capsule, capsule_name<Managed>) == 0) return;
-    const gc::unique_dlpack<Managed> unused(static_cast<Managed*>(PyCapsule_GetPointer(capsule, capsule_name<Managed>)));
+    const gc::unique_dlpack<Managed> unused(
+        static_cast<Managed*>(PyCapsule_GetPointer(capsule, capsule_name<Managed>)));
   });
   static_cast<void>(tensor.release());
   return result;
@@ -59,20 +61,25 @@ py::capsule to_python(const matrix& self, std::optional<std::intptr_t> stream,
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto handle = reinterpret_cast<gc::stream_ref::native_handle_type>(stream.value_or(1));
   const gc::stream_ref consumer = stream == -1 ? module_stream() : gc::stream_ref(handle);
-  return max_version && max_version->first >= 1 ? to_capsule<DLManagedTensorVersioned>(self, consumer)
-                                                : to_capsule<DLManagedTensor>(self, consumer);
+  return max_version && max_version->first >= 1
+             ? to_capsule<DLManagedTensorVersioned>(self, consumer)
+             : to_capsule<DLManagedTensor>(self, consumer);
 }
 
 matrix from_python(const py::object& source) {
-  const bool is_on_cpu = py::int_(source.attr("__dlpack_device__")()[py::int_(0)]).cast<int>() == kDLCPU;
+  const bool is_on_cpu =
+      py::int_(source.attr("__dlpack_device__")()[py::int_(0)]).cast<int>() == kDLCPU;
   std::optional<std::intptr_t> stream;
   if (!is_on_cpu) stream = reinterpret_cast<std::intptr_t>(module_stream().get());
-  const py::object capsule = source.attr("__dlpack__")("stream"_a = stream, "max_version"_a = py::make_tuple(1, 0));
-  gc::unique_dlpack<> tensor(static_cast<DLManagedTensorVersioned*>(PyCapsule_GetPointer(capsule.ptr(), capsule_name<DLManagedTensorVersioned>)));
+  const py::object capsule =
+      source.attr("__dlpack__")("stream"_a = stream, "max_version"_a = py::make_tuple(1, 0));
+  gc::unique_dlpack<> tensor(static_cast<DLManagedTensorVersioned*>(
+      PyCapsule_GetPointer(capsule.ptr(), capsule_name<DLManagedTensorVersioned>)));
   if (!tensor) throw py::error_already_set();
   PyCapsule_SetName(capsule.ptr(), "used_dltensor_versioned");
   using view = gc::matrix_view<float>;
-  return matrix(std::make_shared<gc::imported_tensor<view>>(gc::from_dlpack<view>(module_stream(), std::move(tensor))));
+  return matrix(std::make_shared<gc::imported_tensor<view>>(
+      gc::from_dlpack<view>(module_stream(), std::move(tensor))));
 }
 
 }  // namespace
@@ -86,8 +93,8 @@ PYBIND11_MODULE(pitched, module) {
       .def("fill", [](const matrix& self, float value) { gc::fill(self.cells, value); })
       .def("values", [](const matrix& self) { return gc::to_host(self.cells); })
       .def("__dlpack_device__", device_of)
-      .def("__dlpack__", to_python, py::kw_only(), "stream"_a = py::none(), "max_version"_a = py::none(),
-           "dl_device"_a = py::none(), "copy"_a = py::none());
+      .def("__dlpack__", to_python, py::kw_only(), "stream"_a = py::none(),
+           "max_version"_a = py::none(), "dl_device"_a = py::none(), "copy"_a = py::none());
   module.def("from_dlpack", from_python);
   module.def("bytes_in_use", [] { return gc::device_pool::current().statistics().in_use; });
   module.attr("on_gpu") = GPUCONTAINERS_CUDA_BACKEND != 0;

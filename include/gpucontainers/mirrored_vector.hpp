@@ -298,10 +298,10 @@ class mirrored_vector {
     const auto copy_of = [&](const auto& side) {
       using vector = detail::remove_cvref_t<decltype(side)>;
       using traits = std::allocator_traits<typename vector::allocator_type>;
-      vector copy(traits::select_on_container_copy_construction(side.get_allocator()));
-      if (on.is_ordered) copy.set_stream(on.stream());
-      copy = side;
-      return copy;
+      vector result(traits::select_on_container_copy_construction(side.get_allocator()));
+      if (on.is_ordered) result.set_stream(on.stream());
+      result = side;
+      return result;
     };
     const std::lock_guard<std::mutex> lock(reading_);
     return {copy_of(core_.host), copy_of(core_.device), core_.states, core_.filler};

@@ -33,7 +33,8 @@ std::string refusal(const Spoil& spoil) {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("tensors describe vectors, matrices, volumes and views in place", M, TENSOR_KINDS) {
+TEST_CASE_TEMPLATE("tensors describe vectors, matrices, volumes and views in place", M,
+                   TENSOR_KINDS) {
   gc::pitched_volume<double> volume(2, 3, 5);
   const auto whole = gc::to_dlpack<M>(volume);
   CHECK(whole->dl_tensor.data == volume.data().get());
@@ -45,7 +46,9 @@ TEST_CASE_TEMPLATE("tensors describe vectors, matrices, volumes and views in pla
   CHECK(layout_of(gc::to_dlpack<M>(volume.plane(1).col(2))->dl_tensor) == longs{3, 8});
   CHECK(gc::to_dlpack<M>(gc::device_vector<bool>())->dl_tensor.shape[0] == 0);
 
-  const auto memory_of = [](auto vector) { return gc::to_dlpack<M>(vector)->dl_tensor.device.device_type; };
+  const auto memory_of = [](auto vector) {
+    return gc::to_dlpack<M>(vector)->dl_tensor.device.device_type;
+  };
   CHECK(memory_of(gc::host_vector<int>(1)) == kDLCPU);
   CHECK(memory_of(gc::pinned_vector<int>(1)) == (test::on_gpu ? kDLCUDAHost : kDLCPU));
   CHECK(memory_of(gc::universal_vector<int>(1)) == (test::on_gpu ? kDLCUDAManaged : kDLCPU));
@@ -58,23 +61,28 @@ TEST_CASE_TEMPLATE("a round trip copies nothing and frees once", M, TENSOR_KINDS
     const auto back = gc::from_dlpack<gc::matrix_view<int>>(gc::to_dlpack<M>(std::move(matrix)));
     CHECK(back.view().data() == address);
     CHECK(gc::to_host(back) == test::iota(6, 1));
-    const auto turned = gc::from_dlpack<gc::strided_matrix_view<int>>(gc::to_dlpack<M>(back.view().transposed()));
+    const auto turned =
+        gc::from_dlpack<gc::strided_matrix_view<int>>(gc::to_dlpack<M>(back.view().transposed()));
     CHECK(gc::to_host(turned) == test::ints{1, 4, 2, 5, 3, 6});
 
     const auto volume = std::make_shared<gc::pitched_volume<int>>(2, 2, 2, 7);
-    const auto block = gc::from_dlpack<gc::volume_view<const int>>(gc::to_dlpack<M>(volume->block(0, 1, 1, 2, 1, 1), volume));
+    const auto block = gc::from_dlpack<gc::volume_view<const int>>(
+        gc::to_dlpack<M>(volume->block(0, 1, 1, 2, 1, 1), volume));
     CHECK(gc::to_host(block) == test::ints{7, 7});
     CHECK(volume.use_count() == 2);
 
-    auto vector = gc::from_dlpack<gc::device_vector<int>>(gc::to_dlpack<M>(gc::device_vector<int>{1, 2}));
+    auto vector =
+        gc::from_dlpack<gc::device_vector<int>>(gc::to_dlpack<M>(gc::device_vector<int>{1, 2}));
     vector.push_back(3);
     CHECK(vector == test::ints{1, 2, 3});
-    CHECK(gc::from_dlpack<gc::device_vector<int>>(gc::to_dlpack<M>(gc::device_vector<int>())).empty());
+    CHECK(gc::from_dlpack<gc::device_vector<int>>(gc::to_dlpack<M>(gc::device_vector<int>()))
+              .empty());
   }
   CHECK(test::pool_bytes_in_use() == 0);
 }
 
-TEST_CASE_TEMPLATE("a tensor hands its work over, and outlives the producer's stream", M, TENSOR_KINDS) {
+TEST_CASE_TEMPLATE("a tensor hands its work over, and outlives the producer's stream", M,
+                   TENSOR_KINDS) {
   const gc::stream consumer(gc::non_blocking);
   gc::device_vector<int> result(consumer, 4);
   std::optional<gc::stream> producer(std::in_place, gc::non_blocking);
@@ -96,7 +104,8 @@ TEST_CASE("an imported tensor is given back only after its stream's work") {
   const gc::stream stream(gc::non_blocking);
   gc::device_vector<int> lent(4);
   {
-    const auto held = gc::from_dlpack<gc::device_span<int>>(stream, gc::to_dlpack<DLManagedTensor>(stream, lent));
+    const auto held =
+        gc::from_dlpack<gc::device_span<int>>(stream, gc::to_dlpack<DLManagedTensor>(stream, lent));
     CHECK(held.view().stream() == stream.get());
     test::fill_late(stream, held.view().data().get(), 4, 5);
   }
@@ -106,8 +115,10 @@ TEST_CASE("an imported tensor is given back only after its stream's work") {
 TEST_CASE("missing strides and a byte offset are honoured") {
   int cells[] = {0, 1, 2, 3, 4, 5, 6};
   std::int64_t shape[] = {2, 3};
-  DLManagedTensor tensor{{cells, {kDLCPU, 0}, 2, gc::dlpack_type<int>, shape, nullptr, sizeof(int)}, nullptr, nullptr};
-  const auto held = gc::from_dlpack<gc::matrix_view<int, gc::memory_space::pageable>>(gc::unique_dlpack<DLManagedTensor>(&tensor));
+  DLManagedTensor tensor{
+      {cells, {kDLCPU, 0}, 2, gc::dlpack_type<int>, shape, nullptr, sizeof(int)}, nullptr, nullptr};
+  const auto held = gc::from_dlpack<gc::matrix_view<int, gc::memory_space::pageable>>(
+      gc::unique_dlpack<DLManagedTensor>(&tensor));
   CHECK(held.view()(1, 0) == 4);
 }
 
@@ -118,20 +129,23 @@ TEST_CASE("a tensor that does not fit is refused by name, and stays with the cal
   CHECK(contains(refusal<gc::device_vector<int>>(as_it_is), "has 2 axes, not 1"));
   CHECK(contains(refusal([](DLTensor& t) { t.dtype.lanes = 4; }), "holds int32x4"));
   CHECK(contains(refusal([](DLTensor& t) { t.device.device_type = kDLROCM; }), "device type 10"));
-  CHECK(contains(refusal([](DLTensor& t) { t.strides[1] = 2; }), "axis 1 of the tensor has extent 4 and stride 2"));
+  CHECK(contains(refusal([](DLTensor& t) { t.strides[1] = 2; }),
+                 "axis 1 of the tensor has extent 4 and stride 2"));
   CHECK(contains(refusal([](DLTensor& t) { t.strides[0] = -8; }), "stride -8"));
   CHECK(contains(refusal([](DLTensor& t) { t.shape[0] = -1; }), "extent -1"));
   CHECK(contains(refusal([](DLTensor& t) { t.strides[0] = 0; }), "cells overlap"));
   CHECK(contains(refusal([](DLTensor& t) { t.strides[0] = 3; }), "a stride of 3 is under 4"));
   CHECK(contains(refusal([](DLTensor& t) { t.byte_offset = 1; }), "not aligned to 4 bytes"));
   if (test::on_gpu) {
-    CHECK(contains(refusal([](DLTensor& t) { t.device.device_type = kDLCPU; }), "in CPU memory, not CUDA device memory"));
+    CHECK(contains(refusal([](DLTensor& t) { t.device.device_type = kDLCPU; }),
+                   "in CPU memory, not CUDA device memory"));
     CHECK(contains(refusal([](DLTensor& t) { t.device.device_id = 5; }), "on device 5"));
   }
   using pair = std::complex<float>;
   pair cells[5];
   const gc::matrix_view<pair, gc::memory_space::pageable> odd_pitch(cells, 2, 2, 20);
-  CHECK_THROWS_AS(static_cast<void>(gc::to_dlpack<DLManagedTensor>(odd_pitch)), std::invalid_argument);
+  CHECK_THROWS_AS(static_cast<void>(gc::to_dlpack<DLManagedTensor>(odd_pitch)),
+                  std::invalid_argument);
 }
 
 #ifdef DLPACK_MAJOR_VERSION
@@ -139,7 +153,9 @@ TEST_CASE("const elements travel as read-only, and a later major version is refu
   const gc::device_vector<int> v{1, 2};
   auto tensor = gc::to_dlpack(v);
   CHECK(tensor->flags == DLPACK_FLAG_BITMASK_READ_ONLY);
-  const auto as_writable = [&] { static_cast<void>(gc::from_dlpack<gc::device_span<int>>(std::move(tensor))); };
+  const auto as_writable = [&] {
+    static_cast<void>(gc::from_dlpack<gc::device_span<int>>(std::move(tensor)));
+  };
   CHECK(test::contains(test::message_of<std::invalid_argument>(as_writable), "read-only"));
   tensor->version.major = 2;
   CHECK(test::contains(test::message_of<std::invalid_argument>(as_writable), "version 2"));

@@ -18,8 +18,9 @@ TEST_CASE("cuBLAS multiplies a block by a column, on their stream") {
   const float one = 1;
   const float zero = 0;
   CHECK(cublasSetStream(blas, stream) == CUBLAS_STATUS_SUCCESS);
-  CHECK(cublasSgemv(blas, CUBLAS_OP_T, 2, 3, &one, block.data().get(), leading, m.col(3).data().get(),
-                    leading, &zero, product.data().get(), 1) == CUBLAS_STATUS_SUCCESS);
+  CHECK(cublasSgemv(blas, CUBLAS_OP_T, 2, 3, &one, block.data().get(), leading,
+                    m.col(3).data().get(), leading, &zero, product.data().get(),
+                    1) == CUBLAS_STATUS_SUCCESS);
   CHECK(product == std::vector<float>{210, 430, 650});
   cublasDestroy(blas);
 }
@@ -31,7 +32,8 @@ TEST_CASE("cuFFT transforms a padded matrix in place, with a vector as its work 
   std::vector<complex> wave;
   for (std::size_t i = 0; i < rows * cols; ++i) {
     const std::size_t row = i / cols;
-    const float turns = 2.F * static_cast<float>(row) / rows + 5.F * static_cast<float>(i % cols) / cols;
+    const float turns =
+        2.F * static_cast<float>(row) / rows + 5.F * static_cast<float>(i % cols) / cols;
     wave.push_back(std::polar(1.F, 2 * std::acos(-1.F) * turns));
   }
   const gc::stream stream(gc::non_blocking);
@@ -45,7 +47,8 @@ TEST_CASE("cuFFT transforms a padded matrix in place, with a vector as its work 
   std::size_t work_bytes = 0;
   REQUIRE(cufftCreate(&plan) == CUFFT_SUCCESS);
   CHECK(cufftSetAutoAllocation(plan, 0) == CUFFT_SUCCESS);
-  CHECK(cufftMakePlanMany(plan, 2, extents, padded, 1, padded[0] * padded[1], padded, 1, padded[0] * padded[1], CUFFT_C2C, 1, &work_bytes) == CUFFT_SUCCESS);
+  CHECK(cufftMakePlanMany(plan, 2, extents, padded, 1, padded[0] * padded[1], padded, 1,
+                          padded[0] * padded[1], CUFFT_C2C, 1, &work_bytes) == CUFFT_SUCCESS);
   gc::device_vector<char> work(stream, work_bytes + 1, gc::no_init);
   CHECK(cufftSetWorkArea(plan, work.data().get()) == CUFFT_SUCCESS);
   CHECK(cufftSetStream(plan, stream) == CUFFT_SUCCESS);

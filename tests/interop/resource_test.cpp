@@ -26,7 +26,9 @@ struct logged {
 
 template <class Pool>
 struct blocking_resource : logged<Pool> {
-  void* allocate(std::size_t bytes, std::size_t alignment) { return this->note('a').allocate_sync(bytes, alignment); }
+  void* allocate(std::size_t bytes, std::size_t alignment) {
+    return this->note('a').allocate_sync(bytes, alignment);
+  }
   void deallocate(void* block, std::size_t bytes, std::size_t alignment) {
     this->note('f').deallocate_sync(block, bytes, alignment);
   }
@@ -37,14 +39,17 @@ struct old_resource : blocking_resource<Pool> {
   void* allocate_async(std::size_t bytes, std::size_t alignment, gc::stream_ref stream) {
     return this->note('A').allocate(stream, bytes, alignment);
   }
-  void deallocate_async(void* block, std::size_t bytes, std::size_t alignment, gc::stream_ref stream) {
+  void deallocate_async(void* block, std::size_t bytes, std::size_t alignment,
+                        gc::stream_ref stream) {
     this->note('F').deallocate(stream, block, bytes, alignment);
   }
 };
 
 template <class Pool>
 struct new_resource : logged<Pool> {
-  void* allocate_sync(std::size_t bytes, std::size_t alignment) { return this->note('a').allocate_sync(bytes, alignment); }
+  void* allocate_sync(std::size_t bytes, std::size_t alignment) {
+    return this->note('a').allocate_sync(bytes, alignment);
+  }
   void deallocate_sync(void* block, std::size_t bytes, std::size_t alignment) {
     this->note('f').deallocate_sync(block, bytes, alignment);
   }
@@ -79,7 +84,8 @@ TEST_CASE("resources of both generations are used in stream order") {
 
 TEST_CASE("memory that the CPU writes is not allocated in stream order") {
   CHECK(calls_of_one_vector<gc::pinned_vector, old_resource<gc::pinned_pool_resource>>() == "aF");
-  CHECK(calls_of_one_vector<gc::universal_vector, new_resource<gc::managed_pool_resource>>() == "aF");
+  CHECK(calls_of_one_vector<gc::universal_vector, new_resource<gc::managed_pool_resource>>() ==
+        "aF");
 }
 
 TEST_CASE("resources back matrices, mirrors and host vectors") {
@@ -94,7 +100,8 @@ TEST_CASE("resources back matrices, mirrors and host vectors") {
 
   alignas(int) char bytes[64];
   std::pmr::monotonic_buffer_resource arena(bytes, sizeof bytes);
-  const gc::host_vector<int, gc::resource_allocator<int, std::pmr::memory_resource*>> v(4, 1, &arena);
+  const gc::host_vector<int, gc::resource_allocator<int, std::pmr::memory_resource*>> v(4, 1,
+                                                                                        &arena);
   CHECK(static_cast<const void*>(v.data()) == bytes);
 }
 
@@ -129,10 +136,12 @@ TEST_CASE("our pools go through libcu++'s own wrappers and back") {
   using cuda::mr::device_accessible;
   using cuda::mr::host_accessible;
 #if THRUST_VERSION >= 300100
-  static_assert(cuda::mr::resource_with<gc::pinned_pool_resource, device_accessible, host_accessible>);
+  static_assert(
+      cuda::mr::resource_with<gc::pinned_pool_resource, device_accessible, host_accessible>);
   using reference = cuda::mr::resource_ref<device_accessible>;
 #else
-  static_assert(cuda::mr::async_resource_with<gc::pinned_pool_resource, device_accessible, host_accessible>);
+  static_assert(
+      cuda::mr::async_resource_with<gc::pinned_pool_resource, device_accessible, host_accessible>);
   using reference = cuda::mr::async_resource_ref<device_accessible>;
 #endif
   static_assert(!cuda::has_property<gc::device_pool_resource, host_accessible>);
@@ -155,7 +164,8 @@ TEST_CASE("libcu++'s pools back our containers, and ours back its buffer") {
   const auto pool = cuda::device_default_memory_pool(cuda::device_ref(0));
   using allocator = gc::resource_allocator<int, cuda::device_memory_pool_ref>;
   CHECK(test::values(gc::device_vector<int, allocator>(stream, 2, 3, pool)) == test::ints{3, 3});
-  const cuda::device_buffer<int> buffer(cuda::stream_ref(stream.get()), gc::device_pool_resource(), 10, cuda::no_init);
+  const cuda::device_buffer<int> buffer(cuda::stream_ref(stream.get()), gc::device_pool_resource(),
+                                        10, cuda::no_init);
   CHECK(test::pool_bytes_in_use() == buffer.size() * sizeof(int));
 }
 #endif

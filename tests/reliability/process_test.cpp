@@ -1,12 +1,12 @@
 // What only a whole process can show. The argument names a scenario, which must end with status 0
 // and print nothing.
 #include <cstdio>
+#include <gpucontainers/gpucontainers.hpp>
 #include <map>
 #include <string>
 #include <thread>
 
 #include "support/slow_work.hpp"
-#include <gpucontainers/gpucontainers.hpp>
 
 namespace gc = gpucontainers;
 
@@ -117,7 +117,8 @@ bool no_gpu() {
   return ordered == global.pooled && says_so([] { global.pooled.resize(1); }) &&
          says_so([] { global.unpooled.resize(1); }) && says_so([] { global.mapped.resize(1); }) &&
          says_so([] { global.pinned.resize(1); }) && says_so([] { global.managed.resize(1); }) &&
-         says_so([] { global.matrix.resize(1, 1); }) && says_so([] { global.mirror.push_back(1); }) &&
+         says_so([] { global.matrix.resize(1, 1); }) &&
+         says_so([] { global.mirror.push_back(1); }) &&
          says_so([] { global.standard.resize(1); }) && says_so([] { global.mark.record({}); }) &&
          says_so([] { const gc::stream stream; });
 }
@@ -127,14 +128,15 @@ bool no_gpu() {
 }  // namespace
 
 int main(int /*count*/, char** arguments) try {
-  const std::map<std::string, bool (*)()> scenarios{
+  const std::map<std::string, bool (*)()> scenarios {
 #if GPUCONTAINERS_CUDA_BACKEND
-      {"reset", reset_before_returning},
-      {"reset_and_go_on", reset_and_go_on},
-      {"kernel_fault", kernel_fault},
-      {"no_gpu", no_gpu},
+    {"reset", reset_before_returning}, {"reset_and_go_on", reset_and_go_on},
+        {"kernel_fault", kernel_fault}, {"no_gpu", no_gpu},
 #endif
-      {"exit", fill_every_storage_class}};
+    {
+      "exit", fill_every_storage_class
+    }
+  };
   return scenarios.at(arguments[1])() ? 0 : 1;
 } catch (const std::exception& error) {
   std::puts(error.what());

@@ -16,7 +16,8 @@ gc::activity activity_of(const Action& action) {
 
 TEST_CASE("the counters tell a loop over elements from one transfer") {
   gc::device_vector<int> v = test::iota(100);
-  const gc::activity loop = activity_of([&] { CHECK(std::accumulate(v.begin(), v.end(), 0) == 4950); });
+  const gc::activity loop =
+      activity_of([&] { CHECK(std::accumulate(v.begin(), v.end(), 0) == 4950); });
   CHECK(loop.element_reads == 100);
   CHECK(loop.waits == (test::on_gpu ? 100 : 0));
   CHECK(activity_of([&] { std::fill_n(v.begin(), 7, 1); }).element_writes == 7);

@@ -19,7 +19,8 @@ const allocation* block_of(machine& gpu, const touch& used) {
   const allocation* const block = gpu.find(used.first);
   const allocation* const last = gpu.find(static_cast<const char*>(used.first) + used.bytes - 1);
   if (block != nullptr && block->is_freed) gpu.violation("a freed block is used");
-  if (block != last && (block == nullptr || last == nullptr || last->origin != allocation::mapped)) {
+  if (block != last &&
+      (block == nullptr || last == nullptr || last->origin != allocation::mapped)) {
     gpu.violation("a copy or fill leaves its block");
   }
   return block;

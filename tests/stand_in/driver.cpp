@@ -103,7 +103,8 @@ CUresult unreserve(CUdeviceptr first, std::size_t bytes) {
 CUresult create(CUmemGenericAllocationHandle* pages, std::size_t bytes,
                 const CUmemAllocationProp* properties, unsigned long long /*flags*/) {
   *pages = static_cast<CUmemGenericAllocationHandle>(properties->location.id);
-  return is_failing(call::allocation) || bytes > device_bytes - machine::access()->devices[*pages].used
+  return is_failing(call::allocation) ||
+                 bytes > device_bytes - machine::access()->devices[*pages].used
              ? CUDA_ERROR_OUT_OF_MEMORY
              : CUDA_SUCCESS;
 }

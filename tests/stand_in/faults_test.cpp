@@ -14,7 +14,8 @@ std::size_t resources() {
   gc::block_pool::pinned().release();
   gc::block_pool::managed().release();
   return stand_in::live_resources() + test::pool_bytes_in_use() +
-         gc::block_pool::pinned().statistics().in_use + gc::block_pool::managed().statistics().in_use;
+         gc::block_pool::pinned().statistics().in_use +
+         gc::block_pool::managed().statistics().in_use;
 }
 
 /// Calls `run(fault)` and `run(fault, stream)` for each kind of fault.

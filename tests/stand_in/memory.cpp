@@ -132,7 +132,8 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* gr
   return cudaSuccess;
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*threshold*/, void* bytes) {
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*threshold*/,
+                                    void* bytes) {
   machine::access()->devices[device_of(pool)].pool_threshold = *static_cast<std::uint64_t*>(bytes);
   return cudaSuccess;
 }

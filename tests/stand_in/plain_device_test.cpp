@@ -23,6 +23,7 @@ TEST_CASE("what the device lacks gets a clear error") {
   const gc::detail::device_guard guard(stand_in::plain_device);
   CHECK(test::contains(test::message_of<gc::cuda_error>([] { test::virtual_vector(1); }),
                        "needs virtual memory management"));
-  CHECK(test::message_of<std::invalid_argument>([] { gc::device_pool::current().grant_access(0); }) ==
-        "gpucontainers: device 0 cannot access the memory of device 2");
+  CHECK(test::message_of<std::invalid_argument>([] {
+          gc::device_pool::current().grant_access(0);
+        }) == "gpucontainers: device 0 cannot access the memory of device 2");
 }

@@ -69,7 +69,7 @@ bool starts_with(const Container& container, int value) {
 
 }  // namespace test
 
-#define DEVICE_CONTAINERS                                                                   \
+#define DEVICE_CONTAINERS                                                                          \
   gc::device_vector<int>, test::unpooled_vector, test::virtual_vector, test::matrix, test::volume, \
       test::mirror
 #define EVERY_CONTAINER DEVICE_CONTAINERS, gc::pinned_vector<int>, gc::universal_vector<int>

@@ -45,8 +45,8 @@ class fault_trial {
       Container container = make_();
       return changed(container);
     }();
-    const bool stays = kept == promise::unchanged ||
-                       (kept != promise::valid && !fault_.is_element_failure);
+    const bool stays =
+        kept == promise::unchanged || (kept != promise::valid && !fault_.is_element_failure);
     for (std::size_t k = 0, has_failed = 1; has_failed != 0; ++k) {
       CAPTURE(k);
       const std::size_t resources = fault_.resources();

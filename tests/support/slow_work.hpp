@@ -21,7 +21,8 @@ void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::
 /// Whether a held stream is still held, which shows that nothing has waited for it. A checker may
 /// run kernels one at a time.
 inline bool is_still_held(gpucontainers::stream_ref stream) {
-  return gpucontainers::detail::backend::device_is_host || is_under_a_checker() || !stream.is_done();
+  return gpucontainers::detail::backend::device_is_host || is_under_a_checker() ||
+         !stream.is_done();
 }
 
 }  // namespace test

@@ -108,31 +108,43 @@ class basic_grid {
   }
 
   // These are the view's. None waits; `at` and `block` throw `std::out_of_range`.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept { return {cells_.begin(), shape_}; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept { return {cells_.begin(), shape_}; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
+    return {cells_.begin(), shape_};
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept {
+    return {cells_.begin(), shape_};
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept { return view().rows(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type cols() const noexcept { return view().cols(); }
   /// In bytes.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type pitch() const noexcept { return view().pitch(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type pitch() const noexcept {
+    return view().pitch();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return view().size(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() noexcept { return view().data(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() const noexcept { return view().data(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept { return view().begin(); }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept { return view().begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept {
+    return view().begin();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return view().end(); }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept { return view().end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept {
+    return view().end();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
 
-#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                                          \
-  template <class... Index>                                                             \
-  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)->decltype(view_type().member(indices...)) {             \
-    return view().member(indices...);                                                   \
-  }                                                                                     \
-  template <class... Index>                                                             \
-  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices) const->decltype(const_view_type().member(indices...)) { \
-    return view().member(indices...);                                                   \
+#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      ->decltype(view_type().member(indices...)) {            \
+    return view().member(indices...);                         \
+  }                                                           \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      const->decltype(const_view_type().member(indices...)) { \
+    return view().member(indices...);                         \
   }
   GPUCONTAINERS_DETAIL_FROM_VIEW(operator())
   GPUCONTAINERS_DETAIL_FROM_VIEW(at)

@@ -261,14 +261,19 @@ class basic_vector {
     check_access(index, size());
     return *at_offset(index);
   }
-  GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const noexcept(!is_checked) {
+  GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const
+      noexcept(!is_checked) {
     check_access(index, size());
     return *const_iterator(at_offset(index));
   }
   GPUCONTAINERS_HOST_DEVICE reference front() noexcept(!is_checked) { return (*this)[0]; }
-  GPUCONTAINERS_HOST_DEVICE const_reference front() const noexcept(!is_checked) { return (*this)[0]; }
+  GPUCONTAINERS_HOST_DEVICE const_reference front() const noexcept(!is_checked) {
+    return (*this)[0];
+  }
   GPUCONTAINERS_HOST_DEVICE reference back() noexcept(!is_checked) { return (*this)[size() - 1]; }
-  GPUCONTAINERS_HOST_DEVICE const_reference back() const noexcept(!is_checked) { return (*this)[size() - 1]; }
+  GPUCONTAINERS_HOST_DEVICE const_reference back() const noexcept(!is_checked) {
+    return (*this)[size() - 1];
+  }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
     refuse_device_code<space>();

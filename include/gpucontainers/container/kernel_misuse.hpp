@@ -5,7 +5,8 @@
 #include <gpucontainers/runtime/config.hpp>
 
 #ifdef __CUDACC__
-// Never defined. Only the assembler knows what a kernel really reaches, and its error gives this name.
+// Never defined. Only the assembler knows what a kernel really reaches, and its error gives this
+// name.
 extern "C" __device__ void gpucontainers_error_pass_the_kernel_a_view_and_not_the_container();
 #endif
 

@@ -95,7 +95,8 @@ struct mirror_core {
     if (count <= states.size()) return states.resize(count, fresh_on::neither);
     host_scratch<T> poison(is_checked ? 1 : 0);
     if (is_checked && value == nullptr) {
-      value = static_cast<T*>(std::memset(static_cast<void*>(poison.get()), poison_byte, sizeof(T)));
+      value =
+          static_cast<T*>(std::memset(static_cast<void*>(poison.get()), poison_byte, sizeof(T)));
     }
     const std::optional<T> wanted = value != nullptr ? std::optional<T>(*value) : std::nullopt;
     const bool differs = filler && wanted && std::memcmp(&*filler, &*wanted, sizeof(T)) != 0;

@@ -11,8 +11,11 @@
 namespace gpucontainers {
 namespace detail {
 
-template <class T, class = decltype(std::declval<std::ostream&>() << std::declval<const T&>())>
-using if_printable = int;
+template <class T>
+using print_call = decltype(std::declval<std::ostream&>() << std::declval<const T&>());
+
+template <class T>
+using if_printable = require<is_detected<print_call, T>>;
 
 template <class It>
 inline constexpr bool is_own_iterator = false;
@@ -31,8 +34,8 @@ inline std::string separator_before(std::size_t index, const box& shape, std::si
 
 }  // namespace detail
 
-/// Prints any of our containers, views or adaptors in nested brackets, a row to a line; the stream's
-/// width applies to each element. Waits for the range's stream. Throws `cuda_error`.
+/// Prints any of our containers, views or adaptors in nested brackets, a row to a line; the
+/// stream's width applies to each element. Waits for the range's stream. Throws `cuda_error`.
 template <class Range, class It = detail::iterator_of<const Range>,
           detail::require<detail::is_own_iterator<It>> = 0,
           detail::if_printable<detail::value_type_of<It>> = 0>
@@ -48,18 +51,19 @@ std::ostream& operator<<(std::ostream& out, const Range& range) {
   }
   const std::streamsize width = out.width(0);
   out << std::string(rank, '[');
-  detail::read_on_host(range.begin(), count, [&](auto cell, std::size_t offset, std::size_t length) {
-    for (std::size_t i = offset; i < offset + length; ++i, ++cell) {
-      if (i != 0) out << detail::separator_before(i, shape, rank);
-      out.width(width);
-      // One-byte integers are pixels more often than letters.
-      if constexpr (std::is_integral_v<detail::value_type_of<It>>) {
-        out << +*cell;
-      } else {
-        out << *cell;
-      }
-    }
-  });
+  detail::read_on_host(range.begin(), count,
+                       [&](auto cell, std::size_t offset, std::size_t length) {
+                         for (std::size_t i = offset; i < offset + length; ++i, ++cell) {
+                           if (i != 0) out << detail::separator_before(i, shape, rank);
+                           out.width(width);
+                           // One-byte integers are pixels more often than letters.
+                           if constexpr (std::is_integral_v<detail::value_type_of<It>>) {
+                             out << +*cell;
+                           } else {
+                             out << *cell;
+                           }
+                         }
+                       });
   return out << std::string(rank, ']');
 }
 

@@ -125,8 +125,8 @@ class storage {
     }
   }
 
-  /// Lets go of a block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is gone,
-  /// and so is the memory unless a pool gave it.
+  /// Lets go of a block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is
+  /// gone, and so is the memory unless a pool gave it.
   GPUCONTAINERS_DETAIL_COLD void abandon(const block& old) noexcept {
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (always_names_stream && is_detected<reset_form, A>) {
@@ -208,7 +208,8 @@ class storage {
       std::optional<backend::beside_capture> relaxed;
       if (capture != 0) relaxed.emplace();
       // The CPU is in no stream, so its memory has to be ready now.
-      const bool names_stream = always_names_stream || (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
+      const bool names_stream = always_names_stream ||
+                                (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
       block fresh = names_stream ? allocate(on.stream()) : allocate();
       fresh.capture = capture;
       fresh.context = context;

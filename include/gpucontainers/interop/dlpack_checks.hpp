@@ -11,17 +11,25 @@ namespace gpucontainers::detail {
 
 inline std::string name_of(DLDataType type) {
   constexpr const char* kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
-  const std::string kind = type.code < std::size(kinds) ? kinds[type.code] : "type code " + std::to_string(type.code) + ", bits ";
-  return kind + std::to_string(type.bits) + (type.lanes == 1 ? "" : 'x' + std::to_string(type.lanes));
+  const std::string kind = type.code < std::size(kinds)
+                               ? kinds[type.code]
+                               : "type code " + std::to_string(type.code) + ", bits ";
+  return kind + std::to_string(type.bits) +
+         (type.lanes == 1 ? "" : 'x' + std::to_string(type.lanes));
 }
 
 inline std::string name_of(DLDeviceType type) {
   switch (type) {
-    case kDLCPU: return "CPU";
-    case kDLCUDA: return "CUDA device";
-    case kDLCUDAHost: return "CUDA pinned";
-    case kDLCUDAManaged: return "CUDA managed";
-    default: return "DLPack device type " + std::to_string(type);
+    case kDLCPU:
+      return "CPU";
+    case kDLCUDA:
+      return "CUDA device";
+    case kDLCUDAHost:
+      return "CUDA pinned";
+    case kDLCUDAManaged:
+      return "CUDA managed";
+    default:
+      return "DLPack device type " + std::to_string(type);
   }
 }
 
@@ -45,8 +53,8 @@ void check_elements(const Managed& managed) {
 /// A device view takes pinned and managed memory too, as a kernel does.
 inline void check_memory(DLDevice held, memory_space space) {
   const DLDeviceType wanted = dlpack_device_type(space);
-  if (held.device_type == wanted ||
-      (wanted == kDLCUDA && (held.device_type == kDLCUDAHost || held.device_type == kDLCUDAManaged))) {
+  if (held.device_type == wanted || (wanted == kDLCUDA && (held.device_type == kDLCUDAHost ||
+                                                           held.device_type == kDLCUDAManaged))) {
     return;
   }
   throw_error<std::invalid_argument>("the tensor is in %s memory, not %s memory",
@@ -68,7 +76,8 @@ inline void check_cells_apart(const box& shape, std::size_t cell_bytes) {
   }
 }
 
-inline box checked_shape(const DLTensor& tensor, int rank, std::size_t cell_bytes, bool has_dense_rows) {
+inline box checked_shape(const DLTensor& tensor, int rank, std::size_t cell_bytes,
+                         bool has_dense_rows) {
   if (tensor.ndim != rank) {
     throw_error<std::invalid_argument>("the tensor has %d axes, not %d", tensor.ndim, rank);
   }
@@ -86,7 +95,8 @@ inline box checked_shape(const DLTensor& tensor, int rank, std::size_t cell_byte
           extent, stride);
     }
     shape.extent[slot] = static_cast<std::size_t>(extent);
-    shape.stride[slot] = is_stepped ? checked_product(static_cast<std::size_t>(stride), cell_bytes) : packed;
+    shape.stride[slot] =
+        is_stepped ? checked_product(static_cast<std::size_t>(stride), cell_bytes) : packed;
     packed = checked_product(shape.extent[slot], shape.stride[slot]);
   }
   if (!is_empty) check_cells_apart(shape, cell_bytes);

@@ -40,7 +40,11 @@ struct exported_tensor final : deferred_free {
     }
     managed.dl_tensor = {grid.empty() ? nullptr : first,
                          {dlpack_device_type(space), space == memory_space::device ? device : 0},
-                         Grid::rank, dlpack_type<typename Grid::value_type>, shape, strides, 0};
+                         Grid::rank,
+                         dlpack_type<typename Grid::value_type>,
+                         shape,
+                         strides,
+                         0};
     managed.manager_ctx = this;
     managed.deleter = finish;
     constexpr bool is_read_only = std::is_const_v<typename Grid::element_type>;
@@ -91,7 +95,7 @@ unique_dlpack<Managed> export_tensor(const std::optional<queue>& consumer, Sourc
 }
 
 template <class Source>
-using grid_of = decltype(as_grid(as_view(std::declval<Source&>())));
+using if_range = std::enable_if_t<is_range<Source>>;
 
 }  // namespace detail
 
@@ -103,7 +107,7 @@ using grid_of = decltype(as_grid(as_view(std::declval<Source&>())));
 ///
 /// Never waits. Throws `std::invalid_argument` for a pitch that is not a whole number of elements,
 /// and `cuda_error`; a container is then not moved from.
-template <class Managed = DLManagedTensorVersioned, class Source, class = detail::grid_of<Source>>
+template <class Managed = DLManagedTensorVersioned, class Source, class = detail::if_range<Source>>
 [[nodiscard]] unique_dlpack<Managed> to_dlpack(stream_ref consumer, Source&& source,
                                                std::shared_ptr<const void> owner = nullptr) {
   return detail::export_tensor<Managed>(detail::queue::ordered_on(consumer),
@@ -111,7 +115,7 @@ template <class Managed = DLManagedTensorVersioned, class Source, class = detail
 }
 
 /// The same for the CPU or any stream: it waits for the source's stream.
-template <class Managed = DLManagedTensorVersioned, class Source, class = detail::grid_of<Source>>
+template <class Managed = DLManagedTensorVersioned, class Source, class = detail::if_range<Source>>
 [[nodiscard]] unique_dlpack<Managed> to_dlpack(Source&& source,
                                                std::shared_ptr<const void> owner = nullptr) {
   return detail::export_tensor<Managed>({}, std::forward<Source>(source), std::move(owner));

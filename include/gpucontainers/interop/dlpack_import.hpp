@@ -11,21 +11,23 @@ namespace gpucontainers {
 namespace detail {
 
 template <class T, int Rank, memory_space Space, bool DenseRows, class Managed>
-grid_view<T, Rank, Space, DenseRows> view_of_tensor(const grid_view<T, Rank, Space, DenseRows>* /*type*/,
-                                                    queue on, const Managed& managed) {
+grid_view<T, Rank, Space, DenseRows> view_of_tensor(
+    const grid_view<T, Rank, Space, DenseRows>* /*type*/, queue on, const Managed& managed) {
   check_elements<T>(managed);
   const DLTensor& tensor = managed.dl_tensor;
   check_memory(tensor.device, Space);
   const box shape = checked_shape(tensor, Rank, sizeof(T), DenseRows);
-  char* const first = shape.size() == 0 ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
+  char* const first =
+      shape.size() == 0 ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
   if (reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0) {
     throw_error<std::invalid_argument>("the tensor's data at %p is not aligned to %zu bytes",
                                        static_cast<void*>(first), alignof(T));
   }
   if (tensor.device.device_type == kDLCUDA) {
     if (on.is_ordered && on.stream().device() != tensor.device.device_id) {
-      throw_error<std::invalid_argument>("the tensor is on device %d but the stream is on device %d",
-                                         tensor.device.device_id, on.stream().device());
+      throw_error<std::invalid_argument>(
+          "the tensor is on device %d but the stream is on device %d", tensor.device.device_id,
+          on.stream().device());
     }
     on.device = tensor.device.device_id;
   }
@@ -35,10 +37,10 @@ grid_view<T, Rank, Space, DenseRows> view_of_tensor(const grid_view<T, Rank, Spa
 template <class T, memory_space Space, class Managed>
 basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const queue& on,
                                     const Managed& managed) {
-  const auto line = view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
+  const auto line =
+      view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
   return {line.begin().base(), line.size()};
 }
-
 
 template <class Managed>
 struct held_tensor final : deferred_free {
@@ -50,7 +52,8 @@ struct release_after_work {
     const auto wait = [&] {
       const device_guard guard(on->device);
       if (backend::is_capturing(on->handle)) {
-        return backend::call_when_graph_ends(on->handle, deferred_free::make_due, std::exchange(held, nullptr));
+        return backend::call_when_graph_ends(on->handle, deferred_free::make_due,
+                                             std::exchange(held, nullptr));
       }
       on->is_ordered ? on->wait() : wait_for_device();
     };
@@ -94,17 +97,20 @@ template <class Target, class Managed>
 auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
   if (!tensor) throw std::invalid_argument("gpucontainers: the tensor is null");
   if constexpr (is_own_vector<Target>) {
-    const auto span = view_of_tensor(static_cast<typename Target::view_type*>(nullptr), on, *tensor);
+    const auto span =
+        view_of_tensor(static_cast<typename Target::view_type*>(nullptr), on, *tensor);
     Target result = on.is_ordered ? Target(on.stream()) : Target();
     if (span.empty()) {
       tensor.reset();
     } else {
-      result.adopt(span.raw().data(), span.size(), [held = tensor.get()](auto* /*first*/) { dlpack_deleter{}(held); });
+      result.adopt(span.raw().data(), span.size(),
+                   [held = tensor.get()](auto* /*first*/) { dlpack_deleter{}(held); });
       static_cast<void>(tensor.release());
     }
     return result;
   } else {
-    return imported_tensor<Target>(view_of_tensor(static_cast<Target*>(nullptr), on, *tensor), tensor);
+    return imported_tensor<Target>(view_of_tensor(static_cast<Target*>(nullptr), on, *tensor),
+                                   tensor);
   }
 }
 

@@ -47,8 +47,9 @@ constexpr std::uint8_t dlpack_code() {
   } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
     return kDLBfloat;
   } else {
-    static_assert(std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, __half>,
-                  "gpucontainers: DLPack has no name for this element type; specialise dlpack_type");
+    static_assert(
+        std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, __half>,
+        "gpucontainers: DLPack has no name for this element type; specialise dlpack_type");
     return kDLFloat;
   }
 }
@@ -65,7 +66,8 @@ grid_view<T, 1, Space, true> as_grid(const basic_span<T, Space>& span) noexcept 
   return {span.begin(), {{1, 1, span.size()}, {0, 0, sizeof(T)}}};
 }
 template <class T, int Rank, memory_space Space, bool DenseRows>
-grid_view<T, Rank, Space, DenseRows> as_grid(const grid_view<T, Rank, Space, DenseRows>& view) noexcept {
+grid_view<T, Rank, Space, DenseRows> as_grid(
+    const grid_view<T, Rank, Space, DenseRows>& view) noexcept {
   return view;
 }
 

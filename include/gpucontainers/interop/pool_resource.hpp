@@ -39,7 +39,9 @@ class pool_resource {
   /// @name From CCCL 3.1
   /// @{
   [[nodiscard]] void* allocate_sync(std::size_t bytes, std::size_t alignment = usual_alignment) {
-    if constexpr (Space == memory_space::pinned) {
+    if constexpr (is_device) {
+      return pool_->allocate_sync(bytes, alignment);
+    } else if constexpr (Space == memory_space::pinned) {
       return pool_->allocate(bytes, alignment, static_cast<unsigned>(pinned_flags::portable));
     } else {
       return pool_->allocate(bytes, alignment);
@@ -49,7 +51,7 @@ class pool_resource {
   void deallocate_sync(void* block, [[maybe_unused]] std::size_t bytes,
                        [[maybe_unused]] std::size_t alignment = usual_alignment) noexcept {
     if constexpr (is_device) {
-      pool_->deallocate(block, bytes, alignment);
+      pool_->deallocate_sync(block, bytes, alignment);
     } else {
       pool_->deallocate(block);
     }
@@ -80,7 +82,8 @@ class pool_resource {
     return allocate_sync(bytes, alignment);
   }
 
-  void deallocate(void* block, std::size_t bytes, std::size_t alignment = usual_alignment) noexcept {
+  void deallocate(void* block, std::size_t bytes,
+                  std::size_t alignment = usual_alignment) noexcept {
     deallocate_sync(block, bytes, alignment);
   }
 

@@ -29,13 +29,17 @@ template <class Resource, class Property>
 using property_call = decltype(get_property(std::declval<const Resource&>(), Property{}));
 
 template <class Resource>
-using new_blocking_call = decltype(std::declval<Resource&>().allocate_sync(std::size_t{}, std::size_t{}));
+using new_blocking_call =
+    decltype(std::declval<Resource&>().allocate_sync(std::size_t{}, std::size_t{}));
 template <class Resource>
-using old_blocking_call = decltype(std::declval<Resource&>().allocate(std::size_t{}, std::size_t{}));
+using old_blocking_call =
+    decltype(std::declval<Resource&>().allocate(std::size_t{}, std::size_t{}));
 template <class Resource>
-using new_stream_call = decltype(std::declval<Resource&>().allocate(backend::native_stream{}, std::size_t{}, std::size_t{}));
+using new_stream_call = decltype(std::declval<Resource&>().allocate(backend::native_stream{},
+                                                                    std::size_t{}, std::size_t{}));
 template <class Resource>
-using old_stream_call = decltype(std::declval<Resource&>().allocate_async(std::size_t{}, std::size_t{}, backend::native_stream{}));
+using old_stream_call = decltype(std::declval<Resource&>().allocate_async(
+    std::size_t{}, std::size_t{}, backend::native_stream{}));
 
 template <class Resource>
 inline constexpr bool is_resource =

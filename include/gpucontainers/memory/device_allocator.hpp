@@ -19,14 +19,16 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
   [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
     if (count == 0) return nullptr;
-    return device_ptr<T>(device_pool::current().allocate(checked_bytes<T>(count), alignment()));
+    return device_ptr<T>(
+        device_pool::current().allocate_sync(checked_bytes<T>(count), alignment()));
   }
 
   /// Waits for the whole device that holds the block, then gives it back. Never throws.
   void deallocate(device_ptr<T> block, std::size_t count) noexcept {
     if (!block || backend::is_exiting()) return;
     quietly([&] {
-      device_pool::of(backend::device_of_memory(block.get())).deallocate(block.get(), count * sizeof(T), alignment());
+      device_pool::of(backend::device_of_memory(block.get()))
+          .deallocate_sync(block.get(), count * sizeof(T), alignment());
     });
   }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpucontainers/memory/alignment.hpp>
+#include <gpucontainers/runtime/queue.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 #include <mutex>
 #include <set>
@@ -83,7 +84,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
 
   /// A block that any stream may use at once. Waits for the default stream, and throws as the
   /// stream form does.
-  [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
+  [[nodiscard]] void* allocate_sync(std::size_t bytes,
+                                    std::size_t alignment = alignof(std::max_align_t)) {
     detail::queue blocking;
     blocking.device = device_;
     void* block = nullptr;
@@ -94,7 +96,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   /// Waits for the whole device, then gives a block back. Never throws.
-  void deallocate(void* block, std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  void deallocate_sync(void* block, std::size_t bytes,
+                       std::size_t alignment = alignof(std::max_align_t)) noexcept {
     if (block == nullptr || detail::backend::is_exiting()) return;
     detail::quietly([&] {
       const detail::device_guard guard(device_);

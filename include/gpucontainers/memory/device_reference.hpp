@@ -189,7 +189,9 @@ class device_reference {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class From>
   GPUCONTAINERS_HOST_DEVICE const device_reference& store(From& value) const {
-    static_assert(!std::is_const_v<T>, "gpucontainers: cannot write to a const element; take a view of a container that is not const");
+    static_assert(!std::is_const_v<T>,
+                  "gpucontainers: cannot write to a const element; take a view of a container that "
+                  "is not const");
     struct on_host {
       static void store(const device_reference& to, From& from) {
         detail::store_element(to.queue_, to.address_, from);
@@ -206,7 +208,9 @@ class device_reference {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE const device_reference& copy_from(
       const device_reference<const T>& other) const {
-    static_assert(!std::is_const_v<T>, "gpucontainers: cannot write to a const element; take a view of a container that is not const");
+    static_assert(!std::is_const_v<T>,
+                  "gpucontainers: cannot write to a const element; take a view of a container that "
+                  "is not const");
     struct on_host {
       static void copy(const device_reference& to, const device_reference<const T>& from) {
         detail::copy_element(to.queue_, to.address_, from.queue_, from.address_);

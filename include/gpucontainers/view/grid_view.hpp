@@ -101,7 +101,8 @@ class grid_view {
   template <class Grid, detail::require<Space == memory_space::device &&
                                         detail::is_detected<detail::pageable_grid, Grid>> = 0>
   grid_view(Grid&& grid,  // NOLINT(bugprone-forwarding-reference-overload)
-            detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) = delete;
+            detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
+      delete;
 
   /// The number of cells along an axis, counted from the outermost.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type extent(int axis) const noexcept {
@@ -142,11 +143,13 @@ class grid_view {
 
   /// `view(row, col)`, or one index for each axis of another rank.
   template <class... Index, if_indices<Index...> = 0>
-  GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const noexcept(!detail::is_checked) {
+  GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const
+      noexcept(!detail::is_checked) {
     return *origin(&raw(indices...), queue_of(first_));
   }
   template <int R = Rank, if_rank<1, R> = 0>
-  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept(!detail::is_checked) {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
+      noexcept(!detail::is_checked) {
     return (*this)(index);
   }
   template <class... Index, if_indices<Index...> = 0>
@@ -156,7 +159,8 @@ class grid_view {
   }
   /// A cell as a plain `T&`, for member access and atomics in a kernel.
   template <class... Index, if_indices<Index...> = 0>
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const noexcept(!detail::is_checked) {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const
+      noexcept(!detail::is_checked) {
     if constexpr (detail::is_checked) check_indices(indices...);
     int axis = 0;
     size_type offset = 0;

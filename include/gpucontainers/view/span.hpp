@@ -99,7 +99,8 @@ class basic_span {
                                          (detail::is_detected<detail::own_pageable, Range> ||
                                           detail::is_detected<detail::standard_vector, Range>)> = 0>
   basic_span(Range&& range,  // NOLINT(bugprone-forwarding-reference-overload)
-             detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) = delete;
+             detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
+      delete;
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size_bytes() const noexcept {
@@ -127,12 +128,17 @@ class basic_span {
     return reverse_iterator(begin());
   }
 
-  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept(!detail::is_checked) {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
+      noexcept(!detail::is_checked) {
     detail::check_access(index, size_);
     return *at_offset(index);
   }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept(!detail::is_checked) { return (*this)[0]; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference back() const noexcept(!detail::is_checked) { return (*this)[size_ - 1]; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept(!detail::is_checked) {
+    return (*this)[0];
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference back() const noexcept(!detail::is_checked) {
+    return (*this)[size_ - 1];
+  }
 
   /// `count` elements from `offset`. Throws `std::out_of_range`; in device code it traps.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span subspan(size_type offset,

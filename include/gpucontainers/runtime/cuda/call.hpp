@@ -98,7 +98,8 @@ struct driver_functions {
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
 };
 
-GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions& driver() {
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions&
+driver() {
   static const driver_functions functions;
   return functions;
 }

@@ -68,7 +68,8 @@ inline native_pool create_pool(int device) {
   return pool;
 }
 
-/// Lets kernels on `peer`, which must be current, use all the memory of `owner`, whose pool may be null.
+/// Lets kernels on `peer`, which must be current, use all the memory of `owner`, whose pool may be
+/// null.
 inline void grant_access(native_pool pool, int owner, int peer) {
   const beside_capture guard;
   succeeded(cudaDeviceEnablePeerAccess(owner, 0), cudaErrorPeerAccessAlreadyEnabled,

@@ -1,0 +1,75 @@
+// Each vertex's depth in a random directed graph, found one frontier at a time.
+#include <thrust/fill.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/remove.h>
+#include <thrust/sort.h>
+#include <thrust/tabulate.h>
+#include <thrust/unique.h>
+
+#include "contest.hpp"
+
+namespace {
+
+using programs::answer;
+
+struct breadth_first_search {
+  static constexpr const char* name = "breadth-first search";
+  static constexpr int degree = 4;
+  static constexpr int unreached = -1;
+  using input = programs::problem_size;
+
+  struct random_vertex {
+    unsigned vertex_count;
+
+    __host__ __device__ int operator()(std::size_t edge) const {
+      return static_cast<int>(bench::scramble{}(edge) % vertex_count);
+    }
+  };
+
+  struct neighbour {
+    const int* frontier;
+    const int* edges;
+
+    __host__ __device__ int operator()(int i) const {
+      return edges[frontier[i / degree] * degree + i % degree];
+    }
+  };
+
+  struct is_reached {
+    const int* depths;
+    __host__ __device__ bool operator()(int vertex) const { return depths[vertex] != unreached; }
+  };
+
+  template <template <class> class Vector, class... Stream, class... Policy>
+  static answer run(const input& size, Stream... stream, Policy... policy) {
+    Vector<int> edges(stream..., size.count * degree);
+    thrust::tabulate(policy..., edges.begin(), edges.end(),
+                     random_vertex{static_cast<unsigned>(size.count)});
+    Vector<int> depths(stream..., size.count, unreached);
+    Vector<int> frontier(stream..., 1, 0);
+
+    answer result;
+    for (int depth = 0; !frontier.empty(); ++depth) {
+      result.push_back(static_cast<double>(frontier.size()));
+      thrust::fill_n(policy..., thrust::make_permutation_iterator(depths.begin(), frontier.begin()),
+                     frontier.size(), depth);
+
+      Vector<int> next(stream..., frontier.size() * degree);
+      thrust::tabulate(policy..., next.begin(), next.end(),
+                       neighbour{frontier.data().get(), edges.data().get()});
+      auto last =
+          thrust::remove_if(policy..., next.begin(), next.end(), is_reached{depths.data().get()});
+      thrust::sort(policy..., next.begin(), last);
+      last = thrust::unique(policy..., next.begin(), last);
+      next.erase(last, next.end());
+      frontier.swap(next);
+    }
+    result.push_back(thrust::reduce(policy..., depths.begin(), depths.end()));
+    return result;
+  }
+};
+
+const programs::entry entry = programs::entry_for<breadth_first_search>();
+
+}  // namespace

@@ -1,0 +1,56 @@
+// The sum of each column of a table in host memory, grouped by its key column.
+#include <thrust/copy.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+
+#include <array>
+
+#include "contest.hpp"
+
+namespace {
+
+using programs::answer;
+
+struct group_by {
+  static constexpr const char* name = "group-by";
+
+  struct input {
+    explicit input(int rows) {
+      std::size_t drawn = 0;
+      const auto random_column = [&](unsigned bound) {
+        std::vector<int> column(rows);
+        for (int& cell : column) cell = static_cast<int>(bench::scramble{}(drawn++) % bound);
+        return column;
+      };
+      keys = random_column(1000);
+      for (std::vector<int>& column : columns) column = random_column(100);
+    }
+
+    std::vector<int> keys;
+    std::array<std::vector<int>, 3> columns;
+  };
+
+  template <template <class> class Vector, class... Stream, class... Policy>
+  static answer run(const input& table, Stream... stream, Policy... policy) {
+    answer result;
+    const Vector<int> keys(stream..., table.keys);
+    for (const std::vector<int>& column : table.columns) {
+      Vector<int> values(stream..., column);
+      Vector<int> sorted_keys = keys;
+      thrust::sort_by_key(policy..., sorted_keys.begin(), sorted_keys.end(), values.begin());
+
+      Vector<int> groups(stream..., keys.size());
+      Vector<int> sums(stream..., keys.size());
+      const auto ends = thrust::reduce_by_key(policy..., sorted_keys.begin(), sorted_keys.end(),
+                                              values.begin(), groups.begin(), sums.begin());
+      std::vector<int> on_host(ends.second - sums.begin());
+      thrust::copy(sums.begin(), ends.second, on_host.begin());
+      result.insert(result.end(), on_host.begin(), on_host.end());
+    }
+    return result;
+  }
+};
+
+const programs::entry entry = programs::entry_for<group_by>();
+
+}  // namespace

@@ -1,0 +1,112 @@
+// Lloyd's algorithm on points of the plane. Integer coordinates make the answer exact.
+#include <thrust/copy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+#include <thrust/tabulate.h>
+#include <thrust/transform.h>
+
+#include "contest.hpp"
+
+namespace {
+
+using programs::answer;
+
+struct k_means {
+  static constexpr const char* name = "k-means";
+  static constexpr int cluster_count = 16;
+  static constexpr int rounds = 10;
+  using input = programs::problem_size;
+
+  struct point {
+    int x;
+    int y;
+  };
+
+  struct total {
+    long long x;
+    long long y;
+    long long count;
+
+    __host__ __device__ total operator+(const total& other) const {
+      return {x + other.x, y + other.y, count + other.count};
+    }
+  };
+
+  struct random_point {
+    __host__ __device__ point operator()(std::size_t index) const {
+      const unsigned bits = bench::scramble{}(index);
+      return {static_cast<int>(bits % 10007), static_cast<int>(bits / 10007 % 10007)};
+    }
+  };
+
+  struct nearest {
+    const point* centres;
+
+    __host__ __device__ int operator()(point p) const {
+      int best = 0;
+      int best_distance = 0;
+      for (int c = 0; c < cluster_count; ++c) {
+        const point step{p.x - centres[c].x, p.y - centres[c].y};
+        const int distance = step.x * step.x + step.y * step.y;
+        if (c > 0 && distance >= best_distance) continue;
+        best = c;
+        best_distance = distance;
+      }
+      return best;
+    }
+  };
+
+  struct as_total {
+    __host__ __device__ total operator()(point p) const { return {p.x, p.y, 1}; }
+  };
+
+  struct move_centre {
+    const int* clusters;
+    const total* totals;
+    point* centres;
+
+    __host__ __device__ void operator()(int i) const {
+      const total sum = totals[i];
+      centres[clusters[i]] = {static_cast<int>(sum.x / sum.count),
+                              static_cast<int>(sum.y / sum.count)};
+    }
+  };
+
+  template <template <class> class Vector, class... Stream, class... Policy>
+  static answer run(const input& size, Stream... stream, Policy... policy) {
+    Vector<point> points(stream..., size.count);
+    thrust::tabulate(policy..., points.begin(), points.end(), random_point{});
+    Vector<point> centres(stream..., points.begin(), points.begin() + cluster_count);
+
+    for (int round = 0; round < rounds; ++round) {
+      Vector<int> labels(stream..., points.size());
+      thrust::transform(policy..., points.begin(), points.end(), labels.begin(),
+                        nearest{centres.data().get()});
+      Vector<point> sorted = points;
+      thrust::sort_by_key(policy..., labels.begin(), labels.end(), sorted.begin());
+
+      Vector<int> clusters(stream..., cluster_count);
+      Vector<total> totals(stream..., cluster_count);
+      const auto ends =
+          thrust::reduce_by_key(policy..., labels.begin(), labels.end(),
+                                thrust::make_transform_iterator(sorted.begin(), as_total{}),
+                                clusters.begin(), totals.begin());
+      thrust::for_each_n(
+          policy..., thrust::counting_iterator<int>(0), ends.first - clusters.begin(),
+          move_centre{clusters.data().get(), totals.data().get(), centres.data().get()});
+    }
+
+    std::vector<point> found(cluster_count);
+    thrust::copy(centres.begin(), centres.end(), found.begin());
+    answer result;
+    for (const point centre : found) result.insert(result.end(), {1.0 * centre.x, 1.0 * centre.y});
+    return result;
+  }
+};
+
+const programs::entry entry = programs::entry_for<k_means>();
+
+}  // namespace

@@ -1,0 +1,15 @@
+# Every C++ snippet of the manual has to compile.
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT (Python3_FOUND AND DLPACK_INCLUDE_DIR))
+  gpucontainers_skip_test(docs.snippets "Python and dlpack/dlpack.h")
+  return()
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT snippets.cu DEPENDS extract_snippets.py ${pages}
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract_snippets.py snippets.cu ${pages})
+add_library(snippets OBJECT snippets.cu)
+target_include_directories(snippets PRIVATE . ${DLPACK_INCLUDE_DIR})
+target_link_libraries(snippets PRIVATE gpucontainers::gpucontainers)
+# A snippet declares things in order to show them, not to use them.
+target_compile_options(snippets PRIVATE -w)

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs a build's test programs under compute-sanitizer.
+# usage: compute_sanitizer.sh BUILD_FOLDER [TOOL...]
+set -euo pipefail
+tools=("${@:2}")
+((${#tools[@]})) || tools=(memcheck racecheck initcheck)
+export GPUCONTAINERS_UNDER_CHECKER=1
+
+# check TOOL PROGRAM
+check() {
+  # The tests make calls fail on purpose.
+  local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
+  [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
+  local log=$2.$1.log
+  if compute-sanitizer "${options[@]}" "$2" --source-file-exclude='*/devices_test.cpp' >"$log" 2>&1; then
+    echo "clean: $1 on ${2##*/}"
+  else
+    echo "FAILED: $1 on ${2##*/}; see $log"
+    return 1
+  fi
+}
+export -f check
+
+for tool in "${tools[@]}"; do
+  for program in container_tests algorithm_tests kernel_tests; do
+    printf '%s\0%s\0' "$tool" "$1/bin/$program"
+  done
+done | xargs -0 -n 2 -P 3 bash -c 'check "$@"' check
