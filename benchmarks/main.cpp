@@ -98,6 +98,7 @@ errand::errand(const std::string& name, double (*run)()) : name_(name) { errands
 double errand::in_new_process() const {
   const std::string command =
       "'" + std::filesystem::read_symlink("/proc/self/exe").string() + "' --errand '" + name_ + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor): it starts this very program
   FILE* const output = popen(command.c_str(), "r");
   double result = 0;
   const bool was_read = output != nullptr && std::fread(&result, sizeof result, 1, output) == 1;

@@ -89,6 +89,7 @@ void verify_cells(gc::matrix_view<T> to, const Expected& expected) {
   for (std::size_t i = to.size() - 1; i > 0; i = i * 3 / 4) {
     const T found = to(i / to.cols(), i % to.cols());
     const T wanted = expected(i / to.cols(), i % to.cols());
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the cells have no padding
     bench::verify(std::memcmp(&found, &wanted, sizeof(T)) == 0, "a matrix");
   }
 }

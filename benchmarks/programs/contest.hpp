@@ -99,7 +99,8 @@ class contest {
   template <way How>
   static bench::errand errand_for() {
     return {Program::name + std::to_string(How), [] {
-              const answer result = run(How, input{1 << cold_power}, gc::stream());
+              const gc::stream stream;
+              const answer result = run(How, input{1 << cold_power}, stream);
               release_thrust_pool();
               return std::accumulate(result.begin(), result.end(), 0.0);
             }};

@@ -50,9 +50,9 @@ const bench::group cold_runs("programs_cold", [] {
 entry::entry(outcome (*warm)(int), void (*cold)()) { entries().emplace_back(warm, cold); }
 
 void report(const std::string& work, const outcome& seconds) {
-  std::vector<bench::contender> contenders;
+  std::vector<bench::contender> contenders(way_count);
   for (std::size_t how = 0; how < way_count; ++how)
-    contenders.push_back({way_names[how], seconds[how]});
+    contenders[how] = {way_names[how], seconds[how]};
   bench::report_contest(work, contenders);
 }
 

@@ -150,7 +150,7 @@ class mirrored_vector {
   // device access queues them, and waits only in a blocking mirror.
 
   host_span<const T> host_read(size_type offset, size_type count) const {
-    const std::lock_guard<std::mutex> lock(reading_);
+    const std::scoped_lock lock(reading_);
     return on_host<access::read>(offset, count);
   }
   host_span<T> host_write(size_type offset, size_type count) {
@@ -161,7 +161,7 @@ class mirrored_vector {
   }
   template <class Build = detail::this_build>
   device_span<const T> device_read(size_type offset, size_type count) const {
-    const std::lock_guard<std::mutex> lock(reading_);
+    const std::scoped_lock lock(reading_);
     return on_device<Build, access::read>(offset, count);
   }
   template <class Build = detail::this_build>
@@ -219,7 +219,7 @@ class mirrored_vector {
 
   /// The bytes moved in both directions so far. Never throws or waits.
   [[nodiscard]] size_type transferred_bytes() const noexcept {
-    const std::lock_guard<std::mutex> lock(reading_);
+    const std::scoped_lock lock(reading_);
     return core_.transferred_bytes;
   }
 
@@ -289,7 +289,7 @@ class mirrored_vector {
   }
 
   detail::queue queue() const noexcept {
-    const std::lock_guard<std::mutex> lock(reading_);
+    const std::scoped_lock lock(reading_);
     return queue_of(core_.device.begin());
   }
 
@@ -303,7 +303,7 @@ class mirrored_vector {
       result = side;
       return result;
     };
-    const std::lock_guard<std::mutex> lock(reading_);
+    const std::scoped_lock lock(reading_);
     return {copy_of(core_.host), copy_of(core_.device), core_.states, core_.filler};
   }
 

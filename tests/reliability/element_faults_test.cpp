@@ -29,7 +29,8 @@ class fragile {
 
  private:
   static void step() {
-    if (steps_left > 0 && --steps_left == 0) throw std::runtime_error("fragile");
+    if (steps_left <= 0) return;
+    if (--steps_left == 0) throw std::runtime_error("fragile");
   }
   void enter() {
     step();

@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace stand_in {
 inline constexpr int plain_device = 2;
 
 /// `heap` is `operator new`; `handle` is the creation of an event or a stream.
-enum class call { allocation, copy, handle, heap };
+enum class call : std::uint8_t { allocation, copy, handle, heap };
 
 /// After `skipped` calls of that kind, fails the next `count`.
 void fail(call kind, std::size_t skipped, std::size_t count);

@@ -153,8 +153,7 @@ allocation* machine::find(const void* address) {
   auto found = memory.upper_bound(static_cast<const char*>(address));
   if (found == memory.begin()) return nullptr;
   --found;
-  return std::less<const void*>()(address, found->first + found->second.bytes) ? &found->second
-                                                                               : nullptr;
+  return std::less<>()(address, found->first + found->second.bytes) ? &found->second : nullptr;
 }
 
 bool machine::can_reach(int from, const allocation& block) const {

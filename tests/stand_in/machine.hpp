@@ -43,7 +43,7 @@ struct allocation {
   std::size_t bytes = 0;
   int device = 0;
   cudaMemoryType type = cudaMemoryTypeDevice;
-  enum { plain, pooled, mapped, registered } origin = plain;
+  enum : std::uint8_t { plain, pooled, mapped, registered } origin = plain;
   unsigned flags = 0;
   bool is_freed = false;
 };

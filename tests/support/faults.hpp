@@ -1,6 +1,7 @@
 // Failing the k-th step of an operation, for every k.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <list>
 
@@ -21,7 +22,7 @@ struct fault {
 };
 
 /// What a failure may do to a container beyond leaving it valid.
-enum class promise { unchanged, unchanged_unless_an_element_fails, valid };
+enum class promise : std::uint8_t { unchanged, unchanged_unless_an_element_fails, valid };
 
 /// `make()` gives a container and `read(container)` all that a user could see of it.
 template <class Container, class Seen>

@@ -32,6 +32,7 @@ class load {
   /// Returns how many of the operations gave a wrong result.
   std::size_t run(std::size_t operations) {
     std::vector<std::future<std::size_t>> threads;
+    threads.reserve(thread_count);
     for (const gpucontainers::stream& own : streams_) {
       threads.push_back(std::async(std::launch::async, &load::work, this, std::cref(own),
                                    operations / thread_count, ++seed_));
@@ -91,7 +92,7 @@ class load {
           own.vector.push_back(value);
           own.model.push_back(value);
           mailbox& box = mailboxes_[engine() % mailboxes_.size()];
-          const std::lock_guard<std::mutex> lock(box.mutex);
+          const std::scoped_lock lock(box.mutex);
           own.vector.swap(box.held.vector);
           own.model.swap(box.held.model);
           own.vector.set_stream(stream);

@@ -32,7 +32,8 @@ __global__ void __launch_bounds__(threads_per_block)
                 const __grid_constant__ Pattern pattern) {
   const unsigned thread = blockIdx.x * threads_per_block + threadIdx.x;
   const uint4 word = reinterpret_cast<const uint4*>(pattern.bytes)[thread % pattern.words];
-  for (std::size_t i = thread; i < words; i += gridDim.x * threads_per_block) body[i] = word;
+  for (std::size_t i = thread; i < words; i += std::size_t{gridDim.x} * threads_per_block)
+    body[i] = word;
 
   if (thread < head) {
     reinterpret_cast<unsigned char*>(body)[-1 - static_cast<int>(thread)] =

@@ -30,7 +30,10 @@ template <class T>
 struct alignas(T) [[gnu::may_alias]] bytes_of {
   using unit = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, unsigned char>;
 
-  unit bytes[sizeof(T) / sizeof(unit)];  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  static constexpr std::size_t unit_count = sizeof(T) / sizeof(unit);
+
+  unit bytes[unit_count];
 };
 
 template <class T>

@@ -13,7 +13,7 @@ namespace gpucontainers::detail {
 struct pass_on {
   template <class T>
   GPUCONTAINERS_HOST_DEVICE const T& operator()(const T& value) const noexcept {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used at once
   }
 };
 
@@ -104,8 +104,10 @@ void copy_cells(const queue& on, std::size_t count, const From& from, const To& 
   if constexpr (is_grid_iterator<To>) {
     unpack_cells<memory_space::device>(on, to, packed.get(), count);
   } else {
+    // NOLINTBEGIN(bugprone-unchecked-optional-access): a contiguous range always has a region
     copy_region<target, memory_space::device>(on, *region_of(to, count),
                                               *region_of(packed.get(), count));
+    // NOLINTEND(bugprone-unchecked-optional-access)
   }
 }
 

@@ -83,6 +83,7 @@ template <class... Its>
 std::optional<std::array<region, sizeof...(Its)>> regions_of(std::size_t count,
                                                              const Its&... firsts) {
   if (!(region_of(firsts, count) && ...)) return std::nullopt;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the line above has asked
   std::array<region, sizeof...(Its)> regions{*region_of(firsts, count)...};
   if (!unify(regions)) return std::nullopt;
   return regions;

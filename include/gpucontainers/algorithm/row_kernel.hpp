@@ -73,7 +73,7 @@ bool try_transform_rows(const queue& on, const Op& op,
 template <class T>
 region in_units(region rows) noexcept {
   using unit = typename bytes_of<T>::unit;
-  rows.shape.extent[2] *= sizeof(T) / sizeof(unit);
+  rows.shape.extent[2] *= bytes_of<T>::unit_count;
   rows.shape.stride[2] = rows.cell_bytes = sizeof(unit);
   return rows;
 }
@@ -87,8 +87,8 @@ struct fill_rows {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t thread) const {
     pack_place at{};
     if (!layout.locate(thread, at)) return;
-    const auto phase =
-        static_cast<int>(static_cast<std::size_t>(at.col + pack_cells * Phases) % Phases);
+    const auto phase = static_cast<int>(
+        static_cast<std::size_t>(at.col + std::ptrdiff_t{pack_cells} * Phases) % Phases);
     wide_word word = words[0];
     for (int i = 1; i < Phases; ++i) {
       if (phase == i) word = words[i];
@@ -104,7 +104,7 @@ struct fill_rows {
 template <class T>
 bool try_fill_rows(const queue& on, const region& to, const T& value) {
   using unit = typename bytes_of<T>::unit;
-  constexpr std::size_t phases = sizeof(T) / sizeof(unit);
+  constexpr std::size_t phases = bytes_of<T>::unit_count;
   if constexpr (phases <= 16) {
     if (!to.has_dense_rows()) return false;
     using body = fill_rows<unit, static_cast<int>(phases)>;

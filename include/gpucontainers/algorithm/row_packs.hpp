@@ -47,13 +47,14 @@ class cell_pack {
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> get(int index) const {
     bytes_of<T> cell;
-    memcpy(&cell, reinterpret_cast<const char*>(words_) + index * cell_bytes, sizeof(T));
+    memcpy(&cell, reinterpret_cast<const char*>(words_) + std::ptrdiff_t{index} * cell_bytes,
+           sizeof(T));
     return cell;
   }
 
   template <class Cell>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set(int index, const Cell& cell) {
-    memcpy(reinterpret_cast<char*>(words_) + index * cell_bytes, &cell, sizeof(T));
+    memcpy(reinterpret_cast<char*>(words_) + std::ptrdiff_t{index} * cell_bytes, &cell, sizeof(T));
   }
 
  private:
@@ -196,8 +197,9 @@ class pack_layout {
     place.high = cols_ - place.col < Count ? static_cast<int>(cols_ - place.col) : Count;
     if (place.low < place.high) {
       const char* const first = place.in<Out>(to_);
-      if (place.col <= 0) fetch_if_shared(first + place.low * int{sizeof(Out)}, 0);
-      if (place.col + Count >= cols_) fetch_if_shared(first + place.high * int{sizeof(Out)}, 1);
+      if (place.col <= 0) fetch_if_shared(first + place.low * std::ptrdiff_t{sizeof(Out)}, 0);
+      if (place.col + Count >= cols_)
+        fetch_if_shared(first + place.high * std::ptrdiff_t{sizeof(Out)}, 1);
     }
     return true;
   }

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(threads_per_block)
   Cell loaded[Tile / rows_a_step] = {};
 #pragma unroll
   for (unsigned i = 0; i < Tile / rows_a_step; ++i) {
-    const std::size_t row = top + first_y + i * rows_a_step;
+    const std::size_t row = top + first_y + std::size_t{i} * rows_a_step;
     if (row < from.rows() && left + x < from.cols()) loaded[i] = from.raw(row, left + x);
   }
 #pragma unroll

@@ -37,6 +37,7 @@ class block_owner {
 
   block_owner(const queue& on, const A& allocator) noexcept : storage_(on, allocator) {}
 
+  // NOLINTNEXTLINE(performance-move-constructor-init): the source keeps its allocator
   block_owner(block_owner&& other) noexcept : storage_(other.storage_) { take_block(other); }
   block_owner& operator=(block_owner&&) = delete;
   ~block_owner() { release(); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <gpucontainers/algorithm/copy_range.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
@@ -13,7 +14,7 @@
 
 namespace gpucontainers::detail {
 
-enum class access { read, write, overwrite };
+enum class access : std::uint8_t { read, write, overwrite };
 
 /// `Side` is `fresh_on::host` or `fresh_on::device`. A side's vector takes the mirror's size when
 /// it is next accessed, so one that is never used is never allocated.
@@ -99,6 +100,7 @@ struct mirror_core {
           static_cast<T*>(std::memset(static_cast<void*>(poison.get()), poison_byte, sizeof(T)));
     }
     const std::optional<T> wanted = value != nullptr ? std::optional<T>(*value) : std::nullopt;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0.0 must differ from 0.0
     const bool differs = filler && wanted && std::memcmp(&*filler, &*wanted, sizeof(T)) != 0;
     if (differs && states.has(fresh_on::neither)) {
       // Only one value can wait to be filled in.

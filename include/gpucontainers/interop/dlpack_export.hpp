@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <gpucontainers/interop/dlpack_tensor.hpp>
+#include <gpucontainers/iterator/inspection.hpp>
+#include <gpucontainers/iterator/range_access.hpp>
 #include <gpucontainers/runtime/deferred.hpp>
 #include <memory>
 #include <optional>
@@ -56,7 +58,7 @@ struct exported_tensor final : deferred_free {
     }
   }
 
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): see describe()
   std::int64_t shape[3] = {};
   std::int64_t strides[3] = {};
   int device = unknown_device;

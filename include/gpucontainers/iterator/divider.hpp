@@ -29,7 +29,7 @@ class divider {
 #ifdef __CUDA_ARCH__
     return __umul64hi(2 * value, multiplier_) >> shift_;
 #else
-    return static_cast<std::uint64_t>(wide{2 * value} * multiplier_ >> 64U) >> shift_;
+    return static_cast<std::uint64_t>(wide{value << 1U} * multiplier_ >> 64U) >> shift_;
 #endif
   }
 

@@ -101,7 +101,7 @@ class indexed_iterator {
 #define GPUCONTAINERS_DETAIL_COMPARE(op)                                         \
   GPUCONTAINERS_HOST_DEVICE friend bool operator op(const indexed_iterator& a,   \
                                                     const indexed_iterator& b) { \
-    return (a - b) op 0;                                                         \
+    return (a - b) op 0; /* NOLINT(bugprone-macro-parentheses) */                \
   }
   GPUCONTAINERS_DETAIL_COMPARE(==)
   GPUCONTAINERS_DETAIL_COMPARE(!=)

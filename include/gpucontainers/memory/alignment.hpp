@@ -52,13 +52,13 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
 
   GPUCONTAINERS_DETAIL_COLD void* add(void* block, std::size_t alignment) {
     void* const aligned = first_aligned(block, alignment);
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     starts_.emplace(aligned, block);
     return aligned;
   }
 
   GPUCONTAINERS_DETAIL_COLD void* remove(void* aligned) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return starts_.extract(aligned).mapped();
   }
 

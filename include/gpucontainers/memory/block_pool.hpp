@@ -47,7 +47,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     block fresh = found ? *found : create(wanted);
     detail::rollback give_back([&] { fresh.destroy(space_); });
     void* const aligned = detail::first_aligned(fresh.start, alignment);
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     live_.insert_or_assign(aligned, fresh);
     give_back.dismiss();
     in_use_ += wanted.first;
@@ -80,13 +80,13 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
 
   /// Sizes are rounded up by at most a quarter. Never throws or waits.
   [[nodiscard]] pool_statistics statistics() const noexcept {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return {in_use_, peak_, in_use_ + idle_bytes_};
   }
 
   /// Starts `peak` again from what is in use. Never throws or waits.
   void reset_peak() noexcept {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     peak_ = in_use_;
   }
 
@@ -114,7 +114,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
   /// Looks at the oldest few only, so that many blocks behind a slow stream cost little.
   std::optional<block> reuse(const block::kind& wanted) {
     constexpr std::size_t most_queries = 8;
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto entry = idle_.find(wanted);
     if (entry == idle_.end()) return std::nullopt;
     std::deque<block>& blocks = entry->second;
@@ -141,7 +141,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
   }
 
   block take(void* address) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const block freed = live_.at(address);
     live_.erase(address);
     in_use_ -= freed.type.first;
@@ -153,7 +153,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     if (freed.type.first > limit) return freed.destroy(space_);
     detail::rollback cannot_keep([&] { freed.destroy(space_); });
     trim(limit - freed.type.first);
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     std::deque<block>& blocks = idle_[freed.type];
     // One that is ready goes first: it needs no query and is still in the cache.
     freed.has_mark() ? blocks.push_back(freed) : blocks.push_front(freed);

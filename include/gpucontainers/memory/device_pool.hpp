@@ -39,7 +39,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     std::atomic<device_pool*>& pool = pools[device];
     if (pool.load(std::memory_order_acquire) == nullptr) {
       static std::mutex creation;
-      const std::lock_guard<std::mutex> lock(creation);
+      const std::scoped_lock lock(creation);
       if (pool == nullptr) pool = new device_pool(device);
     }
     return *pool.load(std::memory_order_acquire);
@@ -122,7 +122,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// Above `bytes`, idle memory goes back now and at each later wait for a stream, an event or the
   /// device. Throws `cuda_error`. Never waits.
   void set_retention_limit(std::size_t bytes) {
-    const std::lock_guard<std::mutex> lock(settings_);
+    const std::scoped_lock lock(settings_);
     if (is_pooled()) {
       detail::backend::set_release_threshold(handle_, bytes);
       detail::backend::trim_pool(handle_, bytes);
@@ -150,13 +150,13 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     }
     const detail::device_guard guard(peer);
     detail::backend::grant_access(handle_, device_, peer);
-    const std::lock_guard<std::mutex> lock(settings_);
+    const std::scoped_lock lock(settings_);
     peers_.insert(peer);
   }
 
   /// Whether `peer` is this device or was granted access. Never throws or waits.
   [[nodiscard]] bool is_accessible_from(int peer) const noexcept {
-    const std::lock_guard<std::mutex> lock(settings_);
+    const std::scoped_lock lock(settings_);
     return peer == device_ || peers_.count(peer) != 0;
   }
 

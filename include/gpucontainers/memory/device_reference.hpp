@@ -177,7 +177,7 @@ class device_reference {
   template <class Char, class Traits>
   friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                                       const device_reference& element) {
-    return out << detail::value_of(element);
+    return out << detail::value_of(element);  // NOLINT(bugprone-unintended-char-ostream-output)
   }
 
  private:

@@ -6,6 +6,7 @@
 namespace gpucontainers {
 
 /// The flags of `cudaHostAlloc`, combined with `|`.
+// NOLINTNEXTLINE(performance-enum-size): the runtime's own flags are this wide
 enum class pinned_flags : unsigned {
   none = 0,
   portable = 1,        ///< Pinned for every GPU.

@@ -16,7 +16,7 @@ namespace detail {
 /// The element that a proxy stands for; any other value as it is.
 template <class T>
 GPUCONTAINERS_HOST_DEVICE const T& value_of(const T& value) noexcept {
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used at once
 }
 
 GPUCONTAINERS_DETAIL_ANY_CALLEE

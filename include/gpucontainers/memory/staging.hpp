@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <exception>
 #include <gpucontainers/runtime/queue.hpp>
@@ -14,7 +15,7 @@
 namespace gpucontainers {
 namespace detail {
 
-enum class direction { to_device, to_host };
+enum class direction : std::uint8_t { to_device, to_host };
 
 /// One thread's pair of pinned blocks: the CPU works on one while the link works on the other.
 class GPUCONTAINERS_DETAIL_SHARED staging_lane {

@@ -10,7 +10,7 @@
 namespace gpucontainers::detail {
 
 /// How long the source of an upload stays as it is.
-enum class source_life { until_return, whole_call };
+enum class source_life : std::uint8_t { until_return, whole_call };
 
 /// Queues a copy to the device. `from` has been read when this returns, except that a source which
 /// lasts the whole of a blocking call is left to that call's own wait.

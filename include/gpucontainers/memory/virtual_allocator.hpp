@@ -23,18 +23,18 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
 
   void* add(std::unique_ptr<mapped_range> range) {
     void* const first = range->first();
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     ranges_[first] = std::move(range);
     return first;
   }
 
   mapped_range& at(void* first) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return *ranges_.at(first);
   }
 
   std::unique_ptr<mapped_range> take(void* first) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return std::move(ranges_.extract(first).mapped());
   }
 

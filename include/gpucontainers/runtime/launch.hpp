@@ -29,7 +29,7 @@ inline constexpr unsigned threads_per_block = 256;
 template <class... Parameters>
 void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
             const Parameters&... arguments) {
-  const void* addresses[] = {std::addressof(arguments)...};
+  const void* addresses[] = {static_cast<const void*>(std::addressof(arguments))...};
   backend::check(
       cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(blocks)),
                        dim3(threads_per_block), const_cast<void**>(addresses), 0, on.handle),
@@ -39,10 +39,10 @@ void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
 template <unsigned PerThread, class Body>
 __global__ void __launch_bounds__(threads_per_block)
     for_each_index_kernel(std::size_t count, Body body) {
-  const std::size_t first = std::size_t{blockIdx.x} * (threads_per_block * PerThread) + threadIdx.x;
+  const std::size_t first = std::size_t{blockIdx.x} * threads_per_block * PerThread + threadIdx.x;
 #pragma unroll
   for (unsigned step = 0; step < PerThread; ++step) {
-    const std::size_t index = first + step * threads_per_block;
+    const std::size_t index = first + std::size_t{step} * threads_per_block;
     if (index < count) body(index);
   }
 }
@@ -51,7 +51,7 @@ template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& on, std::size_t count, const Body& body) {
   if (count == 0) return;
   launch(on, for_each_index_kernel<PerThread, Body>,
-         divide_up(count, threads_per_block * PerThread), count, body);
+         divide_up(count, std::size_t{threads_per_block} * PerThread), count, body);
 }
 
 #else

@@ -1,10 +1,12 @@
 // Hints about how managed memory will be used.
 #pragma once
 
+#include <cstdint>
+
 namespace gpucontainers {
 
 /// They change where pages live, never what a program computes.
-enum class memory_advice {
+enum class memory_advice : std::uint8_t {
   none,                ///< Withdraws all the others.
   read_mostly,         ///< Each side that reads a page keeps a copy of it.
   prefer_device,       ///< Pages stay on the container's GPU where they can.

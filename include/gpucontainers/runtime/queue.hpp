@@ -1,6 +1,7 @@
 // Where a container's work goes, and the two modes of the ordering rule.
 #pragma once
 
+#include <cstdint>
 #include <gpucontainers/runtime/event.hpp>
 
 namespace gpucontainers::detail {
@@ -61,7 +62,7 @@ void run_call(const queue& on, Work&& work) {
 }
 
 /// The two edges between a library call and another container's stream.
-enum class edge { before_call, after_call };
+enum class edge : std::uint8_t { before_call, after_call };
 
 /// Orders two queues for a library call. No edge may cross the boundary of a graph capture: work
 /// from before the capture is awaited now, and ordering the replays is up to whoever launches them.

@@ -71,7 +71,8 @@ class grid_view {
             detail::checked_layout<T>({{planes, rows, cols}, {plane_pitch, pitch, sizeof(T)}})) {}
 
   /// Either of the above, for memory whose work is on `stream`.
-  template <class... Size, detail::require<sizeof...(Size) == 2 * Rank - 1 && (Rank > 1)> = 0>
+  template <class... Size,
+            detail::require<sizeof...(Size) == std::size_t{2} * Rank - 1 && (Rank > 1)> = 0>
   explicit grid_view(stream_ref stream, T* first, Size... sizes)
       : grid_view(first, static_cast<size_type>(sizes)...) {
     first_ = {first, detail::queue::ordered_on(stream)};
