@@ -1,7 +1,8 @@
 # Each example checks its own result, so they double as tests.
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 HINTS ${CUDAToolkit_LIBRARY_DIR})
+  find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 HINTS ${CUDAToolkit_LIBRARY_DIR}
+               ${CUDAToolkit_BIN_DIR}/../lib)
 else()
   set(graph_replay_lacks "the CUDA back end")
 endif()

@@ -44,3 +44,10 @@ TEST_CASE("views are sources, with or without a sentinel") {
   CHECK(test::values(v) == ints{1, 2, 3, 3, 2, -2});
 }
 #endif
+
+#ifdef __cpp_lib_containers_ranges
+TEST_CASE("std::ranges::to makes vectors") {
+  CHECK(test::values(vector(std::from_range, std::views::iota(1, 4))) == ints{1, 2, 3});
+  CHECK((std::views::iota(1, 3) | std::ranges::to<vector>()) == ints{1, 2});
+}
+#endif

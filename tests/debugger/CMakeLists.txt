@@ -5,8 +5,10 @@ else()
 endif()
 find_program(DEBUGGER ${debugger} HINTS ${CUDAToolkit_BIN_DIR})
 
+set(CMAKE_CXX_FLAGS_RELEASE "")
+set(CMAKE_CUDA_FLAGS_RELEASE "")
 gpucontainers_add_program(debugged debugged.cu)
-target_compile_options(debugged PRIVATE -g -O0 $<$<COMPILE_LANGUAGE:CUDA>:-G>)
+target_compile_options(debugged PRIVATE -g $<$<COMPILE_LANGUAGE:CUDA>:-G>)
 if(DEBUGGER)
   gpucontainers_register_test(debugger.printers
     ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${DEBUGGER} $<TARGET_FILE:debugged>)

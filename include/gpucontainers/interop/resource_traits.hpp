@@ -50,7 +50,7 @@ inline constexpr bool is_stream_resource =
     is_detected<new_stream_call, Resource> || is_detected<old_stream_call, Resource>;
 
 /// Leaves the choice to the container.
-inline constexpr auto unstated_space = static_cast<memory_space>(-1);
+inline constexpr auto unstated_space = static_cast<memory_space>(UINT8_MAX);
 
 /// Memory that both sides reach may be pinned or managed, and no property tells which.
 template <class Resource>
