@@ -17,7 +17,9 @@ def text(x: float, y: float, words: str, size: int = 12, anchor: str = "start") 
 
 
 def box(x: float, y: float, width: float, height: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.0f}" width="{width:.1f}" height="{height:.0f}" fill="{colour}"/>'
+    return (
+        f'<rect x="{x:.1f}" y="{y:.0f}" width="{width:.1f}" height="{height:.0f}" fill="{colour}"/>'
+    )
 
 
 def bar_chart(title: str, caption: str, rows: list[tuple[str, Speeds]]) -> str:
@@ -40,7 +42,10 @@ def bar_chart(title: str, caption: str, rows: list[tuple[str, Speeds]]) -> str:
         shapes.append(text(left - 10, y + BAR_HEIGHT * len(speeds) / 2 + 4, label, anchor="end"))
         for name, speed in speeds.items():
             start, end = sorted((x_of(0), x_of(math.log2(speed))))
-            shapes += [box(start, y, end - start, BAR_HEIGHT - 1, colours[name]), text(end + 4, y + 9, f"{speed:.2f}x", 10)]
+            shapes += [
+                box(start, y, end - start, BAR_HEIGHT - 1, colours[name]),
+                text(end + 4, y + 9, f"{speed:.2f}x", 10),
+            ]
             y += BAR_HEIGHT
         y += GAP
 

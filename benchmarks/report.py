@@ -47,10 +47,16 @@ def cells(record: Record) -> dict[str, str]:
     row = {"Work": record["work"]}
     if record["kind"] == "figure":
         value, unit = record["value"], record["unit"]
-        return row | {"Figure": f"{value:.3g}{unit}", "Target": target_text(value, record["target"], unit[0])}
+        return row | {
+            "Figure": f"{value:.3g}{unit}",
+            "Target": target_text(value, record["target"], unit[0]),
+        }
     if record["kind"] == "contest":
         baseline, seconds = next(iter(contenders(record).items()))
-        others = {name.capitalize()[0] + name[1:]: speed_text(speed) for name, speed in speeds(record).items()}
+        others = {
+            name.capitalize()[0] + name[1:]: speed_text(speed)
+            for name, speed in speeds(record).items()
+        }
         return row | {baseline: time_text(seconds)} | others
     (speed,) = speeds(record).values()
     return row | {
@@ -84,8 +90,11 @@ def chart(machine: str, groups: dict[str, list[Record]]) -> str:
     if "programs" in groups:
         title, records = "Whole programs: speed against plain Thrust", groups["programs"]
     else:
-        title, records = "Speed against the peer", sum(groups.values(), [])
-    return bar_chart(title, machine, [(r["work"], speeds(r)) for r in records if r["kind"] != "figure"])
+        title = "Speed against the peer"
+        records = [record for group in groups.values() for record in group]
+    return bar_chart(
+        title, machine, [(r["work"], speeds(r)) for r in records if r["kind"] != "figure"]
+    )
 
 
 def main(folder: Path) -> None:

@@ -7,9 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-SNIPPET = re.compile(r"^```cpp\n(.*?)^```", re.M | re.S)
-INCLUDE = re.compile(r"^#include .*", re.M)
-KERNEL = re.compile(r"^__global__ .*", re.M)
+SNIPPET = re.compile(r"^```cpp\n(.*?)^```", re.MULTILINE | re.DOTALL)
+INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
+KERNEL = re.compile(r"^__global__ .*", re.MULTILINE)
 
 includes = ['#include "context.hpp"']
 bodies = []

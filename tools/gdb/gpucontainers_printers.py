@@ -134,7 +134,9 @@ def mode_of(queue):
 
 
 def grid_printer(name, first, box, rank, queue, stream):
-    extents, strides = ([int(box[part][i]) for i in range(3 - rank, 3)] for part in ("extent", "stride"))
+    extents, strides = (
+        [int(box[part][i]) for i in range(3 - rank, 3)] for part in ("extent", "stride")
+    )
     title = f"{name} of {' x '.join(map(str, extents))}"
     pitch = f", pitch {strides[-2]}" if rank > 1 else ""
     return Printer(title + pitch + mode_of(queue), Cells(first, extents, strides, stream))
@@ -183,7 +185,8 @@ def print_reference(_name, value):
 
 PRINTERS = {
     **dict.fromkeys(
-        ("device_vector", "host_vector", "pinned_vector", "universal_vector", "basic_vector"), print_vector
+        ("device_vector", "host_vector", "pinned_vector", "universal_vector", "basic_vector"),
+        print_vector,
     ),
     **dict.fromkeys(("pitched_matrix", "pitched_volume"), print_grid),
     **dict.fromkeys(("basic_span", "grid_view"), print_view),
@@ -202,5 +205,7 @@ def find_printer(value):
 
 find_printer.name = "gpucontainers"
 find_printer.enabled = True
-gdb.pretty_printers[:] = [p for p in gdb.pretty_printers if getattr(p, "name", "") != "gpucontainers"]
+gdb.pretty_printers[:] = [
+    p for p in gdb.pretty_printers if getattr(p, "name", "") != "gpucontainers"
+]
 gdb.pretty_printers.append(find_printer)
