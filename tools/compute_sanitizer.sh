@@ -11,8 +11,10 @@ check() {
   # The tests make calls fail on purpose.
   local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
   [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
+  # One needs two GPUs, and the other takes all the memory of the programs beside it.
+  local left_out='--source-file-exclude=*/devices_test.cpp,*/large_test.cu'
   local log=$2.$1.log
-  if compute-sanitizer "${options[@]}" "$2" --source-file-exclude='*/devices_test.cpp' >"$log" 2>&1; then
+  if compute-sanitizer "${options[@]}" "$2" "$left_out" >"$log" 2>&1; then
     echo "clean: $1 on ${2##*/}"
   else
     echo "FAILED: $1 on ${2##*/}; see $log"

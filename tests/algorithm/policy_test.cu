@@ -1,5 +1,7 @@
 #include <thrust/copy.h>
+#include <thrust/device_vector.h>
 #include <thrust/fill.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
@@ -25,6 +27,19 @@ TEST_CASE("calls without a policy take scratch memory from the pool and give it 
   CHECK(test::pool_bytes_in_use() == before);
   std::sort(expected.begin(), expected.end());
   CHECK(test::values(v) == expected);
+}
+
+TEST_CASE("the pool also serves calls that mix in Thrust's iterators, or transform ours") {
+  gc::device_vector<int> keys{3, 1, 2};
+  thrust::device_vector<int> values(ints{30, 10, 20});
+  CHECK(test::pool_peak_of([&] { thrust::sort_by_key(keys.begin(), keys.end(), values.begin()); }) >
+        0);
+  CHECK(gc::to_host(values) == ints{10, 20, 30});
+
+  const auto negated = thrust::make_transform_iterator(keys.begin(), cuda::std::negate<int>{});
+  const std::size_t scratch =
+      test::pool_peak_of([&] { CHECK(thrust::reduce(negated, negated + 3) == -6); });
+  CHECK((scratch > 0 || !test::on_gpu));
 }
 
 TEST_CASE("the policies run on their stream with pooled scratch; only par waits") {

@@ -19,8 +19,9 @@ expected=(
   '{value = 3}'
   'exited normally')
 if [[ $1 == *cuda-gdb ]]; then
-  commands+=(-ex "break stop_in_kernel" -ex continue -ex "print seen")
-  expected+=('$10 = span of length 2 on stream S = {[0] = 2, [1] = 3}')
+  commands+=(-ex "break stop_in_kernel" -ex continue -ex up -ex "print span" -ex "print view")
+  expected+=('$10 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
+    '$11 = view of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}')
 fi
 shown=$("$1" -batch -nx "${commands[@]}" -ex delete -ex continue "$2" 2>&1 |
   sed -E 's/stream 0x[0-9a-f]+/stream S/') || true

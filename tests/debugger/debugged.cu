@@ -7,8 +7,12 @@ namespace gc = gpucontainers;
 __attribute__((noinline)) void stop_here() { asm(""); }
 
 #ifdef __CUDACC__
-__device__ __noinline__ int stop_in_kernel(gc::device_span<int> seen) { return seen[0]; }
-__global__ void touch(gc::device_span<int> span) { span[0] = stop_in_kernel(span); }
+__device__ __noinline__ void stop_in_kernel() { asm volatile(""); }
+
+__global__ void touch(gc::device_span<int> span, gc::matrix_view<short> view) {
+  stop_in_kernel();
+  view(0, 0) = static_cast<short>(span[0]);
+}
 #endif
 
 int main() try {
@@ -24,7 +28,7 @@ int main() try {
   [[maybe_unused]] const auto element = vector[2];
   stop_here();
 #ifdef __CUDACC__
-  touch<<<1, 1, 0, stream>>>(span);
+  touch<<<1, 1, 0, stream>>>(span, matrix.view());
 #endif
   return vector == std::vector<int>{1, 2, 3} ? 0 : 1;
 } catch (const std::exception& error) {

@@ -35,6 +35,28 @@ CUresult set(CUdeviceptr to, Word word, std::size_t count, CUstream handle) {
       set_words(*gpu, handle_for<void*>(to), 0, word, sizeof word, count, 1, handle));
 }
 
+/// Runs the runtime's twin of a driver call, which needs a context and leaves no last error.
+template <class Call>
+CUresult as_driver(const Call& call) {
+  if (const CUresult status = context_status(*machine::access())) return status;
+  const cudaError_t status = call();
+  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+  return static_cast<CUresult>(status);
+}
+
+CUresult allocate_pooled(CUdeviceptr* first, std::size_t bytes, CUmemoryPool pool,
+                         CUstream handle) {
+  void* block = nullptr;
+  const CUresult status =
+      as_driver([&] { return cudaMallocFromPoolAsync(&block, bytes, pool, handle); });
+  *first = reinterpret_cast<CUdeviceptr>(block);
+  return status;
+}
+
+CUresult free_pooled(CUdeviceptr first, CUstream handle) {
+  return as_driver([&] { return cudaFreeAsync(handle_for<void*>(first), handle); });
+}
+
 CUresult is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
   const machine::access gpu;
   *status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -162,6 +184,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuCtxPushCurrent", erased(push_context)},
       {"cuCtxPopCurrent", erased(no_effect<CUcontext*>)},
       {"cuCtxGetDevice", erased(context_device)},
+      {"cuMemAllocFromPoolAsync", erased(allocate_pooled)},
+      {"cuMemFreeAsync", erased(free_pooled)},
       {"cuMemsetD16Async", erased(set<unsigned short>)},
       {"cuMemsetD32Async", erased(set<unsigned>)},
       {"cuDeviceGetAttribute", erased(attribute)},

@@ -17,7 +17,9 @@ CHUNK_ELEMENTS = 256
 def field(value, name):
     """A member of `value` or of a base, also where a using-declaration hides it."""
     for each in value.type.strip_typedefs().fields():
-        found = field(value[each], name) if each.is_base_class else None
+        # In a kernel's debug information, a base is a member with a made-up name.
+        is_base = each.is_base_class or (each.name or "").startswith("__b_")
+        found = field(value[each], name) if is_base else None
         if found is not None:
             return found
         if each.name == name:
@@ -65,7 +67,8 @@ class Cells:
     """Any strided run of elements. `stream` is None where the debugger can read them itself."""
 
     def __init__(self, first, extents, strides, stream):
-        self.type = raw_pointer(first).type.strip_typedefs().target()
+        self.pointer_type = raw_pointer(first).type.strip_typedefs()
+        self.type = self.pointer_type.target()
         self.first = int(raw_pointer(first))
         self.extents = extents
         self.strides = strides or [self.type.sizeof]
@@ -85,7 +88,7 @@ class Cells:
     def read(self, address, count):
         size = self.type.sizeof
         if self.stream is None:
-            first = gdb.Value(address).cast(self.type.pointer())
+            first = gdb.Value(address).cast(self.pointer_type)
             return (first[i] for i in range(count))
         data = download(address, count * size, self.stream)
         return (gdb.Value(data[i * size : (i + 1) * size], self.type) for i in range(count))
@@ -159,9 +162,12 @@ def print_view(name, value):
     queue = field(first, "queue_")
     if queue is None:
         queue = {"is_ordered": False}
-    stream = stream_to_read_on(first.type.strip_typedefs().template_argument(1), queue)
+    stream = None
+    if not is_in_kernel():
+        stream = stream_to_read_on(first.type.strip_typedefs().template_argument(1), queue)
     if name == "grid_view":
-        rank = int(value.type.strip_typedefs().template_argument(1))
+        # A kernel's types list no template arguments, so this reads the name.
+        rank = int(re.search(r"(\d)\w*,[^,]*,[^,]*$", value.type.strip_typedefs().tag)[1])
         return grid_printer("view", first, value["shape_"], rank, queue, stream)
     size = int(value["size_"])
     return Printer(f"span of length {size}{mode_of(queue)}", Cells(first, [size], None, stream))
@@ -199,7 +205,10 @@ def find_printer(value):
     if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
         value = value.referenced_value()
     tag = value.type.strip_typedefs().tag or ""
-    match = re.match(r"gpucontainers::(?:detail::)?(\w+)<.*>$", tag)
+    # A kernel's types have no namespaces, but those of ours name a memory space.
+    match = re.match(r"gpucontainers::(?:detail::)?(\w+)<.*>$", tag) or re.match(
+        r"(basic_span|grid_view)<.*memory_space::\w+(,\w+)?>$", tag
+    )
     return PRINTERS[match[1]](match[1], value) if match and match[1] in PRINTERS else None
 
 

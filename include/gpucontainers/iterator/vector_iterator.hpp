@@ -109,6 +109,17 @@ struct iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {
                                   gpucontainers::detail::pooled_system, host_system_tag>;
 };
 
+// Until CCCL 3.2 a transform iterator takes its system from the category, which loses the pool.
+#if THRUST_VERSION < 300200
+template <class Function, class Base, class Reference, class Value>
+class transform_iterator;
+
+template <class Function, class T, gpucontainers::memory_space Space, class Reference, class Value>
+struct iterator_system<transform_iterator<
+    Function, gpucontainers::detail::vector_iterator<T, Space>, Reference, Value>>
+    : iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {};
+#endif
+
 template <class T, gpucontainers::memory_space Space>
 struct proclaim_contiguous_iterator<gpucontainers::detail::vector_iterator<T, Space>> : true_type {
 };

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <exception>
 #include <gpucontainers/runtime/queue.hpp>
+#include <optional>
 #include <stdexcept>
 #include <thread>
 
@@ -90,6 +91,8 @@ class staged_transfer {
     backend::synchronize(on.handle);
     device_ = backend::current_device();
 
+    start_.record(on.stream());
+
     staging_lane* lanes[staging_lane::most_lanes] = {};
     std::size_t claimed = 0;
     for (unsigned i = 0; i < staging_lane::most_lanes && claimed < wanted; ++i) {
@@ -100,30 +103,38 @@ class staged_transfer {
     chunk_ = std::min(round_up(bytes_ / claimed / 4, 4096), staging_lane::block_bytes);
 
     std::thread helpers[staging_lane::most_lanes];
+    std::optional<event> ends[staging_lane::most_lanes];
     for (std::size_t i = 1; i < claimed; ++i) {
       const bool started =
-          quietly([&] { helpers[i] = std::thread([this, lane = lanes[i]] { work(*lane); }); });
+          quietly([&] { helpers[i] = std::thread([&, i] { work(*lanes[i], ends[i]); }); });
       if (!started) lanes[i]->give_up();
     }
     // To the caller this is one transfer, not this thread's share of the chunks.
     const activity before = counted();
-    work(*lanes[0]);
+    work(*lanes[0], ends[0]);
     counted() = before;
     count_transfer(bytes_);
     for (std::thread& helper : helpers) {
       if (helper.joinable()) helper.join();
     }
     if (failure_) std::rethrow_exception(failure_);
+    for (const std::optional<event>& end : ends) {
+      if (end) order(*end, on.stream());
+    }
     return true;
   }
 
  private:
-  GPUCONTAINERS_DETAIL_COLD void work(staging_lane& lane) noexcept {
+  GPUCONTAINERS_DETAIL_COLD void work(staging_lane& lane, std::optional<event>& end) noexcept {
     try {
       backend::set_device(device_);
       const stream link(non_blocking);
       const rollback drain([&] { backend::synchronize(link.get()); });
+      // The waits on the host already order the link both ways, but compute-sanitizer sees only
+      // events, and would report a race in every program that makes a large transfer.
+      order(start_, link);
       pump(lane, link.get());
+      end.emplace(no_timing).record(link);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
@@ -158,6 +169,7 @@ class staged_transfer {
   std::size_t bytes_;
   std::size_t chunk_ = 0;
   int device_ = 0;
+  event start_{no_timing};
   std::atomic<std::size_t> next_{0};
   std::atomic<bool> has_failed_{false};
   std::exception_ptr failure_;

@@ -52,6 +52,22 @@ struct basic_pooled_system : pooled_execution_policy<basic_pooled_system<ThrustS
 
 using pooled_system = basic_pooled_system<thrust::device_system_tag>;
 
+template <class System>
+inline constexpr bool is_plain_device_system = std::is_same_v<System, thrust::device_system_tag>;
+
+/// Keeps the pool in a call that mixes our iterators with Thrust's own, where Thrust would settle
+/// on the system that both convert to. It finds this by argument-dependent look-up too.
+template <class... Systems,
+          require<(is_plain_device_system<Systems> || ...) &&
+                  (std::is_same_v<Systems, pooled_system> || ...) &&
+                  ((is_plain_device_system<Systems> || std::is_same_v<Systems, pooled_system> ||
+                    std::is_same_v<Systems, thrust::any_system_tag>)&&...)> = 0>
+GPUCONTAINERS_HOST_DEVICE pooled_system& select_system(Systems&... systems) noexcept {
+  void* pooled = nullptr;
+  ((pooled = std::is_same_v<Systems, pooled_system> ? &systems : pooled), ...);
+  return *static_cast<pooled_system*>(pooled);
+}
+
 /// Thrust's own category: wherever an adaptor loses `pooled_system`, this still says "device".
 using device_category = thrust::device_ptr<char>::iterator_category;
 

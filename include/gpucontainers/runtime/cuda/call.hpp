@@ -78,6 +78,8 @@ struct driver_functions {
     find_in_driver(push_context, "cuCtxPushCurrent");
     find_in_driver(pop_context, "cuCtxPopCurrent");
     find_in_driver(context_device, "cuCtxGetDevice");
+    find_in_driver(allocate_pooled, "cuMemAllocFromPoolAsync");
+    find_in_driver(free_pooled, "cuMemFreeAsync");
     find_in_driver(set_16, "cuMemsetD16Async");
     find_in_driver(set_32, "cuMemsetD32Async");
     // Registered after the runtime's own handler, so it runs before that one.
@@ -94,6 +96,8 @@ struct driver_functions {
   CUresult (*push_context)(CUcontext) = nullptr;
   CUresult (*pop_context)(CUcontext*) = nullptr;
   CUresult (*context_device)(CUdevice*) = nullptr;
+  CUresult (*allocate_pooled)(CUdeviceptr*, std::size_t, CUmemoryPool, CUstream) = nullptr;
+  CUresult (*free_pooled)(CUdeviceptr, CUstream) = nullptr;
   CUresult (*set_16)(CUdeviceptr, unsigned short, std::size_t, CUstream) = nullptr;
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
 };
@@ -104,17 +108,38 @@ driver() {
   return functions;
 }
 
-/// Runs a driver call. Unlike the runtime, the driver does not give a new thread a context.
+inline thread_local bool is_thread_attached = false;
+
+/// Unlike the runtime, the driver gives a thread no context by itself.
+GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
+  int device = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  check(cudaSetDevice(device), "cudaSetDevice");
+}
+
+/// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
+GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
+  CUcontext current = nullptr;
+  check(driver().current_context(&current), "cuCtxGetCurrent");
+  if (current == nullptr) attach_thread();
+  is_thread_attached = true;
+}
+
+/// Runs a driver call, on a new thread and after `cudaDeviceReset` too.
+template <class Call>
+CUresult in_context(const Call& call) {
+  if (!is_thread_attached) attach_new_thread();
+  const CUresult status = call();
+  if (status != CUDA_ERROR_INVALID_CONTEXT && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    return status;
+  }
+  attach_thread();
+  return call();
+}
+
 template <class Call>
 void check_in_context(const Call& call, const char* name) {
-  CUresult status = call();
-  if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
-    int device = 0;
-    check(cudaGetDevice(&device), "cudaGetDevice");
-    check(cudaSetDevice(device), "cudaSetDevice");
-    status = call();
-  }
-  check(status, name);
+  check(in_context(call), name);
 }
 
 /// Lets this thread allocate, free and wait while some other stream is being captured. Without it

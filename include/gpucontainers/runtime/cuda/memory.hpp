@@ -80,20 +80,23 @@ inline void grant_access(native_pool pool, int owner, int peer) {
   check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
 }
 
+// These two go straight to the driver: they are most of the cost of a temporary on a stream.
 inline void* try_allocate_pooled(native_pool pool, std::size_t bytes, native_stream stream) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
-  void* block = nullptr;
-  return succeeded(cudaMallocFromPoolAsync(&block, bytes, pool, stream), cudaErrorMemoryAllocation,
-                   "cudaMallocFromPoolAsync")
-             ? block
-             : nullptr;
+  CUdeviceptr block = 0;
+  const CUresult status =
+      in_context([&] { return driver().allocate_pooled(&block, bytes, pool, stream); });
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  check(status, "cuMemAllocFromPoolAsync");
+  return reinterpret_cast<void*>(block);  // NOLINT(performance-no-int-to-ptr)
 }
 
 inline void free_pooled(void* block, native_stream stream) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
-  check(cudaFreeAsync(block, stream), "cudaFreeAsync");
+  const auto address = reinterpret_cast<CUdeviceptr>(block);
+  check_in_context([&] { return driver().free_pooled(address, stream); }, "cuMemFreeAsync");
 }
 
 GPUCONTAINERS_DETAIL_COLD inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
