@@ -93,7 +93,9 @@ TEST_CASE("a pointer converts to and from Thrust's") {
   theirs = ours + 1;
   CHECK(theirs.get() == v.data().get() + 1);
   CHECK(untyped.get() == ours.get());
-  CHECK((ours + 1 == theirs));
+  CHECK((ours + 1 == theirs && theirs == ours + 1 && ours != theirs && theirs != ours));
+  CHECK((ours < theirs && ours <= theirs && theirs > ours && theirs >= ours && ours == untyped));
+  CHECK((theirs - ours == 1 && ours - theirs == -1));
   CHECK(thrust::raw_pointer_cast(ours) == ours.get());
   CHECK(thrust::device_pointer_cast(ours).get() == ours.get());
   CHECK(gc::device_pointer_cast(ours.get()) == device_pointer_cast(ours));

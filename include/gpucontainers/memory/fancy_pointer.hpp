@@ -9,6 +9,7 @@
 #include <iterator>
 #include <ostream>
 #include <type_traits>
+#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -94,6 +95,29 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
   GPUCONTAINERS_HOST_DEVICE static pointer pointer_to(U& element) noexcept {
     return pointer(__builtin_addressof(element));
   }
+
+  // Exact matches, since beside Thrust's pointer either side could convert to the other's type.
+#define GPUCONTAINERS_DETAIL_MIXED(op)                                                    \
+  template <class U>                                                                      \
+  GPUCONTAINERS_HOST_DEVICE friend auto operator op(                                      \
+      const pointer& a,                                                                   \
+      const thrust::device_ptr<U>& b) noexcept->decltype(std::declval<T*>() op b.get()) { \
+    return a.get() op b.get();                                                            \
+  }                                                                                       \
+  template <class U>                                                                      \
+  GPUCONTAINERS_HOST_DEVICE friend auto operator op(                                      \
+      const thrust::device_ptr<U>& a,                                                     \
+      const pointer& b) noexcept->decltype(a.get() op std::declval<T*>()) {               \
+    return a.get() op b.get();                                                            \
+  }
+  GPUCONTAINERS_DETAIL_MIXED(==)
+  GPUCONTAINERS_DETAIL_MIXED(!=)
+  GPUCONTAINERS_DETAIL_MIXED(<)
+  GPUCONTAINERS_DETAIL_MIXED(>)
+  GPUCONTAINERS_DETAIL_MIXED(<=)
+  GPUCONTAINERS_DETAIL_MIXED(>=)
+  GPUCONTAINERS_DETAIL_MIXED(-)
+#undef GPUCONTAINERS_DETAIL_MIXED
 
   /// Prints the address. Throws what `out` throws.
   template <class Char, class Traits>
