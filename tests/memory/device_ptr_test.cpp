@@ -39,6 +39,7 @@ constexpr bool takes_fast_paths() {
   static_assert(std::is_same_v<typename std::iterator_traits<It>::iterator_category,
                                thrust::device_ptr<int>::iterator_category>);
   static_assert(thrust::is_contiguous_iterator_v<It>);
+  static_assert(!thrust::is_contiguous_iterator_v<thrust::reverse_iterator<It>>);
   static_assert(std::is_same_v<thrust::try_unwrap_contiguous_iterator_t<It>, element*>);
   static_assert(std::is_same_v<decltype(thrust::raw_reference_cast(*It())), element&>);
 #if THRUST_VERSION < 300300
@@ -65,6 +66,15 @@ static_assert(!std::is_constructible_v<pointer, gc::device_ptr<float>>);
 static_assert(!std::is_convertible_v<gc::device_ptr<void>, pointer>);
 static_assert(std::is_convertible_v<gc::universal_ptr<int>, pointer>);
 static_assert(!std::is_constructible_v<gc::universal_ptr<int>, pointer>);
+
+TEST_CASE("the arrow works through a reverse iterator") {
+  gc::universal_vector<base> shared{{1}, {2}};
+  CHECK(std::make_reverse_iterator(shared.end())->first == 2);
+  CHECK(std::make_reverse_iterator(shared.data() + 1)->first == 1);
+  gc::device_vector<int> v(2);
+  CHECK(std::make_reverse_iterator(v.end()).operator->() == v.data().get() + 1);
+  CHECK(std::make_reverse_iterator(v.data() + 1).operator->() == v.data().get());
+}
 
 TEST_CASE("a pointer steps and compares like a raw one") {
   gc::device_vector<int> v{10, 11, 12, 13};

@@ -57,7 +57,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
-  using pointer = space_pointer<T, Space>;
+  using pointer = T*;
   using reference = std::conditional_t<Space == memory_space::device, device_reference<T>, T&>;
   using iterator_category =
       std::conditional_t<runs_on_device<Space>, device_category, std::random_access_iterator_tag>;
@@ -73,7 +73,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
       : arithmetic(address), queue_carrier<Space>(on) {}
 
   /// From a pointer, on the default stream.
-  template <class Pointer, require<std::is_convertible_v<Pointer, pointer>> = 0,
+  template <class Pointer, require<std::is_convertible_v<Pointer, space_pointer<T, Space>>> = 0,
             require<adds_qualifiers<typename std::pointer_traits<Pointer>::element_type, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const Pointer& address) noexcept
       : arithmetic(raw_address(address)) {}
@@ -84,8 +84,8 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
       : vector_iterator(other.operator->(), queue_of(other)) {}
 
   /// The address, without the stream.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer base() const noexcept {
-    return pointer(this->address_);
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE space_pointer<T, Space> base() const noexcept {
+    return space_pointer<T, Space>(this->address_);
   }
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return (*this)[0]; }

@@ -35,7 +35,8 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
-  using pointer = Pointer<T>;
+  /// What `->` gives, as adaptors expect.
+  using pointer = T*;
   using reference = std::conditional_t<std::is_void_v<T>, void, Reference>;
   using iterator_category = device_category;
   using iterator_concept = std::random_access_iterator_tag;
@@ -86,28 +87,28 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
     if constexpr (std::is_reference_v<reference>) {
       return get()[index];
     } else {
-      return reference(pointer(get() + index));
+      return reference(Pointer<T>(get() + index));
     }
   }
 
   /// A pointer to `element`, which must be in this kind of memory.
   template <class U, require<std::is_convertible_v<U*, T*>> = 0>
-  GPUCONTAINERS_HOST_DEVICE static pointer pointer_to(U& element) noexcept {
-    return pointer(__builtin_addressof(element));
+  GPUCONTAINERS_HOST_DEVICE static Pointer<T> pointer_to(U& element) noexcept {
+    return Pointer<T>(__builtin_addressof(element));
   }
 
   // Exact matches, since beside Thrust's pointer either side could convert to the other's type.
 #define GPUCONTAINERS_DETAIL_MIXED(op)                                                    \
   template <class U>                                                                      \
   GPUCONTAINERS_HOST_DEVICE friend auto operator op(                                      \
-      const pointer& a,                                                                   \
+      const Pointer<T>& a,                                                                \
       const thrust::device_ptr<U>& b) noexcept->decltype(std::declval<T*>() op b.get()) { \
     return a.get() op b.get();                                                            \
   }                                                                                       \
   template <class U>                                                                      \
   GPUCONTAINERS_HOST_DEVICE friend auto operator op(                                      \
       const thrust::device_ptr<U>& a,                                                     \
-      const pointer& b) noexcept->decltype(a.get() op std::declval<T*>()) {               \
+      const Pointer<T>& b) noexcept->decltype(a.get() op std::declval<T*>()) {            \
     return a.get() op b.get();                                                            \
   }
   GPUCONTAINERS_DETAIL_MIXED(==)

@@ -43,7 +43,7 @@ class grid_view {
   using value_type = std::remove_cv_t<T>;
   using size_type = std::size_t;
   using iterator = detail::grid_iterator<T, Rank, Space>;
-  using pointer = typename origin::pointer;
+  using pointer = detail::space_pointer<T, Space>;
   using reference = typename origin::reference;
 
   /// Empty.

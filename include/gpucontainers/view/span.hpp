@@ -58,7 +58,7 @@ class basic_span {
   using difference_type = std::ptrdiff_t;
   using iterator = detail::vector_iterator<T, Space>;
   using reverse_iterator = thrust::reverse_iterator<iterator>;
-  using pointer = typename iterator::pointer;
+  using pointer = detail::space_pointer<T, Space>;
   using reference = typename iterator::reference;
 
   /// Empty.
