@@ -210,11 +210,9 @@ class storage {
       // The CPU is in no stream, so its memory has to be ready now.
       const bool names_stream = always_names_stream ||
                                 (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
-      block fresh = names_stream ? allocate(on.stream()) : allocate();
-      fresh.capture = capture;
-      fresh.context = context;
-      queue_ = on;
-      return fresh;
+      const block fresh = names_stream ? allocate(on.stream()) : allocate();
+      queue_.device = on.device;
+      return {fresh.address, fresh.capacity, capture, context};
     }
   }
 

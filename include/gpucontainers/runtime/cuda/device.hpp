@@ -11,7 +11,7 @@ inline constexpr bool device_is_host = false;
 
 inline int device_count() { return driver().device_count; }
 
-GPUCONTAINERS_DETAIL_OUTLINED inline int current_device() {
+inline int current_device() {
   int device = 0;
   if (device_count() > 1) check(cudaGetDevice(&device), "cudaGetDevice");
   return device;
