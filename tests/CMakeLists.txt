@@ -48,7 +48,9 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
-  set_tests_properties(reliability.large reliability.load PROPERTIES RUN_SERIAL ON)
+  # These take or measure all of the GPU's memory, or all of the cores.
+  set_tests_properties(container.errors container.growth reliability.large reliability.load
+    PROPERTIES RUN_SERIAL ON)
   add_lone_test(runtime/per_thread_stream_test.cpp)
   add_lone_test(runtime/trace_test.cpp)
   gpucontainers_add_program(interop.ipc interop/ipc_test.cpp)

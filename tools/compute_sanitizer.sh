@@ -11,10 +11,11 @@ check() {
   # The tests make calls fail on purpose.
   local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
   [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
-  # One needs two GPUs, and the other takes all the memory of the programs beside it.
-  local left_out='--source-file-exclude=*/devices_test.cpp,*/large_test.cu'
+  # One needs two GPUs, and the others need a GPU with no other program on it.
+  local left_out=('--source-file-exclude=*/devices_test.cpp,*/large_test.cu'
+    '--test-suite-exclude=whole GPU')
   local log=$2.$1.log
-  if compute-sanitizer "${options[@]}" "$2" "$left_out" >"$log" 2>&1; then
+  if compute-sanitizer "${options[@]}" "$2" "${left_out[@]}" >"$log" 2>&1; then
     echo "clean: $1 on ${2##*/}"
   else
     echo "FAILED: $1 on ${2##*/}; see $log"

@@ -68,10 +68,10 @@ TEST_CASE_TEMPLATE("views copy to and from host memory", Host, gc::host_vector<u
 
 TEST_CASE("large pageable rows take the staged route") {
   gc::set_transfer_threads(4);
-  const test::ints source = test::iota(size_t{2501} * 1001);
-  gc::pitched_matrix<int> m(2501, 1001, gc::no_init);
+  const test::ints source = test::iota(size_t{251} * 10001);
+  gc::pitched_matrix<int> m(251, 10001, gc::no_init);
   gc::copy(source, m);
-  CHECK(m(2500, 1000) == source.back());
+  CHECK(m(250, 10000) == source.back());
   CHECK((gc::to_host(m) == source));
 }
 

@@ -86,7 +86,7 @@ class arena {
 /// Calls `body(engine, shape)` for a run of seeds.
 template <class Body>
 void for_random_shapes(unsigned seeds, const Body& body) {
-  for (unsigned seed = 0; seed < seeds; ++seed) {
+  for (unsigned seed = 0; seed < seeds_to_run(seeds); ++seed) {
     CAPTURE(seed);
     std::mt19937 engine(seed);
     body(engine, random_shape(engine));

@@ -66,7 +66,8 @@ TEST_CASE_FIXTURE(survivor, "more than there is") {
 }
 
 #if GPUCONTAINERS_CUDA_BACKEND
-TEST_CASE_FIXTURE(survivor, "a request that just fails leaves the memory to others") {
+TEST_CASE_FIXTURE(survivor, "a request that just fails leaves the memory to others" *
+                                doctest::test_suite("whole GPU")) {
   const std::size_t bytes = gc::detail::backend::free_device_bytes() + (std::size_t{1} << 30U);
   CHECK_THROWS_AS(v.reserve(bytes / sizeof(int)), gc::out_of_memory);
   CHECK(gc::device_pool::current().statistics().reserved <= 64U << 20U);

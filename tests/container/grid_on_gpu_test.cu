@@ -1,6 +1,4 @@
 // What only a real GPU can show of a matrix.
-#include <thrust/count.h>
-
 #include <cub/device/device_segmented_reduce.cuh>
 
 #include "support/graph.hpp"
@@ -63,21 +61,4 @@ TEST_CASE("matrix work is captured and replayed") {
   });
   for (int i = 0; i < 3; ++i) step.run();
   CHECK(m == gc::pitched_matrix<unsigned char>{{4, 6}, {5, 7}});
-}
-
-TEST_CASE("more than 2^32 cells") {
-  constexpr std::size_t rows = 65'541;
-  constexpr std::size_t cols = 65'543;
-  gc::pitched_matrix<unsigned char> m(rows, cols, 1);
-  gc::pitched_matrix<unsigned char> turned(cols, rows, gc::no_init);
-  const auto inner = m.block(1, 1, rows - 1, cols - 2);
-  REQUIRE(inner.size() > std::size_t{1} << 32U);
-  gc::fill(inner, 5);
-  gc::transform(inner, inner, add_one{});
-  m(rows - 1, cols - 2) = 9;
-  gc::transpose(m, turned);
-  CHECK(thrust::count(m.begin(), m.end(), 6) == static_cast<std::ptrdiff_t>(inner.size() - 1));
-  CHECK(*(m.end() - 2) == 9);
-  CHECK(*(m.end() - 1) == 1);
-  CHECK(turned == m.view().transposed());
 }

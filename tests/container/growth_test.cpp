@@ -75,7 +75,7 @@ TEST_CASE("beyond its reserved range a vector moves") {
 }
 
 #if GPUCONTAINERS_CUDA_BACKEND
-TEST_CASE("shrinking gives pages back") {
+TEST_CASE("shrinking gives pages back" * doctest::test_suite("whole GPU")) {
   virtual_vector v(1024 * mebi, gc::no_init);
   const size_t free_when_large = gc::detail::backend::free_device_bytes();
   v.resize(1);

@@ -141,7 +141,7 @@ class random_walk {
 
 template <class V>
 void follow_std_vector() {
-  for (unsigned seed = 1; seed <= 4; ++seed) {
+  for (unsigned seed = 1; seed <= seeds_to_run(4); ++seed) {
     CAPTURE(seed);
     random_walk<V> walk(seed);
     for (int step = 0; step < 500; ++step) walk.step();

@@ -35,6 +35,23 @@ TEST_CASE("a vector of more than 2^32 elements") {
   CHECK(gc::to_host(v)[count - 2] == 6);
 }
 
+TEST_CASE("a matrix of more than 2^32 cells") {
+  constexpr std::size_t rows = 65'541;
+  constexpr std::size_t cols = 65'543;
+  gc::pitched_matrix<char> m(rows, cols, 1);
+  gc::pitched_matrix<char> turned(cols, rows, gc::no_init);
+  const auto inner = m.block(1, 1, rows - 1, cols - 2);
+  REQUIRE(inner.size() > std::size_t{1} << 32U);
+  gc::fill(inner, 5);
+  gc::transform(inner, inner, increment{});
+  m(rows - 1, cols - 2) = 9;
+  gc::transpose(m, turned);
+  CHECK(thrust::count(m.begin(), m.end(), 6) == static_cast<std::ptrdiff_t>(inner.size() - 1));
+  CHECK(*(m.end() - 2) == 9);
+  CHECK(*(m.end() - 1) == 1);
+  CHECK(turned == m.view().transposed());
+}
+
 TEST_CASE_TEMPLATE("running out of memory harms nothing, and work goes on", V,
                    gc::device_vector<int>, test::unpooled_vector, test::virtual_vector) {
   constexpr std::size_t piece = std::size_t{1} << 30U;

@@ -15,8 +15,7 @@ __device__ unsigned long long nanoseconds() {
 }
 
 // One kernel for all three uses: loading a second one in mid-test would wait for the first.
-__global__ void write_late(int* to, const int* from, std::size_t count, int value) {
-  constexpr unsigned long long delay = 80'000'000;
+__global__ void write_late(int* to, const int* from, std::size_t count, int value, unsigned delay) {
   for (const auto start = nanoseconds(); nanoseconds() - start < delay;) {
   }
   for (std::size_t i = threadIdx.x; i < count; i += blockDim.x) {
@@ -24,14 +23,17 @@ __global__ void write_late(int* to, const int* from, std::size_t count, int valu
   }
 }
 
+/// compute-sanitizer finds a missing wait whatever the timing.
+unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 : 80'000'000; }
+
 }  // namespace
 
 void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value) {
-  write_late<<<1, 256, 0, stream>>>(to, nullptr, count, value);
+  write_late<<<1, 256, 0, stream>>>(to, nullptr, count, value, delay_nanoseconds());
 }
 
 void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count) {
-  write_late<<<1, 256, 0, stream>>>(to, from, count, 0);
+  write_late<<<1, 256, 0, stream>>>(to, from, count, 0, delay_nanoseconds());
 }
 
 #else

@@ -207,7 +207,7 @@ def find_printer(value):
     tag = value.type.strip_typedefs().tag or ""
     # A kernel's types have no namespaces, but those of ours name a memory space.
     match = re.match(r"gpucontainers::(?:detail::)?(\w+)<.*>$", tag) or re.match(
-        r"(basic_span|grid_view)<.*memory_space::\w+(,\w+)?>$", tag
+        r"(basic_span|grid_view)<.*memory_space::\w+(, ?\w+)?>$", tag
     )
     return PRINTERS[match[1]](match[1], value) if match and match[1] in PRINTERS else None
 

@@ -162,6 +162,7 @@ class basic_grid {
     const size_type lines = checked_product(sizes[0], sizes[1]);
     const size_type pitch = allocate(lines, sizes[2], source);
     shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
+    if constexpr (is_padded && space == memory_space::device) excuse_padding(lines);
     if constexpr (is_padded) initialize(source);
   }
 
@@ -249,6 +250,17 @@ class basic_grid {
       cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), from_nothing{});
     }
     return pitch;
+  }
+
+  /// A copy of the grid takes the padding along.
+  void excuse_padding(size_type lines) {
+    if (empty()) return;
+    const queue on = queue_of(cells_.begin());
+    T* const first = raw_address(cells_.data());
+    const size_type width = cols() * sizeof(T);
+    const size_type used = (lines - 1) * pitch() + width;
+    excuse_unwritten(on, add_bytes(first, width), pitch() - width, lines - 1, pitch());
+    excuse_unwritten(on, add_bytes(first, used), cells_.size() * sizeof(T) - used);
   }
 
   void initialize(from_nothing /*source*/) noexcept {}

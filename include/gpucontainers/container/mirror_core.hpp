@@ -153,9 +153,14 @@ struct mirror_core {
 
   template <fresh_on Side>
   void fit() {
-    if (side<Side>().size() == states.size()) return;
+    const std::size_t old_size = side<Side>().size();
+    if (old_size == states.size()) return;
     refuse_capture();
     vector_access::resize_as_is(side<Side>(), states.size());
+    if (Side == fresh_on::host || old_size > states.size()) return;
+    // The next growth moves the stale elements too.
+    excuse_unwritten(queue_of(device.begin()), raw_address(device.data()) + old_size,
+                     (states.size() - old_size) * sizeof(T));
   }
 
   template <class Build, fresh_on Side>

@@ -75,4 +75,16 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
   }
 }
 
+/// For device bytes that the library may copy though nobody wrote them. Under compute-sanitizer
+/// they are zeroed, or its initcheck would report each such copy.
+GPUCONTAINERS_DETAIL_OUTLINED inline void excuse_unwritten(const queue& on, void* first,
+                                                           std::size_t width,
+                                                           std::size_t height = 1,
+                                                           std::size_t pitch = 0) {
+  if (!backend::is_under_sanitizer() || width == 0 || height == 0) return;
+  run_call(on, [&] {
+    backend::set_rows(static_cast<char*>(first), pitch, 0, width, height, on.handle);
+  });
+}
+
 }  // namespace gpucontainers::detail

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
 
@@ -75,6 +76,12 @@ inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_
   }
 }
 
+/// Whether compute-sanitizer started this process.
+inline bool is_under_sanitizer() {
+  static const bool is_set = std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
+  return is_set;
+}
+
 /// Queues a copy that has read its host source by the time it returns. Only the batch call of
 /// CUDA 13 promises that, and not on the legacy stream; elsewhere this waits for the stream.
 inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
@@ -83,6 +90,8 @@ inline void copy_reading_now(void* to, const void* from, std::size_t bytes, nati
     const traced range("gpucontainers: transfer");
     count_transfer(bytes);
     const beside_capture guard;
+    // initcheck misses the batch call's writes, and would report each later read of them.
+    if (is_under_sanitizer()) check(cudaMemsetAsync(to, 0, bytes, stream), "cudaMemsetAsync");
     cudaMemcpyAttributes attributes{};
     attributes.srcAccessOrder = cudaMemcpySrcAccessOrderDuringApiCall;
     std::size_t first_copy = 0;

@@ -68,6 +68,8 @@ inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_
   for (std::size_t row = 0; row < height; ++row) std::memset(to + row * pitch, byte, width);
 }
 
+inline bool is_under_sanitizer() noexcept { return false; }
+
 inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
   copy(to, from, bytes, stream);
 }
