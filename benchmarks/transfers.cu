@@ -75,8 +75,15 @@ void pipeline() {
   input.set_stream(uploads);
   gc::pinned_vector<unsigned> expected(uploads, input.size(), gc::no_init);
   gc::pinned_vector<unsigned> output(downloads, input.size(), gc::no_init);
-  const auto [in_sequence, overlapped] = bench::race(
+  gc::device_vector<unsigned> landing(input.size(), gc::no_init);
+  gc::device_vector<unsigned> leaving(input.size());
+  const std::size_t bytes = input.size() * sizeof(unsigned);
+  const auto [both_ways, in_sequence, overlapped] = bench::race(
       {9, 1},
+      [&] {
+        cudaMemcpyAsync(landing.data().get(), input.data(), bytes, cudaMemcpyDefault, uploads);
+        cudaMemcpyAsync(output.data(), leaving.data().get(), bytes, cudaMemcpyDefault, downloads);
+      },
       [&] {
         gc::device_vector<unsigned> whole(uploads, input);
         gc::transform(whole, whole, churn{});
@@ -86,10 +93,13 @@ void pipeline() {
   bench::verify(output == expected, "the pipeline");
   bench::report("the pipeline example over 512 MiB", "the steps in sequence", in_sequence,
                 overlapped, 1.6);
+  // The floor: on some hosts the link's two directions slow each other down.
+  bench::report("the same", "bare copies both ways at once", both_ways, overlapped,
+                bench::no_target);
 }
 
 const bench::group transfers("transfers", [] {
-  for (const std::size_t kibibytes : {4U, 64U, 1024U, 4096U, 8192U, 16384U, 65536U}) {
+  for (const std::size_t kibibytes : {4U, 64U, 1024U, 4096U, 8192U, 12288U, 16384U, 65536U}) {
     pageable(kibibytes * bench::kibibyte, "", 0.95, 0.95);
   }
   pageable(bench::gibibyte, "", 3, 2.2);

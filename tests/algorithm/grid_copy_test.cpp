@@ -68,10 +68,11 @@ TEST_CASE_TEMPLATE("views copy to and from host memory", Host, gc::host_vector<u
 
 TEST_CASE("large pageable rows take the staged route") {
   gc::set_transfer_threads(4);
-  const test::ints source = test::iota(size_t{251} * 10001);
-  gc::pitched_matrix<int> m(251, 10001, gc::no_init);
+  const size_t rows = gc::detail::staged_transfer::least_bytes / sizeof(int) / 10001 + 1;
+  const test::ints source = test::iota(rows * 10001);
+  gc::pitched_matrix<int> m(rows, 10001, gc::no_init);
   gc::copy(source, m);
-  CHECK(m(250, 10000) == source.back());
+  CHECK(m(rows - 1, 10000) == source.back());
   CHECK((gc::to_host(m) == source));
 }
 

@@ -74,7 +74,7 @@ class GPUCONTAINERS_DETAIL_SHARED staging_lane {
 class staged_transfer {
  public:
   /// Below this, starting threads costs more than they save.
-  static constexpr std::size_t least_bytes = std::size_t{8} << 20U;
+  static constexpr std::size_t least_bytes = std::size_t{12} << 20U;
 
   staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
       : way_(way),
