@@ -38,9 +38,8 @@ template <class A, class T = typename A::value_type>
 inline constexpr bool copies_as_bytes =
     is_bytewise<T> && !has_construct<A, const T&> && !has_construct<A, T>;
 
-template <class A>
-inline constexpr bool needs_destroy =
-    has_destroy<A> || !std::is_trivially_destructible_v<typename A::value_type>;
+template <class A, class T = typename A::value_type>
+inline constexpr bool needs_destroy = has_destroy<A> || !std::is_trivially_destructible_v<T>;
 
 /// Constructs and destroys through an allocator in device code. It holds the allocator's bytes,
 /// because allocators commonly have copy constructors that only the host can call.

@@ -81,7 +81,7 @@ class grid_view {
   /// Rows or planes as above, from a fancy pointer, on the default stream.
   template <class Pointer, class... Size,
             detail::require<std::is_class_v<Pointer> && std::is_convertible_v<Pointer, pointer> &&
-                            sizeof...(Size) == 2 * Rank - 1 && (Rank > 1)> = 0>
+                            sizeof...(Size) == std::size_t{2} * Rank - 1 && (Rank > 1)> = 0>
   explicit grid_view(const Pointer& first, Size... sizes)
       : grid_view(detail::raw_address(pointer(first)), static_cast<size_type>(sizes)...) {}
 
@@ -207,7 +207,7 @@ class grid_view {
     return slice<Axis>(index);
   }
   /// `block(row, col, rows, cols)`: the first index along each axis, then the count along each.
-  template <class... Size, detail::require<sizeof...(Size) == 2 * Rank> = 0>
+  template <class... Size, detail::require<sizeof...(Size) == std::size_t{2} * Rank> = 0>
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE grid_view block(Size... sizes) const {
     const size_type numbers[] = {static_cast<size_type>(sizes)...};
     detail::box part = shape_;
