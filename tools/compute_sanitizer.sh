@@ -12,8 +12,10 @@ check() {
   local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
   [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
   # One needs two GPUs, and the others need a GPU with no other program on it.
-  local left_out=('--source-file-exclude=*/devices_test.cpp,*/large_test.cu'
-    '--test-suite-exclude=whole GPU')
+  local files='*/devices_test.cpp,*/large_test.cu' suites='whole GPU'
+  # initcheck reports the padding of Thrust's own tuples, over Thrust's own vector too.
+  [[ $1 != initcheck ]] || suites+=',Thrust copies padding'
+  local left_out=("--source-file-exclude=$files" "--test-suite-exclude=$suites")
   local log=$2.$1.log
   if compute-sanitizer "${options[@]}" "$2" "${left_out[@]}" >"$log" 2>&1; then
     echo "clean: $1 on ${2##*/}"

@@ -57,15 +57,21 @@ struct reductions {
     log.value(thrust::reduce(a.begin(), a.end()));
     log.value(thrust::count_if(a.begin(), a.end(), test::is_odd{}));
     log.value(thrust::inner_product(a.begin(), a.end(), b.begin(), 0));
-    log.value(*thrust::max_element(a.begin(), a.end()));
-    log.value(thrust::find(a.begin(), a.end(), 77) - a.begin());
-    log.value(thrust::equal(a.begin(), a.end(), b.begin()));
     thrust::exclusive_scan_by_key(a.begin(), a.end(), b.begin(), out.begin());
     log.range(out);
     thrust::inclusive_scan(a.begin(), a.end(), a.begin());
     log.value(thrust::lower_bound(a.begin(), a.end(), 40000) - a.begin());
     thrust::upper_bound(a.begin(), a.end(), b.begin(), b.end(), out.begin());
     log.range(out);
+  }
+};
+
+struct linear_searches {
+  template <class A, class B, class Out>
+  static void run(A& a, B& b, Out& /*out*/, test::transcript& log) {
+    log.value(*thrust::max_element(a.begin(), a.end()));
+    log.value(thrust::find(a.begin(), a.end(), 77) - a.begin());
+    log.value(thrust::equal(a.begin(), a.end(), b.begin()));
   }
 };
 
@@ -91,7 +97,10 @@ struct fancy_iterators {
 }  // namespace
 
 TEST_CASE("transformations") { test::compare_with_thrust<transformations>(); }
-TEST_CASE("reductions, scans and searches") { test::compare_with_thrust<reductions>(); }
+TEST_CASE("reductions, scans and binary searches") { test::compare_with_thrust<reductions>(); }
+TEST_CASE("linear searches" * doctest::test_suite("Thrust copies padding")) {
+  test::compare_with_thrust<linear_searches>();
+}
 TEST_CASE("fancy iterators") { test::compare_with_thrust<fancy_iterators>(); }
 
 TEST_CASE("a vector of tuples copies to and from zipped vectors") {

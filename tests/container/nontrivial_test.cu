@@ -36,7 +36,7 @@ int live_elements() {
 /// Knows its own address, so a byte copy that skips the constructor shows.
 struct tracked {
   GPUCONTAINERS_HOST_DEVICE tracked(int first = -1)
-      : value(first), self(this), built_on_device(count_life(1)) {}
+      : value(first), built_on_device(count_life(1) ? 1 : 0), self(this) {}
   GPUCONTAINERS_HOST_DEVICE tracked(const tracked& other) : tracked(other.value) {}
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,modernize-use-equals-default)
   GPUCONTAINERS_HOST_DEVICE tracked& operator=(const tracked& other) {
@@ -52,13 +52,13 @@ struct tracked {
   }
 
   int value;
+  int built_on_device;  // Not a bool: initcheck would report each copy of the padding.
   const tracked* self;
-  bool built_on_device;
 };
 
 struct value_if_sound {
   GPUCONTAINERS_HOST_DEVICE int operator()(const tracked& element) const {
-    return element.self == &element && element.built_on_device ? element.value : -999;
+    return element.self == &element && element.built_on_device == 1 ? element.value : -999;
   }
 };
 
