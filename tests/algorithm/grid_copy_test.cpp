@@ -68,7 +68,7 @@ TEST_CASE_TEMPLATE("views copy to and from host memory", Host, gc::host_vector<u
 
 TEST_CASE("large pageable rows take the staged route") {
   gc::set_transfer_threads(4);
-  const size_t rows = gc::detail::staged_transfer::least_bytes / sizeof(int) / 10001 + 1;
+  const size_t rows = test::least_staged_download / 10001 + 1;
   const test::ints source = test::iota(rows * 10001);
   gc::pitched_matrix<int> m(rows, 10001, gc::no_init);
   gc::copy(source, m);

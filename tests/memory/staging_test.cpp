@@ -7,7 +7,8 @@ using test::ints;
 
 namespace {
 
-constexpr std::size_t least = gc::detail::staged_transfer::least_bytes / sizeof(int);
+/// Enough to be staged both ways.
+constexpr std::size_t least = test::least_staged_download;
 
 bool has_staged() {
   gc::detail::staging_lane& lane = gc::detail::staging_lane::at(0);
@@ -19,7 +20,7 @@ bool has_staged() {
 TEST_CASE("staged transfers arrive whole, at any size and thread count") {
   for (const unsigned threads : {2U, 5U, 16U}) {
     gc::set_transfer_threads(threads);
-    for (const std::size_t count : {least, least + 1, 5 * least + 12345}) {
+    for (const std::size_t count : {least, 2 * least + 12345}) {
       CAPTURE(threads);
       CAPTURE(count);
       const ints source = test::iota(count, static_cast<int>(threads));
@@ -36,12 +37,12 @@ TEST_CASE("staged transfers arrive whole, at any size and thread count") {
 TEST_CASE("staging is left out where it would not win, or is turned off") {
   gc::release_staging_memory();
   gc::set_transfer_threads(4);
-  CHECK(gc::to_device(ints(least - 1, 1)).back() == 1);
+  CHECK(gc::to_device(ints(test::least_staged_upload - 1, 1)).back() == 1);
   gc::set_transfer_threads(0);
-  CHECK(gc::to_device(ints(2 * least, 1)).back() == 1);
+  CHECK(gc::to_device(ints(least, 1)).back() == 1);
   CHECK_FALSE(has_staged());
   gc::set_transfer_threads(4);
-  CHECK(gc::to_device(ints(2 * least, 1)).back() == 1);
+  CHECK(gc::to_device(ints(least, 1)).back() == 1);
   CHECK(has_staged());
   CHECK_THROWS_AS(gc::set_transfer_threads(17), std::invalid_argument);
   CHECK(gc::transfer_threads() == 4);
@@ -66,7 +67,7 @@ TEST_CASE("more transfers at once than there are lanes") {
   for (std::size_t id = 0; id < threads.size(); ++id) {
     threads[id] = std::thread([&mistakes, id] {
       const gc::stream stream(gc::non_blocking);
-      const ints source = test::iota(4 * least, static_cast<int>(id));
+      const ints source = test::iota(least, static_cast<int>(id));
       mistakes += gc::to_host(gc::to_device(stream, source)) != source ? 1 : 0;
     });
   }

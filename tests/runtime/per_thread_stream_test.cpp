@@ -21,7 +21,7 @@ TEST_CASE("blocking containers work on the calling thread's default stream") {
 
 TEST_CASE("staging threads follow the caller's stream, not their own") {
   gc::set_transfer_threads(4);
-  gc::device_vector<int> v(4U << 20U);
+  gc::device_vector<int> v(test::least_staged_download);
   test::fill_late(cudaStreamPerThread, v.data().get(), v.size(), 1);
   CHECK((gc::to_host(v) == test::ints(v.size(), 1)));
 }

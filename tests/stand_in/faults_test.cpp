@@ -110,7 +110,7 @@ TEST_CASE("a call across streams holds the source back even when it fails") {
 TEST_CASE("a staged transfer survives a failure on the calling thread") {
   using V = gc::device_vector<int>;
   gc::set_transfer_threads(2);
-  const test::ints large = test::iota(gc::detail::staged_transfer::least_bytes / sizeof(int));
+  const test::ints large = test::iota(test::least_staged_upload);
   for (const call kind : {call::allocation, call::copy, call::handle, call::heap}) {
     const auto with_staging_freed = [] { return gc::release_staging_memory(), resources(); };
     const test::fault injected{"a failure", [=](std::size_t k) { stand_in::fail(kind, k, 1); },

@@ -18,6 +18,12 @@ namespace test {
 
 using ints = std::vector<int>;
 
+/// The fewest ints that go through the staging threads.
+inline constexpr std::size_t least_staged_upload =
+    gc::detail::staged_transfer::least_bytes(gc::detail::direction::to_device) / sizeof(int);
+inline constexpr std::size_t least_staged_download =
+    gc::detail::staged_transfer::least_bytes(gc::detail::direction::to_host) / sizeof(int);
+
 /// The elements, read by a bare copy, so that no check leans on the code that it tests.
 template <class Vector>
 std::vector<typename Vector::value_type> values(const Vector& vector) {

@@ -22,13 +22,13 @@ inline bool try_staged_sheet(const queue& on, direction way, const sheet& host,
     way == direction::to_device ? upload(on, on_device, on_host, bytes)
                                 : download(on, on_host, on_device, bytes);
   };
-  if (host.height == 1 || host.width >= staged_transfer::least_bytes) {
+  if (host.height == 1 || host.width >= staged_transfer::least_bytes(way)) {
     for (std::size_t row = 0; row < host.height; ++row) {
       transfer(device.first + row * device.pitch, host.first + row * host.pitch, host.width);
     }
     return true;
   }
-  if (host.pitch != host.width || host.width * host.height < staged_transfer::least_bytes)
+  if (host.pitch != host.width || host.width * host.height < staged_transfer::least_bytes(way))
     return false;
   const std::size_t band = std::min(band_bytes / host.width, host.height);
   const device_scratch<char> spare(on, band * host.width);

@@ -73,8 +73,10 @@ class GPUCONTAINERS_DETAIL_SHARED staging_lane {
 /// One transfer. Its threads draw chunks from a shared counter, so a slow one holds nobody up.
 class staged_transfer {
  public:
-  /// Below this, starting threads costs more than they save.
-  static constexpr std::size_t least_bytes = std::size_t{12} << 20U;
+  /// Below this, starting threads costs more than they save. The driver is quicker at downloads.
+  static constexpr std::size_t least_bytes(direction way) noexcept {
+    return std::size_t{way == direction::to_device ? 12U : 24U} << 20U;
+  }
 
   staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
       : way_(way),
@@ -177,7 +179,8 @@ class staged_transfer {
 
 inline bool try_staged(const queue& on, direction way, void* to, const void* from,
                        std::size_t bytes) {
-  return bytes >= staged_transfer::least_bytes && staged_transfer(way, to, from, bytes).try_run(on);
+  return bytes >= staged_transfer::least_bytes(way) &&
+         staged_transfer(way, to, from, bytes).try_run(on);
 }
 
 }  // namespace detail
