@@ -20,7 +20,7 @@ bool has_staged() {
 TEST_CASE("staged transfers arrive whole, at any size and thread count") {
   for (const unsigned threads : {2U, 5U, 16U}) {
     gc::set_transfer_threads(threads);
-    for (const std::size_t count : {least, 2 * least + 12345}) {
+    for (const std::size_t count : {least, least + 1, 2 * least + 12345}) {
       CAPTURE(threads);
       CAPTURE(count);
       const ints source = test::iota(count, static_cast<int>(threads));
