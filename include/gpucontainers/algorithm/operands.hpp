@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <gpucontainers/iterator/origins.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
+#include <optional>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -21,11 +22,14 @@ constexpr void check_writable() {
                 "gpucontainers: the destination is const; pass a range that can be written");
 }
 
+template <class Range>
+inline constexpr bool has_shape = rank_of<iterator_of<Range>> != 1;
+
 /// The common length of a source and a destination. If both have shapes, those must be equal.
 template <class From, class To>
 std::size_t matching_length(From&& from, To& to) {
   const std::size_t count = length_of(from);
-  if constexpr (rank_of < iterator_of < From >>> 1 && rank_of < iterator_of < To >>> 1) {
+  if constexpr (has_shape<From> && has_shape<To>) {
     if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
         !have_same_extents(begin(from), begin(to))) {
       const box a = begin(from).source().shape;

@@ -8,6 +8,7 @@
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
 #include <gpucontainers/container/nested_lists.hpp>
+#include <gpucontainers/memory/malloc_pitch_allocator.hpp>
 #include <gpucontainers/memory/pitched_allocator.hpp>
 #include <gpucontainers/view/grid_view.hpp>
 #include <utility>
@@ -254,7 +255,7 @@ class basic_grid {
 
   /// A copy of the grid takes the padding along.
   void excuse_padding(size_type lines) {
-    if (empty()) return;
+    if (!backend::is_under_sanitizer() || empty()) return;
     const queue on = queue_of(cells_.begin());
     T* const first = raw_address(cells_.data());
     const size_type width = cols() * sizeof(T);

@@ -184,14 +184,20 @@ class device_reference {
   template <class>
   friend class device_reference;
 
-  // The host paths are members of local classes so that nvcc's device pass instantiates them too.
-  // It would otherwise leave out the kernels that they launch.
-  GPUCONTAINERS_DETAIL_ANY_CALLEE
-  template <class From>
-  GPUCONTAINERS_HOST_DEVICE const device_reference& store(From& value) const {
+  // The deduced return type makes this fail at its call, ahead of any obscurer error.
+  GPUCONTAINERS_HOST_DEVICE static constexpr auto check_mutable() {
     static_assert(!std::is_const_v<T>,
                   "gpucontainers: cannot write to a const element; take a view of a container that "
                   "is not const");
+  }
+
+  // The host paths are members of local classes so that nvcc's device pass instantiates them too.
+  // It would otherwise leave out the kernels that they launch.
+
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class From>
+  GPUCONTAINERS_HOST_DEVICE const device_reference& store(From& value) const {
+    check_mutable();
     struct on_host {
       static void store(const device_reference& to, From& from) {
         detail::store_element(to.queue_, to.address_, from);
@@ -208,9 +214,7 @@ class device_reference {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE const device_reference& copy_from(
       const device_reference<const T>& other) const {
-    static_assert(!std::is_const_v<T>,
-                  "gpucontainers: cannot write to a const element; take a view of a container that "
-                  "is not const");
+    check_mutable();
     struct on_host {
       static void copy(const device_reference& to, const device_reference<const T>& from) {
         detail::copy_element(to.queue_, to.address_, from.queue_, from.address_);

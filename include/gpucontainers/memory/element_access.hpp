@@ -78,11 +78,7 @@ void store_element(const queue& on, T* to, From& value) {
 template <class Work>
 void run_across(const queue& on, const queue& other, Work&& work) {
   run_call(on, [&] {
-    order_queues(other, on);
-    rollback after_failure([&] { order_queues(on, other, edge::after_call); });
-    std::forward<Work>(work)();
-    after_failure.dismiss();
-    order_queues(on, other, edge::after_call);
+    run_between(on, std::forward<Work>(work), [&](const auto& visit) { visit(other); });
   });
 }
 

@@ -1,10 +1,9 @@
-// Allocators of padded rows.
+// The default allocator of matrices and volumes.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <gpucontainers/memory/device_allocator.hpp>
-#include <gpucontainers/memory/device_malloc.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
 #include <numeric>
 
@@ -96,36 +95,6 @@ class pitched_allocator : public detail::pool_allocator<T, detail::texture_align
   }
 
   std::size_t row_alignment_ = default_row_alignment;
-};
-
-/// `cudaMallocPitch` itself. Its pitch need not be a whole number of elements.
-template <class T>
-class malloc_pitch_allocator : public device_malloc_allocator<T> {
-  static_assert(alignof(T) <= detail::backend::allocation_alignment,
-                "gpucontainers: cudaMallocPitch aligns to 256 bytes; use pitched_allocator<T>");
-
- public:
-  template <class U>
-  struct rebind {
-    using other = malloc_pitch_allocator<U>;
-  };
-
-  /// Never throws or waits.
-  malloc_pitch_allocator() = default;
-  /// Never throws or waits.
-  template <class U>
-  constexpr malloc_pitch_allocator(const malloc_pitch_allocator<U>& /*other*/) noexcept {}
-
-  /// Waits and throws as `allocate` does.
-  [[nodiscard]] pitched_ptr<T> allocate_pitched(std::size_t rows, std::size_t cols) {
-    const std::size_t width = detail::checked_bytes<T>(cols);
-    const std::size_t bytes = detail::checked_product(rows, width);
-    std::size_t pitch = width;
-    if (bytes == 0) return pitched_ptr<T>(nullptr, pitch);
-    void* const block = detail::allocate_or_release(
-        bytes, [&] { return detail::backend::try_allocate_pitched(rows, width, pitch); });
-    return pitched_ptr<T>(static_cast<T*>(block), pitch);
-  }
 };
 
 }  // namespace gpucontainers

@@ -43,7 +43,7 @@ class call_scope {
     quietly([this] { finish(); });
   }
 
-  void finish() {
+  GPUCONTAINERS_DETAIL_OUTLINED void finish() {
     if (std::exchange(must_wait_, false)) backend::synchronize(stream_);
   }
 
@@ -91,6 +91,20 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, con
   if (kind == edge::before_call) {
     backend::refuse_capture(earlier.handle, "using a container from outside its stream's capture");
   }
+}
+
+/// Queues `work` on `on` behind the earlier work of other queues, and holds back their later work,
+/// their frees included, until it is done. `for_each_other(visit)` lists them.
+template <class Work, class ForEachOther>
+void run_between(const queue& on, Work&& work, const ForEachOther& for_each_other) {
+  const auto hold_back = [&] {
+    for_each_other([&](const queue& other) { order_queues(on, other, edge::after_call); });
+  };
+  for_each_other([&](const queue& other) { order_queues(other, on); });
+  rollback after_failure(hold_back);
+  std::forward<Work>(work)();
+  after_failure.dismiss();
+  hold_back();
 }
 
 }  // namespace gpucontainers::detail
