@@ -1,3 +1,4 @@
+#include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 
 #include <deque>

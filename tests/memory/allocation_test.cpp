@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdint>
+#include <random>
 #include <thread>
 
 #include "support/slow_work.hpp"
@@ -53,6 +55,30 @@ TEST_CASE("the pool refuses bad requests") {
   CHECK_THROWS_AS(static_cast<void>(pool.allocate({}, 8, 24)), std::invalid_argument);
   CHECK_THROWS_AS(static_cast<void>(pool.allocate({}, SIZE_MAX, 512)), std::length_error);
   CHECK(pool.allocate({}, 0) == nullptr);
+}
+
+TEST_CASE("only a device that exists can have access to a pool") {
+  const gc::device_pool& pool = gc::device_pool::of(0);
+  CHECK(pool.is_accessible_from(0));
+  CHECK_FALSE(pool.is_accessible_from(-1));
+  CHECK_FALSE(pool.is_accessible_from(1000));
+}
+
+TEST_CASE("the starts of many over-aligned blocks are found in any order") {
+  using gc::detail::block_starts;
+  constexpr std::size_t alignment = 512;
+  constexpr std::size_t count = 40'000;
+  std::vector<char> memory((count + 1) * alignment);
+  std::vector<std::pair<void*, void*>> blocks;
+  for (std::size_t i = 0; i < count; ++i) {
+    void* const start = &memory[i * alignment];
+    blocks.emplace_back(block_starts::align(start, alignment), start);
+  }
+  std::shuffle(blocks.begin(), blocks.end(), std::mt19937(1));
+  CHECK(std::all_of(blocks.begin(), blocks.end(), [](const auto& block) {
+    return block_starts::take(block.first, alignment) == block.second;
+  }));
+  CHECK_THROWS_AS(block_starts::take(blocks[0].first, alignment), std::invalid_argument);
 }
 
 TEST_CASE("threads share the pool") {

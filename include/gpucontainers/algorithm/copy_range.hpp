@@ -70,7 +70,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
 template <class Build, class To>
 void fill_range(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
   using T = value_type_of<To>;
-  constexpr bool takes_bytes = (is_linear<To> || is_grid_iterator<To>)&&is_bytewise<T>;
+  constexpr bool takes_bytes = is_bytewise<T> && (is_linear<To> || is_grid_iterator<To>);
   if constexpr (takes_bytes && iterator_space<To> != memory_space::pageable) {
     // With a stream the GPU fills host-accessible memory too, so that the call can be queued.
     if (on.is_ordered || iterator_space<To> == memory_space::device) {
@@ -79,8 +79,7 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
           fill_cells<Build>(on, count, to, value);
         } else {
           const To lowest = advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
-          fill_bytes<Build>(on, layout_of<To>::address(lowest), std::addressof(value), sizeof(T),
-                            count);
+          fill_values<Build>(on, layout_of<To>::address(lowest), value, count);
         }
       };
       return run_call_with(on, work, to);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <gpucontainers/algorithm/fill_kernel.hpp>
 #include <gpucontainers/memory/transfer.hpp>
+#include <memory>
 
 namespace gpucontainers::detail {
 
@@ -30,6 +31,16 @@ void fill_bytes(const queue& on, void* to, const void* value, std::size_t size, 
   if (try_fill_by_words(on, to, value, size, count)) return;
   if (try_fill_by_kernel(Build{}, on, to, value, size, count)) return;
   fill_by_copies(on, to, value, size, count);
+}
+
+/// The same for `T`s. One that is an aligned word needs only a memset, so no kernel is compiled.
+template <class Build, class T>
+void fill_values(const queue& on, T* to, const T& value, std::size_t count) {
+  if constexpr (sizeof(T) <= 4 && alignof(T) == sizeof(T)) {
+    backend::set_words(to, word_at(std::addressof(value), sizeof(T)), sizeof(T), count, on.handle);
+  } else {
+    fill_bytes<Build>(on, to, std::addressof(value), sizeof(T), count);
+  }
 }
 
 }  // namespace gpucontainers::detail

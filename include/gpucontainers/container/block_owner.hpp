@@ -109,7 +109,7 @@ class block_owner {
       const device_guard guard(to.device);
       context = backend::current_context();
     }
-    auto held = std::make_unique<block_deleter<T>>(std::forward<Deleter>(deleter));
+    auto held = erase_deleter<T>(std::forward<Deleter>(deleter));
     release();
     storage_.set_queue(to);
     block_ = {typename traits::pointer(first), count, 0, context, held.release()};
@@ -122,9 +122,10 @@ class block_owner {
     storage_.wait_until_unused();
     T* const first = begin();
     if (block_.foreign != nullptr) {
-      const std::unique_ptr<block_deleter<T>> deleter(std::exchange(block_, block{}).foreign);
+      block_deleter<T> deleter;
+      deleter.held_.reset(std::exchange(block_, block{}).foreign);
       size_ = 0;
-      return {first, std::move(*deleter)};
+      return {first, std::move(deleter)};
     }
     const auto heir = std::make_shared<block_owner>(on(), allocator());
     unique_block<T> result(nullptr, block_deleter<T>([heir](T* /*first*/) { heir->release(); }));

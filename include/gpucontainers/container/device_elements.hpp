@@ -71,7 +71,7 @@ class device_elements {
   void construct(T* to, std::size_t count, from_default<Build> /*source*/) const {
     if constexpr (is_bytewise<T> && !has_construct<A>) {
       host_scratch<T> prototype(1);
-      fill_bytes<Build>(on_, to, ::new (static_cast<void*>(prototype.get())) T(), sizeof(T), count);
+      fill_values<Build>(on_, to, *::new (static_cast<void*>(prototype.get())) T(), count);
     } else {
       for_each_index(on_, count, construct_each<A>{to, writer(allocator_), {}});
     }
@@ -80,7 +80,7 @@ class device_elements {
   template <class Build>
   void construct(T* to, std::size_t count, from_copies<Build, T> source) const {
     if constexpr (writer::is_plain) {
-      fill_bytes<Build>(on_, to, std::addressof(source.value), sizeof(T), count);
+      fill_values<Build>(on_, to, source.value, count);
     } else {
       construct_from_host(to, count, source.value);
     }

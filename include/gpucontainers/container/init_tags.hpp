@@ -1,9 +1,7 @@
 // Tags that say how new elements start out.
 #pragma once
 
-#include <thrust/device_vector.h>
-
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/container/thrust_vectors.hpp>
 
 #if THRUST_VERSION >= 300100
 #include <cuda/__utility/no_init.h>
@@ -21,7 +19,7 @@ enum class tag_key {};
 struct no_init_t {
   constexpr explicit no_init_t(detail::tag_key /*key*/) noexcept {}
 #if THRUST_VERSION >= 300100
-  constexpr no_init_t(thrust::no_init_t /*tag*/) noexcept {}
+  constexpr no_init_t(const thrust::no_init_t& /*tag*/) noexcept {}
   constexpr no_init_t(cuda::no_init_t /*tag*/) noexcept {}
 #endif
 };
@@ -33,7 +31,7 @@ inline constexpr no_init_t no_init{detail::tag_key{}};
 struct default_init_t {
   constexpr explicit default_init_t(detail::tag_key /*key*/) noexcept {}
 #if THRUST_VERSION >= 300100
-  constexpr default_init_t(thrust::default_init_t /*tag*/) noexcept {}
+  constexpr default_init_t(const thrust::default_init_t& /*tag*/) noexcept {}
 #endif
 };
 

@@ -1,11 +1,9 @@
 // Recognising the vectors that ours convert and compare with, and converting to them.
 #pragma once
 
-#include <thrust/device_vector.h>
-#include <thrust/host_vector.h>
-
 #include <cstddef>
 #include <gpucontainers/algorithm/read_on_host.hpp>
+#include <gpucontainers/container/thrust_vectors.hpp>
 #include <type_traits>
 #include <vector>
 

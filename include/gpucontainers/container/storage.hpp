@@ -7,7 +7,6 @@
 #include <gpucontainers/memory/block_deleter.hpp>
 #include <gpucontainers/memory/fancy_pointer.hpp>
 #include <gpucontainers/runtime/queue.hpp>
-#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -39,7 +38,7 @@ class storage {
     /// The context that was current then.
     backend::context context{};
     /// Owned. Set if the memory did not come from the allocator.
-    block_deleter<T>* foreign = nullptr;
+    any_deleter<T>* foreign = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
@@ -186,12 +185,12 @@ class storage {
 
  private:
   GPUCONTAINERS_DETAIL_COLD void delete_foreign(const block& old) noexcept {
-    const std::unique_ptr<block_deleter<T>> deleter(old.foreign);
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : queue_.device);
       wait_until_unused();
-      (*deleter)(old.get());
+      old.foreign->destroy(old.get());
     });
+    delete old.foreign;
   }
 
   /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
@@ -205,8 +204,7 @@ class storage {
       const unsigned long long capture = on.is_ordered ? backend::capture_id(on.handle) : 0;
       const backend::context context = backend::current_context();
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
-      std::optional<backend::beside_capture> relaxed;
-      if (capture != 0) relaxed.emplace();
+      [[maybe_unused]] const backend::beside_capture relaxed(capture != 0);
       // The CPU is in no stream, so its memory has to be ready now.
       const bool names_stream = always_names_stream ||
                                 (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);

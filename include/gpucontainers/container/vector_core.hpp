@@ -26,8 +26,13 @@ class vector_core : public block_owner<A, Space> {
   void append(std::size_t count, const Source& source) {
     if (!has_room_for(count)) return grow(size_, count, builder(source));
     if (count == 0) return;
-    elements().call([&] { elements().construct(end(), count, source); });
-    size_ += count;
+    if constexpr (Space == memory_space::device && !backend::device_is_host) {
+      build_at(size_, count, builder(source));
+    } else {
+      // On the host, where an append takes nanoseconds, it must be inlined.
+      elements().call([&] { elements().construct(end(), count, source); });
+      size_ += count;
+    }
   }
 
   template <class Source>
@@ -56,7 +61,8 @@ class vector_core : public block_owner<A, Space> {
     if (count == 0) return truncate(0);
     if (!can_hold(count)) return reallocate(count, 0, 0, count, builder(source));
     elements().before_overwrite(source);
-    overwrite(count, builder(source));
+    if constexpr (needs_destroy<A>) truncate(0);
+    build_at(0, count, builder(source));
   }
 
   template <class Source>
@@ -242,10 +248,10 @@ class vector_core : public block_owner<A, Space> {
     use(source);
   }
 
-  GPUCONTAINERS_DETAIL_OUTLINED void overwrite(std::size_t count, builder build) {
-    if constexpr (needs_destroy<A>) truncate(0);
-    elements().call([&] { build(elements(), begin(), count); });
-    size_ = count;
+  /// Builds the last `count` elements, where there is room and nothing to destroy.
+  GPUCONTAINERS_DETAIL_OUTLINED void build_at(std::size_t index, std::size_t count, builder build) {
+    elements().call([&] { build(elements(), begin() + index, count); });
+    size_ = index + count;
   }
 
   void insert_in_gap(std::size_t index, std::size_t count, builder build) {

@@ -1,13 +1,15 @@
 // Comparing, swapping and erasing from vectors. All are found by argument-dependent look-up.
 #pragma once
 
-#include <thrust/remove.h>
-
 #include <algorithm>
 #include <gpucontainers/algorithm/mismatch.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
 #include <type_traits>
 #include <vector>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+#include <thrust/remove.h>
+#endif
 
 namespace gpucontainers {
 namespace detail {
@@ -93,11 +95,13 @@ std::size_t erase_matching(V& vector, Predicate matches) {
     auto* const first = raw_address(vector.data());
     const auto kept = std::remove_if(first, first + before, matches) - first;
     vector.erase(vector.begin() + kept, vector.end());
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
   } else if constexpr (OnDevice) {
     const device_guard guard(vector.stream().device());
     backend::refuse_capture(vector.stream().get(), "erasing by value");
     vector.erase(thrust::remove_if(vector.policy(), vector.begin(), vector.end(), matches),
                  vector.end());
+#endif
   } else {
     std::vector<typename V::value_type> values = vector;
     values.erase(std::remove_if(values.begin(), values.end(), matches), values.end());

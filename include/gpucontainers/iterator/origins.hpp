@@ -7,16 +7,16 @@
 #include <cuda/std/tuple>
 #include <gpucontainers/iterator/inspection.hpp>
 #include <gpucontainers/memory/reach.hpp>
-#include <optional>
 
 namespace gpucontainers::detail {
 
 /// One piece of memory that an iterator reads.
 struct origin {
-  /// Empty for pageable memory, which never has work queued on it.
-  std::optional<queue> on;
   /// Null where an adaptor hides it.
   const void* address = nullptr;
+  /// False for pageable memory, which never has work queued on it.
+  bool is_queued = false;
+  queue on;
 };
 
 template <class It>
@@ -40,8 +40,7 @@ void for_each_origin(const It& at, const Visit& visit) {
     constexpr bool is_queued = iterator_space<It> != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      origin found{std::nullopt, raw_address(at)};
-      if constexpr (is_queued) found.on = queue{};
+      origin found{raw_address(at), is_queued, {}};
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
       visit(found);
     } else if constexpr (is_detected<zipped_of, It>) {
@@ -49,10 +48,8 @@ void for_each_origin(const It& at, const Visit& visit) {
                        at.get_iterator_tuple());
     } else {
       if constexpr (is_detected<base_of, It>) for_each_origin(at.base(), visit);
-      if constexpr (is_queued && (is_permutation<It> || !is_detected<base_of, It>)) {
-        visit(origin{queue{}, nullptr});
-      } else if constexpr (is_permutation<It>) {
-        visit(origin{});
+      if constexpr (is_permutation<It> || (is_queued && !is_detected<base_of, It>)) {
+        visit(origin{nullptr, is_queued, {}});
       }
     }
   }
@@ -61,16 +58,18 @@ void for_each_origin(const It& at, const Visit& visit) {
 template <class It, class Visit>
 void for_each_queue(const It& at, const Visit& visit) {
   for_each_origin(at, [&](const origin& found) {
-    if (found.on) visit(*found.on);
+    if (found.is_queued) visit(found.on);
   });
 }
 
 /// The queue on which to read `at` when nothing else names one.
 template <class It>
 queue first_queue(const It& at) {
-  std::optional<queue> first;
-  for_each_queue(at, [&](const queue& found) { first = first.value_or(found); });
-  return first.value_or(queue{});
+  origin first;
+  for_each_origin(at, [&](const origin& found) {
+    if (!first.is_queued) first = found;
+  });
+  return first.on;
 }
 
 /// Whether reading through `at` might touch `[begin, end]`. The end counts because that is where a
@@ -87,26 +86,18 @@ bool may_read(const It& at, const void* begin, const void* end) {
   return overlaps;
 }
 
-/// Queues `work` on `on` behind the earlier work of the containers under `ranges`, and holds back
-/// their later work, their free included, until it is done.
+/// Queues `work` on `on`, ordered both ways with the containers under `ranges`.
 template <class Work, class... Its>
 void run_ordered_with(const queue& on, Work&& work, const Its&... ranges) {
-  const auto hold_back = [&] {
-    (for_each_queue(ranges, [&](const queue& other) { order_queues(on, other, edge::after_call); }),
-     ...);
-  };
-  (for_each_queue(ranges, [&](const queue& other) { order_queues(other, on); }), ...);
-  rollback after_failure(hold_back);
-  std::forward<Work>(work)();
-  after_failure.dismiss();
-  hold_back();
+  run_between(on, std::forward<Work>(work),
+              [&](const auto& visit) { (for_each_queue(ranges, visit), ...); });
 }
 
 /// Throws unless a kernel on the current device can use all that is under `ranges`.
 template <class... Its>
 void check_reach_of(const Its&... ranges) {
   const auto check = [](const origin& found) {
-    if (found.on) check_reach(found.address);
+    if (found.is_queued) check_reach(found.address);
   };
   (for_each_origin(ranges, check), ...);
 }

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <gpucontainers/runtime/backend.hpp>
 #include <gpucontainers/runtime/utility.hpp>
-#include <map>
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -31,7 +31,8 @@ inline void* first_aligned(void* block, std::size_t alignment) noexcept {
 }
 
 /// The starts of over-aligned blocks. They are kept on the host, since reading a header out of
-/// device memory would have to wait for the stream.
+/// device memory would have to wait for the stream. Every file with a vector compiles this, and a
+/// standard map would be the slowest part of that.
 class GPUCONTAINERS_DETAIL_SHARED block_starts {
  public:
   /// The first address in `block` with that alignment.
@@ -45,25 +46,44 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
   }
 
  private:
+  struct entry {
+    void* aligned;
+    void* start;
+    entry* next;
+  };
+
   GPUCONTAINERS_DETAIL_COLD static block_starts& instance() {
-    static auto* const never_destroyed = new block_starts;
+    static auto* const never_destroyed = new block_starts();
     return *never_destroyed;
+  }
+
+  entry*& chain_of(const void* aligned) noexcept {
+    return chains_[reinterpret_cast<std::uintptr_t>(aligned) % chain_count];
   }
 
   GPUCONTAINERS_DETAIL_COLD void* add(void* block, std::size_t alignment) {
     void* const aligned = first_aligned(block, alignment);
     const std::scoped_lock lock(mutex_);
-    starts_.emplace(aligned, block);
+    chain_of(aligned) = new entry{aligned, block, chain_of(aligned)};
     return aligned;
   }
 
   GPUCONTAINERS_DETAIL_COLD void* remove(void* aligned) {
     const std::scoped_lock lock(mutex_);
-    return starts_.extract(aligned).mapped();
+    for (entry** link = &chain_of(aligned); *link != nullptr; link = &(*link)->next) {
+      if ((*link)->aligned != aligned) continue;
+      void* const start = (*link)->start;
+      delete std::exchange(*link, (*link)->next);
+      return start;
+    }
+    throw_error<std::invalid_argument>("%p was not allocated with that alignment", aligned);
   }
 
+  // A prime, so that addresses spread evenly however they are aligned.
+  static constexpr std::size_t chain_count = 16381;
+
   std::mutex mutex_;
-  std::map<void*, void*> starts_;
+  entry* chains_[chain_count] = {};
 };
 
 }  // namespace gpucontainers::detail

@@ -8,7 +8,6 @@
 #include <gpucontainers/runtime/queue.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 #include <mutex>
-#include <set>
 #include <stdexcept>
 
 namespace gpucontainers {
@@ -40,7 +39,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     if (pool.load(std::memory_order_acquire) == nullptr) {
       static std::mutex creation;
       const std::scoped_lock lock(creation);
-      if (pool == nullptr) pool = new device_pool(device);
+      if (pool == nullptr) pool = new device_pool(device, count);
     }
     return *pool.load(std::memory_order_acquire);
   }
@@ -150,14 +149,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     }
     const detail::device_guard guard(peer);
     detail::backend::grant_access(handle_, device_, peer);
-    const std::scoped_lock lock(settings_);
-    peers_.insert(peer);
+    is_granted_[peer] = true;
   }
 
   /// Whether `peer` is this device or was granted access. Never throws or waits.
   [[nodiscard]] bool is_accessible_from(int peer) const noexcept {
-    const std::scoped_lock lock(settings_);
-    return peer == device_ || peers_.count(peer) != 0;
+    return peer == device_ || (0 <= peer && peer < device_count_ && is_granted_[peer]);
   }
 
   /// False where blocks come from `cudaMalloc`, and on the host back end. Never throws or waits.
@@ -167,12 +164,13 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   [[nodiscard]] detail::backend::native_pool get() const noexcept { return handle_; }
 
  private:
-  GPUCONTAINERS_DETAIL_COLD explicit device_pool(int device)
-      : device_(device), handle_(detail::backend::create_pool(device)) {
-    set_retention_limit(SIZE_MAX);
-  }
+  GPUCONTAINERS_DETAIL_COLD device_pool(int device, int device_count)
+      : device_(device),
+        device_count_(device_count),
+        handle_(detail::backend::create_pool(device)),
+        is_granted_(new std::atomic<bool>[static_cast<std::size_t>(device_count)] {}) {}
 
-  void* try_allocate(stream_ref stream, std::size_t bytes) {
+  GPUCONTAINERS_DETAIL_OUTLINED void* try_allocate(stream_ref stream, std::size_t bytes) {
     return is_pooled() ? detail::backend::try_allocate_pooled(handle_, bytes, stream.get())
                        : detail::backend::try_allocate_device(bytes);
   }
@@ -195,12 +193,13 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   int device_;
+  int device_count_;
   detail::backend::native_pool handle_;
   std::atomic<std::size_t> in_use_{0};
   std::atomic<std::size_t> peak_{0};
   std::atomic<std::size_t> retention_limit_{SIZE_MAX};
-  mutable std::mutex settings_;
-  std::set<int> peers_;
+  std::mutex settings_;
+  std::atomic<bool>* is_granted_;  // One for each device. Like the pool, never destroyed.
 };
 
 }  // namespace gpucontainers

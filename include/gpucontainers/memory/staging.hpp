@@ -9,7 +9,6 @@
 #include <cstring>
 #include <exception>
 #include <gpucontainers/runtime/queue.hpp>
-#include <optional>
 #include <stdexcept>
 #include <thread>
 
@@ -95,39 +94,41 @@ class staged_transfer {
 
     start_.record(on.stream());
 
-    staging_lane* lanes[staging_lane::most_lanes] = {};
+    worker workers[staging_lane::most_lanes];
     std::size_t claimed = 0;
     for (unsigned i = 0; i < staging_lane::most_lanes && claimed < wanted; ++i) {
-      if (staging_lane::at(i).try_claim()) lanes[claimed++] = &staging_lane::at(i);
+      if (staging_lane::at(i).try_claim()) workers[claimed++].lane = &staging_lane::at(i);
     }
     if (claimed == 0) return false;
     // Several chunks a thread, so that its two blocks overlap.
     chunk_ = std::min(round_up(bytes_ / claimed / 4, 4096), staging_lane::block_bytes);
 
-    std::thread helpers[staging_lane::most_lanes];
-    std::optional<event> ends[staging_lane::most_lanes];
-    for (std::size_t i = 1; i < claimed; ++i) {
-      const bool started =
-          quietly([&] { helpers[i] = std::thread([&, i] { work(*lanes[i], ends[i]); }); });
-      if (!started) lanes[i]->give_up();
+    for (worker* each = workers + 1; each != workers + claimed; ++each) {
+      if (!quietly([&] { each->thread = std::thread([this, each] { work(*each); }); })) {
+        each->lane->give_up();
+      }
     }
     // To the caller this is one transfer, not this thread's share of the chunks.
     const activity before = counted();
-    work(*lanes[0], ends[0]);
+    work(workers[0]);
     counted() = before;
     count_transfer(bytes_);
-    for (std::thread& helper : helpers) {
-      if (helper.joinable()) helper.join();
+    for (worker& each : workers) {
+      if (each.thread.joinable()) each.thread.join();
     }
     if (failure_) std::rethrow_exception(failure_);
-    for (const std::optional<event>& end : ends) {
-      if (end) order(*end, on.stream());
-    }
+    for (const worker& each : workers) order(each.end, on.stream());
     return true;
   }
 
  private:
-  GPUCONTAINERS_DETAIL_COLD void work(staging_lane& lane, std::optional<event>& end) noexcept {
+  struct worker {
+    staging_lane* lane = nullptr;
+    std::thread thread;
+    event end{no_timing};
+  };
+
+  GPUCONTAINERS_DETAIL_COLD void work(worker& self) noexcept {
     try {
       backend::set_device(device_);
       const stream link(non_blocking);
@@ -135,12 +136,12 @@ class staged_transfer {
       // The waits on the host already order the link both ways, but compute-sanitizer sees only
       // events, and would report a race in every program that makes a large transfer.
       order(start_, link);
-      pump(lane, link.get());
-      end.emplace(no_timing).record(link);
+      pump(*self.lane, link.get());
+      self.end.record(link);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
-    lane.give_up();
+    self.lane->give_up();
   }
 
   /// Only one copy is on the link at a time, so waiting for the stream is waiting for that copy.

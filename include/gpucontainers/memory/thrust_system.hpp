@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust/device_ptr.h>
-#include <thrust/execution_policy.h>
 #include <thrust/pair.h>
 
 #include <cstddef>
@@ -14,7 +13,7 @@ namespace gpucontainers::detail {
 
 /// A Thrust system whose temporaries come from the pool, on the stream that `Derived` names.
 template <class Derived>
-struct pooled_execution_policy : thrust::device_execution_policy<Derived> {};
+struct pooled_execution_policy : backend::policy_base<Derived> {};
 
 template <class System>
 using if_pooled = require<std::is_base_of_v<pooled_execution_policy<System>, System>>;

@@ -1,9 +1,11 @@
 // The library's exceptions.
 #pragma once
 
+#include <cstdarg>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <gpucontainers/runtime/config.hpp>
 #include <new>
 #include <stdexcept>
@@ -77,11 +79,15 @@ template <class T>
 inline constexpr std::size_t max_elements = std::size_t{PTRDIFF_MAX} / sizeof(T);
 
 /// Throws an `Error` whose message is the library's name and a `printf` format.
-template <class Error, class... Values>
-[[noreturn]] GPUCONTAINERS_DETAIL_COLD void throw_error(const char* format, Values... values) {
+template <class Error>
+[[noreturn, gnu::format(printf, 1, 2)]] GPUCONTAINERS_DETAIL_COLD void throw_error(
+    const char* format, ...) {  // NOLINT(modernize-avoid-variadic-functions)
   char message[256] = "gpucontainers: ";
-  const std::size_t prefix = std::char_traits<char>::length(message);
-  static_cast<void>(std::snprintf(message + prefix, sizeof message - prefix, format, values...));
+  const std::size_t prefix = std::strlen(message);
+  std::va_list values;
+  va_start(values, format);
+  static_cast<void>(std::vsnprintf(message + prefix, sizeof message - prefix, format, values));
+  va_end(values);
   throw Error(message);
 }
 

@@ -102,19 +102,10 @@ struct driver_functions {
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
 };
 
-GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};
-
-GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline const driver_functions&
-load_driver() {
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions&
+driver() {
   static const driver_functions functions;
-  loaded_driver = &functions;
   return functions;
-}
-
-/// One load, where a static's guard would cost a call or be slow to compile at each of its uses.
-GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
-  const driver_functions* const loaded = loaded_driver.load(std::memory_order_acquire);
-  return loaded != nullptr ? *loaded : load_driver();
 }
 
 inline thread_local bool is_thread_attached = false;
@@ -138,12 +129,13 @@ GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
 template <class Call>
 CUresult in_context(const Call& call) {
   if (!is_thread_attached) attach_new_thread();
-  const CUresult status = call();
-  if (status != CUDA_ERROR_INVALID_CONTEXT && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
-    return status;
+  for (bool is_retry = false;; is_retry = true) {
+    const CUresult status = call();
+    const bool lacks_context =
+        status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (!lacks_context || is_retry) return status;
+    attach_thread();
   }
-  attach_thread();
-  return call();
 }
 
 template <class Call>
@@ -155,12 +147,19 @@ void check_in_context(const Call& call, const char* name) {
 /// those calls would spoil a global-mode capture, even one that another thread runs.
 class beside_capture {
  public:
-  beside_capture() : exchange_(driver().exchange_capture_mode) { exchange_(&mode_); }
+  GPUCONTAINERS_DETAIL_OUTLINED explicit beside_capture(bool is_needed = true)
+      : exchange_(is_needed ? driver().exchange_capture_mode : nullptr) {
+    exchange();
+  }
   beside_capture(const beside_capture&) = delete;
   beside_capture& operator=(const beside_capture&) = delete;
-  ~beside_capture() { exchange_(&mode_); }
+  GPUCONTAINERS_DETAIL_OUTLINED ~beside_capture() { exchange(); }
 
  private:
+  void exchange() noexcept {
+    if (exchange_ != nullptr) exchange_(&mode_);
+  }
+
   CUresult (*exchange_)(CUstreamCaptureMode*);
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };

@@ -55,7 +55,7 @@ inline void set_release_threshold(native_pool pool, std::size_t bytes) {
         "cudaMemPoolSetAttribute");
 }
 
-/// Null where the device has no pools.
+/// A pool that keeps all its idle memory; null where the device has no pools.
 inline native_pool create_pool(int device) {
   if (device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
   const beside_capture guard;
@@ -65,6 +65,7 @@ inline native_pool create_pool(int device) {
   properties.location.id = device;
   native_pool pool = nullptr;
   check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+  set_release_threshold(pool, SIZE_MAX);
   return pool;
 }
 

@@ -1,7 +1,7 @@
 // CUDA back end: streams and events.
 #pragma once
 
-#include <thrust/execution_policy.h>
+#include <thrust/system/cuda/execution_policy.h>
 
 #include <cstdio>
 #include <gpucontainers/runtime/cuda/call.hpp>
@@ -20,8 +20,13 @@ GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
 #endif
 }
 
+/// The base of a policy that runs on the device. `thrust::device_execution_policy` would do, but
+/// its header brings in every algorithm of the host system.
+template <class Derived>
+using policy_base = thrust::cuda::execution_policy<Derived>;
+
 template <class Policy>
-native_stream stream_of_policy(thrust::cuda::execution_policy<Policy>& policy) {
+native_stream stream_of_policy(policy_base<Policy>& policy) {
   return thrust::cuda_cub::stream(policy);
 }
 

@@ -34,6 +34,9 @@ inline bool is_alive(const context& /*noted*/) noexcept { return true; }
 
 GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }
 
+template <class Derived>
+using policy_base = thrust::device_execution_policy<Derived>;
+
 template <class Policy>
 native_stream stream_of_policy(thrust::execution_policy<Policy>& /*policy*/) {
   return default_stream();
@@ -46,7 +49,9 @@ inline native_stream create_stream(bool /*non_blocking*/) {
 inline void destroy(native_stream stream) noexcept { ::operator delete(stream); }
 inline bool is_capturing(native_stream /*stream*/) { return false; }
 inline unsigned long long capture_id(native_stream /*stream*/) { return 0; }
-struct beside_capture {};
+struct beside_capture {
+  explicit beside_capture(bool /*is_needed*/ = true) noexcept {}
+};
 inline void call_when_graph_ends(native_stream /*stream*/, void (*callback)(void*), void* payload) {
   callback(payload);
 }
