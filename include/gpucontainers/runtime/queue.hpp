@@ -43,7 +43,7 @@ class call_scope {
     quietly([this] { finish(); });
   }
 
-  GPUCONTAINERS_DETAIL_OUTLINED void finish() {
+  void finish() {
     if (std::exchange(must_wait_, false)) backend::synchronize(stream_);
   }
 

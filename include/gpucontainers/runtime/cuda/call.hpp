@@ -102,10 +102,19 @@ struct driver_functions {
   CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
 };
 
-GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_OUTLINED inline const driver_functions&
-driver() {
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};
+
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline const driver_functions&
+load_driver() {
   static const driver_functions functions;
+  loaded_driver = &functions;
   return functions;
+}
+
+/// One load, where a static's guard would cost a call or be slow to compile at each of its uses.
+GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
+  const driver_functions* const loaded = loaded_driver.load(std::memory_order_acquire);
+  return loaded != nullptr ? *loaded : load_driver();
 }
 
 inline thread_local bool is_thread_attached = false;
@@ -147,13 +156,13 @@ void check_in_context(const Call& call, const char* name) {
 /// those calls would spoil a global-mode capture, even one that another thread runs.
 class beside_capture {
  public:
-  GPUCONTAINERS_DETAIL_OUTLINED explicit beside_capture(bool is_needed = true)
+  explicit beside_capture(bool is_needed = true)
       : exchange_(is_needed ? driver().exchange_capture_mode : nullptr) {
     exchange();
   }
   beside_capture(const beside_capture&) = delete;
   beside_capture& operator=(const beside_capture&) = delete;
-  GPUCONTAINERS_DETAIL_OUTLINED ~beside_capture() { exchange(); }
+  ~beside_capture() { exchange(); }
 
  private:
   void exchange() noexcept {
