@@ -100,7 +100,7 @@ void pipeline() {
 
 const bench::group transfers("transfers", [] {
   for (const std::size_t kibibytes :
-       {4U, 64U, 1024U, 4096U, 8192U, 12288U, 16384U, 24576U, 65536U}) {
+       {4U, 64U, 1024U, 4096U, 8192U, 12288U, 16384U, 20480U, 24576U, 65536U}) {
     pageable(kibibytes * bench::kibibyte, "", 0.95, 0.95);
   }
   pageable(bench::gibibyte, "", 3, 2.2);

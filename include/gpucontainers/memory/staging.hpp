@@ -74,7 +74,7 @@ class staged_transfer {
  public:
   /// Below this, starting threads costs more than they save. The driver is quicker at downloads.
   static constexpr std::size_t least_bytes(direction way) noexcept {
-    return std::size_t{way == direction::to_device ? 12U : 24U} << 20U;
+    return std::size_t{way == direction::to_device ? 20U : 24U} << 20U;
   }
 
   staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
