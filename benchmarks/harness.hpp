@@ -1,11 +1,12 @@
 // Timing contenders side by side and reporting the ratio.
 #pragma once
 
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
-#include <gpucontainers/gpucontainers.hpp>
 #include <string>
 #include <vector>
 

@@ -1,8 +1,9 @@
 // Collects the primes below a million without knowing how many there are.
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
-#include <gpucontainers/gpucontainers.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

@@ -1,7 +1,8 @@
 // cuBLAS on blocks of one matrix: the pitch is the leading dimension.
+#include <gpucontainers/pitched_matrix.hpp>
+
 #include <cublas_v2.h>
 
-#include <gpucontainers/pitched_matrix.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

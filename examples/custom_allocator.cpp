@@ -1,5 +1,6 @@
 // An allocator with the optional extras, in a file that needs no nvcc.
 #include <gpucontainers/device_vector.hpp>
+
 #include <iostream>
 
 namespace gc = gpucontainers;

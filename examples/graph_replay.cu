@@ -1,8 +1,9 @@
 // Captures one step, temporary vector and scratch memory included, and replays it in a loop.
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <cuda_runtime_api.h>
 #include <thrust/scan.h>
 
-#include <gpucontainers/gpucontainers.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

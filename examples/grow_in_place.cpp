@@ -1,6 +1,7 @@
 // A log of samples that grows on the device without ever moving.
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/memory/virtual_allocator.hpp>
+
 #include <iostream>
 
 namespace gc = gpucontainers;

@@ -1,7 +1,8 @@
 // Draws a Julia set, finds its edges with a Sobel filter, and writes both to edges.pgm.
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <cmath>
 #include <fstream>
-#include <gpucontainers/gpucontainers.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

@@ -1,5 +1,6 @@
 // A simulation that runs on the device while the host reads one cell and changes another.
 #include <gpucontainers/gpucontainers.hpp>
+
 #include <iostream>
 
 namespace gc = gpucontainers;

@@ -1,12 +1,13 @@
 // A halo exchange and an all-reduce with NCCL, on the containers' own stream.
 // `example_nccl_halo RANKS` starts one process a rank; with MPI, broadcast the id instead.
+#include <gpucontainers/algorithm.hpp>
+#include <gpucontainers/pitched_matrix.hpp>
+
 #include <nccl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <gpucontainers/algorithm.hpp>
-#include <gpucontainers/pitched_matrix.hpp>
 #include <iostream>
 #include <string>
 

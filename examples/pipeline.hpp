@@ -2,8 +2,9 @@
 // itself with the streams of the ranges that it touches.
 #pragma once
 
-#include <algorithm>
 #include <gpucontainers/gpucontainers.hpp>
+
+#include <algorithm>
 
 /// Queues `output[i] = op(input[i])`. `input` and `output` should each have a stream of their own.
 template <class T, class Op>

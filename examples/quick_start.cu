@@ -1,7 +1,8 @@
 // A Thrust program with only the vector's include and namespace changed, then the same on a stream.
+#include <gpucontainers/device_vector.hpp>
+
 #include <thrust/sort.h>
 
-#include <gpucontainers/device_vector.hpp>
 #include <iostream>
 #include <vector>
 

@@ -1,8 +1,9 @@
 // The mean of each row by reduce_by_key, then each row less its mean.
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/reduce.h>
 
-#include <gpucontainers/gpucontainers.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

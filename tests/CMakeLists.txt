@@ -8,8 +8,9 @@ endif()
 
 if(GPUCONTAINERS_STAND_IN)
   # Its definitions come first on the link line, so nothing is taken from the real runtime.
-  add_library(slow_work OBJECT stand_in/copies.cpp stand_in/driver.cpp stand_in/failures.cpp
+  set(stand_in_sources stand_in/copies.cpp stand_in/driver.cpp stand_in/failures.cpp
     stand_in/machine.cpp stand_in/memory.cpp stand_in/slow_work.cpp stand_in/streams.cpp)
+  add_library(slow_work OBJECT ${stand_in_sources})
   target_compile_definitions(slow_work PUBLIC ON_STAND_IN)
 else()
   add_library(slow_work OBJECT support/slow_work.cu)
@@ -39,6 +40,15 @@ if(GPUCONTAINERS_STAND_IN)
   add_suite(container_tests ${host_compiled_files} ${both_compilers_files})
   add_suite(stand_in_tests ${stand_in_files})
   add_lone_test(runtime/trace_test.cpp)
+  add_lone_test(runtime/other_capture_test.cpp)
+  # The macro renames the runtime's functions, so the stand-in is built with it as well.
+  gpucontainers_add_program(runtime.per_thread_stream runtime/per_thread_stream_test.cpp
+    support/main.cpp ${stand_in_sources})
+  target_compile_definitions(runtime.per_thread_stream PRIVATE ON_STAND_IN
+    CUDA_API_PER_THREAD_DEFAULT_STREAM=1)
+  target_include_directories(runtime.per_thread_stream PRIVATE .)
+  target_link_libraries(runtime.per_thread_stream PRIVATE doctest::doctest)
+  gpucontainers_register_test(runtime.per_thread_stream runtime.per_thread_stream)
   # Each kind of wait must be needed: without it these tests have to fail.
   foreach(wait stream device event edge)
     gpucontainers_register_test(stand_in.without_${wait}_waits
@@ -51,8 +61,14 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
     PROPERTIES RUN_SERIAL ON)
+  add_lone_test(runtime/other_capture_test.cpp)
   add_lone_test(runtime/per_thread_stream_test.cpp)
   add_lone_test(runtime/trace_test.cpp)
+  add_doctest_program(reliability.by_value reliability/by_value_test.cu)
+  foreach(left_out vector matrix)
+    gpucontainers_register_test(reliability.by_value.without_${left_out} reliability.by_value
+      --test-suite-exclude=${left_out})
+  endforeach()
   gpucontainers_add_program(interop.ipc interop/ipc_test.cpp)
   gpucontainers_register_test(interop.ipc interop.ipc)
   if(TARGET CUDA::cublas AND TARGET CUDA::cufft)
@@ -63,13 +79,14 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
 else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(kernel_tests ${algorithm_files} ${kernel_files})
-  skip_files("the CUDA back end" ${gpu_files} runtime/per_thread_stream_test.cpp
+  skip_files("the CUDA back end" ${gpu_files} reliability/by_value_test.cu
+    runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp)
 endif()
 
 gpucontainers_add_program(process_test reliability/process_test.cpp)
 target_link_libraries(process_test PRIVATE slow_work)
-foreach(scenario exit reset reset_and_go_on kernel_fault no_gpu)
+foreach(scenario exit reset reset_and_go_on reset_with_mapped_pages kernel_fault no_gpu)
   if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR scenario STREQUAL "exit")
     gpucontainers_register_test(process.${scenario} process_test ${scenario})
     set_tests_properties(process.${scenario} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
@@ -77,6 +94,7 @@ foreach(scenario exit reset reset_and_go_on kernel_fault no_gpu)
     gpucontainers_skip_test(process.${scenario} "the CUDA back end")
   endif()
 endforeach()
+set_tests_properties(process.reset_with_mapped_pages PROPERTIES RUN_SERIAL ON)
 set_tests_properties(process.no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=)
 
 if(GPUCONTAINERS_STAND_IN)

@@ -27,12 +27,15 @@ set(host_compiled_files
   reliability/devices_test.cpp
   reliability/element_faults_test.cpp
   reliability/every_container_test.cpp
+  reliability/sizes_test.cpp
   runtime/activity_test.cpp
+  runtime/stream_lifetime_test.cpp
   runtime/stream_test.cpp
   view/grid_view_test.cpp)
 
 # Built by a host compiler and by nvcc.
 set(both_compilers_files
+  algorithm/conversion_test.cpp
   algorithm/grid_copy_test.cpp
   container/element_types_test.cpp
   container/model_test.cpp)
@@ -42,8 +45,10 @@ set(algorithm_files
   algorithm/policy_test.cu
   algorithm/thrust_elementwise_test.cu
   algorithm/thrust_reordering_test.cu
+  container/aliasing_test.cu
   container/thrust_vectors_test.cu
-  iterator/adaptors_test.cu)
+  iterator/adaptors_test.cu
+  iterator/arrow_test.cu)
 
 # Our own kernels, or the host back end.
 set(kernel_files
@@ -61,6 +66,7 @@ set(gpu_files
 
 # The stand-in for the CUDA runtime.
 set(stand_in_files
+  stand_in/context_test.cpp
   stand_in/detection_test.cpp
   stand_in/faults_test.cpp
   stand_in/plain_device_test.cpp)

@@ -11,6 +11,8 @@ check() {
   # The tests make calls fail on purpose.
   local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
   [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
+  # A copy of a matrix takes its padding along, and a mirror's growth its stale elements.
+  [[ $1 != initcheck ]] || options+=(--check-api-memory-access no)
   # One needs two GPUs, and the others need a GPU with no other program on it.
   local files='*/devices_test.cpp,*/large_test.cu' suites='whole GPU'
   # initcheck reports the padding of Thrust's own tuples, over Thrust's own vector too.

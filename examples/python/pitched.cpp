@@ -1,10 +1,11 @@
 // A Python module whose matrix goes to PyTorch, CuPy or NumPy and back without a copy.
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <gpucontainers/algorithm.hpp>
 #include <gpucontainers/interop/dlpack.hpp>
 #include <gpucontainers/pitched_matrix.hpp>
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
 #include <optional>
 
 namespace gc = gpucontainers;

@@ -5,6 +5,7 @@
 #include <gpucontainers/container/append_on_device.hpp>
 #include <gpucontainers/container/batch_inserter.hpp>
 #include <gpucontainers/device_vector.hpp>
+
 #include <vector>
 
 namespace gpucontainers {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/container/named_vector.hpp>
+
 #include <memory>
 
 namespace gpucontainers {

@@ -1,11 +1,12 @@
 // One array with a copy on the host and a copy on the device.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/container/mirror_core.hpp>
 #include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
+
+#include <cstddef>
 #include <initializer_list>
 #include <mutex>
 #include <utility>
@@ -57,7 +58,11 @@ class mirrored_vector {
   explicit mirrored_vector(const Range& values)
       : mirrored_vector(std::begin(values), std::end(values)) {}
   /// On the host side. Access errors. Never waits.
-  mirrored_vector(std::initializer_list<T> values)
+  mirrored_vector(std::initializer_list<detail::listed<T>> values)
+      : mirrored_vector(values.begin(), values.end()) {}
+  /// On the host side. Access errors. Never waits.
+  template <class U, detail::if_bools<T, U> = 0>
+  mirrored_vector(std::initializer_list<U> values)
       : mirrored_vector(values.begin(), values.end()) {}
 
   /// Stream-ordered. Waits and throws as the blocking form does.
@@ -93,6 +98,10 @@ class mirrored_vector {
   mirrored_vector(stream_ref stream, const mirrored_vector& other)
       : core_(other.copy_of_core(detail::queue::ordered_on(stream))) {}
 
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(mirrored_vector, T, DeviceA);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
+  GPUCONTAINERS_DETAIL_NO_STREAM(void push_back, T);
+
   /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
   /// stream if there is a host side. Access errors.
   mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core(other.queue())) {}
@@ -105,10 +114,11 @@ class mirrored_vector {
 
   /// Keeps its own stream. Waits and throws as the copy constructor does.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
+    detail::vector_access::check_replaceable(core_.device);
     const detail::device_guard guard(queue().device);
     return *this = mirrored_vector(other.copy_of_core(queue()));
   }
-  /// Keeps its own stream and leaves `other` empty. Waits and throws as a vector's does.
+  /// Leaves `other` empty. Chooses its stream, waits and throws as a vector's does.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
   mirrored_vector& operator=(mirrored_vector&& other) noexcept(
       std::is_nothrow_move_assignable_v<core_type>) {
@@ -116,6 +126,7 @@ class mirrored_vector {
     detail::rollback half_moved([this] { clear(); });
     core_ = std::move(other.core_);
     half_moved.dismiss();
+    detail::quietly([this] { core_.keep_sides_on_one_stream(); });
     other.forget();
     return *this;
   }
@@ -139,6 +150,7 @@ class mirrored_vector {
     typename core_type::host_type values(first, last, core_.host.get_allocator());
     detail::freshness_map states;
     states.resize(values.size(), host);
+    if (is_stream_ordered()) values.set_stream(stream());
     core_.host = std::move(values);
     core_.states = std::move(states);
     core_.pending = {};
@@ -280,7 +292,7 @@ class mirrored_vector {
   template <access Access>
   host_span<T> on_host(size_type offset, size_type count) const {
     return host_span<T>(
-        core_.template open<detail::any_build, host, Access>(offset, count).operator->(), count);
+        raw_address(core_.template open<detail::any_build, host, Access>(offset, count)), count);
   }
 
   template <class Build, access Access>

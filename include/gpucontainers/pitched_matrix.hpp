@@ -83,6 +83,9 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   pitched_matrix(stream_ref stream, const Grid& cells, const A& allocator = A())
       : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
 
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(pitched_matrix, T, A);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
+
   /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = 0,
             class Build = detail::this_build>

@@ -87,6 +87,9 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   pitched_volume(stream_ref stream, const Grid& cells, const A& allocator = A())
       : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
 
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(pitched_volume, T, A);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
+
   /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
             class Build = detail::this_build>

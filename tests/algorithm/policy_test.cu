@@ -7,6 +7,8 @@
 #include <thrust/sort.h>
 
 #include <algorithm>
+#include <deque>
+#include <list>
 
 #include "support/slow_work.hpp"
 #include "support/test.hpp"
@@ -67,4 +69,43 @@ TEST_CASE("a blocking vector's policy waits") {
   test::hold(v.stream());
   thrust::fill(v.policy(), v.begin(), v.end(), 1);
   CHECK(v.stream().is_done());
+}
+
+TEST_CASE("thrust::copy under our policy reads and writes host ranges") {
+  const gc::stream stream(gc::non_blocking);
+  const test::ints expected = test::iota(50000);
+  for (const bool is_ordered : {false, true}) {
+    gc::device_vector<int> v(expected.size());
+    if (is_ordered) v.set_stream(stream);
+    const auto round_trip = [&](auto host) {
+      test::hold(v.stream());
+      CHECK(thrust::copy(v.policy(), host.begin(), host.end(), v.begin()) == v.end());
+      std::fill(host.begin(), host.end(), 0);
+      CHECK((thrust::copy(v.policy(), v.begin(), v.end(), host.begin()) == host.end()));
+      CHECK(std::equal(host.begin(), host.end(), expected.begin()));
+    };
+    round_trip(expected);
+    round_trip(std::vector<double>(expected.begin(), expected.end()));
+    round_trip(std::deque<int>(expected.begin(), expected.end()));
+    round_trip(std::list<int>(expected.begin(), expected.end()));
+
+    test::ints host;
+    thrust::copy_n(v.policy(), v.rbegin(), 3, std::back_inserter(host));
+    CHECK(host == test::ints{49999, 49998, 49997});
+    thrust::copy(v.policy(), host.rbegin(), host.rend(), v.data().get());
+    thrust::copy_n(v.policy(), v.data().get(), 2, host.data());
+    thrust::copy_n(v.policy(), expected.data() + 7, 1, host.data() + 2);
+    CHECK(host == test::ints{49997, 49998, 7});
+  }
+}
+
+TEST_CASE("thrust::copy between raw device addresses is still queued") {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> v(stream, {1, 2, 0, 0});
+  int* const first = v.data().get();
+  thrust::copy(v.policy(), first, first + 1, first + 2);  // Loading a kernel may wait.
+  test::hold(stream);
+  thrust::copy(v.policy(), first, first + 2, first + 2);
+  CHECK(test::is_still_held(stream));
+  CHECK(v == test::ints{1, 2, 1, 2});
 }

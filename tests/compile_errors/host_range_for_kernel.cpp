@@ -1,4 +1,5 @@
 #include <gpucontainers/view/span.hpp>
+
 #include <vector>
 
 void launch(gpucontainers::device_span<int> values);

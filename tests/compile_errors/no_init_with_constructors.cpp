@@ -1,4 +1,5 @@
 #include <gpucontainers/device_vector.hpp>
+
 #include <memory>
 #include <string>
 

@@ -156,3 +156,31 @@ TEST_CASE("what cannot be adopted stays with the caller") {
   if (test::on_gpu) CHECK_THROWS_AS(v.adopt(&on_stack, 1, deleter), std::invalid_argument);
   CHECK(values(v) == ints{1});
 }
+
+TEST_CASE("a vector adopts only memory that it can use as its own kind") {
+  gc::device_vector<int> device(4);
+  gc::pinned_vector<int> pinned(4);
+  gc::universal_vector<int> managed(4);
+  test::ints pageable(4);
+  int deleted = 0;
+  const auto kinds_adopted = [&](auto v) {
+    std::string kinds;
+    for (const auto& [kind, first] : {std::pair('d', device.data().get()),
+                                      {'p', pinned.data()},
+                                      {'m', managed.data().get()},
+                                      {'h', pageable.data()}}) {
+      try {
+        v.adopt(first, 4, [&](int* /*borrowed*/) { ++deleted; });
+        kinds += kind;
+      } catch (const std::invalid_argument& error) {
+        CHECK(test::contains(error.what(), "cannot adopt"));
+      }
+    }
+    return kinds;
+  };
+  CHECK(kinds_adopted(gc::device_vector<int>()) == (test::on_gpu ? "dpm" : "dpmh"));
+  CHECK(kinds_adopted(gc::pinned_vector<int>()) == (test::on_gpu ? "p" : "dpmh"));
+  CHECK(kinds_adopted(gc::universal_vector<int>()) == (test::on_gpu ? "m" : "dpmh"));
+  CHECK(kinds_adopted(gc::host_vector<int>()) == (test::on_gpu ? "pmh" : "dpmh"));
+  CHECK(deleted == (test::on_gpu ? 8 : 16));
+}

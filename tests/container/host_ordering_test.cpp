@@ -60,3 +60,23 @@ TEST_CASE_TEMPLATE("a block stays intact under a library call on another stream"
     CHECK(v.back() == 1);
   }
 }
+
+TEST_CASE_TEMPLATE("a stream's order with the default stream covers frees and the CPU too", V,
+                   VECTORS) {
+  const gc::stream stream;
+  const gc::stream_ref legacy;
+  gc::device_vector<int> result(vector_size);
+  {
+    V source(stream, vector_size, 1);
+    test::copy_late(legacy, result.data().get(), &source[0], vector_size);
+  }
+  V v(stream, vector_size, 2);
+  CHECK(result.back() == 1);
+
+  test::copy_late(legacy, result.data().get(), &v[0], vector_size);
+  v.assign(vector_size, 3);
+  CHECK(result.back() == 2);
+  test::fill_late(legacy, &v[0], vector_size, 4);
+  v.push_back(5);
+  CHECK(v[0] == 4);
+}

@@ -77,9 +77,7 @@ TEST_CASE_FIXTURE(two_streams, "host values have been read when a queued call re
   double value = 0.2;
   v.assign(source.begin(), source.end());
   v.push_back(value);
-#if CUDART_VERSION >= 13000
   CHECK(test::is_still_held(first));
-#endif
   source.assign(count, 9);
   value = 9;
   CHECK(v.front() == 0.1);

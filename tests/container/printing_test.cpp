@@ -1,4 +1,5 @@
 #include <gpucontainers/iterator/adaptors.hpp>
+
 #include <iomanip>
 #include <sstream>
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "support/test.hpp"
+#include "support/aliasing.hpp"
 
 using vector = gc::device_vector<int>;
 using test::ints;
@@ -42,6 +42,45 @@ TEST_CASE("views are sources, with or without a sentinel") {
   v.append_range(v | std::views::reverse | std::views::take(2));
   v.append_range(v | std::views::transform([](int i) { return -i; }) | std::views::drop(4));
   CHECK(test::values(v) == ints{1, 2, 3, 3, 2, -2});
+}
+
+TEST_CASE_TEMPLATE("any view may read the vector that it goes into", V, vector,
+                   gc::host_vector<int>, gc::universal_vector<int>) {
+  namespace views = std::views;
+  const auto survives = [](const auto& adaptor) {
+    return test::survives_aliasing<V>([&](V& v) { return v | adaptor; });
+  };
+  const auto odd = [](int value) { return value % 2 == 1; };
+  const auto small = [](int value) { return value < 4; };
+  const auto negated = views::transform([](int value) { return -value; });
+  CHECK(survives(views::all));
+  CHECK(survives(views::filter(odd)));
+  CHECK(survives(views::filter(odd) | views::reverse));
+  CHECK(survives(views::filter(odd) | views::take(3) | views::common));
+  CHECK(survives(views::reverse));
+  CHECK(survives(negated));
+  CHECK(survives(views::reverse | negated));
+  CHECK(survives(views::take(3)));
+  CHECK(survives(views::drop(2)));
+  CHECK(survives(views::take_while(small)));
+  CHECK(survives(views::take_while(small) | views::common));
+  CHECK(survives(views::drop_while(small)));
+  CHECK(survives(views::transform([](int value) { return std::pair(-value, 0); }) | views::keys));
+  CHECK(survives(views::split(3) | views::join));
+  CHECK(survives(views::lazy_split(3) | views::join));
+  CHECK(test::survives_aliasing<V>([](V& v) { return views::counted(v.begin() + 1, 4); }));
+  CHECK(test::survives_aliasing<V>([](V& v) {
+    return views::iota(0U, 6U) | views::transform([&v](unsigned i) -> int { return v[5 - i]; });
+  }));
+#ifdef __cpp_lib_ranges_zip
+  CHECK(survives(views::stride(2)));
+  CHECK(survives(views::chunk(2) | views::reverse | views::join));
+  CHECK(survives(views::slide(2) | views::join));
+  CHECK(survives(views::adjacent_transform<2>([](int a, int b) { return a + b; })));
+  CHECK(test::survives_aliasing<V>([](V& v) {
+    return views::zip_transform([](int a, int b) { return a * b; }, v, v | views::reverse);
+  }));
+#endif
 }
 #endif
 

@@ -1,5 +1,6 @@
 // The program that check.sh stops in.
 #include <gpucontainers/gpucontainers.hpp>
+
 #include <iostream>
 
 namespace gc = gpucontainers;

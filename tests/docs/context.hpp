@@ -1,12 +1,13 @@
 // What the manual's snippets use without declaring it.
 #pragma once
 
+#include <gpucontainers/gpucontainers.hpp>
+#include <gpucontainers/interop/mdspan.hpp>
+
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
 
 #include <cuda/std/functional>
-#include <gpucontainers/gpucontainers.hpp>
-#include <gpucontainers/interop/mdspan.hpp>
 #include <iostream>
 #include <iterator>
 #include <list>

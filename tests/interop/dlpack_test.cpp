@@ -1,4 +1,5 @@
 #include <gpucontainers/interop/dlpack.hpp>
+
 #include <optional>
 
 #include "support/slow_work.hpp"
@@ -163,3 +164,21 @@ TEST_CASE("const elements travel as read-only, and a later major version is refu
   CHECK(gc::from_dlpack<gc::device_span<const int>>(std::move(tensor)).view()[1] == 2);
 }
 #endif
+
+TEST_CASE("a container that moved into a tensor keeps its own stream") {
+  const gc::stream stream;
+  gc::device_vector<int> v(stream, 3);
+  gc::to_dlpack<DLManagedTensor>(stream, std::move(v)).reset();
+  CHECK(v.stream() == stream.get());  // NOLINT(bugprone-use-after-move)
+  v.assign(2, 5);
+  CHECK(v[1] == 5);
+}
+
+TEST_CASE("an imported tensor keeps a local stream alive") {
+  const auto imported = [] {
+    const gc::stream local;
+    return gc::from_dlpack<gc::device_span<int>>(
+        local, gc::to_dlpack<DLManagedTensor>(local, gc::device_vector<int>(2, 5)));
+  }();
+  CHECK(imported.view()[1] == 5);
+}

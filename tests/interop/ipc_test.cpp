@@ -1,10 +1,11 @@
 // Two processes share one vector's memory. They part before either touches CUDA.
+#include <gpucontainers/algorithm.hpp>
+#include <gpucontainers/memory/device_malloc.hpp>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <gpucontainers/algorithm.hpp>
-#include <gpucontainers/memory/device_malloc.hpp>
 #include <iostream>
 
 namespace gc = gpucontainers;

@@ -1,5 +1,6 @@
 #include <gpucontainers/interop/pool_resource.hpp>
 #include <gpucontainers/interop/resource_allocator.hpp>
+
 #include <memory_resource>
 
 #if GPUCONTAINERS_CUDA_BACKEND && THRUST_VERSION >= 300200

@@ -24,6 +24,10 @@ double first(gc::device_ptr<const double> address, vector::const_iterator at) {
   return *address + *at;
 }
 
+double sum(vector::const_reverse_iterator first, vector::const_reverse_iterator last) {
+  return thrust::reduce(first, last);
+}
+
 void exhaust_memory() { vector().reserve(std::size_t{1} << 58U); }
 
 void fail_in_cuda() { throw gc::cuda_error(1, "a call"); }

@@ -12,6 +12,7 @@ vector make(gpucontainers::stream_ref stream, std::size_t count, double value);
 void negate(vector& values);
 double sum(gpucontainers::device_span<const double> values);
 double first(gpucontainers::device_ptr<const double> address, vector::const_iterator at);
+double sum(vector::const_reverse_iterator first, vector::const_reverse_iterator last);
 void exhaust_memory();
 void fail_in_cuda();
 bool catches_out_of_memory(void (*thrower)());

@@ -12,6 +12,7 @@ TEST_CASE("a vector passes between the compilers' files") {
   CHECK(v.stream() == stream.get());
   CHECK(device_side::sum(v) == -75.0);
   CHECK(device_side::first(v.data(), v.end() - 1) == -0.75);
+  CHECK(device_side::sum(v.rbegin(), v.rbegin() + 2) == -1.0);
   CHECK(&device_side::pool() == &gc::device_pool::current());
 }
 

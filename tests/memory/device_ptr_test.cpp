@@ -130,3 +130,12 @@ TEST_CASE("a pointer prints its address") {
   raw << static_cast<void*>(v.data().get());
   CHECK(fancy.str() == raw.str());
 }
+
+TEST_CASE("a reverse iterator mixes with Thrust's") {
+  gc::device_vector<int> v{1, 2, 3};
+  const thrust::reverse_iterator<iterator> theirs = v.rbegin() + 1;
+  gc::device_vector<int>::const_reverse_iterator ours = theirs;
+  CHECK(*ours++ == 2);
+  CHECK((ours - theirs == 1 && theirs < ours && ours + 1 == v.rend()));
+  CHECK(std::vector<int>(thrust::make_reverse_iterator(v.end()), v.rend()) == test::ints{3, 2, 1});
+}

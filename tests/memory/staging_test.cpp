@@ -10,10 +10,7 @@ namespace {
 /// Enough to be staged both ways.
 constexpr std::size_t least = test::least_staged_download;
 
-bool has_staged() {
-  gc::detail::staging_lane& lane = gc::detail::staging_lane::at(0);
-  return lane.block(0) != nullptr;
-}
+bool has_staged() { return gc::detail::staging_block::at(0).is_pinned(); }
 
 }  // namespace
 
@@ -60,7 +57,7 @@ TEST_CASE("a staged transfer stays behind its stream's earlier work") {
   CHECK(gc::to_host(v)[0] == 3);
 }
 
-TEST_CASE("more transfers at once than there are lanes") {
+TEST_CASE("more transfers at once than there are blocks") {
   gc::set_transfer_threads(16);
   std::atomic<int> mistakes{0};
   std::vector<std::thread> threads(4);
@@ -73,4 +70,42 @@ TEST_CASE("more transfers at once than there are lanes") {
   }
   for (std::thread& thread : threads) thread.join();
   CHECK(mistakes == 0);
+}
+
+TEST_CASE("a staged transfer does not wait for another stream") {
+  gc::set_transfer_threads(16);
+  const gc::stream own(gc::non_blocking);
+  const gc::stream other(gc::non_blocking);
+  // With the driver's table of streams nearly full, making one more waits for the device.
+  const std::vector<gc::stream> crowd(28);
+  const ints source = test::iota(2 * least);
+  gc::device_vector<int> v(own, source.size());
+  const test::held_stream held(other);
+  v = source;
+  CHECK((gc::to_host(v) == source));
+  CHECK(test::is_still_held(other));
+}
+
+TEST_CASE("a range of which only parts are pinned is copied both ways") {
+  gc::set_transfer_threads(4);
+  const gc::stream stream;
+  for (const std::size_t count : {std::size_t{3000}, least / 6 * 6 + 6}) {
+    const ints expected = test::iota(count);
+    ints host = expected;
+    for (const std::size_t first : {std::size_t{0}, std::size_t{1}}) {
+      CAPTURE(count);
+      CAPTURE(first);
+      const gc::scoped_pin front(host.data() + first, 1024 - first);
+      const auto round_trip = [&](auto container) {
+        gc::copy(host, container);
+        std::fill(host.begin(), host.end(), 0);
+        gc::copy(container, host);
+        CHECK((host == expected));
+      };
+      round_trip(gc::device_vector<int>(count));
+      round_trip(gc::device_vector<int>(stream, count));
+      round_trip(gc::pitched_matrix<int>(6, count / 6, gc::pitched_allocator<int>(512)));
+      if (count < least) round_trip(gc::pitched_matrix<int>(stream, count / 3, 3));
+    }
+  }
 }

@@ -44,6 +44,32 @@ TEST_CASE("unwritten elements are poisoned, and no others") {
   CHECK(gc::to_host(mirror.device_read()) == ints{1, -1});
 }
 
+TEST_CASE("a view from before its elements changed their stream is refused") {
+  const gc::stream first;
+  const gc::stream second;
+  gc::device_vector<int> source(first, 2, 7);
+  const auto view = source.view();
+  gc::device_vector<int> same(first);
+  same = std::move(source);
+  CHECK(view[0] == 7);
+
+  gc::device_vector<int> other(second);
+  other = std::move(same);
+  CHECK(test::contains(test::message_of<std::logic_error>([&] { return int{*view.begin()}; }),
+                       "before its elements moved to another stream"));
+  CHECK_THROWS_AS(*view.begin() = 1, std::logic_error);
+  CHECK_THROWS_AS(gc::fill(view, 1), std::logic_error);
+  CHECK_THROWS_AS(static_cast<void>(gc::to_host(view)), std::logic_error);
+  CHECK(other.view()[1] == 7);
+  CHECK(gc::device_span<int>(first, other.data().get(), 2)[1] == 7);
+
+  gc::pitched_matrix<int, gc::pinned_allocator<int>> m(first, 2, 2);
+  const auto cells = m.view();
+  m.set_blocking();
+  CHECK_THROWS_AS(cells(0, 0), std::logic_error);
+  CHECK(m(0, 0) == 0);
+}
+
 #ifdef __CUDACC__
 
 namespace {

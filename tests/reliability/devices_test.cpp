@@ -116,8 +116,13 @@ TEST_CASE("work that would fault on another GPU's memory is refused until access
     CHECK_THROWS_AS(gc::device_pool::of(1).grant_access(0), std::invalid_argument);
     return;
   }
+  auto mapped = made_on<test::virtual_vector>(1, 1);
   gc::device_pool::of(1).grant_access(0);
   gc::device_pool::of(1).grant_access(0);
+  mapped.resize(std::size_t{1} << 20U);
+  gc::fill(here, mapped.view().first(1), 2);
+  gc::fill(here, mapped.view().last(1), 3);
+  CHECK(mapped.front() + mapped.back() == 5);
   CHECK(gc::device_pool::of(1).is_accessible_from(0));
   CHECK_FALSE(gc::device_pool::of(0).is_accessible_from(1));
   gc::fill(here, far, 2);

@@ -1,7 +1,8 @@
 // What only a whole process can show. The argument names a scenario, which must end with status 0
 // and print nothing.
-#include <cstdio>
 #include <gpucontainers/gpucontainers.hpp>
+
+#include <cstdio>
 #include <map>
 #include <string>
 #include <thread>
@@ -30,6 +31,7 @@ struct collection {
     mirror.upload();
     standard.assign(10, 1);
     mark.record(stream);
+    uploaded = gc::device_vector<int>(stream, {1, 2, 3});
   }
 
   gc::device_vector<int> pooled;
@@ -41,6 +43,7 @@ struct collection {
   gc::mirrored_vector<int> mirror;
   std::vector<int, gc::pinned_allocator<int>> standard;
   gc::event mark;
+  gc::device_vector<int> uploaded;
 };
 
 collection global;
@@ -82,6 +85,18 @@ bool reset_and_go_on() {
   fresh = {};
   gc::device_pool::current().release();
   return is_intact && gc::device_pool::current().statistics().in_use == 0;
+}
+
+/// A mapping outlives its context.
+bool reset_with_mapped_pages() {
+  constexpr std::size_t bytes = std::size_t{1} << 30U;
+  {
+    const gc::device_vector<char, gc::virtual_allocator<char>> mapped(bytes, gc::no_init);
+    if (cudaDeviceReset() != cudaSuccess) return false;
+  }
+  const std::size_t before = gc::detail::backend::free_device_bytes();
+  gc::device_pool::current().release();
+  return gc::detail::backend::free_device_bytes() > before + bytes / 2;
 }
 
 bool kernel_fault() {
@@ -131,7 +146,8 @@ int main(int /*count*/, char** arguments) try {
   const std::map<std::string, bool (*)()> scenarios {
 #if GPUCONTAINERS_CUDA_BACKEND
     {"reset", reset_before_returning}, {"reset_and_go_on", reset_and_go_on},
-        {"kernel_fault", kernel_fault}, {"no_gpu", no_gpu},
+        {"reset_with_mapped_pages", reset_with_mapped_pages}, {"kernel_fault", kernel_fault},
+        {"no_gpu", no_gpu},
 #endif
     {
       "exit", fill_every_storage_class

@@ -1,6 +1,7 @@
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 
+#include <array>
 #include <optional>
 #include <thread>
 
@@ -166,4 +167,61 @@ TEST_CASE("a second stream joins a capture through order") {
   });
   work.run();
   CHECK(v[3] == 6);
+}
+
+TEST_CASE("no older container gets memory that belongs to the graph") {
+  const gc::stream stream;
+  const vector source(stream, 4, 1);
+  const gc::pitched_matrix<int> small(stream, 1, 1, 1);
+  vector empty(stream);
+  vector zero_sized(stream, 0);
+  vector emptied(stream, 4);
+  emptied.clear();
+  emptied.shrink_to_fit();
+  gc::pitched_matrix<int> matrix(stream, 2, 2, 3);
+  gc::pitched_matrix<int> empty_matrix(stream);
+  gc::pitched_volume<int> volume(stream, 2, 2, 2);
+  gc::mirrored_vector<int> mirror(stream);
+  gc::pinned_vector<int> pinned(stream);
+  const graph work(stream, [&] {
+    for (vector* older : {&empty, &zero_sized, &emptied}) {
+      CHECK(is_refused([&] { *older = source; }));
+      CHECK(is_refused([&] { older->push_back(1); }));
+      CHECK(is_refused([&] { older->reserve(1); }));
+      CHECK(is_refused([&] { older->resize_discarding(1); }));
+    }
+    for (auto* older : {&matrix, &empty_matrix}) {
+      CHECK(is_refused([&] { older->resize(3, 3); }));
+      CHECK(is_refused([&] { *older = small.view(); }));
+    }
+    CHECK(is_refused([&] { empty_matrix = small; }));
+    CHECK(is_refused([&] { volume.resize(1, 1, 1); }));
+    CHECK(is_refused([&] { mirror = std::as_const(mirror); }));
+
+    vector younger(stream);
+    younger = source;
+    younger.push_back(2);
+    gc::pitched_matrix<int> younger_matrix(stream);
+    younger_matrix.resize(2, 2);
+    younger_matrix.resize(3, 3);
+    pinned = younger;
+  });
+  work.run();
+  CHECK(pinned == ints{1, 1, 1, 1, 2});
+  CHECK(gc::to_host(matrix) == ints(4, 3));
+}
+
+TEST_CASE("a value is captured up to its limit, and refused beyond it") {
+  constexpr std::size_t limit = gc::detail::threshold::captured_value_bytes;
+  const gc::stream stream;
+  std::array<char, limit> fits{1, 2, 3, 4, 5};
+  gc::device_vector<decltype(fits)> small(stream, 1);
+  gc::device_vector<std::array<char, limit + 1>> large(stream, 1);
+  const graph work(stream, [&] {
+    small[0] = fits;
+    CHECK(is_refused([&] { large[0] = {1, 2, 3, 4, 5}; }));
+  });
+  fits[4] = 0;
+  work.run();
+  CHECK(test::values(small)[0][4] == 5);
 }

@@ -1,6 +1,9 @@
 // What nvcc's --default-stream per-thread defines.
 #define CUDA_API_PER_THREAD_DEFAULT_STREAM 1
 
+#include <future>
+#include <thread>
+
 #include "support/slow_work.hpp"
 #include "support/test.hpp"
 
@@ -24,4 +27,26 @@ TEST_CASE("staging threads follow the caller's stream, not their own") {
   gc::device_vector<int> v(test::least_staged_download);
   test::fill_late(cudaStreamPerThread, v.data().get(), v.size(), 1);
   CHECK((gc::to_host(v) == test::ints(v.size(), 1)));
+}
+
+TEST_CASE("a blocking container that a queued call touched can go to another thread") {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> copy(stream, 1000);
+  // The first thread ends at once, which hung the driver if its stream still had to wait.
+  for (int round = 0; round < 10; ++round) {
+    gc::device_vector<int> blocking;
+    std::thread([&] {
+      blocking.assign(1000, round);
+      test::hold(stream);
+      copy = blocking;
+    }).join();
+    std::thread([&] { blocking.assign(1000, -1); }).join();
+    CHECK(copy[999] == round);
+
+    std::thread([&] {
+      test::hold(stream);
+      gc::copy(stream, copy, blocking);
+    }).join();
+    CHECK(std::async(std::launch::async, [&] { return int{blocking[0]}; }).get() == round);
+  }
 }

@@ -1,3 +1,4 @@
+#include <optional>
 #include <thread>
 #include <type_traits>
 
@@ -19,6 +20,83 @@ static_assert(!std::is_convertible_v<gc::stream, gc::stream_ref>, "a temporary w
 static_assert(!std::is_convertible_v<int, gc::stream_ref>);
 static_assert(!std::is_copy_constructible_v<gc::stream>);
 static_assert(std::is_base_of_v<std::system_error, gc::cuda_error>);
+
+namespace {
+
+using native = gc::stream_ref::native_handle_type;
+
+/// The shapes of `rmm::cuda_stream_view` and `rmm::cuda_stream`.
+struct rmm_view {
+  [[nodiscard]] native value() const { return handle; }
+  operator native() const { return handle; }
+
+  native handle;
+};
+struct rmm_owner {
+  [[nodiscard]] native value() const { return held.get(); }
+  explicit operator native() const { return value(); }
+
+  gc::stream held;
+};
+
+template <class C, class... Args>
+using resize_call = decltype(std::declval<C&>().resize(std::declval<Args>()...));
+template <class C, class S>
+using push_call = decltype(std::declval<C&>().push_back(std::declval<S>()));
+template <class C, class S>
+using assign_call = decltype(std::declval<C&>().assign(1, std::declval<S>()));
+template <class C, class S>
+using insert_call =
+    decltype(std::declval<C&>().insert(std::declval<C&>().end(), 1, std::declval<S>()));
+
+template <class S>
+constexpr bool is_never_a_bool() {
+  using gc::detail::is_detected;
+  using flags = gc::device_vector<bool>;
+  static_assert(std::is_constructible_v<flags, S, int, bool>);
+  static_assert(!std::is_constructible_v<flags, int, S>);
+  static_assert(!std::is_constructible_v<flags, S, int, S>);
+  static_assert(!std::is_constructible_v<gc::host_vector<bool>, int, S>);
+  static_assert(!std::is_constructible_v<gc::pinned_vector<bool>, int, S>);
+  static_assert(!std::is_constructible_v<gc::universal_vector<bool>, int, S>);
+  static_assert(!std::is_constructible_v<gc::mirrored_vector<bool>, int, S>);
+  static_assert(!std::is_constructible_v<gc::pitched_matrix<bool>, int, int, S>);
+  static_assert(!std::is_constructible_v<gc::pitched_volume<bool>, int, int, int, S>);
+  static_assert(!is_detected<resize_call, flags, int, S> && !is_detected<push_call, flags, S>);
+  static_assert(!is_detected<assign_call, flags, S> && !is_detected<insert_call, flags, S>);
+  static_assert(!is_detected<resize_call, gc::mirrored_vector<bool>, int, S>);
+  static_assert(!is_detected<push_call, gc::mirrored_vector<bool>, S>);
+  static_assert(!is_detected<resize_call, gc::pitched_matrix<bool>, int, int, S>);
+  static_assert(!is_detected<resize_call, gc::pitched_volume<bool>, int, int, int, S>);
+  static_assert(!std::is_invocable_v<decltype(gc::fill), flags&, S>);
+  // Where the elements are streams, a stream is a value.
+  return std::is_constructible_v<gc::host_vector<native>, int, S>;
+}
+
+}  // namespace
+
+static_assert(is_never_a_bool<gc::stream&>() && is_never_a_bool<gc::stream_ref>());
+static_assert(is_never_a_bool<native>() && is_never_a_bool<rmm_view>());
+static_assert(!std::is_convertible_v<rmm_owner, gc::stream_ref>, "a temporary would dangle");
+static_assert(!std::is_convertible_v<std::optional<native>, gc::stream_ref>);
+
+TEST_CASE("RMM's streams name a stream") {
+  const rmm_owner owner;
+  CHECK(gc::device_vector<int>(owner, 2).stream() == owner.value());
+  CHECK(gc::device_vector<int>(rmm_view{owner.value()}, 2).stream() == owner.value());
+}
+
+TEST_CASE("braces hold flags, or start with a stream") {
+  using flags = gc::device_vector<bool>;
+  const gc::stream stream;
+  const std::initializer_list<bool> list{true, false};
+  CHECK(flags{true, false} == std::vector<char>{1, 0});
+  CHECK(flags{1, false, 0} == std::vector<char>{1, 0, 0});  // NOLINT(modernize-use-bool-literals)
+  CHECK(flags(list) == std::vector<char>{1, 0});
+  CHECK(flags{stream, 3} == std::vector<char>(3));
+  CHECK(gc::mirrored_vector<bool>{stream, 3, true}.host_read()[2]);
+  CHECK(gc::mirrored_vector<bool>(list).size() == 2);
+}
 
 TEST_CASE("a null handle is the default stream") {
   CHECK(gc::stream_ref(gc::stream_ref::native_handle_type{}) == gc::stream_ref());

@@ -1,8 +1,10 @@
 // What a test can ask of the stand-in for the CUDA runtime.
 //
 // The stand-in runs queued work only when a wait forces it, and reports work that the rules leave
-// unordered. Devices 0 and 1 are linked and have pools; device 2 has no link, no pools and no
-// virtual memory management. It runs no kernels and captures no graphs.
+// unordered. Devices 0 and 1 are linked and have pools. Device 2 has no link, no pools, no virtual
+// memory management and no concurrent access to managed memory, and it sees registered and
+// write-combined memory at other addresses than the host. It runs no kernels, and a capture records
+// nothing.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -34,6 +36,15 @@ struct touch {
 
 /// Queues the like of a kernel. A bad address fails every later call, as on a GPU.
 void launch(cudaStream_t stream, std::vector<touch> touches, std::function<void()> work);
+
+/// Where the host finds what a kernel finds at `address`.
+void* host_address(const void* address);
+
+/// Makes a context of the user's own current, on the current device, and returns it.
+void* enter_user_context();
+
+/// The context that is current.
+void* current_context();
 
 /// Allocations, mappings, streams and events that have not been given back.
 std::size_t live_resources();

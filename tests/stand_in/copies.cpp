@@ -1,6 +1,8 @@
 // The runtime's copies and fills. Pageable memory is read and written as late as any other.
 #include "stand_in/copies.hpp"
 
+#include <gpucontainers/runtime/detail/thresholds.hpp>
+
 #include <cstring>
 #include <memory>
 
@@ -19,11 +21,18 @@ const allocation* block_of(machine& gpu, const touch& used) {
   const allocation* const block = gpu.find(used.first);
   const allocation* const last = gpu.find(static_cast<const char*>(used.first) + used.bytes - 1);
   if (block != nullptr && block->is_freed) gpu.violation("a freed block is used");
-  if (block != last &&
-      (block == nullptr || last == nullptr || last->origin != allocation::mapped)) {
+  if (block != nullptr && block != last &&
+      (last == nullptr || last->origin != allocation::mapped)) {
     gpu.violation("a copy or fill leaves its block");
   }
   return block;
+}
+
+/// The driver refuses such a range, but takes one that only runs into pinned memory.
+bool leaves_registered_memory(machine& gpu, const touch& used) {
+  const allocation* const block = used.bytes == 0 ? nullptr : gpu.find(used.first);
+  return block != nullptr && block->origin == allocation::registered &&
+         block != gpu.find(static_cast<const char*>(used.first) + used.bytes - 1);
 }
 
 std::uintptr_t current_stream(machine& gpu, cudaStream_t handle) {
@@ -41,6 +50,11 @@ cudaError_t copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
   if (width > to_pitch || width > from_pitch) return gpu->status(cudaErrorInvalidPitchValue);
   const touch target = rows_at(to, to_pitch, width, height, true);
   const touch source = rows_at(from, from_pitch, width, height, false);
+  if (leaves_registered_memory(*gpu, target) || leaves_registered_memory(*gpu, source)) {
+    return gpu->status(cudaErrorInvalidValue);
+  }
+  to = host_address(to);
+  from = host_address(from);
   const allocation* const a = block_of(*gpu, target);
   const allocation* const b = block_of(*gpu, source);
   if (!is_peer && a != nullptr && b != nullptr && a->type == cudaMemoryTypeDevice &&
@@ -66,10 +80,11 @@ cudaError_t stand_in::set_words(machine& gpu, void* to, std::size_t pitch, std::
     return cudaErrorInvalidValue;
   }
   const touch target = rows_at(to, pitch, width * count, height, true);
-  const allocation* const block = block_of(gpu, target);
-  if (target.bytes != 0 && (block == nullptr || !gpu.can_reach(machine::current_device, *block))) {
+  block_of(gpu, target);
+  if (target.bytes != 0 && !gpu.can_use(machine::current_device, to)) {
     gpu.violation("a fill cannot reach its memory");
   }
+  to = host_address(to);
   gpu.submit(current_stream(gpu, handle), {target}, [=] {
     for (std::size_t row = 0; row < height; ++row) {
       char* const line = static_cast<char*>(to) + row * pitch;
@@ -114,11 +129,19 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* rows, cudaStream_
                    rows->extent.width, rows->extent.height, handle, true);
 }
 
-/// One copy whose source is read during the call, which is all that the library asks of this.
+/// One copy that is to read its source during the call. Like the real driver, it does so only for a
+/// small copy into device memory.
 cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const std::size_t* bytes,
                                  std::size_t count, cudaMemcpyAttributes* attributes,
                                  std::size_t* /*firsts*/, std::size_t /*kinds*/,
                                  cudaStream_t handle) {
+  const auto is_device_memory = [](const allocation* block) {
+    return block != nullptr && block->type == cudaMemoryTypeDevice;
+  };
+  if (*bytes > gpucontainers::detail::threshold::driver_inline_bytes ||
+      !is_device_memory(machine::access()->find(*to))) {
+    return cudaMemcpyAsync(*to, *from, *bytes, cudaMemcpyDefault, handle);
+  }
   const machine::access gpu;
   if (is_failing(call::copy) || count != 1 || handle == cudaStreamLegacy ||
       attributes->srcAccessOrder != cudaMemcpySrcAccessOrderDuringApiCall) {

@@ -35,3 +35,33 @@ TEST_CASE("a free under queued work, and a second free, are violations") {
   CHECK(cudaGetLastError() == cudaErrorInvalidValue);
   stream.synchronize();
 }
+
+TEST_CASE("a batch copy reads its source as late as the real driver does") {
+  constexpr std::size_t limit = gc::detail::threshold::driver_inline_bytes;
+  const gc::stream stream;
+  const auto reads_on_return = [&](auto v) {
+    std::vector<char> source(v.size(), 1);
+    void* const to = gc::detail::raw_address(v.data());
+    const void* const from = source.data();
+    const std::size_t bytes = v.size();
+    cudaMemcpyAttributes attributes{};
+    attributes.srcAccessOrder = cudaMemcpySrcAccessOrderDuringApiCall;
+    std::size_t first = 0;
+    cudaMemcpyBatchAsync(&to, &from, &bytes, 1, &attributes, &first, 1, stream);
+    source[0] = 2;
+    stream.synchronize();
+    return v[0] == 1;
+  };
+  CHECK(reads_on_return(gc::device_vector<char>(limit)));
+  CHECK_FALSE(reads_on_return(gc::device_vector<char>(limit + 1)));
+  CHECK_FALSE(reads_on_return(gc::universal_vector<char>(1)));
+  CHECK_FALSE(reads_on_return(gc::pinned_vector<char>(1)));
+}
+
+TEST_CASE("a wait for a stream leaves out the default stream's later work") {
+  const gc::stream stream;
+  test::hold({});
+  stream.synchronize();
+  CHECK(stream.is_done());
+  CHECK_FALSE(gc::stream_ref().is_done());
+}

@@ -16,8 +16,9 @@ CUcontext context_of(int device) {
   return handle_for<CUcontext>(static_cast<std::uintptr_t>(device) + 1);
 }
 
+/// The user's own contexts come after the primary ones.
 int device_of(CUcontext context) {
-  return static_cast<int>(reinterpret_cast<std::uintptr_t>(context)) - 1;
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(context) - 1) % device_count;
 }
 
 /// Unlike the runtime, the driver starts no context by itself.
@@ -60,8 +61,11 @@ CUresult free_pooled(CUdeviceptr first, CUstream handle) {
 CUresult is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
   const machine::access gpu;
   *status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (handle == cudaStreamLegacy) return context_status(*gpu);
-  gpu->id_of(handle);
+  if (handle == cudaStreamLegacy) {
+    return gpu->is_blocking_stream_captured() ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+                                              : context_status(*gpu);
+  }
+  *status = static_cast<CUstreamCaptureStatus>(gpu->streams.at(gpu->id_of(handle)).capture);
   return static_cast<CUresult>(gpu->fault);
 }
 
@@ -76,8 +80,26 @@ CUresult primary_context_state(CUdevice device, unsigned* /*flags*/, int* is_act
   return CUDA_SUCCESS;
 }
 
-CUresult current_context(CUcontext* context) {
-  *context = machine::has_context ? context_of(machine::current_device) : nullptr;
+CUresult get_context(CUcontext* context) {
+  *context = static_cast<CUcontext>(stand_in::current_context());
+  return CUDA_SUCCESS;
+}
+
+CUresult set_context(CUcontext context) {
+  machine::current_device = device_of(context);
+  machine::is_in_user_context = context != context_of(machine::current_device);
+  return CUDA_SUCCESS;
+}
+
+CUresult pointer_attribute(void* answer, CUpointer_attribute what, CUdeviceptr address) {
+  const machine::access gpu;
+  if (gpu->find(handle_for<void*>(address)) == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  const auto& [first, block] = *std::prev(gpu->memory.upper_bound(handle_for<char*>(address)));
+  if (what == CU_POINTER_ATTRIBUTE_RANGE_SIZE) {
+    *static_cast<std::size_t*>(answer) = block.bytes;
+  } else {
+    *static_cast<CUdeviceptr*>(answer) = reinterpret_cast<CUdeviceptr>(first);
+  }
   return CUDA_SUCCESS;
 }
 
@@ -140,10 +162,15 @@ CUresult map(CUdeviceptr first, std::size_t bytes, std::size_t /*offset*/,
   return CUDA_SUCCESS;
 }
 
-CUresult set_access(CUdeviceptr first, std::size_t bytes, const CUmemAccessDesc* /*grants*/,
+CUresult set_access(CUdeviceptr first, std::size_t bytes, const CUmemAccessDesc* grant,
                     std::size_t /*count*/) {
   if (is_failing(call::allocation)) return CUDA_ERROR_OUT_OF_MEMORY;
   mprotect(handle_for<void*>(first), bytes, PROT_READ | PROT_WRITE);
+  const machine::access gpu;
+  for (auto each = gpu->memory.lower_bound(handle_for<char*>(first));
+       each != gpu->memory.lower_bound(handle_for<char*>(first + bytes)); ++each) {
+    each->second.users.insert(grant->location.id);
+  }
   return CUDA_SUCCESS;
 }
 
@@ -171,7 +198,18 @@ void* erased(Function* function) {
 
 }  // namespace
 
-cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned /*version*/,
+void* stand_in::current_context() {
+  if (!machine::has_context) return nullptr;
+  return context_of(machine::current_device + (machine::is_in_user_context ? device_count : 0));
+}
+
+void* stand_in::enter_user_context() {
+  machine::access()->start();
+  machine::is_in_user_context = true;
+  return current_context();
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned version,
                                              unsigned long long /*flags*/,
                                              cudaDriverEntryPointQueryResult* /*result*/) {
   const std::pair<std::string_view, void*> functions[] = {
@@ -179,7 +217,9 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuStreamGetCtx", erased(stream_context)},
       {"cuStreamIsCapturing", erased(is_capturing)},
       {"cuDevicePrimaryCtxGetState", erased(primary_context_state)},
-      {"cuCtxGetCurrent", erased(current_context)},
+      {"cuCtxGetCurrent", erased(get_context)},
+      {"cuCtxSetCurrent", erased(set_context)},
+      {"cuPointerGetAttribute", erased(pointer_attribute)},
       {"cuCtxGetId", erased(context_id)},
       {"cuCtxPushCurrent", erased(push_context)},
       {"cuCtxPopCurrent", erased(no_effect<CUcontext*>)},
@@ -197,7 +237,10 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuMemMap", erased(map)},
       {"cuMemUnmap", erased(unmap)},
       {"cuMemSetAccess", erased(set_access)}};
+  // From these versions on the names stand for other signatures, which the stand-in lacks.
   *address = nullptr;
+  if (name == std::string_view("cuStreamGetCtx") && version >= 12050) return cudaSuccess;
+  if (name == std::string_view("cuCtxGetDevice") && version >= 13000) return cudaSuccess;
   for (const auto& [known, function] : functions) {
     if (known == name) *address = function;
   }

@@ -11,6 +11,7 @@ namespace {
 
 std::size_t resources() {
   CHECK(cudaGetLastError() == cudaSuccess);
+  gc::release_staging_memory();
   gc::block_pool::pinned().release();
   gc::block_pool::managed().release();
   return stand_in::live_resources() + test::pool_bytes_in_use() +
@@ -112,9 +113,8 @@ TEST_CASE("a staged transfer survives a failure on the calling thread") {
   gc::set_transfer_threads(2);
   const test::ints large = test::iota(test::least_staged_upload);
   for (const call kind : {call::allocation, call::copy, call::handle, call::heap}) {
-    const auto with_staging_freed = [] { return gc::release_staging_memory(), resources(); };
     const test::fault injected{"a failure", [=](std::size_t k) { stand_in::fail(kind, k, 1); },
-                               stand_in::stop_failing, with_staging_freed, false};
+                               stand_in::stop_failing, resources, false};
     const test::fault_trial<V, test::ints> trial(
         injected, [] { return V(1); }, test::contents<V>);
     trial("upload", promise::unchanged, [&](V& v, V&) { v = large; });

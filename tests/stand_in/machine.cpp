@@ -27,7 +27,9 @@ void merge(history& into, const history& more) {
 }
 
 bool conflict(const touch& a, const touch& b) {
-  const auto start = [](const touch& each) { return reinterpret_cast<std::uintptr_t>(each.first); };
+  const auto start = [](const touch& each) {
+    return reinterpret_cast<std::uintptr_t>(host_address(each.first));
+  };
   return (a.writes || b.writes) && start(a) < start(b) + b.bytes && start(b) < start(a) + a.bytes;
 }
 
@@ -35,6 +37,7 @@ bool conflict(const touch& a, const touch& b) {
 
 thread_local int machine::current_device = 0;
 thread_local bool machine::has_context = false;
+thread_local bool machine::is_in_user_context = false;
 thread_local cudaError_t machine::last_error = cudaSuccess;
 
 machine::access::access() : machine_((is_exempt = true, the_machine())) { machine_.mutex_.lock(); }
@@ -67,6 +70,12 @@ void machine::violation(const char* rule) {
 std::uintptr_t machine::id_of(cudaStream_t handle) {
   start();
   if (handle == nullptr || handle == cudaStreamLegacy) return legacy_of(current_device);
+  if (handle == cudaStreamPerThread) {
+    thread_local std::uintptr_t own[device_count] = {};
+    std::uintptr_t& id = own[current_device];
+    if (streams.count(id) == 0 || id == 0) streams[id = next_id++].device = current_device;
+    return id;
+  }
   const auto found = streams.find(reinterpret_cast<std::uintptr_t>(handle));
   if (found != streams.end() && !found->second.is_destroyed) return found->first;
   violation("a destroyed stream is used");
@@ -95,6 +104,18 @@ history machine::frontier(std::uintptr_t id) {
   return after;
 }
 
+history machine::awaited(std::uintptr_t id) {
+  const stream& own = streams.at(id);
+  return id == legacy_of(own.device) ? frontier(id) : own.known;
+}
+
+bool machine::is_blocking_stream_captured() const {
+  return std::any_of(streams.begin(), streams.end(), [](const auto& each) {
+    return each.second.device == current_device && each.second.is_blocking &&
+           each.second.capture != cudaStreamCaptureStatusNone;
+  });
+}
+
 void machine::check_unordered(const touch& mine, const history& after) {
   for (const auto& [id, other] : streams) {
     const std::size_t ordered = after.count(id) != 0 ? after.at(id) - other.finished : 0;
@@ -109,6 +130,9 @@ void machine::check_unordered(const touch& mine, const history& after) {
 void machine::check_idle(const touch& used) { check_unordered(used, {}); }
 
 void machine::submit(std::uintptr_t id, std::vector<touch> touches, std::function<void()> work) {
+  if (id == legacy_of(current_device) && is_blocking_stream_captured()) {
+    violation("the legacy stream is used during a capture");
+  }
   history after = frontier(id);
   for (const touch& each : touches) check_unordered(each, after);
   stream& own = streams.at(id);
@@ -150,6 +174,7 @@ bool machine::has_finished(const history& until) const {
 }
 
 allocation* machine::find(const void* address) {
+  address = host_address(address);
   auto found = memory.upper_bound(static_cast<const char*>(address));
   if (found == memory.begin()) return nullptr;
   --found;
@@ -159,8 +184,18 @@ allocation* machine::find(const void* address) {
 bool machine::can_reach(int from, const allocation& block) const {
   if (block.type != cudaMemoryTypeDevice || block.device == from) return true;
   const device& owner = devices[block.device];
-  return block.origin != allocation::mapped &&
-         (block.origin == allocation::pooled ? owner.pool_peers : owner.peers).count(from) != 0;
+  if (block.origin == allocation::mapped) return block.users.count(from) != 0;
+  return (block.origin == allocation::pooled ? owner.pool_peers : owner.peers).count(from) != 0;
+}
+
+bool machine::can_use(int from, const void* address) {
+  const allocation* const block = find(address);
+  return block != nullptr && can_reach(from, *block) &&
+         block->has_alias() == (host_address(address) != address);
+}
+
+void* host_address(const void* address) {
+  return handle_for<void*>(reinterpret_cast<std::uintptr_t>(address) & ~alias_offset);
 }
 
 void machine::erase(const void* first) {
@@ -185,9 +220,7 @@ void launch(cudaStream_t stream, std::vector<touch> touches, std::function<void(
   const machine::access gpu;
   const std::uintptr_t id = gpu->id_of(stream);
   const bool is_valid = std::all_of(touches.begin(), touches.end(), [&](const touch& each) {
-    const allocation* const block = gpu->find(each.first);
-    return each.bytes == 0 ||
-           (block != nullptr && gpu->can_reach(gpu->streams.at(id).device, *block));
+    return each.bytes == 0 || gpu->can_use(gpu->streams.at(id).device, each.first);
   });
   if (!is_valid) work = [&state = *gpu] { state.fault = cudaErrorIllegalAddress; };
   gpu->submit(id, std::move(touches), std::move(work));

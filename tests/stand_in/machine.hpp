@@ -28,6 +28,7 @@ struct stream {
   int device = 0;
   bool is_blocking = true;
   bool is_destroyed = false;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   history known{};
   std::size_t finished = 0;
   std::deque<step> pending{};
@@ -46,7 +47,17 @@ struct allocation {
   enum : std::uint8_t { plain, pooled, mapped, registered } origin = plain;
   unsigned flags = 0;
   bool is_freed = false;
+  /// The devices that may use mapped pages.
+  std::set<int> users{};
+
+  [[nodiscard]] bool has_alias() const {
+    return device == plain_device &&
+           (origin == registered || (flags & cudaHostAllocWriteCombined) != 0);
+  }
 };
+
+/// From a host address to its alias, which the CPU cannot follow.
+inline constexpr std::uintptr_t alias_offset = std::uintptr_t{1} << 60U;
 
 struct device {
   /// Zero until the device is used, and after a reset.
@@ -77,6 +88,7 @@ class machine {
 
   static thread_local int current_device;
   static thread_local bool has_context;
+  static thread_local bool is_in_user_context;
   static thread_local cudaError_t last_error;
 
   /// Gives the calling thread a context, as any runtime call does.
@@ -89,6 +101,10 @@ class machine {
   event& event_of(cudaEvent_t handle);
   /// All that new work on a stream has to follow, the legacy stream's implicit order included.
   history frontier(std::uintptr_t id);
+  /// What a wait or a query covers, which for other streams leaves that implicit order out.
+  history awaited(std::uintptr_t id);
+  /// Whether the legacy stream is barred.
+  [[nodiscard]] bool is_blocking_stream_captured() const;
   void submit(std::uintptr_t id, std::vector<touch> touches, std::function<void()> work);
   void follow(std::uintptr_t id, const history& after);
   void finish(const history& until);
@@ -99,6 +115,8 @@ class machine {
   /// Null for pageable memory.
   allocation* find(const void* address);
   [[nodiscard]] bool can_reach(int from, const allocation& memory) const;
+  /// Whether a kernel or a fill on that device can use `address` as it is.
+  bool can_use(int from, const void* address);
   void erase(const void* first);
 
   device devices[device_count];

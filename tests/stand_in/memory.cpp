@@ -1,4 +1,5 @@
-// The runtime's allocations. No free waits, since none is promised to.
+// The runtime's allocations. A free under queued work is a violation, since none is promised to
+// wait.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -84,7 +85,13 @@ cudaError_t cudaHostRegister(void* first, std::size_t bytes, unsigned /*flags*/)
   return gpu->status();
 }
 
-cudaError_t cudaFree(void* first) { return free_now(first, false, allocation::plain); }
+/// Afterwards it waits for the device, as the real one does.
+cudaError_t cudaFree(void* first) {
+  const cudaError_t status = free_now(first, false, allocation::plain);
+  if (!is_ignored("device")) machine::access()->finish_device(machine::current_device);
+  return status;
+}
+
 cudaError_t cudaFreeHost(void* first) { return free_now(first, true, allocation::plain); }
 cudaError_t cudaHostUnregister(void* first) {
   return free_now(first, true, allocation::registered);
@@ -105,7 +112,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     attributes->type = block->type;
     attributes->device = block->device;
     if (gpu->can_reach(machine::current_device, *block)) {
-      attributes->devicePointer = const_cast<void*>(address);
+      attributes->devicePointer = handle_for<void*>(reinterpret_cast<std::uintptr_t>(address) |
+                                                    (block->has_alias() ? alias_offset : 0));
     }
   }
   return gpu->status();

@@ -27,3 +27,41 @@ TEST_CASE("what the device lacks gets a clear error") {
           gc::device_pool::current().grant_access(0);
         }) == "gpucontainers: device 0 cannot access the memory of device 2");
 }
+
+TEST_CASE("the CPU touches managed memory only while no kernel runs") {
+  const gc::detail::device_guard guard(stand_in::plain_device);
+  const gc::stream own(gc::non_blocking);
+  const gc::stream other(gc::non_blocking);
+  gc::universal_vector<int> v(own);
+  v.reserve(10);
+  const auto waits_for_all = [&](const auto& touch) {
+    test::hold(other);
+    touch();
+    return other.is_done();
+  };
+  CHECK(waits_for_all([&] { v.push_back(1); }));
+  CHECK(waits_for_all([&] { v.assign(3, 2); }));
+  CHECK(waits_for_all([&] { v.erase(v.begin()); }));
+  CHECK(waits_for_all([&] { v.reserve(100); }));
+  CHECK(waits_for_all([&] { v.synchronize(); }));
+  CHECK(waits_for_all([&] { gc::copy(test::ints{4, 5}, v); }));
+  CHECK(waits_for_all([&] { CHECK(gc::to_host(v) == test::ints{4, 5}); }));
+}
+
+TEST_CASE("the device gets its own address of registered and write-combined memory") {
+  const gc::detail::device_guard guard(stand_in::plain_device);
+  const gc::stream stream;
+  using allocator = gc::pinned_allocator<int, gc::pinned_flags::write_combined>;
+  gc::pinned_vector<int, allocator> combined(4);
+  gc::pitched_matrix<int, allocator> matrix(2, 2);
+  test::ints host(4);
+  const gc::scoped_pin pin(host);
+  for (const gc::pinned_span<int>& pinned : {combined.view(), pin.view()}) {
+    gc::fill(stream, pinned, 0x01020304);
+    test::fill_late(stream, gc::device_span<int>(pinned).data().get(), 1, 5);
+    CHECK(gc::to_host(stream, pinned) == test::ints{5, 0x01020304, 0x01020304, 0x01020304});
+  }
+  gc::fill(stream, matrix, 6);
+  test::fill_late(stream, gc::matrix_view<int>(matrix).data().get(), 1, 5);
+  CHECK(gc::to_host(stream, matrix) == test::ints{5, 6, 6, 6});
+}

@@ -8,8 +8,9 @@
 namespace test {
 
 void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value) {
-  stand_in::launch(stream, {{to, count * sizeof(int), true}},
-                   [=] { std::fill_n(to, count, value); });
+  stand_in::launch(stream, {{to, count * sizeof(int), true}}, [=] {
+    std::fill_n(static_cast<int*>(stand_in::host_address(to)), count, value);
+  });
 }
 
 void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count) {
@@ -18,5 +19,10 @@ void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::
 }
 
 void hold(gpucontainers::stream_ref stream) { fill_late(stream, nullptr, 0, 0); }
+
+held_stream::held_stream(gpucontainers::stream_ref stream, bool /*will_be_awaited*/) {
+  hold(stream);
+}
+void held_stream::let_go() {}
 
 }  // namespace test

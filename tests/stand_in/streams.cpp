@@ -28,6 +28,7 @@ cudaError_t cudaSetDevice(int device) {
   const machine::access gpu;
   if (device < 0 || device >= device_count) return gpu->status(cudaErrorInvalidDevice);
   machine::current_device = device;
+  machine::is_in_user_context = false;
   gpu->start();
   return cudaSuccess;
 }
@@ -51,11 +52,19 @@ cudaError_t cudaDeviceEnablePeerAccess(int owner, unsigned /*flags*/) {
 cudaError_t cudaDeviceSynchronize() {
   const machine::access gpu;
   gpu->start();
+  bool meets_capture = false;
+  for (auto& [id, each] : gpu->streams) {
+    if (each.device != machine::current_device || each.capture == cudaStreamCaptureStatusNone)
+      continue;
+    each.capture = cudaStreamCaptureStatusInvalidated;
+    meets_capture = true;
+  }
+  if (meets_capture) return gpu->status(cudaErrorStreamCaptureUnsupported);
   if (!is_ignored("device")) gpu->finish_device(machine::current_device);
   return gpu->status();
 }
 
-/// Destroys all but the blocks of pools.
+/// Destroys all but the blocks of pools, and mappings.
 cudaError_t cudaDeviceReset() {
   const machine::access gpu;
   const int device = machine::current_device;
@@ -68,7 +77,8 @@ cudaError_t cudaDeviceReset() {
   erase_own(gpu->streams.lower_bound(device_count), gpu->streams);
   erase_own(gpu->events.begin(), gpu->events);
   for (const auto& [first, block] : std::map(gpu->memory)) {
-    if (block.device == device && block.origin != allocation::pooled) gpu->erase(first);
+    const bool survives = block.origin == allocation::pooled || block.origin == allocation::mapped;
+    if (block.device == device && !survives) gpu->erase(first);
   }
   gpu->devices[device].context_id = 0;
   return cudaSuccess;
@@ -93,13 +103,19 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   const machine::access gpu;
-  if (!is_ignored("stream")) gpu->finish(gpu->frontier(gpu->id_of(handle)));
+  if (!is_ignored("stream")) gpu->finish(gpu->awaited(gpu->id_of(handle)));
   return gpu->status();
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
   const machine::access gpu;
-  return gpu->frontier(gpu->id_of(handle)).empty() ? gpu->status() : cudaErrorNotReady;
+  return gpu->has_finished(gpu->awaited(gpu->id_of(handle))) ? gpu->status() : cudaErrorNotReady;
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
+  const machine::access gpu;
+  *id = gpu->id_of(handle) + 1;
+  return gpu->status();
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t mark, unsigned /*flags*/) {
@@ -152,11 +168,28 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   return gpu->status();
 }
 
-// Nothing is ever being captured.
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus*, unsigned long long*,
-                                     cudaGraph_t*, const cudaGraphNode_t**,
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode /*mode*/) {
+  const machine::access gpu;
+  gpu->streams.at(gpu->id_of(handle)).capture = cudaStreamCaptureStatusActive;
+  return gpu->status();
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
+  const machine::access gpu;
+  *graph = nullptr;
+  const cudaStreamCaptureStatus last =
+      std::exchange(gpu->streams.at(gpu->id_of(handle)).capture, cudaStreamCaptureStatusNone);
+  return gpu->status(last == cudaStreamCaptureStatusActive ? cudaSuccess
+                                                           : cudaErrorStreamCaptureInvalidated);
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t /*graph*/) { return cudaSuccess; }
+
+// There are no graphs, so only the legacy stream has an answer.
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus*,
+                                     unsigned long long*, cudaGraph_t*, const cudaGraphNode_t**,
                                      const cudaGraphEdgeData**, std::size_t*) {
-  return cudaErrorNotSupported;
+  return handle == cudaStreamLegacy ? cudaErrorStreamCaptureImplicit : cudaErrorNotSupported;
 }
 cudaError_t cudaUserObjectCreate(cudaUserObject_t*, void*, cudaHostFn_t, unsigned, unsigned) {
   return cudaErrorNotSupported;

@@ -1,8 +1,9 @@
 // What the tests are running on.
 #pragma once
 
-#include <cstdlib>
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstdlib>
 
 namespace test {
 

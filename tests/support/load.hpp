@@ -1,13 +1,14 @@
 // Many threads making, growing, exchanging and destroying containers, each on its own stream.
 #pragma once
 
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <future>
-#include <gpucontainers/gpucontainers.hpp>
 #include <mutex>
 #include <random>
 #include <vector>

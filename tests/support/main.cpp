@@ -1,7 +1,8 @@
 #define DOCTEST_CONFIG_IMPLEMENT
+#include <gpucontainers/runtime/backend.hpp>
+
 #include <doctest/doctest.h>
 
-#include <gpucontainers/runtime/backend.hpp>
 #include <iostream>
 #include <string_view>
 

@@ -14,9 +14,11 @@ __device__ unsigned long long nanoseconds() {
   return now;
 }
 
-// One kernel for all three uses: loading a second one in mid-test would wait for the first.
-__global__ void write_late(int* to, const int* from, std::size_t count, int value, unsigned delay) {
+// One kernel for all uses: loading a second one in mid-test would wait for the first.
+__global__ void write_late(int* to, const int* from, std::size_t count, int value, unsigned delay,
+                           const volatile int* turn = nullptr) {
   for (const auto start = nanoseconds(); nanoseconds() - start < delay;) {
+    if (turn != nullptr && *turn != value) break;
   }
   for (std::size_t i = threadIdx.x; i < count; i += blockDim.x) {
     to[i] = from != nullptr ? from[i] : value;
@@ -26,7 +28,22 @@ __global__ void write_late(int* to, const int* from, std::size_t count, int valu
 /// compute-sanitizer finds a missing wait whatever the timing.
 unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 : 80'000'000; }
 
+/// A held stream goes on once this has changed.
+volatile int& turn() {
+  static auto* const pinned =
+      ::new (gpucontainers::detail::backend::try_allocate_pinned(sizeof(int), 0)) int(0);
+  return *pinned;
+}
+
 }  // namespace
+
+held_stream::held_stream(gpucontainers::stream_ref stream, bool will_be_awaited) {
+  const unsigned delay =
+      will_be_awaited || is_under_compute_sanitizer() ? 5'000'000 : 2'000'000'000;
+  write_late<<<1, 1, 0, stream>>>(nullptr, nullptr, 0, turn(), delay, &turn());
+}
+
+void held_stream::let_go() { turn() = turn() + 1; }
 
 void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value) {
   write_late<<<1, 256, 0, stream>>>(to, nullptr, count, value, delay_nanoseconds());
@@ -37,6 +54,9 @@ void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::
 }
 
 #else
+
+held_stream::held_stream(gpucontainers::stream_ref /*stream*/, bool /*will_be_awaited*/) {}
+void held_stream::let_go() {}
 
 void fill_late(gpucontainers::stream_ref /*stream*/, int* to, std::size_t count, int value) {
   std::fill_n(to, count, value);

@@ -2,8 +2,9 @@
 // On the host back end it completes at once.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/stream.hpp>
+
+#include <cstddef>
 
 #include "support/environment.hpp"
 
@@ -12,16 +13,29 @@ namespace test {
 /// Keeps the stream busy for some tens of milliseconds.
 void hold(gpucontainers::stream_ref stream);
 
+/// Keeps the stream busy until `let_go()` or its own end, and for two seconds at most. For calls
+/// that may take long on the CPU, and for sweeps with too many steps to sit each `hold` out.
+class held_stream {
+ public:
+  /// One that `will_be_awaited` lets go by itself after a few milliseconds.
+  explicit held_stream(gpucontainers::stream_ref stream, bool will_be_awaited = false);
+  held_stream(const held_stream&) = delete;
+  held_stream& operator=(const held_stream&) = delete;
+  ~held_stream() { let_go(); }
+
+  static void let_go();
+};
+
 /// Holds the stream, then writes `value`.
 void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value);
 
 /// Holds the stream, then copies.
 void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count);
 
-/// Whether a held stream is still held, which shows that nothing has waited for it. A checker may
-/// run kernels one at a time.
+/// Whether a held stream is still held, which shows that nothing has waited for it.
+/// compute-sanitizer may run kernels one at a time.
 inline bool is_still_held(gpucontainers::stream_ref stream) {
-  return gpucontainers::detail::backend::device_is_host || is_under_a_checker() ||
+  return gpucontainers::detail::backend::device_is_host || is_under_compute_sanitizer() ||
          !stream.is_done();
 }
 

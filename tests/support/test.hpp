@@ -1,10 +1,11 @@
 // What nearly every test file uses.
 #pragma once
 
+#include <gpucontainers/gpucontainers.hpp>
+
 #include <doctest/doctest.h>
 
 #include <cstddef>
-#include <gpucontainers/gpucontainers.hpp>
 #include <numeric>
 #include <random>
 #include <string>

@@ -1,10 +1,11 @@
 // Copying and filling ranges, wherever each of them is.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/algorithm/grid_algorithms.hpp>
 #include <gpucontainers/algorithm/transform_range.hpp>
+
+#include <algorithm>
+#include <cstddef>
 
 namespace gpucontainers::detail {
 
@@ -76,10 +77,11 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
     if (on.is_ordered || iterator_space<To> == memory_space::device) {
       const auto work = [&] {
         if constexpr (is_grid_iterator<To>) {
-          fill_cells<Build>(on, count, to, value);
+          fill_cells<Build>(on, count, for_kernel(to), value);
         } else {
           const To lowest = advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
-          fill_values<Build>(on, layout_of<To>::address(lowest), value, count);
+          const vector_iterator<T, iterator_space<To>> first(layout_of<To>::address(lowest), on);
+          fill_values<Build>(on, first.kernel_address(), value, count);
         }
       };
       return run_call_with(on, work, to);

@@ -1,12 +1,13 @@
 // Copying the bytes of strided regions. The queue's device must be current.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstring>
 #include <gpucontainers/algorithm/region.hpp>
 #include <gpucontainers/memory/scratch.hpp>
 #include <gpucontainers/memory/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
 
 namespace gpucontainers::detail {
 
@@ -17,7 +18,6 @@ inline void copy_sheet(const queue& on, const sheet& to, const sheet& from) {
 /// Large pageable rows are packed on the device, so that they cross the link by the staged route.
 inline bool try_staged_sheet(const queue& on, direction way, const sheet& host,
                              const sheet& device) {
-  constexpr std::size_t band_bytes = std::size_t{256} << 20U;
   const auto transfer = [&](char* on_device, char* on_host, std::size_t bytes) {
     way == direction::to_device ? upload(on, on_device, on_host, bytes)
                                 : download(on, on_host, on_device, bytes);
@@ -30,7 +30,7 @@ inline bool try_staged_sheet(const queue& on, direction way, const sheet& host,
   }
   if (host.pitch != host.width || host.width * host.height < staged_transfer::least_bytes(way))
     return false;
-  const std::size_t band = std::min(band_bytes / host.width, host.height);
+  const std::size_t band = std::min(threshold::band_bytes / host.width, host.height);
   const device_scratch<char> spare(on, band * host.width);
   for_each_chunk(host.height, band, [&](std::size_t row, std::size_t height) {
     const sheet packed{spare.get(), host.width, host.width, height};

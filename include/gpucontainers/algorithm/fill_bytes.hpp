@@ -1,10 +1,11 @@
 // Filling device memory with copies of a value's bytes, by the quickest means at hand.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/algorithm/fill_kernel.hpp>
 #include <gpucontainers/memory/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <memory>
 
 namespace gpucontainers::detail {
@@ -13,14 +14,13 @@ namespace gpucontainers::detail {
 /// L2 cache, so that the rest costs writes only.
 inline void fill_by_copies(const queue& on, void* to, const void* value, std::size_t size,
                            std::size_t count) {
-  constexpr std::size_t cached_bytes = 12U << 20U;
   upload_value(on, to, value, size);
   const std::size_t total = size * count;
   for (std::size_t filled = size, stride = size; filled < total;) {
     const std::size_t length = std::min(stride, total - filled);
     backend::copy(static_cast<char*>(to) + filled, to, length, on.handle);
     filled += length;
-    if (stride < cached_bytes) stride = filled;
+    if (stride < threshold::fill_source_bytes) stride = filled;
   }
 }
 

@@ -1,10 +1,11 @@
 // A kernel that fills memory with a short byte pattern, 16 bytes a store.
 #pragma once
 
+#include <gpucontainers/runtime/launch.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <gpucontainers/runtime/launch.hpp>
 #include <numeric>
 
 namespace gpucontainers::detail {
@@ -29,7 +30,7 @@ struct fill_pattern {
 template <class Pattern>
 __global__ void __launch_bounds__(threads_per_block)
     fill_kernel(uint4* body, std::size_t words, unsigned head, unsigned tail,
-                const __grid_constant__ Pattern pattern) {
+                const GPUCONTAINERS_DETAIL_GRID_CONSTANT Pattern pattern) {
   const unsigned thread = blockIdx.x * threads_per_block + threadIdx.x;
   const uint4 word = reinterpret_cast<const uint4*>(pattern.bytes)[thread % pattern.words];
   for (std::size_t i = thread; i < words; i += std::size_t{gridDim.x} * threads_per_block)

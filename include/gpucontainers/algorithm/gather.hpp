@@ -4,12 +4,13 @@
 // would have the same effect.
 #pragma once
 
+#include <gpucontainers/iterator/origins.hpp>
+#include <gpucontainers/runtime/launch.hpp>
+
 #include <thrust/memory.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <gpucontainers/iterator/origins.hpp>
-#include <gpucontainers/runtime/launch.hpp>
 #include <new>
 
 namespace gpucontainers::detail {
@@ -73,8 +74,14 @@ struct destroy_element {
 /// What a kernel walks: a raw pointer where there is one, since host iterators are host-only.
 template <class It>
 auto for_kernel(const It& at) {
+  constexpr bool is_pinned = iterator_space<It> == memory_space::pinned;
   if constexpr (layout_of<It>::is_contiguous) {
-    return layout_of<It>::address(at);
+    auto* const address = layout_of<It>::address(at);
+    return is_pinned ? static_cast<decltype(address)>(backend::device_address(address)) : address;
+  } else if constexpr (is_pinned && is_grid_iterator<It>) {
+    const typename remove_cvref_t<decltype(at.source())>::base_iterator first(
+        at.base().kernel_address(), queue_of(at.base()));
+    return It(first, at.source().shape) + at.index();
   } else {
     return at;
   }

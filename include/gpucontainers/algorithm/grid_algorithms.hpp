@@ -1,12 +1,13 @@
 // Copies and fills of plain bytes where a range is a grid. The queue's device must be current.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/algorithm/copy_region.hpp>
 #include <gpucontainers/algorithm/fill_bytes.hpp>
 #include <gpucontainers/algorithm/row_kernel.hpp>
 #include <gpucontainers/algorithm/write_on_device.hpp>
+
+#include <algorithm>
+#include <cstddef>
 
 namespace gpucontainers::detail {
 
@@ -51,10 +52,10 @@ struct write_scattered {
 template <class T, class From>
 bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] const region& to,
                          [[maybe_unused]] const From& from) {
-  if constexpr (sizeof(T) <= most_kernel_value_bytes) {
+  if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
     for_each_index(on, to.shape.size(), write_scattered<T, From>{scattered_cells<T>(to), from});
   }
-  return sizeof(T) <= most_kernel_value_bytes;
+  return sizeof(T) <= threshold::kernel_value_bytes;
 }
 
 /// The kernel beats the driver's 2-D copy by about two to one. It copies words or bytes, not cells,
@@ -75,7 +76,7 @@ bool try_copy_by_kernel(const queue& on, const region& to, const region& from) {
 
 template <class T>
 bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value) {
-  if constexpr (sizeof(T) <= most_kernel_value_bytes) {
+  if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
     one_value<T> each{};
     std::memcpy(&each.value, std::addressof(value), sizeof(T));
     return try_fill_rows(on, to, value) ||

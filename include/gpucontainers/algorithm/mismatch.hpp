@@ -1,9 +1,10 @@
 // Finding where two ranges differ, wherever each of them is.
 #pragma once
 
+#include <gpucontainers/algorithm/read_on_host.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/algorithm/read_on_host.hpp>
 #include <type_traits>
 
 namespace gpucontainers::detail {

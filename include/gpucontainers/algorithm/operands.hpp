@@ -1,9 +1,10 @@
 // What `copy`, `fill` and `transform` share: checking their ranges and choosing a queue.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/iterator/origins.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
+
+#include <cstddef>
 #include <optional>
 #include <stdexcept>
 #include <type_traits>

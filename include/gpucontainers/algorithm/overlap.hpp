@@ -1,11 +1,12 @@
 // Whether a source and a destination share memory.
 #pragma once
 
+#include <gpucontainers/algorithm/region.hpp>
+#include <gpucontainers/iterator/adaptors.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <gpucontainers/algorithm/region.hpp>
-#include <gpucontainers/iterator/adaptors.hpp>
 #include <numeric>
 #include <stdexcept>
 

@@ -12,6 +12,8 @@
 #include <gpucontainers/algorithm/copy_range.hpp>
 #include <gpucontainers/algorithm/overlap.hpp>
 #include <gpucontainers/algorithm/transform_range.hpp>
+#include <gpucontainers/runtime/detail/misplaced_stream.hpp>
+
 #include <optional>
 
 namespace gpucontainers {
@@ -21,7 +23,10 @@ template <class Build, class From, class To>
 void copy_on(const std::optional<queue>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
   const std::size_t count = matching_length(from, to);
-  if (count == 0 || is_same_range(begin(from), begin(to), count)) return;
+  // The same cells under another type are converted where they are.
+  constexpr bool is_same_type =
+      std::is_same_v<value_type_of<iterator_of<From>>, value_type_of<iterator_of<To>>>;
+  if (count == 0 || (is_same_range(begin(from), begin(to), count) && is_same_type)) return;
   copy_range<Build>(named.value_or(queue_for(begin(to), begin(from))), count, begin(from),
                     begin(to));
 }
@@ -65,6 +70,12 @@ struct fill_function {
   void operator()(stream_ref stream, To&& to, const value_type_of<iterator_of<To>>& value) const {
     fill_on<Build>(queue::ordered_on(stream), to, value);
   }
+  template <class To, class Stream, class T = value_type_of<iterator_of<To>>,
+            class Error = if_misplaced_stream<T, T, Stream>>
+  void operator()(To&& to, Stream&& stream) const = delete;
+  template <class To, class Value, class Stream, class T = value_type_of<iterator_of<To>>,
+            class Error = if_misplaced_stream<T, bool, Stream>>
+  void operator()(To&& to, Value&& value, Stream&& stream) const = delete;
 };
 
 struct transform_function {

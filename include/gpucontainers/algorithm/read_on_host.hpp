@@ -1,12 +1,13 @@
 // Giving the CPU the values of any range.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/algorithm/copy_region.hpp>
 #include <gpucontainers/algorithm/gather.hpp>
 #include <gpucontainers/memory/scratch.hpp>
 #include <gpucontainers/memory/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
 
 namespace gpucontainers::detail {
 

@@ -1,10 +1,11 @@
 // Strided regions of memory, for the algorithms that work a row at a time.
 #pragma once
 
+#include <gpucontainers/iterator/inspection.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <gpucontainers/iterator/inspection.hpp>
 #include <optional>
 
 namespace gpucontainers::detail {
@@ -35,7 +36,7 @@ template <class It>
 std::optional<region> region_of(const It& first, std::size_t count) {
   if constexpr (is_grid_iterator<It>) {
     if (!is_whole_grid(first, count)) return std::nullopt;
-    return make_region(first.base().operator->(), first.source().shape);
+    return make_region(raw_address(first.base()), first.source().shape);
   } else {
     return make_region(layout_of<It>::address(first),
                        {{1, 1, count}, {0, 0, sizeof(value_type_of<It>)}});
@@ -93,7 +94,7 @@ std::optional<std::array<region, sizeof...(Its)>> regions_of(std::size_t count,
 /// `use(region, offset)`, where `offset` counts the cells before it.
 template <class It, class Use>
 void for_each_region(const It& first, std::size_t count, const Use& use) {
-  const region whole = make_region(first.base().operator->(), first.source().shape);
+  const region whole = make_region(raw_address(first.base()), first.source().shape);
   const std::size_t cells_per[] = {whole.shape.extent[1] * whole.shape.extent[2],
                                    whole.shape.extent[2], 1};
   for (std::size_t done = 0; done < count;) {

@@ -1,11 +1,12 @@
 // Transforms and fills over dense rows that move 16 bytes an access, with exact edges.
 #pragma once
 
+#include <gpucontainers/algorithm/row_packs.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <gpucontainers/algorithm/row_packs.hpp>
 #include <utility>
 
 namespace gpucontainers::detail {

@@ -1,12 +1,13 @@
 // Cutting dense rows into packs of cells that are read and written 16 bytes at a time.
 #pragma once
 
+#include <gpucontainers/algorithm/gather.hpp>
+#include <gpucontainers/algorithm/region.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <gpucontainers/algorithm/gather.hpp>
-#include <gpucontainers/algorithm/region.hpp>
 #include <numeric>
 
 namespace gpucontainers::detail {

@@ -1,9 +1,10 @@
 // Moving device elements to a place that overlaps their old one.
 #pragma once
 
+#include <gpucontainers/memory/scratch.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/memory/scratch.hpp>
 
 namespace gpucontainers::detail {
 
@@ -14,7 +15,8 @@ template <class T, class Relocate, class Clear>
 void shift(const queue& on, T* to, T* from, std::size_t count, const Relocate& relocate,
            const Clear& clear_the_way) {
   const auto distance = static_cast<std::size_t>(to > from ? to - from : from - to);
-  const std::size_t chunk = std::min(count, 2 * chunk_elements<T>);
+  const std::size_t chunk =
+      std::min(count, std::max<std::size_t>(threshold::shift_bytes / sizeof(T), 1));
   // Steps as long as the distance never overlap, and win unless they are many more.
   const bool is_direct = 2 * distance >= chunk;
   const device_scratch<T> spare(on, is_direct ? 0 : chunk);

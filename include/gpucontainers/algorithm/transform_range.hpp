@@ -1,11 +1,12 @@
 // Applying a function across ranges, wherever each of them is.
 #pragma once
 
-#include <cstddef>
-#include <cuda/std/tuple>
 #include <gpucontainers/algorithm/operands.hpp>
 #include <gpucontainers/algorithm/row_kernel.hpp>
 #include <gpucontainers/algorithm/write_on_device.hpp>
+
+#include <cstddef>
+#include <cuda/std/tuple>
 #include <utility>
 
 namespace gpucontainers::detail {

@@ -1,9 +1,10 @@
 // Transposing a matrix.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/view/grid_view.hpp>
+
+#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -119,9 +120,15 @@ void transpose_on(const std::optional<queue>& named, const From& from, const To&
   const queue on = named.value_or(queue_for(to.begin(), from.begin()));
   const bool is_in_place =
       from.rows() == to.rows() && is_same_range(from.begin(), to.begin(), count);
-  if (is_in_place) return transpose_in_place<Build>(on, to);
-  if (!is_same_range(from.transposed().begin(), to.begin(), count))
+  const auto turned = from.transposed();
+  if (is_in_place) {
+    copy_on<Build>(on, from, to);  // Nothing to do, unless the two are of different types.
+    transpose_in_place<Build>(on, to);
+  } else if (is_same_range(turned.begin(), to.begin(), count)) {
+    copy_on<Build>(on, turned, to);
+  } else {
     transpose_apart<Build>(on, from, to);
+  }
 }
 
 struct transpose_function {

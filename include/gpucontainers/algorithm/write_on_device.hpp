@@ -1,11 +1,12 @@
 // Writing device elements from any range.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/algorithm/gather.hpp>
 #include <gpucontainers/algorithm/read_on_host.hpp>
 #include <gpucontainers/memory/element_access.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <type_traits>
 
@@ -70,16 +71,13 @@ void write_from_host(const queue& on, T* to, const It& from, std::size_t count,
   }
 }
 
-/// nvcc can take minutes over a kernel that copies a larger value.
-inline constexpr std::size_t most_kernel_value_bytes = 1024;
-
 /// Whether a kernel reads `It`, or its values go through the host.
 template <class Build, class It, class Writer>
 constexpr bool is_gathered() {
   if (is_generated<It> && is_random_access<It>) return Build::has_kernels;
   if (!runs_on_device<iterator_space<It>>) return false;
   return !(is_linear<It> || is_grid_iterator<It>) || !Writer::is_plain ||
-         (Build::has_kernels && sizeof(value_type_of<It>) <= most_kernel_value_bytes);
+         (Build::has_kernels && sizeof(value_type_of<It>) <= threshold::kernel_value_bytes);
 }
 
 /// Queues the writing of `count` elements at `to`, which must not overlap the source. Host values

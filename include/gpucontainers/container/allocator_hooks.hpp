@@ -1,8 +1,9 @@
 // An allocator's own `construct` and `destroy`, and calling them in a kernel.
 #pragma once
 
-#include <cstring>
 #include <gpucontainers/algorithm/gather.hpp>
+
+#include <cstring>
 #include <memory>
 #include <type_traits>
 

@@ -1,10 +1,11 @@
 // Letting kernels append to a vector.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/container/basic_vector.hpp>
 #include <gpucontainers/view/appender.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -88,7 +89,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
       "gpucontainers: kernels append trivially copyable elements, to memory that they can reach");
   const detail::queue on = queue_of(vector.begin()).bound();
   const std::size_t capacity = vector.capacity() - vector.size();
-  T* const room = detail::raw_address(vector.data()) + vector.size();
+  T* const room = vector.begin().kernel_address() + vector.size();
   stripes layout{1};
   while (layout.count < stripes::most && layout.count * stripes::run < capacity) layout.count *= 2;
 

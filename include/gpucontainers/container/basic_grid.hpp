@@ -1,9 +1,6 @@
 // What a matrix and a volume have in common.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
 #include <gpucontainers/algorithm/mismatch.hpp>
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
@@ -11,6 +8,10 @@
 #include <gpucontainers/memory/malloc_pitch_allocator.hpp>
 #include <gpucontainers/memory/pitched_allocator.hpp>
 #include <gpucontainers/view/grid_view.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <utility>
 
 namespace gpucontainers::detail {
@@ -163,7 +164,6 @@ class basic_grid {
     const size_type lines = checked_product(sizes[0], sizes[1]);
     const size_type pitch = allocate(lines, sizes[2], source);
     shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
-    if constexpr (is_padded && space == memory_space::device) excuse_padding(lines);
     if constexpr (is_padded) initialize(source);
   }
 
@@ -192,6 +192,7 @@ class basic_grid {
                   raw_address(cells_.data()) + cells_.size())) {
       return copy_on<Build>({}, cells, *this);
     }
+    cells_.core_.check_replaceable();
     const device_guard guard(queue_of(cells_.begin()).device);
     *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
   }
@@ -200,6 +201,7 @@ class basic_grid {
   template <class Build, class Source>
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
+    cells_.core_.check_replaceable();
     const device_guard guard(queue_of(cells_.begin()).device);
     basic_grid fresh(queue_of(cells_.begin()), get_allocator(), sizes, source);
     box from = shape_;
@@ -251,17 +253,6 @@ class basic_grid {
       cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), from_nothing{});
     }
     return pitch;
-  }
-
-  /// A copy of the grid takes the padding along.
-  void excuse_padding(size_type lines) {
-    if (!backend::is_under_sanitizer() || empty()) return;
-    const queue on = queue_of(cells_.begin());
-    T* const first = raw_address(cells_.data());
-    const size_type width = cols() * sizeof(T);
-    const size_type used = (lines - 1) * pitch() + width;
-    excuse_unwritten(on, add_bytes(first, width), pitch() - width, lines - 1, pitch());
-    excuse_unwritten(on, add_bytes(first, used), cells_.size() * sizeof(T) - used);
   }
 
   void initialize(from_nothing /*source*/) noexcept {}

@@ -1,14 +1,16 @@
 // The interface that all the vectors share.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/algorithm/policy.hpp>
 #include <gpucontainers/container/counted_source.hpp>
 #include <gpucontainers/container/init_tags.hpp>
 #include <gpucontainers/container/kernel_misuse.hpp>
 #include <gpucontainers/container/other_vectors.hpp>
 #include <gpucontainers/container/vector_core.hpp>
+#include <gpucontainers/runtime/detail/misplaced_stream.hpp>
 #include <gpucontainers/view/span.hpp>
+
+#include <cstddef>
 #include <initializer_list>
 #include <type_traits>
 #include <utility>
@@ -57,8 +59,8 @@ class basic_vector {
   using const_pointer = pointer_for<const T, typename traits::const_pointer>;
   using iterator = vector_iterator<T, space>;
   using const_iterator = vector_iterator<const T, space>;
-  using reverse_iterator = thrust::reverse_iterator<iterator>;
-  using const_reverse_iterator = thrust::reverse_iterator<const_iterator>;
+  using reverse_iterator = reversed<iterator>;
+  using const_reverse_iterator = reversed<const_iterator>;
   using reference = typename iterator::reference;
   using const_reference = typename const_iterator::reference;
   using view_type = basic_span<T, space>;
@@ -93,7 +95,13 @@ class basic_vector {
     assign<It, 0, Build>(first, last);
   }
   /// Waits. Growth errors.
-  basic_vector(std::initializer_list<T> values, const A& allocator = A())
+  basic_vector(std::initializer_list<listed<T>> values, const A& allocator = A())
+      : basic_vector(allocator) {
+    with_counted_source<any_build, T>(values, assigner());
+  }
+  /// Waits. Growth errors.
+  template <class U, if_bools<T, U> = 0>
+  basic_vector(std::initializer_list<U> values, const A& allocator = A())
       : basic_vector(allocator) {
     assign(values);
   }
@@ -111,11 +119,14 @@ class basic_vector {
   }
 #endif
 
-  // Stream-ordered vectors. The stream must outlive the vector, or be given up first.
+  // Stream-ordered vectors. They keep a `gpucontainers::stream` alive; any other stream must
+  // outlive the vector, or be given up first.
 
-  /// Empty. Makes no CUDA call, and never throws.
+  /// Empty. Asks CUDA only whether the stream is being captured, and never throws.
   explicit basic_vector(stream_ref stream, const A& allocator = A()) noexcept
-      : core_(queue::ordered_on(stream), allocator) {}
+      : core_(queue::ordered_on(stream), allocator) {
+    core_.note_capture();
+  }
   /// `count` value-initialised elements. Ordered. Growth errors.
   template <class Build = this_build>
   basic_vector(stream_ref stream, size_type count, const A& allocator = A())
@@ -159,6 +170,12 @@ class basic_vector {
   /// and then `other` keeps them. Never waits.
   basic_vector(stream_ref stream, basic_vector&& other) : basic_vector(moved_to(stream, other)) {}
 
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(basic_vector, T, A);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void assign, T, T);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void insert, T, T);
+  GPUCONTAINERS_DETAIL_NO_STREAM(void push_back, T);
+
   // Copies and moves inherit the mode and the stream; assignment keeps the destination's.
 
   /// Ordered. Growth errors.
@@ -181,7 +198,9 @@ class basic_vector {
     return *this;
   }
   /// Leaves `other` empty. Ordered behind its stream, which a blocking destination waits for.
-  /// Elements on another GPU than the destination's stream bring their own stream along. Never
+  /// It takes the mode and the stream of `other` if the elements are on another GPU, or if its own
+  /// `gpucontainers::stream` is gone, or both that and the vector have been moved from. If the
+  /// elements change their stream, iterators, references and views are invalidated. Never
   /// throws unless unequal allocators force it to move each element: then growth errors.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
   basic_vector& operator=(basic_vector&& other) noexcept(core_type::always_takes_on_move) {
@@ -235,6 +254,7 @@ class basic_vector {
   void synchronize() const {
     if (is_stream_ordered() || (space != memory_space::pageable && capacity() != 0)) {
       core_.on().wait();
+      if (space == memory_space::managed) await_managed_access();
     }
   }
   /// `par_nosync(stream())` if stream-ordered, else `par(stream())`. It orders no other container
@@ -259,7 +279,7 @@ class basic_vector {
   }
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) noexcept(!is_checked) {
     check_access(index, size());
-    return *at_offset(index);
+    return begin()[static_cast<difference_type>(index)];
   }
   GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const
       noexcept(!is_checked) {
@@ -277,6 +297,7 @@ class basic_vector {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
     refuse_device_code<space>();
+    refuse_writes_to_a_copy<space>(this);
     return pointer(core_.memory().address);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -289,10 +310,15 @@ class basic_vector {
   /// A view that can be passed to a kernel.
   GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept { return {begin(), size()}; }
 
-  GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept { return at_offset(0); }
+  GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
+    refuse_writes_to_a_copy<space>(this);
+    return at_offset(0);
+  }
   GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept { return at_offset(0); }
   GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
-  GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return at_offset(size()); }
+  GPUCONTAINERS_HOST_DEVICE iterator end() noexcept {
+    return begin() + static_cast<difference_type>(size());
+  }
   GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept { return at_offset(size()); }
   GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
   GPUCONTAINERS_HOST_DEVICE reverse_iterator rbegin() noexcept { return reverse_iterator(end()); }
@@ -367,7 +393,7 @@ class basic_vector {
   /// Replaces the contents with `count` elements that were allocated elsewhere, in this vector's
   /// kind of memory, ordered behind the default stream. When it is done with them the vector waits
   /// for its work and calls `deleter(first)`. Waits as the destructor does. Throws
-  /// `std::invalid_argument` for no elements, pageable memory or memory on another GPU than the
+  /// `std::invalid_argument` for no elements, memory of another kind or on another GPU than the
   /// stream's, and `cuda_error`; the caller then still owns the memory.
   template <class Deleter, require<std::is_invocable_v<Deleter&, T*>> = 0>
   void adopt(T* first, size_type count, Deleter deleter) {
@@ -471,6 +497,7 @@ class basic_vector {
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {
     core_.assign_unrelated(count, source);
+    if (count == 0) core_.note_capture();
   }
 
   static constexpr void check_passable() {
@@ -495,7 +522,7 @@ class basic_vector {
 
   GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type index) const noexcept {
     refuse_device_code<space>();
-    return {core_.memory().get() + index, core_.on()};
+    return {core_.memory().get() + index, core_.stamped_queue()};
   }
 
   size_type index_of(const_iterator position) const {
@@ -526,6 +553,11 @@ struct vector_access {
   template <class T, class A, memory_space PlainSpace>
   static void resize_as_is(basic_vector<T, A, PlainSpace>& vector, std::size_t count) {
     vector.core_.resize(count, from_nothing{});
+  }
+
+  template <class T, class A, memory_space PlainSpace>
+  static void check_replaceable(const basic_vector<T, A, PlainSpace>& vector) {
+    vector.core_.check_replaceable();
   }
 };
 

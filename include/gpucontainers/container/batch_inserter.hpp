@@ -1,9 +1,10 @@
 // Filling a device vector from a host loop.
 #pragma once
 
+#include <gpucontainers/container/basic_vector.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/container/basic_vector.hpp>
 #include <iterator>
 #include <memory>
 #include <utility>
@@ -63,8 +64,10 @@ class batch_inserter {
     /// Makes room in the vector before taking values, so that the destructor has nothing to
     /// allocate and no value is dropped for want of memory.
     GPUCONTAINERS_DETAIL_OUTLINED void start_next() {
-      constexpr std::size_t least = std::max<std::size_t>((4U << 10U) / sizeof(T), 1);
-      constexpr std::size_t most = std::max<std::size_t>((256U << 10U) / sizeof(T), 1);
+      constexpr std::size_t least =
+          std::max<std::size_t>(detail::threshold::first_batch_bytes / sizeof(T), 1);
+      constexpr std::size_t most =
+          std::max<std::size_t>(detail::threshold::largest_batch_bytes / sizeof(T), 1);
       flush();
       detail::backend::refuse_capture(target.stream().get(), "a batch of host values");
       if (target.size() == target.capacity()) {

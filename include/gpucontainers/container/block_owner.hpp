@@ -1,10 +1,11 @@
 // Owning a block of elements: ending them, freeing it, and passing it on across streams.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/container/device_elements.hpp>
 #include <gpucontainers/container/host_elements.hpp>
 #include <gpucontainers/container/storage.hpp>
+
+#include <cstddef>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -45,6 +46,12 @@ class block_owner {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const block& memory() const noexcept { return block_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return storage_.on(); }
+  /// What iterators and views carry.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE queue stamped_queue() const noexcept {
+    queue carried = on();
+    static_cast<view_stamp&>(carried) = block_.stamp;
+    return carried;
+  }
   [[nodiscard]] const A& allocator() const noexcept { return storage_.allocator(); }
   [[nodiscard]] std::size_t max_size() const noexcept { return storage_.max_size(); }
 
@@ -68,8 +75,16 @@ class block_owner {
   /// Changes the stream or the mode, with the new stream ordered behind the old.
   void set_queue(queue to) {
     if (!to.is_ordered) to = storage_.blocking_queue();
-    storage_.set_queue(block_.capacity == 0 ? to : storage_type::hand_over(on(), to));
+    if (block_.capacity != 0) to = storage_type::hand_over(on(), to);
+    restamp(on(), to);
+    storage_.set_queue(to);
+    if (block_.capacity == 0) note_capture();
   }
+
+  void note_capture() noexcept { storage_.note_capture(); }
+
+  /// Throws where a capture in progress rules out a new block.
+  void check_replaceable() const { storage_.check_replaceable(block_); }
 
   void swap(block_owner& other) noexcept(always_swaps) {
     using std::swap;
@@ -81,9 +96,7 @@ class block_owner {
             "gpucontainers: cannot swap vectors whose allocators differ and do not propagate");
       }
     }
-    const queue own = on();
-    storage_.set_queue(other.on());
-    other.storage_.set_queue(own);
+    storage_.swap_queues(other.storage_);
     swap(block_, other.block_);
     swap(size_, other.size_);
   }
@@ -97,22 +110,19 @@ class block_owner {
     }
     queue to = on();
     backend::context context{};
+    check_space(first);
+    check_space(first + (count - 1));
     if constexpr (Space != memory_space::pageable) {
-      // Memory that a CUDA call did not give would only fault later, in some kernel.
-      if (!backend::device_is_host && backend::is_pageable(first)) {
-        throw_error<std::invalid_argument>("cannot adopt pageable memory at %p",
-                                           static_cast<void*>(first));
-      }
-      queue from;
-      from.device = backend::device_of_memory(first);
-      to = storage_type::hand_over(from, to);
+      to = storage_type::hand_over(queue::blocking_on(backend::device_of_memory(first)), to);
+      if (Space == memory_space::managed) note_managed_memory_on(to.device);
       const device_guard guard(to.device);
       context = backend::current_context();
     }
     auto held = erase_deleter<T>(std::forward<Deleter>(deleter));
     release();
     storage_.set_queue(to);
-    block_ = {typename traits::pointer(first), count, 0, context, held.release()};
+    block_ = {
+        typename traits::pointer(first), count, 0, context, held.release(), view_stamp::issue()};
     size_ = count;
   }
 
@@ -130,6 +140,7 @@ class block_owner {
     const auto heir = std::make_shared<block_owner>(on(), allocator());
     unique_block<T> result(nullptr, block_deleter<T>([heir](T* /*first*/) { heir->release(); }));
     pass_to_blocking(*heir);
+    if (!on().is_ordered) storage_.set_queue(storage_.blocking_queue());
     result.reset(first);
     return result;
   }
@@ -139,12 +150,43 @@ class block_owner {
   T* begin() const noexcept { return block_.get(); }
   T* end() const noexcept { return begin() + size_; }
 
+  /// Memory of the wrong kind would only fault later, on the CPU or in some kernel.
+  static void check_space(const T* address) {
+    memory_space found = memory_space::pageable;
+    const auto look_up = [&] { found = backend::space_of_address(address); };
+    if constexpr (Space == memory_space::pageable) {
+      // A host vector needs no GPU, and starts none.
+      quietly([&] { backend::has_started() ? look_up() : void(); });
+    } else {
+      look_up();
+    }
+    // Kernels and the CPU take all that they can reach. Thrust has universal vectors over pinned
+    // memory.
+    const bool fits = found == Space ||
+                      (Space == memory_space::device && found != memory_space::pageable) ||
+                      (Space == memory_space::pageable && found != memory_space::device) ||
+                      (Space == memory_space::managed && found == memory_space::pinned &&
+                       !is_detected<declared_space, A>);
+    if (fits || backend::device_is_host) return;
+    throw_error<std::invalid_argument>("a vector in %s memory cannot adopt %s memory at %p",
+                                       name_of(Space), name_of(found),
+                                       static_cast<const void*>(address));
+  }
+
+  /// Views that were taken on another stream are no longer valid.
+  void restamp(const queue& from, const queue& to) noexcept {
+    if (from.handle == to.handle && from.is_ordered == to.is_ordered) return;
+    block_.stamp.withdraw_stamp();
+    block_.stamp = view_stamp::issue();
+  }
+
   /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
   /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
   void adopt(block_owner& other) noexcept {
     if (other.block_.capacity == 0) return;
     queue to = other.on();
     quietly([&] { to = storage_type::hand_over(other.on(), on()); });
+    other.restamp(other.on(), to);
     storage_.set_queue(to);
     take_block(other);
   }
@@ -152,8 +194,7 @@ class block_owner {
   void take_block(block_owner& other) noexcept {
     block_ = std::exchange(other.block_, block{});
     size_ = std::exchange(other.size_, 0);
-    // A blocking vector that was moved from picks its device anew.
-    if (!other.on().is_ordered) other.storage_.set_queue(other.storage_.blocking_queue());
+    other.storage_.note_moved_from();
   }
 
   /// Ends the elements and frees the block, which leaves the vector empty.
@@ -165,8 +206,12 @@ class block_owner {
       storage_.abandon(std::exchange(block_, block{}));
     } else {
       quietly([&] {
-        if (storage_.is_held_by_capture(block_)) return hand_to_graph();
-        if (needs_destroy<A> && size_ != 0) storage_.wait_for_users();
+        const bool cpu_ends_elements =
+            Space != memory_space::device && needs_destroy<A> && size_ != 0;
+        if (storage_.is_held_by_capture(block_) ||
+            (cpu_ends_elements && !storage_.try_wait_until_unused())) {
+          return hand_to_graph();
+        }
         truncate(0);
       });
     }
@@ -176,13 +221,13 @@ class block_owner {
 
   /// For an heir that may outlive this stream.
   void pass_to_blocking(block_owner& heir) noexcept {
-    queue blocking = storage_.blocking_queue();
-    blocking.device = on().device;
-    heir.storage_.set_queue(blocking);
-    heir.take_block(*this);
+    heir.storage_.set_queue(storage_.blocking_queue().on_device(on().device));
+    heir.block_ = std::exchange(block_, block{});
+    heir.size_ = std::exchange(size_, 0);
   }
 
-  /// The elements move to an owner that lives as long as the graph being captured.
+  /// The elements move to an owner that lives as long as the graph being captured, or if that is
+  /// another stream's, until the next wait for the device.
   GPUCONTAINERS_DETAIL_COLD void hand_to_graph() {
     const queue own = on();
     const device_guard guard(own.device);

@@ -1,9 +1,10 @@
 // Turning any pair of iterators into a count and a source.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/container/sources.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
+
+#include <cstddef>
 #include <iterator>
 #include <vector>
 

@@ -1,13 +1,14 @@
 // The life of a vector's elements in device memory. `host_elements` has the same interface.
 #pragma once
 
-#include <cstddef>
-#include <cuda/std/tuple>
 #include <gpucontainers/algorithm/fill_bytes.hpp>
 #include <gpucontainers/algorithm/shift.hpp>
 #include <gpucontainers/algorithm/write_on_device.hpp>
 #include <gpucontainers/container/allocator_hooks.hpp>
 #include <gpucontainers/container/sources.hpp>
+
+#include <cstddef>
+#include <cuda/std/tuple>
 #include <utility>
 
 namespace gpucontainers::detail {

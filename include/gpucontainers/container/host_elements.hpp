@@ -2,11 +2,12 @@
 // interface.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
 #include <gpucontainers/algorithm/write_on_device.hpp>
 #include <gpucontainers/container/allocator_hooks.hpp>
 #include <gpucontainers/container/sources.hpp>
+
+#include <cstddef>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -31,6 +32,7 @@ class host_elements {
 
   template <class Work>
   void call(Work&& work) const {
+    if constexpr (Space == memory_space::managed) await_managed_access();
     std::forward<Work>(work)();
   }
 
@@ -38,6 +40,7 @@ class host_elements {
   template <class Source>
   void before_overwrite(const Source& /*source*/) const {
     if constexpr (Space != memory_space::pageable) on_.wait();
+    if constexpr (Space == memory_space::managed) await_managed_access();
   }
 
   template <class Build, class It, require<is_queued<It>> = 0>

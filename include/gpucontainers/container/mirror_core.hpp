@@ -1,14 +1,15 @@
 // The two sides of a mirror, and keeping them in step.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <gpucontainers/algorithm/copy_range.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
 #include <gpucontainers/container/freshness_map.hpp>
 #include <gpucontainers/container/transfer_log.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <optional>
 #include <stdexcept>
 
@@ -49,7 +50,7 @@ struct mirror_core {
     } else {
       refresh<Build, Side>(first, count);
     }
-    if constexpr (Side == fresh_on::host) pending.await(first, last, Access != access::read);
+    if constexpr (Side == fresh_on::host) await_host(first, last, Access != access::read);
     if constexpr (Access != access::read) states.assign(first, last, Side);
     return advanced(side<Side>().begin(), first);
   }
@@ -121,9 +122,16 @@ struct mirror_core {
   void push_back(T value) {
     const std::size_t last = states.size();
     vector_access::resize_as_is(host, last + 1);
-    pending.await(last, last + 1, true);
+    await_host(last, last + 1, true);
     states.resize(last + 1, fresh_on::host);
     ::new (static_cast<void*>(std::addressof(host.back()))) T(value);
+  }
+
+  /// A move assignment chooses for each side alone, and the transfers go on the device side's.
+  void keep_sides_on_one_stream() {
+    if (host.stream() == device.stream() && host.is_stream_ordered() == device.is_stream_ordered())
+      return;
+    device.is_stream_ordered() ? host.set_stream(device.stream()) : host.set_blocking();
   }
 
   void swap(mirror_core& with) {
@@ -145,6 +153,11 @@ struct mirror_core {
   std::size_t transferred_bytes = 0;
 
  private:
+  void await_host(std::size_t first, std::size_t last, bool will_write) {
+    pending.await(first, last, will_write);
+    if constexpr (host_type::space == memory_space::managed) await_managed_access();
+  }
+
   /// The bookkeeping is not replayed, so nothing that it records may wait in a graph.
   void refuse_capture() const {
     if (!device.is_stream_ordered()) return;
@@ -153,14 +166,9 @@ struct mirror_core {
 
   template <fresh_on Side>
   void fit() {
-    const std::size_t old_size = side<Side>().size();
-    if (old_size == states.size()) return;
+    if (side<Side>().size() == states.size()) return;
     refuse_capture();
     vector_access::resize_as_is(side<Side>(), states.size());
-    if (Side == fresh_on::host || old_size > states.size()) return;
-    // The next growth moves the stale elements too.
-    excuse_unwritten(queue_of(device.begin()), raw_address(device.data()) + old_size,
-                     (states.size() - old_size) * sizeof(T));
   }
 
   template <class Build, fresh_on Side>
@@ -169,7 +177,7 @@ struct mirror_core {
       if (!filler) return;
       const auto start = advanced(side<Side>().begin(), from);
       if constexpr (Side == fresh_on::host) {
-        pending.await(from, to, true);
+        await_host(from, to, true);
         std::uninitialized_fill_n(start, to - from, *filler);
       } else {
         refuse_capture();

@@ -1,9 +1,10 @@
 // Turning nested initializer lists into extents and flat values.
 #pragma once
 
+#include <gpucontainers/runtime/error.hpp>
+
 #include <array>
 #include <cstddef>
-#include <gpucontainers/runtime/error.hpp>
 #include <initializer_list>
 #include <stdexcept>
 #include <vector>

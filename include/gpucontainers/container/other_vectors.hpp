@@ -1,9 +1,12 @@
 // Recognising the vectors that ours convert and compare with, and converting to them.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/algorithm/read_on_host.hpp>
 #include <gpucontainers/container/thrust_vectors.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
 #include <type_traits>
 #include <vector>
 
@@ -55,7 +58,11 @@ V make_foreign_vector(const It& first, std::size_t count) {
     V result;
     result.reserve(count);
     read_on_host(first, count, [&](const auto& values, std::size_t /*offset*/, std::size_t length) {
-      result.insert(result.end(), values, advanced(values, length));
+      if constexpr (std::is_copy_assignable_v<typename V::value_type>) {
+        result.insert(result.end(), values, advanced(values, length));
+      } else {
+        std::copy_n(values, length, std::back_inserter(result));
+      }
     });
     return result;
   }

@@ -1,10 +1,11 @@
 // Printing containers, views and adaptors.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/algorithm/read_on_host.hpp>
 #include <gpucontainers/iterator/iterator_range.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
+
+#include <cstddef>
 #include <ostream>
 #include <string>
 

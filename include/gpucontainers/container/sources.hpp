@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/origins.hpp>
+
 #include <memory>
 #include <tuple>
 #include <type_traits>
@@ -93,7 +94,7 @@ const char* possible_alias(const from_arguments<Args...>& /*source*/) {
 
 template <memory_space Space, class Build, class It,
           require<Space != memory_space::device || backend::device_is_host ||
-                  iterator_space<It> != memory_space::pageable> = 0>
+                  iterator_space<It> != memory_space::pageable || !is_linear<It>> = 0>
 const It& possible_alias(const from_iterator<Build, It>& source) {
   return source.first;
 }

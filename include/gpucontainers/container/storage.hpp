@@ -1,12 +1,14 @@
 // A container's allocator and stream, and how its memory is allocated and freed in each mode.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/memory/allocator_traits.hpp>
 #include <gpucontainers/memory/block_deleter.hpp>
 #include <gpucontainers/memory/fancy_pointer.hpp>
+#include <gpucontainers/runtime/detail/stream_share.hpp>
 #include <gpucontainers/runtime/queue.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <stdexcept>
 #include <utility>
 
@@ -39,25 +41,65 @@ class storage {
     backend::context context{};
     /// Owned. Set if the memory did not come from the allocator.
     any_deleter<T>* foreign = nullptr;
+    view_stamp stamp = {};
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
 
   /// Blocking, unless `on` is ordered.
-  storage(const queue& on, A allocator) noexcept : allocator_(std::move(allocator)), queue_(on) {
+  storage(const queue& on, A allocator) noexcept
+      : allocator_(std::move(allocator)), queue_(on), share_(on) {
     if (!on.is_ordered) queue_ = blocking_queue();
   }
+
+  /// The same allocator and queue, with a share of its own in the stream.
+  storage(const storage& other) noexcept
+      : allocator_(other.allocator_),
+        queue_(other.queue_),
+        share_(queue_),
+        bound_in_(other.bound_in_) {}
+  storage& operator=(const storage&) = delete;
 
   [[nodiscard]] A& allocator() noexcept { return allocator_; }
   [[nodiscard]] const A& allocator() const noexcept { return allocator_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return queue_; }
-  void set_queue(const queue& on) noexcept { queue_ = on; }
+
+  void set_queue(const queue& on) noexcept {
+    queue_ = on;
+    share_ = stream_share(on);
+    is_moved_from_ = false;
+  }
+
+  /// Exchanges all but the allocators.
+  void swap_queues(storage& other) noexcept {
+    std::swap(queue_, other.queue_);
+    std::swap(share_, other.share_);
+    std::swap(bound_in_, other.bound_in_);
+    std::swap(is_moved_from_, other.is_moved_from_);
+  }
+
+  /// A blocking container picks its device anew.
+  void note_moved_from() noexcept {
+    if (!queue_.is_ordered) queue_ = blocking_queue();
+    is_moved_from_ = true;
+  }
+
+  /// Whether the `stream` is gone, or has left together with the elements. A move assignment then
+  /// takes the source's, which keeps a container and a `stream` in one struct together.
+  [[nodiscard]] bool has_lost_stream() const noexcept {
+    return share_.is_retired() || (is_moved_from_ && share_.has_stream_moved());
+  }
+
+  /// For an empty container, whose first block belongs to a graph if one is being captured.
+  void note_capture() noexcept {
+    if (always_names_stream && queue_.is_ordered)
+      bound_in_ = backend::peek_capture_id(queue_.handle);
+  }
 
   /// The default stream, unless a Thrust allocator steers work elsewhere with `system()`.
   [[nodiscard]] queue blocking_queue() noexcept {
     if constexpr (is_detected<system_call, A>) {
-      return {stream_ref(backend::stream_of_policy(allocator_.system())).get(), unknown_device,
-              false};
+      return {{}, stream_ref(backend::stream_of_policy(allocator_.system())).get()};
     } else {
       return {};
     }
@@ -114,9 +156,13 @@ class storage {
     } else {
       quietly([&] {
         const device_guard guard(queue_.device);
-        if (!queue_.is_ordered) wait_for_device();
-        if (queue_.is_ordered || always_names_stream) {
+        if (queue_.is_ordered) {
           traits::deallocate(allocator_, queue_.stream(), old.address, old.capacity);
+        } else if (!try_wait_for_device()) {
+          deallocate_later(old);
+        } else if (always_names_stream) {
+          const queue idle{{}, stream_after_wait(queue_.handle), 0, queue_.device};
+          traits::deallocate(allocator_, idle.stream(), old.address, old.capacity);
         } else {
           allocator_.deallocate(old.address, old.capacity);
         }
@@ -128,7 +174,7 @@ class storage {
   /// gone, and so is the memory unless a pool gave it.
   GPUCONTAINERS_DETAIL_COLD void abandon(const block& old) noexcept {
     if (old.foreign != nullptr) return delete old.foreign;
-    if constexpr (always_names_stream && is_detected<reset_form, A>) {
+    if constexpr (is_detected<reset_form, A>) {
       deallocate_after_reset(allocator_, queue_.device, old.address, old.capacity);
     }
   }
@@ -142,21 +188,31 @@ class storage {
     return capture != 0 && !(always_names_stream && capture == old.capture);
   }
 
-  /// A graph would move the elements only when it runs, and again at each replay.
-  void check_replaceable(const block& old) const {
-    if (Space == memory_space::pageable || old.capacity == 0) return;
-    const device_guard guard(queue_.device);
-    if (backend::capture_id(queue_.handle) == old.capture) return;
+  /// A graph would move the elements only when it runs, and again at each replay. An empty
+  /// container would be left with memory that exists only while the graph runs.
+  GPUCONTAINERS_DETAIL_OUTLINED void check_replaceable(const block& old) const {
+    const unsigned long long made_in = old.capacity != 0 ? old.capture : bound_in_;
+    if (Space == memory_space::pageable || made_in == backend::unknown_capture) return;
+    if (old.capacity == 0 && !queue_.is_ordered) return;
+    const device_guard guard(queue_.is_ordered ? queue_.stream().device() : queue_.device);
+    if (backend::capture_id(queue_.handle) == made_in) return;
     backend::refuse_capture(queue_.handle, "reallocating a container made before the capture");
   }
 
-  /// Waits until no GPU work can be using the container's memory.
-  void wait_until_unused() const {
+  /// Waits until no GPU work can be using the container's memory. False if it is blocking and a
+  /// capture stands in the way.
+  [[nodiscard]] bool try_wait_until_unused() const {
     if constexpr (Space != memory_space::pageable) {
-      if (queue_.is_ordered) return queue_.wait();
       const device_guard guard(queue_.device);
-      wait_for_device();
+      if (!queue_.is_ordered) return try_wait_for_device();
+      queue_.wait();
+      if (Space == memory_space::managed) await_managed_access();
     }
+    return true;
+  }
+
+  void wait_until_unused() const {
+    if (!try_wait_until_unused()) backend::fail_in_capture("waiting for the device");
   }
 
   /// The same before the CPU moves or ends elements. On the device the stream sees to that.
@@ -169,8 +225,7 @@ class storage {
     if constexpr (Space != memory_space::pageable) {
       if (!to.is_ordered) {
         if (from.is_ordered) from.wait();
-        to.device = from.device;
-        return to;
+        return to.on_device(from.device);
       }
       const device_guard guard(from.device);
       to = to.bound();
@@ -185,24 +240,37 @@ class storage {
 
  private:
   GPUCONTAINERS_DETAIL_COLD void delete_foreign(const block& old) noexcept {
+    bool is_put_off = false;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : queue_.device);
-      wait_until_unused();
-      old.foreign->destroy(old.get());
+      if (try_wait_until_unused()) return old.foreign->destroy(old.get());
+      deallocate_later(old);
+      is_put_off = true;
     });
-    delete old.foreign;
+    if (!is_put_off) delete old.foreign;
+  }
+
+  GPUCONTAINERS_DETAIL_COLD void deallocate_later(const block& old) const {
+    defer([self = *this, old]() mutable {
+      backend::is_alive(old.context) ? self.deallocate(old) : self.abandon(old);
+    });
   }
 
   /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
   template <class Allocate>
   block allocate_with(const Allocate& allocate) {
     if constexpr (Space == memory_space::pageable) {
+      is_moved_from_ = false;
       return allocate();
     } else {
       const queue on = queue_.bound();
       const device_guard guard(on.device);
       const unsigned long long capture = on.is_ordered ? backend::capture_id(on.handle) : 0;
       const backend::context context = backend::current_context();
+      if (Space == memory_space::managed) {
+        note_managed_memory_on(on.device);
+        await_managed_access();
+      }
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
       [[maybe_unused]] const backend::beside_capture relaxed(capture != 0);
       // The CPU is in no stream, so its memory has to be ready now.
@@ -210,12 +278,18 @@ class storage {
                                 (on.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
       const block fresh = names_stream ? allocate(on.stream()) : allocate();
       queue_.device = on.device;
-      return {fresh.address, fresh.capacity, capture, context};
+      if (always_names_stream) bound_in_ = capture;
+      is_moved_from_ = false;
+      return {fresh.address, fresh.capacity, capture, context, nullptr, view_stamp::issue()};
     }
   }
 
   A allocator_;
   queue queue_;
+  stream_share share_;
+  /// The capture in progress when the container last took a stream or a block.
+  unsigned long long bound_in_ = backend::unknown_capture;
+  bool is_moved_from_ = false;
 };
 
 }  // namespace gpucontainers::detail

@@ -1,10 +1,11 @@
 // The transfers of a mirror that may still be using its host side.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/memory/staging.hpp>
 #include <gpucontainers/runtime/event.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <vector>
 
 namespace gpucontainers::detail {

@@ -1,9 +1,10 @@
 // The one vector implementation: size, growth, insertion and erasure over any allocator.
 #pragma once
 
+#include <gpucontainers/container/block_owner.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/container/block_owner.hpp>
 #include <new>
 
 namespace gpucontainers::detail {
@@ -103,15 +104,20 @@ class vector_core : public block_owner<A, Space> {
     reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
   }
 
-  /// Takes the elements of `other` and keeps its own stream. `other` ends up empty.
+  /// Takes the elements of `other` and keeps its own stream, unless it has lost that. `other` ends
+  /// up empty.
   void move_from(vector_core& other) noexcept(always_takes_on_move) {
     if (this == &other) return;
     if constexpr (!always_takes_on_move) {
-      if (allocator() != other.allocator()) return move_each_from(other);
+      if (allocator() != other.allocator()) {
+        if (storage_.has_lost_stream()) follow(other);
+        return move_each_from(other);
+      }
     }
     // One of the old elements may own `other`.
     vector_core taken(std::move(other));
     release();
+    storage_.has_lost_stream() ? follow(taken) : storage_.set_queue(on());
     if constexpr (traits::propagate_on_container_move_assignment::value) {
       storage_.allocator() = taken.allocator();
     }
@@ -132,6 +138,7 @@ class vector_core : public block_owner<A, Space> {
     if (this == &other) return;
     if constexpr (traits::propagate_on_container_copy_assignment::value) {
       if (allocator() != other.allocator()) {
+        storage_.check_replaceable(block_);
         vector_core copy(on(), other.allocator());
         copy.assign_unrelated(other.size_, source);
         release();
@@ -238,7 +245,7 @@ class vector_core : public block_owner<A, Space> {
   template <class Source, class Use>
   void with_stable(std::size_t count, const Source& source, const Use& use) {
     if constexpr (is_detected<alias_of, Source>) {
-      if (may_read(possible_alias<Space>(source), begin(), end())) {
+      if (size_ != 0 && may_read(possible_alias<Space>(source), begin(), end())) {
         vector_core copy(on(), allocator());
         copy.storage_.set_queue(on());
         copy.reallocate(count, 0, 0, count, builder(source));
@@ -266,6 +273,12 @@ class vector_core : public block_owner<A, Space> {
     size_ += count;
   }
 
+  /// Gives up the elements, and takes the mode and the stream of `other`.
+  void follow(const vector_core& other) noexcept {
+    release();
+    storage_.set_queue(other.on().is_ordered ? other.on() : storage_.blocking_queue());
+  }
+
   void move_each_from(vector_core& other) {
     if (other.size_ != 0) {
       other.storage_.wait_for_users();
@@ -275,6 +288,7 @@ class vector_core : public block_owner<A, Space> {
     }
     truncate(other.size_);
     other.truncate(0);
+    if (other.on().is_ordered) other.storage_.note_moved_from();
   }
 };
 

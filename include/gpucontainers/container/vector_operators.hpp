@@ -1,9 +1,10 @@
 // Comparing, swapping and erasing from vectors. All are found by argument-dependent look-up.
 #pragma once
 
-#include <algorithm>
 #include <gpucontainers/algorithm/mismatch.hpp>
 #include <gpucontainers/container/basic_vector.hpp>
+
+#include <algorithm>
 #include <type_traits>
 #include <vector>
 

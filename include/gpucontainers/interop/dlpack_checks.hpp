@@ -1,9 +1,10 @@
 // Whether a DLPack tensor fits a view. Each check throws `std::invalid_argument`.
 #pragma once
 
+#include <gpucontainers/interop/dlpack_tensor.hpp>
+
 #include <algorithm>
 #include <cstdint>
-#include <gpucontainers/interop/dlpack_tensor.hpp>
 #include <stdexcept>
 #include <string>
 

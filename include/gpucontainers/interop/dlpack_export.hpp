@@ -1,11 +1,12 @@
 // Handing containers and views out as DLPack tensors.
 #pragma once
 
-#include <cstdint>
 #include <gpucontainers/interop/dlpack_tensor.hpp>
 #include <gpucontainers/iterator/inspection.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
 #include <gpucontainers/runtime/deferred.hpp>
+
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -19,12 +20,12 @@ struct exported_tensor final : deferred_free {
   /// A consumer calls this with its own work still queued, on streams that nobody can name.
   static void finish(Managed* tensor) noexcept {
     auto* const self = static_cast<exported_tensor*>(tensor->manager_ctx);
-    const auto wait = [self] {
+    bool is_unused = !self->kept || self->device == unknown_device || backend::is_exiting();
+    quietly([&] {
+      if (is_unused) return;
       const device_guard guard(self->device);
-      wait_for_device();
-    };
-    const bool is_unused =
-        !self->kept || self->device == unknown_device || backend::is_exiting() || quietly(wait);
+      is_unused = try_wait_for_device();
+    });
     is_unused ? delete self : make_due(static_cast<deferred_free*>(self));
   }
 
@@ -62,8 +63,6 @@ struct exported_tensor final : deferred_free {
   std::int64_t shape[3] = {};
   std::int64_t strides[3] = {};
   int device = unknown_device;
-  /// A container may stay with its consumer for longer than its first stream lives.
-  std::optional<stream> own_stream;
   std::optional<Kept> kept;
 };
 
@@ -84,12 +83,20 @@ unique_dlpack<Managed> export_tensor(const std::optional<queue>& consumer, Sourc
     const device_guard guard(result->device);
     const queue producer = queue_of(grid.begin().base()).bound();
     consumer ? order_queues(producer, *consumer) : producer.wait();
-    if constexpr (takes_source && is_detected<set_stream_call, Source>) {
-      if (producer.is_ordered) source.set_stream(result->own_stream.emplace(non_blocking));
-    }
   }
   if constexpr (takes_source) {
-    result->kept.emplace(std::forward<Source>(source));
+    Source& kept_source = result->kept.emplace(std::forward<Source>(source));
+    if constexpr (is_detected<set_stream_call, Source>) {
+      // It may stay with its consumer for longer than a stream that it does not own lives.
+      if (result->device != unknown_device && kept_source.is_stream_ordered()) {
+        // NOLINTNEXTLINE(bugprone-use-after-move): it gets its elements back
+        rollback give_back([&] { source.swap(kept_source); });
+        const device_guard guard(result->device);
+        const stream own(non_blocking);
+        kept_source.set_stream(own);
+        give_back.dismiss();
+      }
+    }
   } else if (owner) {
     result->kept = std::move(owner);
   }

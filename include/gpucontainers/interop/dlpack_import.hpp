@@ -1,10 +1,12 @@
 // Taking DLPack tensors over, as views or as vectors.
 #pragma once
 
-#include <cstdint>
 #include <gpucontainers/container/other_vectors.hpp>
 #include <gpucontainers/interop/dlpack_checks.hpp>
 #include <gpucontainers/runtime/deferred.hpp>
+#include <gpucontainers/runtime/detail/stream_share.hpp>
+
+#include <cstdint>
 #include <utility>
 
 namespace gpucontainers {
@@ -29,7 +31,7 @@ grid_view<T, Rank, Space, DenseRows> view_of_tensor(
           "the tensor is on device %d but the stream is on device %d", tensor.device.device_id,
           on.stream().device());
     }
-    on.device = tensor.device.device_id;
+    on = on.on_device(tensor.device.device_id);
   }
   return {{reinterpret_cast<T*>(first), on}, shape};
 }
@@ -44,6 +46,7 @@ basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const 
 
 template <class Managed>
 struct held_tensor final : deferred_free {
+  stream_share stream;
   unique_dlpack<Managed> tensor;
 };
 
@@ -55,7 +58,8 @@ struct release_after_work {
         return backend::call_when_graph_ends(on->handle, deferred_free::make_due,
                                              std::exchange(held, nullptr));
       }
-      on->is_ordered ? on->wait() : wait_for_device();
+      if (on->is_ordered) return on->wait();
+      if (!try_wait_for_device()) deferred_free::make_due(std::exchange(held, nullptr));
     };
     if (!on || backend::is_exiting() || quietly(wait)) delete held;
   }
@@ -77,6 +81,7 @@ class imported_tensor {
     detail::release_after_work release;
     detail::for_each_queue(view.begin(), [&](const detail::queue& on) { release.on = on; });
     auto* const held = new detail::held_tensor<Managed>;
+    held->stream = detail::stream_share(release.on.value_or(detail::queue{}));
     held->tensor = std::move(tensor);
     held_ = {held, release};
   }

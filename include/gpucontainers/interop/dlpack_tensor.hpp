@@ -1,13 +1,14 @@
 // DLPack's names for our element types and memory spaces, and ownership of a tensor.
 #pragma once
 
+#include <gpucontainers/view/grid_view.hpp>
+
 #include <dlpack/dlpack.h>
 #include <thrust/complex.h>
 
 #include <complex>
 #include <cstdint>
 #include <cuda/std/complex>
-#include <gpucontainers/view/grid_view.hpp>
 #include <memory>
 #include <type_traits>
 

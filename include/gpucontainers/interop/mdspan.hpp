@@ -1,10 +1,11 @@
 // Converting views to and from `cuda::std::mdspan`. Nothing here waits.
 #pragma once
 
+#include <gpucontainers/view/grid_view.hpp>
+
 #include <cstddef>
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
-#include <gpucontainers/view/grid_view.hpp>
 #include <stdexcept>
 
 namespace gpucontainers {

@@ -1,11 +1,12 @@
 // Our pools as libcu++ and RMM memory resources.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/interop/resource_traits.hpp>
 #include <gpucontainers/memory/block_pool.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers {
 

@@ -1,9 +1,10 @@
 // Backing a container with a libcu++, RMM or std::pmr memory resource.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/interop/resource_traits.hpp>
 #include <gpucontainers/memory/allocator_traits.hpp>
+
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 

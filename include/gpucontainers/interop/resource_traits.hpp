@@ -1,9 +1,10 @@
 // Reading a memory resource of either generation: before CCCL 3.1, and from it on.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/stream.hpp>
+
+#include <cstddef>
 #include <type_traits>
 
 // Before CCCL 3.1 the property tags exist only behind this macro.

@@ -1,11 +1,12 @@
 // Strided, repeated and tiled ranges. They refer to the range that they were made from.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/iterator/divider.hpp>
 #include <gpucontainers/iterator/indexed_iterator.hpp>
 #include <gpucontainers/iterator/iterator_range.hpp>
 #include <gpucontainers/iterator/range_access.hpp>
+
+#include <cstddef>
 #include <stdexcept>
 
 namespace gpucontainers {

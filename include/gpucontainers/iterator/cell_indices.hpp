@@ -2,13 +2,14 @@
 // computed on the fly and hold only its shape. Nothing here throws or waits.
 #pragma once
 
+#include <gpucontainers/iterator/iterator_range.hpp>
+#include <gpucontainers/iterator/pitched_iterator.hpp>
+
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <gpucontainers/iterator/iterator_range.hpp>
-#include <gpucontainers/iterator/pitched_iterator.hpp>
 
 namespace gpucontainers {
 

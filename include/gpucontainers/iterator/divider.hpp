@@ -1,9 +1,10 @@
 // Division by a number that is fixed at run time, as a multiplication and a shift.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+
 #include <cstddef>
 #include <cstdint>
-#include <gpucontainers/runtime/config.hpp>
 
 namespace gpucontainers::detail {
 

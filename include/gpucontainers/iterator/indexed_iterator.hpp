@@ -1,11 +1,12 @@
 // The random-access iterator behind every adaptor.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/utility.hpp>
+
 #include <thrust/iterator/iterator_traits.h>
 
 #include <cstddef>
-#include <gpucontainers/runtime/config.hpp>
-#include <gpucontainers/runtime/utility.hpp>
 #include <iterator>
 #include <type_traits>
 

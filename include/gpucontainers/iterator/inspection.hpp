@@ -1,14 +1,16 @@
 // What the library can tell about a caller's iterator: how it steps and where its elements are.
 #pragma once
 
+#include <gpucontainers/iterator/detail/reverse_iterator.hpp>
+#include <gpucontainers/iterator/pitched_iterator.hpp>
+#include <gpucontainers/iterator/vector_iterator.hpp>
+#include <gpucontainers/memory/element_traits.hpp>
+
 #include <thrust/iterator/iterator_traits.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <cuda/std/iterator>
-#include <gpucontainers/iterator/pitched_iterator.hpp>
-#include <gpucontainers/iterator/vector_iterator.hpp>
-#include <gpucontainers/memory/element_traits.hpp>
 #include <iterator>
 #include <memory>
 #include <type_traits>
@@ -75,6 +77,10 @@ struct layout_of<cuda::std::reverse_iterator<Base>> : reversed_layout<Base> {};
 #if THRUST_VERSION < 300200
 template <class Base>
 struct layout_of<thrust::reverse_iterator<Base>> : reversed_layout<Base> {};
+#endif
+#if GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR
+template <class Base>
+struct layout_of<reversed<Base>> : reversed_layout<Base> {};
 #endif
 
 /// Moving plain bytes is copying them.

@@ -1,8 +1,9 @@
 // A random-access iterator and a length, as a range.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstddef>
 #include <iterator>
 
 namespace gpucontainers {

@@ -1,12 +1,13 @@
 // Finding the containers behind an iterator, to order their streams and to spot aliasing.
 #pragma once
 
+#include <gpucontainers/iterator/inspection.hpp>
+#include <gpucontainers/memory/reach.hpp>
+
 #include <thrust/iterator/permutation_iterator.h>
 
 #include <cstdint>
 #include <cuda/std/tuple>
-#include <gpucontainers/iterator/inspection.hpp>
-#include <gpucontainers/memory/reach.hpp>
 
 namespace gpucontainers::detail {
 
@@ -17,6 +18,7 @@ struct origin {
   /// False for pageable memory, which never has work queued on it.
   bool is_queued = false;
   queue on;
+  bool is_managed = false;
 };
 
 template <class It>
@@ -42,6 +44,8 @@ void for_each_origin(const It& at, const Visit& visit) {
                   is_detected<raw_device_pointer, It>) {
       origin found{raw_address(at), is_queued, {}};
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
+      found.on.check_stamp();
+      found.is_managed = iterator_space<It> == memory_space::managed;
       visit(found);
     } else if constexpr (is_detected<zipped_of, It>) {
       cuda::std::apply([&](const auto&... parts) { (for_each_origin(parts, visit), ...); },
@@ -72,11 +76,49 @@ queue first_queue(const It& at) {
   return first.on;
 }
 
+template <class It>
+using functor_of = decltype(std::declval<const It&>().functor());
+template <class It>
+using source_of =
+    typename remove_cvref_t<decltype(std::declval<const It&>().source())>::base_iterator;
+
+template <class It>
+constexpr bool shows_all_it_reads();
+
+template <template <class...> class Tuple, class... Its>
+constexpr bool all_show_what_they_read(const Tuple<Its...>* /*type*/) {
+  return (shows_all_it_reads<Its>() && ...);
+}
+
+/// Whether `for_each_origin` is sure to find everything. A view of the standard's, a function
+/// object with room for a pointer, or an iterator of the user's own can read anything.
+template <class It>
+constexpr bool shows_all_it_reads() {
+  using plain = typename layout_of<It>::plain_iterator;
+  if constexpr (is_linear<It>) {
+    return true;
+  } else if constexpr (!std::is_same_v<plain, It>) {
+    return shows_all_it_reads<plain>();
+  } else if constexpr (is_detected<source_of, It>) {
+    return shows_all_it_reads<source_of<It>>();
+  } else if constexpr (is_detected<zipped_of, It>) {
+    return all_show_what_they_read(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
+  } else if constexpr (is_detected<functor_of, It>) {
+    return sizeof(functor_of<It>) < sizeof(void*) &&
+           shows_all_it_reads<remove_cvref_t<base_of<It>>>();
+  } else if constexpr (is_generated<It> && is_detected<base_of, It>) {
+    // Thrust's counting and constant iterators are built on a number.
+    return std::is_arithmetic_v<remove_cvref_t<base_of<It>>>;
+  } else {
+    return false;
+  }
+}
+
 /// Whether reading through `at` might touch `[begin, end]`. The end counts because that is where a
 /// reverse iterator starts.
 template <class It>
 bool may_read(const It& at, const void* begin, const void* end) {
-  bool overlaps = false;
+  bool overlaps = !shows_all_it_reads<It>();
   for_each_origin(at, [&](const origin& found) {
     const auto address = reinterpret_cast<std::uintptr_t>(found.address);
     overlaps = overlaps || address == 0 ||
@@ -105,7 +147,12 @@ void check_reach_of(const Its&... ranges) {
 /// Waits until the CPU may touch what is under `at`.
 template <class It>
 void await_origins(const It& at) {
-  for_each_queue(at, [](const queue& other) { other.wait(); });
+  for_each_origin(at, [](const origin& found) {
+    if (found.is_queued) found.on.wait();
+    if (!found.is_managed) return;
+    note_managed_memory_on(found.on.stream().device());
+    await_managed_access();
+  });
 }
 
 }  // namespace gpucontainers::detail

@@ -1,13 +1,14 @@
 // A flat iterator over a strided region, in row-major order, skipping the padding.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <gpucontainers/iterator/divider.hpp>
 #include <gpucontainers/iterator/indexed_iterator.hpp>
 #include <gpucontainers/iterator/vector_iterator.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 
 namespace gpucontainers {
 namespace detail {
@@ -95,7 +96,7 @@ struct grid_cells {
   GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
       std::ptrdiff_t index) const noexcept {
     const std::size_t offset = steps.offset_of(static_cast<std::size_t>(index));
-    return *base_iterator(add_bytes(first.operator->(), offset), queue_of(first));
+    return *base_iterator(add_bytes(raw_address(first), offset), queue_of(first));
   }
 
   GPUCONTAINERS_HOST_DEVICE static box endless_rows(std::size_t cols, std::size_t pitch) noexcept {

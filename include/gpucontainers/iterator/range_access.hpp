@@ -1,8 +1,9 @@
 // The ends and the length of a caller's range.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/iterator/inspection.hpp>
+
+#include <cstddef>
 #include <iterator>
 #include <stdexcept>
 

@@ -1,12 +1,14 @@
 // The iterator of every vector and span.
 #pragma once
 
-#include <thrust/iterator/reverse_iterator.h>
-#include <thrust/type_traits/is_contiguous_iterator.h>
-
+#include <gpucontainers/iterator/detail/arrow.hpp>
 #include <gpucontainers/memory/device_ptr.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/memory/universal_ptr.hpp>
+
+#include <thrust/iterator/reverse_iterator.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
 #include <iterator>
 #include <type_traits>
 
@@ -57,7 +59,10 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
-  using pointer = T*;
+  /// What `->` gives.
+  using pointer = std::conditional_t<Space == memory_space::device && !backend::device_is_host &&
+                                         (std::is_class_v<T> || std::is_union_v<T>),
+                                     arrow<T>, T*>;
   using reference = std::conditional_t<Space == memory_space::device, device_reference<T>, T&>;
   using iterator_category =
       std::conditional_t<runs_on_device<Space>, device_category, std::random_access_iterator_tag>;
@@ -81,11 +86,21 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   /// Adds const.
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept
-      : vector_iterator(other.operator->(), queue_of(other)) {}
+      : vector_iterator(raw_address(other), queue_of(other)) {}
 
   /// The address, without the stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE space_pointer<T, Space> base() const noexcept {
     return space_pointer<T, Space>(this->address_);
+  }
+
+  /// On the host, a member of a device element is read and written as the whole element would be,
+  /// and lasts to the end of the expression.
+  GPUCONTAINERS_HOST_DEVICE pointer operator->() const noexcept {
+    if constexpr (std::is_pointer_v<pointer>) {
+      return this->address_;
+    } else {
+      return {this->address_, queue_of(*this)};
+    }
   }
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return (*this)[0]; }
@@ -96,6 +111,16 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     } else {
       return this->address_[index];
     }
+  }
+
+  /// The same element as a kernel on the current device reaches it.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* kernel_address() const noexcept {
+#ifndef __CUDA_ARCH__
+    if constexpr (Space == memory_space::pinned) {
+      return static_cast<T*>(backend::device_address(this->address_));
+    }
+#endif
+    return this->address_;
   }
 };
 

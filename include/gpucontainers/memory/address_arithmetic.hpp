@@ -1,8 +1,9 @@
 // The arithmetic and comparisons shared by fancy pointers and contiguous iterators.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers::detail {
 
@@ -58,6 +59,11 @@ class address_arithmetic {
 
   /// The raw address, which is what Thrust unwraps to. The host must not follow a device address.
   GPUCONTAINERS_HOST_DEVICE constexpr T* operator->() const noexcept { return address_; }
+
+  GPUCONTAINERS_HOST_DEVICE friend constexpr T* address_held_by(
+      const address_arithmetic& self) noexcept {
+    return self.address_;
+  }
 
  protected:
   address_arithmetic() = default;

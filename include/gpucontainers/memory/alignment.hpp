@@ -1,10 +1,11 @@
 // Alignments beyond what CUDA's allocations promise.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <gpucontainers/runtime/backend.hpp>
 #include <gpucontainers/runtime/utility.hpp>
+
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <stdexcept>
 #include <utility>

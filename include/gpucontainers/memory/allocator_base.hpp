@@ -1,10 +1,11 @@
 // What the library's stateless allocators have in common.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/device_ptr.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/error.hpp>
+
+#include <cstddef>
 #include <type_traits>
 
 namespace gpucontainers::detail {

@@ -1,11 +1,12 @@
 // Reads the optional extras of an allocator.
 #pragma once
 
+#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/event.hpp>
+
 #include <thrust/iterator/iterator_traits.h>
 
 #include <cstddef>
-#include <gpucontainers/memory/memory_space.hpp>
-#include <gpucontainers/runtime/stream.hpp>
 #include <iterator>
 #include <memory>
 #include <type_traits>
@@ -146,7 +147,7 @@ struct allocator_traits : std::allocator_traits<A> {
     if constexpr (is_stream_ordered) {
       allocator.deallocate(stream, block, count);
     } else {
-      stream.synchronize();
+      detail::wait_for_turn(stream);
       allocator.deallocate(block, count);
     }
   }

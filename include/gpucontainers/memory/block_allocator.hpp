@@ -1,9 +1,10 @@
 // What the allocators of pinned and of managed memory have in common.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/allocator_base.hpp>
 #include <gpucontainers/memory/block_pool.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers::detail {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/memory_space.hpp>
+
 #include <memory>
 #include <utility>
 

@@ -1,13 +1,14 @@
 // The pools of pinned and of managed memory.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <deque>
 #include <gpucontainers/memory/device_pool.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/memory/pooled_block.hpp>
 #include <gpucontainers/runtime/system_memory.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -60,8 +61,8 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     if (address == nullptr || detail::backend::is_exiting()) return;
     detail::quietly([&] {
       if (defer_in_capture(stream_ref(), address)) return;
-      detail::wait_for_every_device();
-      retain(take(address));
+      if (detail::try_wait_for_every_device()) return retain(take(address));
+      detail::defer([this, address] { deallocate(address); });
     });
   }
 
@@ -131,8 +132,8 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
 
   block create(const block::kind& wanted) {
     std::optional<block> fresh = block::try_create(space_, wanted);
-    if (!fresh && !detail::backend::is_capturing(stream_ref().get())) {
-      release();
+    if (!fresh && detail::try_wait_for_device()) {
+      trim(0);
       fresh = block::try_create(space_, wanted);
     }
     if (fresh) return *fresh;

@@ -1,10 +1,11 @@
 // The default allocator of device containers.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
+
+#include <algorithm>
+#include <cstddef>
 
 namespace gpucontainers {
 namespace detail {
@@ -59,9 +60,9 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
     quietly([&] {
       device_pool& pool = device_pool::of(device);
       if (!pool.is_pooled()) return;
-      deferred_free::make_due(new_deferred([&pool, block, count] {
-        pool.deallocate(stream_ref(), block.get(), count * sizeof(T), alignment());
-      }));
+      defer([&pool, block, count] {
+        pool.deallocate_sync(block.get(), count * sizeof(T), alignment());
+      });
     });
   }
 };

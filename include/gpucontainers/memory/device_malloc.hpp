@@ -1,9 +1,10 @@
 // Plain cudaMalloc memory, for IPC, peer access and CUDA-aware MPI.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers {
 namespace detail {
@@ -13,8 +14,10 @@ template <class TryAllocate>
 void* allocate_or_release(std::size_t bytes, const TryAllocate& try_allocate) {
   const int device = backend::current_device();
   if (void* const block = try_allocate()) return block;
-  device_pool::of(device).release();
-  if (void* const block = try_allocate()) return block;
+  if (try_wait_for_device()) {
+    device_pool::of(device).release();
+    if (void* const block = try_allocate()) return block;
+  }
   throw out_of_memory("device", bytes, backend::free_device_bytes(), device);
 }
 
@@ -35,8 +38,8 @@ inline void free_unpooled(void* block, std::size_t alignment) noexcept {
   if (block == nullptr || backend::is_exiting()) return;
   quietly([&] {
     const device_guard guard(backend::device_of_memory(block));
-    wait_for_device();
-    backend::free_device(block_starts::take(block, alignment));
+    if (try_wait_for_device()) return backend::free_device(block_starts::take(block, alignment));
+    defer([block, alignment] { free_unpooled(block, alignment); });
   });
 }
 

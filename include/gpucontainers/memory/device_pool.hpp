@@ -1,16 +1,23 @@
 // The pool of device memory behind `device_allocator` and Thrust's scratch space.
 #pragma once
 
-#include <atomic>
-#include <cstddef>
-#include <cstdint>
 #include <gpucontainers/memory/alignment.hpp>
 #include <gpucontainers/runtime/queue.hpp>
 #include <gpucontainers/runtime/stream.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <stdexcept>
 
 namespace gpucontainers {
+namespace detail {
+
+/// Set by `virtual_allocator`'s first block, so that other programs do not compile its tables.
+GPUCONTAINERS_DETAIL_SHARED inline std::atomic<void (*)(int owner, int peer)> grant_mapped_ranges{};
+
+}  // namespace detail
 
 /// A snapshot of a pool, in bytes.
 struct pool_statistics {
@@ -85,8 +92,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// stream form does.
   [[nodiscard]] void* allocate_sync(std::size_t bytes,
                                     std::size_t alignment = alignof(std::max_align_t)) {
-    detail::queue blocking;
-    blocking.device = device_;
+    const detail::queue blocking = detail::queue::blocking_on(device_);
     void* block = nullptr;
     detail::rollback give_back([&] { deallocate(blocking.stream(), block, bytes, alignment); });
     detail::run_call(blocking, [&] { block = allocate(blocking.stream(), bytes, alignment); });
@@ -100,8 +106,10 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     if (block == nullptr || detail::backend::is_exiting()) return;
     detail::quietly([&] {
       const detail::device_guard guard(device_);
-      detail::wait_for_device();
-      deallocate(stream_ref(), block, bytes, alignment);
+      if (detail::try_wait_for_device()) {
+        return deallocate(detail::stream_after_wait(stream_ref()), block, bytes, alignment);
+      }
+      detail::defer([this, block, bytes, alignment] { deallocate_sync(block, bytes, alignment); });
     });
   }
 
@@ -133,12 +141,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   GPUCONTAINERS_DETAIL_COLD void release() {
     const detail::device_guard guard(device_);
     detail::wait_for_device();
-    if (is_pooled()) detail::backend::trim_pool(handle_, 0);
+    trim();
   }
 
-  /// Lets kernels on `peer` use this device's pooled and `cudaMalloc` memory, old and new, for the
-  /// rest of the process. Copies need no grant. Throws `std::invalid_argument` if the two GPUs have
-  /// no link, `std::out_of_range` and `cuda_error`. May wait for the device.
+  /// Lets kernels on `peer` use this device's pooled, virtual and `cudaMalloc` memory, old and new,
+  /// for the rest of the process. Copies need no grant. Throws `std::invalid_argument` if the two
+  /// GPUs have no link, `std::out_of_range` and `cuda_error`. May wait for the device.
   void grant_access(int peer) {
     of(peer);
     if (peer == device_) return;
@@ -150,6 +158,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     const detail::device_guard guard(peer);
     detail::backend::grant_access(handle_, device_, peer);
     is_granted_[peer] = true;
+    if (const auto grant = detail::grant_mapped_ranges.load()) grant(device_, peer);
   }
 
   /// Whether `peer` is this device or was granted access. Never throws or waits.
@@ -175,20 +184,24 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
                        : detail::backend::try_allocate_device(bytes);
   }
 
+  void trim() {
+    if (is_pooled()) detail::backend::trim_pool(handle_, 0);
+  }
+
   /// Frees that are still queued may be all that stands in the way.
   GPUCONTAINERS_DETAIL_COLD void* allocate_after_release(stream_ref stream, std::size_t bytes) {
-    if (!detail::backend::is_capturing(stream.get())) {
-      release();
+    if (!detail::backend::is_capturing(stream.get()) && detail::try_wait_for_device()) {
+      trim();
       if (void* const block = try_allocate(stream, bytes)) return block;
       // A failed attempt leaves the pool holding all the memory that it did get.
-      release();
+      if (detail::try_wait_for_device()) trim();
     }
     throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
   }
 
   GPUCONTAINERS_DETAIL_OUTLINED void free_block(stream_ref stream, void* block) {
     if (is_pooled()) return detail::backend::free_pooled(block, stream.get());
-    stream.synchronize();
+    detail::wait_for_turn(stream);
     detail::backend::free_device(block);
   }
 

@@ -1,11 +1,12 @@
 // The proxy that stands for an element in device memory. Include device_ptr.hpp to get both.
 #pragma once
 
+#include <gpucontainers/memory/element_access.hpp>
+#include <gpucontainers/memory/proxy_operators.hpp>
+
 #include <thrust/device_reference.h>
 
 #include <cuda/std/utility>
-#include <gpucontainers/memory/element_access.hpp>
-#include <gpucontainers/memory/proxy_operators.hpp>
 #include <ostream>
 #include <type_traits>
 

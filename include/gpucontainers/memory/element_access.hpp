@@ -1,12 +1,13 @@
 // Reading and writing one device element from the host.
 #pragma once
 
-#include <cuda/std/utility>
 #include <gpucontainers/memory/element_traits.hpp>
 #include <gpucontainers/memory/reach.hpp>
 #include <gpucontainers/memory/scratch.hpp>
 #include <gpucontainers/memory/transfer.hpp>
 #include <gpucontainers/runtime/launch.hpp>
+
+#include <cuda/std/utility>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -33,6 +34,7 @@ void with_device_image(const queue& on, Object* objects, std::size_t count, Use&
 
 template <class T>
 T load_element(const queue& on, const T* from) {
+  on.check_stamp();
   ++counted().element_reads;
   if constexpr (backend::device_is_host) {
     return readable(*from);
@@ -58,6 +60,7 @@ struct assign_element {
 /// Assigns a host value, moving from it unless `From` is const.
 template <class T, class From>
 void store_element(const queue& on, T* to, From& value) {
+  on.check_stamp();
   ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
@@ -85,6 +88,8 @@ void run_across(const queue& on, const queue& other, Work&& work) {
 /// Assigns one device element to another without a trip through the host.
 template <class T>
 void copy_element(const queue& on, T* to, const queue& from_queue, const T* from) {
+  on.check_stamp();
+  from_queue.check_stamp();
   ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = *from;
@@ -113,6 +118,8 @@ struct swap_element {
 
 template <class T>
 void swap_elements(const queue& on, T* a, const queue& b_queue, T* b) {
+  on.check_stamp();
+  b_queue.check_stamp();
   if constexpr (backend::device_is_host) {
     using std::swap;
     swap(*a, *b);

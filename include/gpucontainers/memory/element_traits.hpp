@@ -1,9 +1,10 @@
 // Which element types can be handled as plain bytes.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+
 #include <cuda/std/tuple>
 #include <cuda/std/utility>
-#include <gpucontainers/runtime/config.hpp>
 #include <tuple>
 #include <type_traits>
 #include <utility>

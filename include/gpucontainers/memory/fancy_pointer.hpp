@@ -1,11 +1,12 @@
 // What `device_ptr` and `universal_ptr` have in common.
 #pragma once
 
+#include <gpucontainers/memory/address_arithmetic.hpp>
+#include <gpucontainers/memory/thrust_system.hpp>
+
 #include <thrust/device_ptr.h>
 
 #include <cstddef>
-#include <gpucontainers/memory/address_arithmetic.hpp>
-#include <gpucontainers/memory/thrust_system.hpp>
 #include <iterator>
 #include <ostream>
 #include <type_traits>
@@ -128,12 +129,17 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
   }
 };
 
-/// The raw address behind any allocator's pointer.
+template <class Pointer>
+using own_address_of = decltype(address_held_by(std::declval<const Pointer&>()));
+
+/// The raw address behind any allocator's pointer, or one of our iterators.
 GPUCONTAINERS_DETAIL_ANY_CALLEE
 template <class Pointer>
 GPUCONTAINERS_HOST_DEVICE auto* raw_address(const Pointer& address) noexcept {
   if constexpr (std::is_pointer_v<Pointer>) {
     return address;
+  } else if constexpr (is_detected<own_address_of, Pointer>) {
+    return address_held_by(address);
   } else {
     return raw_address(address.operator->());
   }

@@ -1,9 +1,10 @@
 // Padded rows straight from the CUDA runtime, without a pool.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/device_malloc.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers {
 

@@ -1,9 +1,11 @@
 // A reserved range of device addresses whose front is backed by pages.
 #pragma once
 
+#include <gpucontainers/memory/device_pool.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/runtime/device.hpp>
+#include <mutex>
 #include <vector>
 
 namespace gpucontainers::detail {
@@ -39,13 +41,19 @@ class mapped_range {
     // leaves less behind than it keeps.
     constexpr std::size_t largest_piece = std::size_t{256} << 20U;
     if (!can_hold(bytes)) return false;
-    rollback undo([this, before = mapped()] { shrink(before); });
+    const std::scoped_lock lock(mutex_);
+    rollback undo([this, before = mapped()] { unmap_beyond(before); });
     for (const std::size_t wanted = round_up(bytes, page_); mapped() < wanted;) {
       const std::size_t piece =
           std::min({wanted - mapped(), std::max(mapped(), page_), round_up(largest_piece, page_)});
       if (ends_.size() == ends_.capacity()) ends_.reserve(2 * ends_.size() + 1);
-      if (!backend::try_map_pages(first_ + mapped(), piece, device_)) return false;
+      char* const start = first_ + mapped();
+      if (!backend::try_map_pages(start, piece, device_)) return false;
       ends_.push_back(mapped() + piece);
+      for (int user = 0; user < backend::device_count(); ++user) {
+        if (user != device_ && !device_pool::of(device_).is_accessible_from(user)) continue;
+        if (!backend::try_grant_pages(start, piece, user)) return false;
+      }
     }
     undo.dismiss();
     return true;
@@ -53,6 +61,19 @@ class mapped_range {
 
   /// Gives back the pieces that lie wholly beyond `bytes`. No work may still use them.
   void shrink(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    unmap_beyond(bytes);
+  }
+
+  /// Lets kernels on `peer` use what is mapped now. Any thread may call it.
+  void grant(int peer) {
+    const std::scoped_lock lock(mutex_);
+    if (mapped() == 0 || backend::try_grant_pages(first_, mapped(), peer)) return;
+    throw out_of_memory("device", mapped(), backend::free_device_bytes(), peer);
+  }
+
+ private:
+  void unmap_beyond(std::size_t bytes) {
     while (!ends_.empty()) {
       const std::size_t start = ends_.size() > 1 ? ends_[ends_.size() - 2] : 0;
       if (start < bytes) return;
@@ -61,7 +82,6 @@ class mapped_range {
     }
   }
 
- private:
   [[nodiscard]] std::size_t mapped() const noexcept { return ends_.empty() ? 0 : ends_.back(); }
 
   int device_;
@@ -69,6 +89,7 @@ class mapped_range {
   std::size_t limit_;
   char* first_;
   std::vector<std::size_t> ends_;
+  std::mutex mutex_;
 };
 
 }  // namespace gpucontainers::detail

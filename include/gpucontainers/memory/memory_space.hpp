@@ -1,16 +1,4 @@
-// The kinds of memory that a container can live in.
+// The kinds of memory that a container can live in. The back ends name them too.
 #pragma once
 
-#include <cstdint>
-
-namespace gpucontainers {
-
-/// Where an allocator's memory is, which decides who may touch it and how it is copied.
-enum class memory_space : std::uint8_t {
-  device,    ///< GPU memory. The host reaches an element through a proxy.
-  pinned,    ///< Page-locked host memory, which copies can use in stream order.
-  managed,   ///< Memory that migrates to whichever side touches it.
-  pageable,  ///< Ordinary host memory.
-};
-
-}  // namespace gpucontainers
+#include <gpucontainers/runtime/memory_space.hpp>

@@ -1,10 +1,11 @@
 // The default allocator of matrices and volumes.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <numeric>
 
 namespace gpucontainers {

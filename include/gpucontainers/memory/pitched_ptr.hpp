@@ -1,8 +1,9 @@
 // A pointer to rows that are a fixed number of bytes apart.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/device_ptr.hpp>
+
+#include <cstddef>
 #include <type_traits>
 
 namespace gpucontainers {

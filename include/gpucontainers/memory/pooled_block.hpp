@@ -1,9 +1,10 @@
 // One block of a `block_pool`.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/device.hpp>
+
+#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -36,12 +37,13 @@ class pooled_block {
     return fresh;
   }
 
-  /// The stream's device must be current.
+  /// The stream's device must be current. Even an idle stream gets an event: asking the stream
+  /// itself would miss a kernel on the legacy stream that it has to follow.
   void mark_busy_until_now(backend::native_stream stream) {
-    if (backend::is_done(stream)) return;
     mark_ = backend::create_event(false);
     mark_owner_ = backend::current_context();
     backend::record(mark_, stream);
+    if (backend::is_done(mark_)) drop_mark();
   }
 
   [[nodiscard]] bool has_mark() const noexcept { return mark_ != nullptr; }

@@ -4,6 +4,7 @@
 
 #include <gpucontainers/runtime/config.hpp>
 #include <gpucontainers/runtime/utility.hpp>
+
 #include <type_traits>
 
 namespace gpucontainers {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/device_pool.hpp>
+
 #include <stdexcept>
 
 namespace gpucontainers::detail {

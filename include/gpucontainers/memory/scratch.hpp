@@ -1,10 +1,12 @@
 // Temporary storage for the length of one call, on the device and on the host.
 #pragma once
 
+#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/runtime/detail/thresholds.hpp>
+#include <gpucontainers/runtime/queue.hpp>
+
 #include <algorithm>
 #include <cstddef>
-#include <gpucontainers/memory/device_pool.hpp>
-#include <gpucontainers/runtime/queue.hpp>
 #include <memory>
 
 namespace gpucontainers::detail {
@@ -50,7 +52,7 @@ class host_scratch {
   }
 
  private:
-  static constexpr std::size_t local_bytes = 256;
+  static constexpr std::size_t local_bytes = threshold::stack_bytes;
   static constexpr std::size_t local_count = local_bytes / sizeof(T);
 
   alignas(local_count > 0 ? alignof(T) : 1) unsigned char local_[local_bytes];
@@ -58,10 +60,11 @@ class host_scratch {
   T* heap_ = nullptr;
 };
 
-/// How many elements go through a temporary at once: enough to hide the cost of a copy's launch,
-/// few enough to stay in the cache.
+/// How many elements go through a temporary at once.
 template <class T>
-inline constexpr std::size_t chunk_elements = std::max<std::size_t>((8U << 20U) / sizeof(T), 1);
+inline constexpr std::size_t chunk_elements = std::max<std::size_t>(threshold::chunk_bytes /
+                                                                        sizeof(T),
+                                                                    1);
 
 /// Calls `step(offset, length)` over `count` elements, at most `chunk` at a time.
 template <class Step>

@@ -1,12 +1,13 @@
 // The Thrust system of our device iterators, which gives calls without a policy pooled scratch.
 #pragma once
 
+#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/runtime/error.hpp>
+
 #include <thrust/device_ptr.h>
 #include <thrust/pair.h>
 
 #include <cstddef>
-#include <gpucontainers/memory/device_pool.hpp>
-#include <gpucontainers/runtime/error.hpp>
 #include <type_traits>
 
 namespace gpucontainers::detail {

@@ -1,27 +1,50 @@
 // Moving bytes between ordinary host memory and the device. The queue's device must be current.
 #pragma once
 
+#include <gpucontainers/memory/staging.hpp>
+#include <gpucontainers/runtime/queue.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <gpucontainers/memory/staging.hpp>
-#include <gpucontainers/runtime/queue.hpp>
 
 namespace gpucontainers::detail {
 
 /// How long the source of an upload stays as it is.
 enum class source_life : std::uint8_t { until_return, whole_call };
 
+/// Copies the source into the staging ring and queues the upload from there. No CUDA call can be
+/// trusted to have read its source on return: `cudaMemcpyBatchAsync` says so and does not.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_queue_upload(const queue& on, void* to,
+                                                           const void* from, std::size_t bytes) {
+  staging_lease lease;
+  if (backend::device_is_host || bytes > staging_block::bytes || !lease.try_take(on, bytes)) {
+    return false;
+  }
+  std::memcpy(lease.room(), from, bytes);
+  backend::copy(to, lease.room(), bytes, on.handle);
+  lease.hold_for(on);
+  return true;
+}
+
+/// A raw pointer says nothing of its memory, and the CPU may not be able to read it.
+inline bool is_host_readable(const void* address) {
+  const memory_space space = backend::space_of_address(address);
+  return space == memory_space::pageable || space == memory_space::pinned;
+}
+
 /// Queues a copy to the device. `from` has been read when this returns, except that a source which
 /// lasts the whole of a blocking call is left to that call's own wait.
 GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
                                                  std::size_t bytes,
                                                  source_life life = source_life::until_return) {
-  if (on.is_ordered) backend::refuse_capture(on.handle, "an upload from pageable memory");
+  if (on.is_ordered) {
+    backend::refuse_capture(on.handle, "an upload from pageable memory");
+    if (is_host_readable(from) && try_queue_upload(on, to, from, bytes)) return;
+  }
   if (try_staged(on, direction::to_device, to, from, bytes)) return;
-  if (on.is_ordered) return backend::copy_reading_now(to, from, bytes, on.handle);
   backend::copy(to, from, bytes, on.handle);
-  if (life == source_life::until_return) backend::synchronize(on.handle);
+  if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
 }
 
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
@@ -62,9 +85,10 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_fill_by_words(const queue& on, voi
 GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
     const queue& on, void* to, const void* value, std::size_t size,
     source_life life = source_life::until_return) {
-  constexpr std::size_t most_captured_bytes = 1024;
   if (try_fill_by_words(on, to, value, size, 1)) return;
-  if (!on.is_ordered || size > most_captured_bytes || !backend::is_capturing(on.handle)) {
+  const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
+  if (on.is_ordered && !is_captured && try_queue_upload(on, to, value, size)) return;
+  if (!is_captured || size > threshold::captured_value_bytes) {
     return upload(on, to, value, size, life);
   }
   const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
@@ -73,18 +97,6 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
                        word_at(static_cast<const char*>(value) + offset, width), width, 1,
                        on.handle);
   }
-}
-
-/// For device bytes that the library may copy though nobody wrote them. Under compute-sanitizer
-/// they are zeroed, or its initcheck would report each such copy.
-GPUCONTAINERS_DETAIL_OUTLINED inline void excuse_unwritten(const queue& on, void* first,
-                                                           std::size_t width,
-                                                           std::size_t height = 1,
-                                                           std::size_t pitch = 0) {
-  if (!backend::is_under_sanitizer() || width == 0 || height == 0) return;
-  run_call(on, [&] {
-    backend::set_rows(static_cast<char*>(first), pitch, 0, width, height, on.handle);
-  });
 }
 
 }  // namespace gpucontainers::detail

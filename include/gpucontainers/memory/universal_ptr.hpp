@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/fancy_pointer.hpp>
+
 #include <type_traits>
 
 namespace gpucontainers {

@@ -1,11 +1,12 @@
 // Device memory that grows in place.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <gpucontainers/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
 #include <gpucontainers/memory/mapped_range.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -21,11 +22,11 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
     return *never_destroyed;
   }
 
-  void* add(std::unique_ptr<mapped_range> range) {
+  /// Takes a range before it has pages, so that no grant can miss them.
+  mapped_range& add(std::unique_ptr<mapped_range> range) {
     void* const first = range->first();
     const std::scoped_lock lock(mutex_);
-    ranges_[first] = std::move(range);
-    return first;
+    return *(ranges_[first] = std::move(range));
   }
 
   mapped_range& at(void* first) {
@@ -38,7 +39,29 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
     return std::move(ranges_.extract(first).mapped());
   }
 
+  /// Waits for the range's device, then gives it back.
+  void free(void* first) noexcept {
+    if (backend::is_exiting()) return;
+    quietly([&] {
+      const device_guard guard(at(first).device());
+      try_wait_for_device() ? static_cast<void>(take(first)) : free_later(first);
+    });
+  }
+
+  void free_later(void* first) {
+    defer([this, first] { free(first); });
+  }
+
  private:
+  mapped_ranges() { grant_mapped_ranges = grant; }
+
+  static void grant(int owner, int peer) {
+    const std::scoped_lock lock(instance().mutex_);
+    for (const auto& [first, range] : instance().ranges_) {
+      if (range->device() == owner) range->grant(peer);
+    }
+  }
+
   std::mutex mutex_;
   std::map<void*, std::unique_ptr<mapped_range>> ranges_;
 };
@@ -76,19 +99,19 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     const std::size_t limit = reserved_bytes_ == 0 ? total : std::min(reserved_bytes_, total);
     return device_ptr<T>(detail::allocate_or_release(bytes, [&]() -> void* {
       if (bytes > total) return nullptr;
-      auto range = std::make_unique<detail::mapped_range>(std::max(limit, bytes));
-      return range->try_grow(bytes) ? ranges().add(std::move(range)) : nullptr;
+      auto reserved = std::make_unique<detail::mapped_range>(std::max(limit, bytes));
+      if (reserved->first() == nullptr) return nullptr;
+      detail::mapped_range& range = ranges().add(std::move(reserved));
+      detail::rollback give_back([&] { ranges().take(range.first()); });
+      if (!range.try_grow(bytes)) return nullptr;
+      give_back.dismiss();
+      return range.first();
     }));
   }
 
   /// Waits for the whole device that holds the block, then frees it. Never throws.
   void deallocate(device_ptr<T> block, std::size_t /*count*/) noexcept {
-    if (!block || detail::backend::is_exiting()) return;
-    detail::quietly([&] {
-      const detail::device_guard guard(ranges().at(block.get()).device());
-      detail::wait_for_device();
-      ranges().take(block.get());
-    });
+    if (block) ranges().free(block.get());
   }
 
   /// Grows a block in place; false if its address range is too short. May wait for the device.
@@ -115,6 +138,12 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
  private:
   template <class>
   friend class virtual_allocator;
+
+  /// Mappings outlive `cudaDeviceReset`, as a pool's blocks do.
+  friend void deallocate_after_reset(const virtual_allocator& /*self*/, int /*device*/,
+                                     device_ptr<T> block, std::size_t /*count*/) noexcept {
+    if (!detail::backend::is_exiting()) detail::quietly([&] { ranges().free_later(block.get()); });
+  }
 
   static detail::mapped_ranges& ranges() { return detail::mapped_ranges::instance(); }
 

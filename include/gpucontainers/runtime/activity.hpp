@@ -1,8 +1,9 @@
 // Counting the transfers and waits that the library makes.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstddef>
 #include <ostream>
 
 namespace gpucontainers {

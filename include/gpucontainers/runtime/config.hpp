@@ -1,7 +1,16 @@
 // The back end in use and what the current compiler can do.
 #pragma once
 
+// nvcc hands a .cpp file to the host compiler with __NVCC__ defined, which CCCL would take for a
+// CUDA compiler. It decides that once, here: so every header includes ours ahead of CCCL's.
+#if defined(__NVCC__) && !defined(__CUDACC__)
+#pragma push_macro("__NVCC__")
+#undef __NVCC__
 #include <thrust/detail/config.h>
+#pragma pop_macro("__NVCC__")
+#else
+#include <thrust/detail/config.h>
+#endif
 
 #if THRUST_VERSION < 200800
 #error "gpucontainers needs CCCL 2.8 or later"
@@ -27,6 +36,13 @@
 #define GPUCONTAINERS_DETAIL_UNROLL _Pragma("unroll")
 #else
 #define GPUCONTAINERS_DETAIL_UNROLL
+#endif
+
+// CUDA 12 builds for sm_52 unless told otherwise.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GPUCONTAINERS_DETAIL_GRID_CONSTANT
+#else
+#define GPUCONTAINERS_DETAIL_GRID_CONSTANT __grid_constant__
 #endif
 
 // KERNEL_CODE marks what a kernel runs: device code under nvcc, a plain loop body on the host back

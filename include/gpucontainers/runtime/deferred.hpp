@@ -1,8 +1,9 @@
 // Frees that cannot happen yet because a graph is being captured or the device was reset.
 #pragma once
 
-#include <atomic>
 #include <gpucontainers/runtime/backend.hpp>
+
+#include <atomic>
 #include <utility>
 
 namespace gpucontainers::detail {
@@ -49,6 +50,12 @@ deferred_free* new_deferred(Action action) {
     Action run;
   };
   return new holder(std::move(action));
+}
+
+/// Puts off a free that a capture or a reset keeps from happening now.
+template <class Action>
+GPUCONTAINERS_DETAIL_COLD void defer(Action action) {
+  deferred_free::make_due(new_deferred(std::move(action)));
 }
 
 /// Makes `action` due once the graph that `stream` is capturing, and all made from it, are gone:

@@ -1,12 +1,13 @@
 // The library's exceptions.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+
 #include <cstdarg>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
-#include <gpucontainers/runtime/config.hpp>
 #include <new>
 #include <stdexcept>
 #include <string>

@@ -1,8 +1,9 @@
 // Events, and ordering one stream behind another.
 #pragma once
 
-#include <chrono>
 #include <gpucontainers/runtime/stream.hpp>
+
+#include <chrono>
 #include <stdexcept>
 #include <utility>
 
@@ -26,14 +27,12 @@ class event {
   event(event&& other) noexcept
       : handle_(std::exchange(other.handle_, nullptr)),
         owner_(other.owner_),
-        device_(other.device_),
         timing_(other.timing_) {}
   /// Leaves `other` unrecorded. Never throws or waits.
   event& operator=(event&& other) noexcept {
     event taken(std::move(other));
     std::swap(handle_, taken.handle_);
     std::swap(owner_, taken.owner_);
-    device_ = taken.device_;
     timing_ = taken.timing_;
     return *this;
   }
@@ -44,28 +43,24 @@ class event {
 
   /// Marks the end of the work now in `stream`, on any device. Throws `cuda_error`. Never waits.
   void record(stream_ref stream) {
-    const int device = stream.device();
-    const detail::device_guard guard(device);
-    if (!exists() || device_ != device) {
-      const detail::backend::context owner = detail::backend::current_context();
+    const detail::device_guard guard(stream.device());
+    const detail::backend::context owner = detail::backend::current_context();
+    if (handle_ == nullptr || !(owner_ == owner)) {
       const auto fresh = detail::backend::create_event(timing_);
       if (exists()) detail::backend::destroy(handle_);
       handle_ = fresh;
       owner_ = owner;
-      device_ = device;
     }
     detail::backend::record(handle_, stream.get());
   }
 
   /// Waits until the stream has reached the mark. Throws `cuda_error`.
   void synchronize() const {
-    if (handle_ != nullptr) detail::backend::synchronize(handle_);
+    if (exists()) detail::backend::synchronize(handle_);
   }
 
   /// Whether the stream has reached the mark. Throws `cuda_error`. Never waits.
-  [[nodiscard]] bool is_done() const {
-    return handle_ == nullptr || detail::backend::is_done(handle_);
-  }
+  [[nodiscard]] bool is_done() const { return !exists() || detail::backend::is_done(handle_); }
 
   /// The time from `start` to this event. Waits for both. Throws `std::invalid_argument` unless
   /// both are recorded and can be timed, and `cuda_error`.
@@ -90,7 +85,6 @@ class event {
 
   detail::backend::native_event handle_ = nullptr;
   detail::backend::context owner_{};
-  int device_ = detail::unknown_device;
   bool timing_ = true;
 };
 
@@ -110,4 +104,17 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order(stream_ref earlier, stream_ref l
   order(mark, later);
 }
 
+namespace detail {
+
+/// Waits for all that new work on `stream` would follow. `cudaStreamSynchronize` leaves out what
+/// the legacy stream was given since the stream's last work, and an event does not.
+GPUCONTAINERS_DETAIL_OUTLINED inline void wait_for_turn(stream_ref stream) {
+  if (stream.get() == backend::legacy_stream()) return stream.synchronize();
+  const device_guard guard(stream.device());
+  backend::refuse_capture(stream.get(), "waiting for a stream");
+  event turn(no_timing);
+  quietly([&] { turn.record(stream); }) ? turn.synchronize() : stream.synchronize();
+}
+
+}  // namespace detail
 }  // namespace gpucontainers

@@ -1,8 +1,9 @@
 // Running a loop body on the device.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/queue.hpp>
+
+#include <cstddef>
 #include <memory>
 
 #if !GPUCONTAINERS_CUDA_BACKEND

@@ -1,30 +1,45 @@
 // Where a container's work goes, and the two modes of the ordering rule.
 #pragma once
 
-#include <cstdint>
+#include <gpucontainers/runtime/detail/view_stamp.hpp>
 #include <gpucontainers/runtime/event.hpp>
+
+#include <cstdint>
 
 namespace gpucontainers::detail {
 
 /// A stream, its device and a mode. Containers hold one; their iterators, references and views
 /// carry a copy.
-struct queue {
+struct queue : view_stamp {
   backend::native_stream handle = backend::default_stream();
-  int device = unknown_device;
+  /// The number of the `stream_record`, if the handle is a `stream`'s.
+  std::uint32_t record = 0;
+  /// Short, so that an iterator is three words.
+  std::int16_t device = unknown_device;
   bool is_ordered = false;
 
   GPUCONTAINERS_HOST_DEVICE static queue ordered_on(stream_ref stream) noexcept {
-    return {stream.handle_, stream.device_, true};
+    return {{}, stream.handle_, stream.record_, static_cast<std::int16_t>(stream.device_), true};
   }
 
+  /// Blocking, on the default stream of `device`.
+  static queue blocking_on(int device) noexcept { return queue{}.on_device(device); }
+
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return {handle, device};
+    return {handle, device, record};
+  }
+
+  [[nodiscard]] queue on_device(int number) const noexcept {
+    queue moved = *this;
+    moved.device = static_cast<std::int16_t>(number);
+    return moved;
   }
 
   /// The same queue with its device looked up.
-  [[nodiscard]] queue bound() const { return {handle, stream().device(), is_ordered}; }
+  [[nodiscard]] queue bound() const { return on_device(stream().device()); }
 
-  void wait() const { stream().synchronize(); }
+  /// Waits until the CPU may touch, or free, what work on this queue uses.
+  void wait() const { is_ordered ? wait_for_turn(stream()) : stream().synchronize(); }
 };
 
 /// The extent of one library call: see `run_call`.
@@ -68,13 +83,19 @@ enum class edge : std::uint8_t { before_call, after_call };
 /// from before the capture is awaited now, and ordering the replays is up to whoever launches them.
 GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, const queue& later,
                                                        edge kind = edge::before_call) {
-  if (earlier.handle == later.handle && earlier.stream().device() == later.stream().device()) {
-    return;
-  }
   const auto is_captured = [](const queue& which) {
     const device_guard guard(which.device);
     return backend::is_capturing(which.handle);
   };
+  // A blocking container may go to another thread next, which no edge to this thread's stream would
+  // hold back. The driver can also hang when a thread ends with such an edge pending.
+  if (kind == edge::after_call && !later.is_ordered && backend::is_per_thread(later.handle)) {
+    if (earlier.is_ordered && !is_captured(earlier)) earlier.wait();
+    return;
+  }
+  if (earlier.handle == later.handle && earlier.stream().device() == later.stream().device()) {
+    return;
+  }
   const bool earlier_captured = is_captured(earlier);
   const bool later_captured = is_captured(later);
   if (!earlier_captured && !later_captured) {

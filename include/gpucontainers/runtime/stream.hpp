@@ -2,6 +2,8 @@
 #pragma once
 
 #include <gpucontainers/runtime/device.hpp>
+
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -16,6 +18,13 @@ struct queue;
 template <class Wrapper>
 using native_stream_of = std::enable_if_t<
     std::is_same_v<decltype(std::declval<const Wrapper&>().get()), backend::native_stream>>;
+
+/// RMM's streams: `value()` gives the handle, and they convert to it.
+template <class Wrapper>
+using rmm_stream_of = std::enable_if_t<
+    std::is_same_v<decltype(std::declval<const Wrapper&>().value()), backend::native_stream> &&
+    std::is_constructible_v<backend::native_stream, const Wrapper&> &&
+    !is_detected<native_stream_of, Wrapper>>;
 
 }  // namespace detail
 
@@ -39,6 +48,15 @@ class stream_ref {
   template <class Wrapper, detail::require<detail::is_detected<detail::native_stream_of, Wrapper> &&
                                            !std::is_base_of_v<stream, Wrapper>> = 0>
   stream_ref(const Wrapper& wrapper) noexcept : stream_ref(wrapper.get()) {}
+
+  /// From `rmm::cuda_stream_view`, or an `rmm::cuda_stream` that outlives this reference. Never
+  /// throws or waits.
+  template <
+      class Wrapper, class Plain = detail::remove_cvref_t<Wrapper>,
+      detail::require<detail::is_detected<detail::rmm_stream_of, Plain>> = 0,
+      detail::require<std::is_reference_v<Wrapper> || std::is_copy_constructible_v<Plain>> = 0>
+  stream_ref(Wrapper&& wrapper) noexcept  // NOLINT(bugprone-forwarding-reference-overload)
+      : stream_ref(wrapper.value()) {}
 
   /// From an owner that outlives this reference. Never throws or waits.
   stream_ref(const stream& owner) noexcept;
@@ -74,12 +92,15 @@ class stream_ref {
   friend class stream;
   friend struct detail::queue;
 
-  GPUCONTAINERS_HOST_DEVICE stream_ref(native_handle_type handle, int device) noexcept
-      : handle_(handle), device_(device) {}
+  GPUCONTAINERS_HOST_DEVICE stream_ref(native_handle_type handle, int device,
+                                       std::uint32_t record) noexcept
+      : handle_(handle), device_(device), record_(record) {}
 
   native_handle_type handle_;
   // Saves a look-up, and tells the default streams of different devices apart.
   int device_ = detail::unknown_device;
+  // The number of the `stream_record`, if the handle is a `stream`'s.
+  std::uint32_t record_ = 0;
 };
 
 /// The type of `non_blocking`.
@@ -89,56 +110,55 @@ struct non_blocking_t {
 /// Asks for a stream that does not order itself with the legacy default stream.
 inline constexpr non_blocking_t non_blocking{};
 
-/// Owns a stream on the device that was current when it was made. It must outlive the containers
-/// that use it. Work still queued when it is destroyed runs to its end.
+/// Owns a stream on the device that was current when it was made. The containers on it share that
+/// ownership, so they may outlive it. Work still queued when the last is gone runs to its end.
 class stream {
  public:
   /// A stream that orders itself with the legacy default stream, so that a Thrust call with a
   /// forgotten policy is slow and not wrong. Throws `cuda_error`. Never waits.
-  stream() { create(false); }
+  stream() : record_(detail::stream_record::create(false)) {}
   /// A stream that runs beside the default stream. Throws `cuda_error`. Never waits.
-  explicit stream(non_blocking_t /*tag*/) { create(true); }
+  explicit stream(non_blocking_t /*tag*/) : record_(detail::stream_record::create(true)) {}
 
   /// Leaves `other` naming the default stream. Never throws or waits.
-  stream(stream&& other) noexcept : ref_(std::exchange(other.ref_, {})), owner_(other.owner_) {}
-  /// Destroys the stream held and leaves `other` naming the default stream. Never throws or waits.
+  stream(stream&& other) noexcept : record_(std::exchange(other.record_, nullptr)) {
+    if (record_ != nullptr) ++record_->moves;
+  }
+  /// Gives up the stream held and leaves `other` naming the default stream. Never throws or waits.
   stream& operator=(stream&& other) noexcept {
     stream taken(std::move(other));
-    std::swap(ref_, taken.ref_);
-    std::swap(owner_, taken.owner_);
+    std::swap(record_, taken.record_);
     return *this;
   }
   /// Never throws or waits.
   ~stream() {
-    if (ref_.device_ != detail::unknown_device && detail::backend::is_alive(owner_)) {
-      detail::backend::destroy(ref_.get());
-    }
+    if (record_ == nullptr) return;
+    record_->is_retired = true;
+    record_->release();
   }
 
   /// The handle. Never throws or waits.
-  [[nodiscard]] stream_ref::native_handle_type get() const noexcept { return ref_.get(); }
+  [[nodiscard]] stream_ref::native_handle_type get() const noexcept { return ref().get(); }
   /// The handle, for kernel launches and CUDA calls. Never throws or waits.
   operator stream_ref::native_handle_type() const noexcept { return get(); }
   /// The device that the stream runs on. Throws `cuda_error` once moved from. Never waits.
-  [[nodiscard]] int device() const { return ref_.device(); }
+  [[nodiscard]] int device() const { return ref().device(); }
   /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
-  void synchronize() const { ref_.synchronize(); }
+  void synchronize() const { ref().synchronize(); }
   /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
-  [[nodiscard]] bool is_done() const { return ref_.is_done(); }
+  [[nodiscard]] bool is_done() const { return ref().is_done(); }
 
  private:
   friend class stream_ref;
 
-  void create(bool is_non_blocking) {
-    const int device = detail::backend::current_device();
-    owner_ = detail::backend::current_context();
-    ref_ = {detail::backend::create_stream(is_non_blocking), device};
+  [[nodiscard]] stream_ref ref() const noexcept {
+    if (record_ == nullptr) return {};
+    return {record_->handle(), record_->device(), record_->number()};
   }
 
-  stream_ref ref_;
-  detail::backend::context owner_{};
+  detail::stream_record* record_;
 };
 
-inline stream_ref::stream_ref(const stream& owner) noexcept : stream_ref(owner.ref_) {}
+inline stream_ref::stream_ref(const stream& owner) noexcept : stream_ref(owner.ref()) {}
 
 }  // namespace gpucontainers

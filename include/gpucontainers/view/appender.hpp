@@ -1,8 +1,9 @@
 // The handle through which a kernel appends to a vector.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstddef>
 #include <new>
 
 namespace gpucontainers {

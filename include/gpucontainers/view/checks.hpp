@@ -1,9 +1,10 @@
 // The checks that views make of their indices and of the memory that they are given.
 #pragma once
 
+#include <gpucontainers/runtime/error.hpp>
+
 #include <cstddef>
 #include <cstdio>
-#include <gpucontainers/runtime/error.hpp>
 
 namespace gpucontainers::detail {
 

@@ -1,8 +1,9 @@
 // Checking layouts that come from other libraries, or go to them.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/iterator/pitched_iterator.hpp>
+
+#include <cstddef>
 #include <stdexcept>
 
 namespace gpucontainers::detail {

@@ -1,10 +1,11 @@
 // Views of matrices and volumes, and of their slices.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/iterator/pitched_iterator.hpp>
 #include <gpucontainers/view/foreign_layout.hpp>
 #include <gpucontainers/view/span.hpp>
+
+#include <cstddef>
 #include <stdexcept>
 #include <type_traits>
 
@@ -89,7 +90,7 @@ class grid_view {
   template <class U, memory_space From, bool FromDense,
             detail::require<accepts<U, From, FromDense>> = 0>
   GPUCONTAINERS_HOST_DEVICE grid_view(const grid_view<U, Rank, From, FromDense>& other) noexcept
-      : first_(other.first_.operator->(), queue_of(other.first_)), shape_(other.shape_) {}
+      : first_(detail::viewed_in<Space>(other.first_)), shape_(other.shape_) {}
 
   /// A whole container. A temporary one does not convert, since the view would dangle.
   template <class Container,
@@ -146,6 +147,7 @@ class grid_view {
   template <class... Index, if_indices<Index...> = 0>
   GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const
       noexcept(!detail::is_checked) {
+    detail::check_stamp_of(first_);
     return *origin(&raw(indices...), queue_of(first_));
   }
   template <int R = Rank, if_rank<1, R> = 0>
@@ -166,7 +168,7 @@ class grid_view {
     int axis = 0;
     size_type offset = 0;
     ((offset += static_cast<size_type>(indices) * step(slot(axis++))), ...);
-    return *detail::add_bytes(first_.operator->(), offset);
+    return *detail::add_bytes(detail::raw_address(first_), offset);
   }
 
   /// A span if rows are dense, else a `strided_view`.
@@ -237,7 +239,7 @@ class grid_view {
   }
 
   GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {
-    return {detail::add_bytes(first_.operator->(), bytes), queue_of(first_)};
+    return {detail::add_bytes(detail::raw_address(first_), bytes), queue_of(first_)};
   }
 
   template <int Axis>

@@ -1,8 +1,9 @@
 // Pinning host memory that something else owns.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/view/span.hpp>
+
+#include <cstddef>
 #include <iterator>
 #include <type_traits>
 

@@ -1,10 +1,11 @@
 // A contiguous range that does not own its elements and can be passed to a kernel.
 #pragma once
 
+#include <gpucontainers/iterator/detail/reverse_iterator.hpp>
+#include <gpucontainers/view/checks.hpp>
+
 #include <cstddef>
 #include <cuda/std/span>
-#include <gpucontainers/iterator/vector_iterator.hpp>
-#include <gpucontainers/view/checks.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -33,6 +34,20 @@ template <memory_space From, memory_space To>
 inline constexpr bool is_viewable_as = From == To || (To == memory_space::device &&
                                                       From != memory_space::pageable);
 
+template <memory_space To, class T, memory_space From>
+GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
+    const vector_iterator<T, From>& first) noexcept {
+  return {From == To ? raw_address(first) : first.kernel_address(), queue_of(first)};
+}
+
+/// Nothing at all in a kernel, or outside checked mode.
+template <class It>
+GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
+#ifndef __CUDA_ARCH__
+  if constexpr (is_checked) queue_of(at).check_stamp();
+#endif
+}
+
 /// The contiguous host ranges that are most often mistaken for device ones.
 template <class T>
 void accept_pageable(const vector_iterator<T, memory_space::pageable>&);
@@ -57,7 +72,7 @@ class basic_span {
   using size_type = std::size_t;
   using difference_type = std::ptrdiff_t;
   using iterator = detail::vector_iterator<T, Space>;
-  using reverse_iterator = thrust::reverse_iterator<iterator>;
+  using reverse_iterator = detail::reversed<iterator>;
   using pointer = detail::space_pointer<T, Space>;
   using reference = typename iterator::reference;
 
@@ -84,7 +99,7 @@ class basic_span {
       class U, memory_space From,
       detail::require<detail::adds_qualifiers<U, T> && detail::is_viewable_as<From, Space>> = 0>
   GPUCONTAINERS_HOST_DEVICE basic_span(const basic_span<U, From>& other) noexcept
-      : first_(other.begin().operator->(), queue_of(other.begin())), size_(other.size()) {}
+      : first_(detail::viewed_in<Space>(other.begin())), size_(other.size()) {}
 
   /// A whole container. A temporary one does not convert, since the view would dangle.
   template <class Container,
@@ -116,7 +131,7 @@ class basic_span {
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const noexcept {
-    return {first_.operator->(), size_};
+    return {detail::raw_address(first_), size_};
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return first_; }
@@ -131,6 +146,7 @@ class basic_span {
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
       noexcept(!detail::is_checked) {
     detail::check_access(index, size_);
+    detail::check_stamp_of(first_);
     return *at_offset(index);
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept(!detail::is_checked) {

@@ -1,14 +1,16 @@
 // Calling CUDA: status checks, and the few driver functions that the runtime does not wrap.
 #pragma once
 
+#include <gpucontainers/runtime/activity.hpp>
+#include <gpucontainers/runtime/cuda/trace.hpp>
+#include <gpucontainers/runtime/error.hpp>
+
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
 
 #include <atomic>
 #include <cstdlib>
-#include <gpucontainers/runtime/activity.hpp>
-#include <gpucontainers/runtime/cuda/trace.hpp>
-#include <gpucontainers/runtime/error.hpp>
 
 namespace gpucontainers::detail::backend {
 
@@ -47,59 +49,55 @@ GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<bool>& exit_flag() noexcept {
 /// Whether CUDA may already be shut down. From then on resources are left to the process's end.
 inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_relaxed); }
 
-GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name) {
+/// Goes through the runtime, so that programs need not link to the driver.
+GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name,
+                                                      [[maybe_unused]] unsigned version) {
   void* address = nullptr;
-#if CUDART_VERSION >= 13000
-  constexpr unsigned signatures_of = 12000;
-  check(cudaGetDriverEntryPointByVersion(name, &address, signatures_of, cudaEnableLegacyStream),
-        name);
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), name);
 #else
+  // This gives the runtime's newest signatures. None of those that we use changed before 12.5.
   check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
 #endif
   if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
   return address;
 }
 
-/// Goes through the runtime, so that programs need not link to the driver.
-template <class Function>
-void find_in_driver(Function*& function, const char* name) {
-  function = reinterpret_cast<Function*>(driver_address(name));
-}
+/// Declares a member that points to a driver function. One name can stand for several signatures,
+/// so the version that is asked for also picks the type.
+#define GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(member, name, version) \
+  PFN_##name##_v##version member =                                  \
+      reinterpret_cast<PFN_##name##_v##version>(driver_address(#name, version))
 
 struct driver_functions {
   GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD driver_functions() {
-    check(cudaGetDeviceCount(&device_count), "gpucontainers needs a GPU: cudaGetDeviceCount");
-    find_in_driver(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
-    find_in_driver(stream_context, "cuStreamGetCtx");
-    find_in_driver(is_capturing, "cuStreamIsCapturing");
-    find_in_driver(primary_context_state, "cuDevicePrimaryCtxGetState");
-    find_in_driver(current_context, "cuCtxGetCurrent");
-    find_in_driver(context_id, "cuCtxGetId");
-    find_in_driver(push_context, "cuCtxPushCurrent");
-    find_in_driver(pop_context, "cuCtxPopCurrent");
-    find_in_driver(context_device, "cuCtxGetDevice");
-    find_in_driver(allocate_pooled, "cuMemAllocFromPoolAsync");
-    find_in_driver(free_pooled, "cuMemFreeAsync");
-    find_in_driver(set_16, "cuMemsetD16Async");
-    find_in_driver(set_32, "cuMemsetD32Async");
     // Registered after the runtime's own handler, so it runs before that one.
     static_cast<void>(std::atexit([] { exit_flag() = true; }));
   }
 
-  int device_count = 0;
-  CUresult (*exchange_capture_mode)(CUstreamCaptureMode*) = nullptr;
-  CUresult (*stream_context)(CUstream, CUcontext*) = nullptr;
-  CUresult (*is_capturing)(CUstream, CUstreamCaptureStatus*) = nullptr;
-  CUresult (*primary_context_state)(CUdevice, unsigned*, int*) = nullptr;
-  CUresult (*current_context)(CUcontext*) = nullptr;
-  CUresult (*context_id)(CUcontext, unsigned long long*) = nullptr;
-  CUresult (*push_context)(CUcontext) = nullptr;
-  CUresult (*pop_context)(CUcontext*) = nullptr;
-  CUresult (*context_device)(CUdevice*) = nullptr;
-  CUresult (*allocate_pooled)(CUdeviceptr*, std::size_t, CUmemoryPool, CUstream) = nullptr;
-  CUresult (*free_pooled)(CUdeviceptr, CUstream) = nullptr;
-  CUresult (*set_16)(CUdeviceptr, unsigned short, std::size_t, CUstream) = nullptr;
-  CUresult (*set_32)(CUdeviceptr, unsigned, std::size_t, CUstream) = nullptr;
+  static int count_devices() {
+    int count = 0;
+    check(cudaGetDeviceCount(&count), "gpucontainers needs a GPU: cudaGetDeviceCount");
+    return count;
+  }
+
+  int device_count = count_devices();
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode,
+                                       10010);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(is_capturing, cuStreamIsCapturing, 10000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(primary_context_state, cuDevicePrimaryCtxGetState, 7000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_context, cuCtxSetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_id, cuCtxGetId, 12000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(push_context, cuCtxPushCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pooled, cuMemAllocFromPoolAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(free_pooled, cuMemFreeAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_16, cuMemsetD16Async, 3020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_32, cuMemsetD32Async, 3020);
 };
 
 GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};
@@ -119,6 +117,9 @@ GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
 
 inline thread_local bool is_thread_attached = false;
 
+/// How many of the threads that are alive have called CUDA through the library.
+GPUCONTAINERS_DETAIL_SHARED inline std::atomic<int> attached_threads{0};
+
 /// Unlike the runtime, the driver gives a thread no context by itself.
 GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   int device = 0;
@@ -126,11 +127,20 @@ GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   check(cudaSetDevice(device), "cudaSetDevice");
 }
 
+inline bool has_other_threads() noexcept {
+  return attached_threads.load(std::memory_order_relaxed) > 1;
+}
+
 /// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
 GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
   CUcontext current = nullptr;
   check(driver().current_context(&current), "cuCtxGetCurrent");
   if (current == nullptr) attach_thread();
+  struct counted_thread {
+    counted_thread() noexcept { ++attached_threads; }
+    ~counted_thread() { --attached_threads; }
+  };
+  thread_local const counted_thread self;
   is_thread_attached = true;
 }
 

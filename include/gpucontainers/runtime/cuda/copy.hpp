@@ -1,11 +1,12 @@
 // CUDA back end: copies and fills. The stream's device must be current.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstdlib>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 
 namespace gpucontainers::detail::backend {
 
@@ -26,16 +27,44 @@ struct route {
   int from = 0;
 };
 
+/// The bytes from `address` to the end of its pinned range, or for other memory all there are.
+GPUCONTAINERS_DETAIL_COLD inline std::size_t pinned_bytes_from(const void* address) {
+  if (space_of_address(address) != memory_space::pinned) return SIZE_MAX;
+  const auto ask = [](void* answer, CUpointer_attribute what, CUdeviceptr at) {
+    check(driver().pointer_attribute(answer, what, at), "cuPointerGetAttribute");
+  };
+  const auto at = reinterpret_cast<CUdeviceptr>(address);
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  ask(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, at);
+  ask(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, at);
+  return at - start < size ? size - (at - start) : SIZE_MAX;
+}
+
 /// The ranges must not overlap. A pageable one may still be in use when this returns.
 GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::size_t bytes,
                                                native_stream stream) {
   const traced range("gpucontainers: transfer");
   count_transfer(bytes);
   const route way(to, from);
-  if (way.to == way.from) {
-    return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+  if (way.to != way.from) {
+    return check(cudaMemcpyPeerAsync(to, way.to, from, way.from, bytes, stream),
+                 "cudaMemcpyPeerAsync");
   }
-  check(cudaMemcpyPeerAsync(to, way.to, from, way.from, bytes, stream), "cudaMemcpyPeerAsync");
+  // The driver refuses a range that starts in pinned memory and leaves it, so that goes in parts.
+  for (std::size_t done = 0, part = bytes; done < bytes;) {
+    void* const target = static_cast<char*>(to) + done;
+    const void* const source = static_cast<const char*>(from) + done;
+    if (succeeded(cudaMemcpyAsync(target, source, part, cudaMemcpyDefault, stream),
+                  cudaErrorInvalidValue, "cudaMemcpyAsync")) {
+      done += part;
+      part = bytes - done;
+    } else {
+      const std::size_t pinned = std::min(pinned_bytes_from(target), pinned_bytes_from(source));
+      if (pinned >= part) fail(cudaErrorInvalidValue, "cudaMemcpyAsync");
+      part = pinned;
+    }
+  }
 }
 
 /// The largest pitch that 2-D calls take. Rows further apart are few, and go one by one.
@@ -50,13 +79,22 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
     return;
   }
   const traced range("gpucontainers: transfer");
-  count_transfer(width * height);
   const route way(to, from);
   if (way.to == way.from) {
-    return check(
-        cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, cudaMemcpyDefault, stream),
-        "cudaMemcpy2DAsync");
+    if (succeeded(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height,
+                                    cudaMemcpyDefault, stream),
+                  cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {
+      return count_transfer(width * height);
+    }
+    // As in `copy`: first the rows that are wholly pinned, or else the one that is not.
+    const std::size_t head = std::max<std::size_t>(
+        std::min(pinned_bytes_from(to) / to_pitch, pinned_bytes_from(from) / from_pitch), 1);
+    if (head >= height) fail(cudaErrorInvalidValue, "cudaMemcpy2DAsync");
+    copy_rows(to, to_pitch, from, from_pitch, width, head, stream);
+    return copy_rows(to + head * to_pitch, to_pitch, from + head * from_pitch, from_pitch, width,
+                     height - head, stream);
   }
+  count_transfer(width * height);
   cudaMemcpy3DPeerParms rows{};
   rows.dstPtr = {to, to_pitch, width, height};
   rows.dstDevice = way.to;
@@ -74,34 +112,6 @@ inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_
   for (std::size_t row = 0; row < height; ++row) {
     check(cudaMemsetAsync(to + row * pitch, byte, width, stream), "cudaMemsetAsync");
   }
-}
-
-/// Whether compute-sanitizer started this process.
-inline bool is_under_sanitizer() {
-  static const bool is_set = std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
-  return is_set;
-}
-
-/// Queues a copy that has read its host source by the time it returns. Only the batch call of
-/// CUDA 13 promises that, and not on the legacy stream; elsewhere this waits for the stream.
-inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
-#if CUDART_VERSION >= 13000
-  if (stream != cudaStreamLegacy) {
-    const traced range("gpucontainers: transfer");
-    count_transfer(bytes);
-    const beside_capture guard;
-    // initcheck misses the batch call's writes, and would report each later read of them.
-    if (is_under_sanitizer()) check(cudaMemsetAsync(to, 0, bytes, stream), "cudaMemsetAsync");
-    cudaMemcpyAttributes attributes{};
-    attributes.srcAccessOrder = cudaMemcpySrcAccessOrderDuringApiCall;
-    std::size_t first_copy = 0;
-    check(cudaMemcpyBatchAsync(&to, &from, &bytes, 1, &attributes, &first_copy, 1, stream),
-          "cudaMemcpyBatchAsync");
-    return;
-  }
-#endif
-  copy(to, from, bytes, stream);
-  synchronize(stream);
 }
 
 /// Repeats a word of 1, 2 or 4 bytes `count` times. `to` must be aligned to `width`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/cuda/call.hpp>
+#include <gpucontainers/runtime/memory_space.hpp>
 #include <gpucontainers/runtime/utility.hpp>
 
 namespace gpucontainers::detail::backend {
@@ -19,9 +20,32 @@ inline int current_device() {
 
 inline void set_device(int device) { check(cudaSetDevice(device), "cudaSetDevice"); }
 
-inline void synchronize_device() {
+/// What a thread had current: a device, and on it the primary context, one of the user's or none.
+struct selection {
+  int device = 0;
+  CUcontext context = nullptr;
+};
+
+inline selection current_selection() {
+  selection current{current_device()};
+  check(driver().current_context(&current.context), "cuCtxGetCurrent");
+  return current;
+}
+
+inline void restore(const selection& saved) {
+  if (saved.context == nullptr) return set_device(saved.device);
+  check(driver().set_context(saved.context), "cuCtxSetCurrent");
+}
+
+/// False if a capture stood in the way, which this has then spoiled.
+inline bool try_synchronize_device() {
   ++counted().waits;
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  return succeeded(cudaDeviceSynchronize(), cudaErrorStreamCaptureUnsupported,
+                   "cudaDeviceSynchronize");
+}
+
+inline void synchronize_device() {
+  if (!try_synchronize_device()) fail(cudaErrorStreamCaptureUnsupported, "cudaDeviceSynchronize");
 }
 
 inline bool can_access_peer(int device, int owner) {
@@ -37,10 +61,26 @@ inline bool is_in_use(int device) {
   return is_active != 0;
 }
 
+/// Whether this thread has a context that is not the dead primary one that a reset leaves current.
+inline bool has_context() {
+  unsigned long long id = 0;
+  CUcontext current = current_selection().context;
+  return current != nullptr && driver().context_id(current, &id) == CUDA_SUCCESS;
+}
+
+/// Whether the process has any context, without starting one.
+inline bool has_started() {
+  bool has = has_context();
+  for (int device = 0; device < device_count(); ++device) has = has || is_in_use(device);
+  return has;
+}
+
 /// One life of a device's context. `cudaDeviceReset` keeps the handle and changes the id.
 struct context {
   CUcontext handle;
   unsigned long long id;
+
+  friend bool operator==(const context& a, const context& b) noexcept { return a.id == b.id; }
 };
 
 GPUCONTAINERS_DETAIL_OUTLINED inline context current_context() {
@@ -62,7 +102,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool is_alive(const context& noted) noexcep
   const auto ask = [&] {
     if (driver().context_id(noted.handle, &id) != CUDA_SUCCESS) id = ~noted.id;
   };
-  return !is_exiting() && quietly(ask) && id == noted.id;
+  return noted.handle != nullptr && !is_exiting() && quietly(ask) && id == noted.id;
 }
 
 inline int device_attribute(cudaDeviceAttr attribute, int device) {
@@ -89,6 +129,19 @@ inline cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
   return attributes;
+}
+
+inline memory_space space_of_address(const void* address) {
+  switch (attributes_of(address).type) {
+    case cudaMemoryTypeDevice:
+      return memory_space::device;
+    case cudaMemoryTypeHost:
+      return memory_space::pinned;
+    case cudaMemoryTypeManaged:
+      return memory_space::managed;
+    default:
+      return memory_space::pageable;
+  }
 }
 
 inline int device_of_memory(const void* address) {

@@ -1,10 +1,11 @@
 // CUDA back end: pinned and managed memory.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
 #include <gpucontainers/runtime/memory_advice.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers::detail::backend {
 
@@ -43,11 +44,19 @@ inline void unpin(void* first) {
 }
 
 inline bool is_pageable(const void* address) {
-  return attributes_of(address).type == cudaMemoryTypeUnregistered;
+  return space_of_address(address) == memory_space::pageable;
 }
 
-/// Prefetching and advice are hints, and are skipped on a device that cannot take them.
-inline bool takes_hints(int device) {
+/// Where the current device sees pinned memory. For registered and write-combined memory that need
+/// not be where the host does.
+inline void* device_address(const void* pinned) noexcept {
+  void* address = nullptr;
+  if (pinned != nullptr) quietly([&] { address = attributes_of(pinned).devicePointer; });
+  return address != nullptr ? address : const_cast<void*>(pinned);
+}
+
+/// Without it the CPU faults on managed memory while any kernel runs, and hints are refused.
+inline bool has_concurrent_managed_access(int device) {
   return device_attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
 }
 
@@ -63,7 +72,7 @@ inline int location(int device, bool is_host) noexcept {
 
 inline void prefetch(const void* first, std::size_t bytes, int device, bool to_host,
                      native_stream stream) {
-  if (!takes_hints(device)) return;
+  if (!has_concurrent_managed_access(device)) return;
   refuse_capture(stream, "a prefetch");
 #if CUDART_VERSION >= 13000
   const cudaError_t status =
@@ -75,7 +84,7 @@ inline void prefetch(const void* first, std::size_t bytes, int device, bool to_h
 }
 
 inline void advise(const void* first, std::size_t bytes, memory_advice advice, int device) {
-  if (!takes_hints(device)) return;
+  if (!has_concurrent_managed_access(device)) return;
   const beside_capture guard;
   const auto give = [&](cudaMemoryAdvise hint, bool is_host) {
     check(cudaMemAdvise(first, bytes, hint, location(device, is_host)), "cudaMemAdvise");

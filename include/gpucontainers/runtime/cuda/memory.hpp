@@ -2,10 +2,12 @@
 // memory has run out and throws on any other failure.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/cuda/stream.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
 #include <utility>
 
 namespace gpucontainers::detail::backend {
@@ -35,6 +37,25 @@ inline void free_device(void* block) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
   check(cudaFree(block), "cudaFree");
+}
+
+/// Waits for the device through `cudaFree`. That takes a few microseconds more than
+/// `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another thread is
+/// working on it. False, with no wait, when memory has run out.
+GPUCONTAINERS_DETAIL_COLD inline bool try_synchronize_by_free() {
+  // A small allocation is cheap only while another is alive, so each device keeps one.
+  static auto* const keepers = new context[static_cast<std::size_t>(device_count())]{};
+  static std::mutex mutex;
+  {
+    const std::scoped_lock lock(mutex);
+    context& keeper = keepers[current_device()];
+    if (!is_alive(keeper) && try_allocate_device(1) != nullptr) keeper = current_context();
+  }
+  void* const token = try_allocate_device(1);
+  if (token == nullptr) return false;
+  ++counted().waits;
+  free_device(token);
+  return true;
 }
 
 /// Free, then total.

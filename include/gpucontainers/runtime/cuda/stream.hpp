@@ -1,10 +1,11 @@
 // CUDA back end: streams and events.
 #pragma once
 
+#include <gpucontainers/runtime/cuda/call.hpp>
+
 #include <thrust/system/cuda/execution_policy.h>
 
 #include <cstdio>
-#include <gpucontainers/runtime/cuda/call.hpp>
 
 namespace gpucontainers::detail::backend {
 
@@ -19,6 +20,11 @@ GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
   return cudaStreamLegacy;
 #endif
 }
+
+/// The two default streams, whichever of them this file's flags choose.
+inline native_stream legacy_stream() noexcept { return cudaStreamLegacy; }
+inline native_stream per_thread_stream() noexcept { return cudaStreamPerThread; }
+inline bool is_per_thread(native_stream stream) noexcept { return stream == cudaStreamPerThread; }
 
 /// The base of a policy that runs on the device. `thrust::device_execution_policy` would do, but
 /// its header brings in every algorithm of the host system.
@@ -41,6 +47,13 @@ inline void destroy(native_stream stream) noexcept {
   if (cudaStreamDestroy(stream) != cudaSuccess) clear_error();
 }
 
+/// Unlike a handle, it is never issued again and tells the default streams apart. Not in a capture.
+inline unsigned long long stream_id(native_stream stream) {
+  unsigned long long id = 0;
+  check(cudaStreamGetId(stream, &id), "cudaStreamGetId");
+  return id;
+}
+
 /// True for the legacy stream too while a stream that orders itself with it is being captured.
 GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -55,6 +68,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+inline constexpr unsigned long long unknown_capture = ~0ULL;
+
 /// Zero outside a capture; else a number that no other capture has.
 GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream stream) {
   if (!is_capturing(stream)) return 0;
@@ -63,6 +78,19 @@ GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream
   succeeded(cudaStreamGetCaptureInfo(stream, &status, &id), cudaErrorStreamCaptureImplicit,
             "cudaStreamGetCaptureInfo");
   return id + 1;
+}
+
+/// `capture_id`, or `unknown_capture` where asking would start CUDA or fails.
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long peek_capture_id(
+    native_stream stream) noexcept {
+  unsigned long long id = unknown_capture;
+  if (stream == cudaStreamLegacy || (is_per_thread(stream) && !is_thread_attached)) return id;
+  quietly([&] {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (driver().is_capturing(stream, &status) != CUDA_SUCCESS) return;
+    id = status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : capture_id(stream);
+  });
+  return id;
 }
 
 /// Calls `callback(payload)` on some thread once the graph that `stream` is capturing has no use
@@ -83,13 +111,16 @@ GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,
         "cudaGraphRetainUserObject");
 }
 
-/// Throws before `action` can spoil a capture in progress.
-GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, const char* action) {
-  if (!is_capturing(stream)) return;
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_capture(const char* action) {
   char message[160];
   static_cast<void>(std::snprintf(message, sizeof message,
                                   "gpucontainers: %s cannot be captured in a graph", action));
   fail(cudaErrorStreamCaptureUnsupported, message);
+}
+
+/// Throws before `action` can spoil a capture in progress.
+GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, const char* action) {
+  if (is_capturing(stream)) fail_in_capture(action);
 }
 
 GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {

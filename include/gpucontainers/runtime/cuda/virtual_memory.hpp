@@ -1,34 +1,23 @@
 // CUDA back end: address ranges and the pages behind them. None of this is stream-ordered.
 #pragma once
 
-#include <cstddef>
 #include <gpucontainers/runtime/cuda/device.hpp>
 #include <gpucontainers/runtime/utility.hpp>
+
+#include <cstddef>
 
 namespace gpucontainers::detail::backend {
 
 struct mapping_functions {
-  GPUCONTAINERS_DETAIL_COLD mapping_functions() {
-    find_in_driver(attribute, "cuDeviceGetAttribute");
-    find_in_driver(granularity, "cuMemGetAllocationGranularity");
-    find_in_driver(reserve, "cuMemAddressReserve");
-    find_in_driver(unreserve, "cuMemAddressFree");
-    find_in_driver(create, "cuMemCreate");
-    find_in_driver(release, "cuMemRelease");
-    find_in_driver(map, "cuMemMap");
-    find_in_driver(unmap, "cuMemUnmap");
-    find_in_driver(set_access, "cuMemSetAccess");
-  }
-
-  decltype(cuDeviceGetAttribute)* attribute = nullptr;
-  decltype(cuMemGetAllocationGranularity)* granularity = nullptr;
-  decltype(cuMemAddressReserve)* reserve = nullptr;
-  decltype(cuMemAddressFree)* unreserve = nullptr;
-  decltype(cuMemCreate)* create = nullptr;
-  decltype(cuMemRelease)* release = nullptr;
-  decltype(cuMemMap)* map = nullptr;
-  decltype(cuMemUnmap)* unmap = nullptr;
-  decltype(cuMemSetAccess)* set_access = nullptr;
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(attribute, cuDeviceGetAttribute, 2000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(granularity, cuMemGetAllocationGranularity, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(reserve, cuMemAddressReserve, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(unreserve, cuMemAddressFree, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(create, cuMemCreate, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(release, cuMemRelease, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(map, cuMemMap, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(unmap, cuMemUnmap, 10020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_access, cuMemSetAccess, 10020);
 };
 
 inline const mapping_functions& mapper() {
@@ -81,22 +70,26 @@ inline void unmap_pages(char* first, std::size_t bytes) {
   check(mapper().unmap(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemUnmap");
 }
 
-/// False when memory has run out.
+/// Lets kernels on `device` use mapped pages. False when memory has run out.
+inline bool try_grant_pages(char* first, std::size_t bytes, int device) {
+  const beside_capture guard;
+  const CUmemAccessDesc access{pages_of(device).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  const CUresult status =
+      mapper().set_access(reinterpret_cast<CUdeviceptr>(first), bytes, &access, 1);
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, "cuMemSetAccess");
+  return status == CUDA_SUCCESS;
+}
+
+/// Maps pages that no device may use yet. False when memory has run out.
 inline bool try_map_pages(char* first, std::size_t bytes, int device) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
-  const auto address = reinterpret_cast<CUdeviceptr>(first);
   const CUmemAllocationProp properties = pages_of(device);
-  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   CUmemGenericAllocationHandle pages = 0;
   CUresult status = mapper().create(&pages, bytes, &properties, 0);
   if (status == CUDA_SUCCESS) {
-    status = mapper().map(address, bytes, 0, pages, 0);
+    status = mapper().map(reinterpret_cast<CUdeviceptr>(first), bytes, 0, pages, 0);
     mapper().release(pages);  // The mapping keeps them alive.
-    if (status == CUDA_SUCCESS) {
-      status = mapper().set_access(address, bytes, &access, 1);
-      if (status != CUDA_SUCCESS) mapper().unmap(address, bytes);
-    }
   }
   if (status != CUDA_ERROR_OUT_OF_MEMORY)
     check(status, "mapping pages with cuMemCreate and cuMemMap");

@@ -1,12 +1,13 @@
 // Host back end: "device" memory comes from the free store, and the device has no pools.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <gpucontainers/runtime/host/stream.hpp>
 #include <gpucontainers/runtime/system_memory.hpp>
 #include <gpucontainers/runtime/utility.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <new>
 
 // The type behind cudaMemPool_t.
@@ -30,6 +31,8 @@ inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size
 inline void free_device(void* block) {
   ::operator delete (block, std::align_val_t{allocation_alignment});
 }
+
+inline bool try_synchronize_by_free() { return try_synchronize_device(); }
 
 inline std::size_t free_device_bytes() { return free_host_bytes(); }
 
@@ -66,12 +69,6 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
 inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_t width,
                      std::size_t height, native_stream /*stream*/) {
   for (std::size_t row = 0; row < height; ++row) std::memset(to + row * pitch, byte, width);
-}
-
-inline bool is_under_sanitizer() noexcept { return false; }
-
-inline void copy_reading_now(void* to, const void* from, std::size_t bytes, native_stream stream) {
-  copy(to, from, bytes, stream);
 }
 
 inline void set_words(void* to, std::uint32_t word, std::size_t width, std::size_t count,

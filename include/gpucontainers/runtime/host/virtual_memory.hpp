@@ -25,7 +25,9 @@ inline void unmap_pages(char* first, std::size_t bytes) {
   mprotect(first, bytes, PROT_NONE);
 }
 
-inline bool try_map_pages(char* first, std::size_t bytes, int /*device*/) {
+inline bool try_map_pages(char* /*first*/, std::size_t /*bytes*/, int /*device*/) { return true; }
+
+inline bool try_grant_pages(char* first, std::size_t bytes, int /*device*/) {
   return mprotect(first, bytes, PROT_READ | PROT_WRITE) == 0;
 }
 

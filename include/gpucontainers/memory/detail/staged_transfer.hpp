@@ -1,0 +1,155 @@
+// Large pageable transfers, through the staging ring on several threads. The driver stages them
+// too, but on one thread, whose memcpy is several times slower than the link.
+#pragma once
+
+#include <gpucontainers/memory/detail/staging_ring.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <thread>
+
+namespace gpucontainers::detail {
+
+enum class direction : std::uint8_t { to_device, to_host };
+
+/// One transfer, a chunk to a block. The calling thread makes every CUDA call, on the caller's own
+/// stream and context. The workers only copy between the blocks and the pageable memory.
+class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
+ public:
+  /// Each has two blocks: the CPU works on one while the link works on the other.
+  static constexpr unsigned most_threads = staging_block::count / 2;
+
+  /// The most threads for one transfer; below two, there is no staging.
+  GPUCONTAINERS_DETAIL_COLD static std::atomic<unsigned>& wanted_threads() noexcept {
+    // Fewer than four threads do not beat the driver, and some cores are left to the program.
+    static const unsigned cores = backend::device_is_host ? 0 : std::thread::hardware_concurrency();
+    static std::atomic<unsigned> count{cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U)};
+    return count;
+  }
+
+  static constexpr std::size_t least_bytes(direction way) noexcept {
+    return way == direction::to_device ? threshold::staged_upload_bytes
+                                       : threshold::staged_download_bytes;
+  }
+
+  staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
+      : is_upload_(way == direction::to_device),
+        to_(static_cast<char*>(to)),
+        from_(static_cast<const char*>(from)),
+        bytes_(bytes) {}
+
+  /// Copies behind the queue's work and waits, or returns false where staging would not win.
+  GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
+    const std::size_t wanted =
+        std::min<std::size_t>(wanted_threads(), bytes_ / staging_block::bytes);
+    if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
+      return false;
+    }
+    // The workers spin, so they do not start before the link is theirs.
+    on.wait();
+    while (slot_count_ < 2 * wanted && slots_[slot_count_].lease.try_take(on, staging_block::bytes))
+      ++slot_count_;
+    if (slot_count_ < 2) return false;
+    // Several chunks a block, so that the CPU and the link overlap.
+    chunk_ = std::min(round_up(bytes_ / slot_count_ / 2, 4096), staging_block::bytes);
+    chunk_count_ = divide_up(bytes_, chunk_);
+    open_chunks_ = is_upload_ ? slot_count_ : 0;
+
+    std::thread workers[most_threads];
+    rollback stop([&] {
+      has_failed_ = true;
+      join(workers);
+      backend::synchronize(on.handle);
+    });
+    for (std::size_t i = 0; i < slot_count_ / 2; ++i) {
+      quietly([&] { workers[i] = std::thread([this] { work(); }); });
+      if (!workers[0].joinable()) return false;
+    }
+    // To the caller this is one transfer, however many chunks it has.
+    const activity before = counted();
+    pump(on);
+    counted() = before;
+    count_transfer(bytes_);
+    join(workers);
+    stop.dismiss();
+    return true;
+  }
+
+ private:
+  struct slot {
+    staging_lease lease;
+    /// One past the last chunk that a worker has finished with here.
+    std::atomic<std::size_t> copied{0};
+  };
+
+  static void join(std::thread (&workers)[most_threads]) {
+    for (std::thread& each : workers) {
+      if (each.joinable()) each.join();
+    }
+  }
+
+  slot& slot_of(std::size_t chunk) noexcept { return slots_[chunk % slot_count_]; }
+  [[nodiscard]] std::size_t length_of(std::size_t chunk) const noexcept {
+    return std::min(chunk_, bytes_ - chunk * chunk_);
+  }
+
+  /// Queues each chunk's copy once its block is ready, and opens blocks as their copies end.
+  void pump(const queue& on) {
+    // An upload follows the worker that fills its block, a download the one that empties it.
+    const std::size_t lag = is_upload_ ? 0 : slot_count_;
+    for (std::size_t queued = 0, ended = 0; ended < chunk_count_;) {
+      if (queued < chunk_count_ && slot_of(queued).copied + lag > queued) {
+        staging_lease& lease = slot_of(queued).lease;
+        const std::size_t offset = queued * chunk_;
+        backend::copy(is_upload_ ? to_ + offset : lease.room(),
+                      is_upload_ ? lease.room() : from_ + offset, length_of(queued), on.handle);
+        lease.hold_for(on);
+        ++queued;
+      } else if (ended < queued) {
+        slot_of(ended++).lease.await();
+        ++open_chunks_;
+      } else {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  /// Draws chunks from a shared counter, so that a slow thread does less.
+  void work() noexcept {
+    for (std::size_t chunk = next_chunk_++; chunk < chunk_count_; chunk = next_chunk_++) {
+      while (chunk >= open_chunks_) {
+        if (has_failed_) return;
+        std::this_thread::yield();
+      }
+      char* const block = slot_of(chunk).lease.room();
+      const std::size_t offset = chunk * chunk_;
+      std::memcpy(is_upload_ ? block : to_ + offset, is_upload_ ? from_ + offset : block,
+                  length_of(chunk));
+      slot_of(chunk).copied = chunk + 1;
+    }
+  }
+
+  bool is_upload_;
+  char* to_;
+  const char* from_;
+  std::size_t bytes_;
+  std::size_t chunk_ = 0;
+  std::size_t chunk_count_ = 0;
+  slot slots_[staging_block::count];
+  std::size_t slot_count_ = 0;
+  /// The workers may copy the chunks below this.
+  std::atomic<std::size_t> open_chunks_{0};
+  std::atomic<std::size_t> next_chunk_{0};
+  std::atomic<bool> has_failed_{false};
+};
+
+inline bool try_staged(const queue& on, direction way, void* to, const void* from,
+                       std::size_t bytes) {
+  return bytes >= staged_transfer::least_bytes(way) &&
+         staged_transfer(way, to, from, bytes).try_run(on);
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,47 @@
+// Every size at which the library, or the driver under it, changes its way. The tests sweep them.
+#pragma once
+
+#include <cstddef>
+
+namespace gpucontainers::detail::threshold {
+
+inline constexpr std::size_t kibibyte = std::size_t{1} << 10U;
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// Host temporaries up to this size are on the stack.
+inline constexpr std::size_t stack_bytes = 256;
+
+/// The largest value that a capture takes, as memsets.
+inline constexpr std::size_t captured_value_bytes = kibibyte;
+
+/// nvcc can take minutes over a kernel that copies a larger value.
+inline constexpr std::size_t kernel_value_bytes = kibibyte;
+
+/// The first and the largest batch of a `batch_inserter`.
+inline constexpr std::size_t first_batch_bytes = 4 * kibibyte;
+inline constexpr std::size_t largest_batch_bytes = 256 * kibibyte;
+
+/// Up to here the driver copies a pageable source into its command buffer. No code may lean on it.
+inline constexpr std::size_t driver_inline_bytes = 64 * kibibyte;
+
+/// One pinned staging block, and so the largest upload that is queued without a wait.
+inline constexpr std::size_t staging_block_bytes = 2 * mebibyte;
+
+/// What goes through a temporary at once: enough to hide the cost of a copy's launch, little enough
+/// to stay in the cache.
+inline constexpr std::size_t chunk_bytes = 8 * mebibyte;
+
+/// A fill by copies stops doubling here, so that its source stays in the L2 cache.
+inline constexpr std::size_t fill_source_bytes = 12 * mebibyte;
+
+/// The most scratch memory that `insert` and `erase` shift elements through.
+inline constexpr std::size_t shift_bytes = 2 * chunk_bytes;
+
+/// From here several threads beat the driver, which is quicker at downloads.
+inline constexpr std::size_t staged_upload_bytes = 20 * mebibyte;
+inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
+
+/// The most scratch memory that rows are packed in on their way across the link.
+inline constexpr std::size_t band_bytes = 256 * mebibyte;
+
+}  // namespace gpucontainers::detail::threshold
