@@ -49,11 +49,20 @@ if(GPUCONTAINERS_STAND_IN)
   target_include_directories(runtime.per_thread_stream PRIVATE .)
   target_link_libraries(runtime.per_thread_stream PRIVATE doctest::doctest)
   gpucontainers_register_test(runtime.per_thread_stream runtime.per_thread_stream)
-  # Each kind of wait must be needed: without it these tests have to fail.
-  foreach(wait stream device event edge)
-    gpucontainers_register_test(stand_in.without_${wait}_waits
-      sh -c "! STAND_IN_IGNORES=${wait} $<TARGET_FILE:container_tests> -sf=*/every_container_test.cpp >/dev/null 2>&1")
-  endforeach()
+  # Each kind of wait must be needed: without it, that test has to fail in just that way.
+  function(expect_failure_without wait test_case failure)
+    gpucontainers_register_test(stand_in.without_${wait}_waits sh -c
+      "STAND_IN_IGNORES=${wait} $<TARGET_FILE:container_tests> '-tc=${test_case}*' 2>&1 | cat")
+    set_tests_properties(stand_in.without_${wait}_waits PROPERTIES
+      PASS_REGULAR_EXPRESSION "${failure}")
+  endfunction()
+  set(unordered "stand-in violation: memory is used beside work that it does not follow")
+  expect_failure_without(stream "a blocking call has finished when it returns<"
+    "CHECK\\( blocking.is_done\\(\\) \\) is NOT correct")
+  expect_failure_without(device "a blocking free waits for the whole device" "${unordered}")
+  expect_failure_without(event "reading and growing follow the stream"
+    "CHECK\\( starts_with\\(container, 1\\) \\) is NOT correct|${unordered}")
+  expect_failure_without(edge "a copy is ordered both ways" "${unordered}")
 elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
@@ -109,6 +118,12 @@ add_lone_test(reliability/checked_test.cu)
 add_subdirectory(debugger)
 add_subdirectory(linking)
 add_subdirectory(compile_errors)
+
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  add_test(NAME package.nvcc_on_cpp COMMAND ${CMAKE_CUDA_COMPILER} -x c++ -c -o nvcc_on_cpp.o
+    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/package/plain_nvcc.cu)
+  set_tests_properties(package.nvcc_on_cpp PROPERTIES LABELS "compiles;package")
+endif()
 
 foreach(route find_package add_subdirectory fetch_content)
   add_test(NAME package.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${route}

@@ -33,8 +33,11 @@ TEST_CASE("copies and transposes of matrices convert in place") {
   };
   CHECK(converted(gc::copy) == floats{1, 2, 3, 4});
   CHECK(converted(gc::transpose) == floats{1, 3, 2, 4});
-  CHECK(converted([](const auto& from, const auto& to) { gc::transpose(from.transposed(), to); }) ==
-        floats{1, 2, 3, 4});
+
+  gc::pitched_matrix<int> wide{{1, 2, 3}, {4, 5, 6}};
+  const gc::matrix_view<float> same(as_floats(wide), 2, 3, wide.pitch());
+  gc::transpose(wide.view().transposed(), same);
+  CHECK(gc::to_host(same) == floats{1, 2, 3, 4, 5, 6});
 }
 
 TEST_CASE("elements with a const member come back to the host") {

@@ -35,7 +35,13 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class From, class To, require<may_cross<From, To>()> = 0>
   GPUCONTAINERS_HOST_DEVICE friend To copy(stream_policy& self, From first, From last, To to) {
-    return copy_n(self, first, cuda::std::distance(first, last), to);
+    std::ptrdiff_t count = 0;
+    if constexpr (is_random_access<From>) {
+      count = last - first;
+    } else {
+      for (From at = first; at != last; ++at) ++count;
+    }
+    return copy_n(self, first, count, to);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class From, class Size, class To, require<may_cross<From, To>()> = 0>
