@@ -1,7 +1,7 @@
 // A vector in GPU memory.
 #pragma once
 
-#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/container/detail/named_vector.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
 

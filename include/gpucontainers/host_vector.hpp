@@ -1,7 +1,7 @@
 // A vector in ordinary host memory.
 #pragma once
 
-#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/container/detail/named_vector.hpp>
 
 #include <memory>
 

@@ -1,7 +1,7 @@
 // One array with a copy on the host and a copy on the device.
 #pragma once
 
-#include <gpucontainers/container/mirror_core.hpp>
+#include <gpucontainers/container/detail/mirror_core.hpp>
 #include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>

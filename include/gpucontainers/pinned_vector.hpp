@@ -1,7 +1,7 @@
 // A vector in page-locked host memory.
 #pragma once
 
-#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/container/detail/named_vector.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
 #include <gpucontainers/view/scoped_pin.hpp>
 

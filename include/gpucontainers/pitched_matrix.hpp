@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpucontainers/algorithm/transpose.hpp>
-#include <gpucontainers/container/basic_grid.hpp>
+#include <gpucontainers/container/detail/basic_grid.hpp>
+#include <gpucontainers/container/detail/nested_lists.hpp>
 #include <gpucontainers/container/grid_operators.hpp>
-#include <gpucontainers/container/nested_lists.hpp>
 #include <gpucontainers/iterator/adaptors.hpp>
 #include <gpucontainers/iterator/cell_indices.hpp>
 

@@ -1,7 +1,7 @@
 // A vector in managed memory.
 #pragma once
 
-#include <gpucontainers/container/named_vector.hpp>
+#include <gpucontainers/container/detail/named_vector.hpp>
 #include <gpucontainers/memory/managed_allocator.hpp>
 
 namespace gpucontainers {

@@ -1,5 +1,5 @@
 #define DOCTEST_CONFIG_IMPLEMENT
-#include <gpucontainers/runtime/backend.hpp>
+#include <gpucontainers/runtime/detail/backend.hpp>
 
 #include <doctest/doctest.h>
 

@@ -1,11 +1,11 @@
 // Thrust execution policies that run on a stream and take their scratch memory from the pool.
 #pragma once
 
-#include <gpucontainers/memory/thrust_system.hpp>
+#include <gpucontainers/memory/detail/thrust/system.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-#include <gpucontainers/algorithm/detail/policy_copy.hpp>
+#include <gpucontainers/algorithm/detail/thrust/policy_copy.hpp>
 #endif
 
 namespace gpucontainers {

@@ -9,9 +9,9 @@
 // offers them in place of Thrust's.
 #pragma once
 
-#include <gpucontainers/algorithm/copy_range.hpp>
-#include <gpucontainers/algorithm/overlap.hpp>
-#include <gpucontainers/algorithm/transform_range.hpp>
+#include <gpucontainers/algorithm/detail/copy_range.hpp>
+#include <gpucontainers/algorithm/detail/overlap.hpp>
+#include <gpucontainers/algorithm/detail/transform_range.hpp>
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
 
 #include <optional>

@@ -1,7 +1,7 @@
 // Letting kernels append to a vector.
 #pragma once
 
-#include <gpucontainers/container/basic_vector.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
 #include <gpucontainers/view/appender.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Filling a device vector from a host loop.
 #pragma once
 
-#include <gpucontainers/container/basic_vector.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
 
 #include <algorithm>
 #include <cstddef>

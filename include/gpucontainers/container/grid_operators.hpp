@@ -1,7 +1,7 @@
 // Comparing matrices, volumes and their views.
 #pragma once
 
-#include <gpucontainers/container/basic_grid.hpp>
+#include <gpucontainers/container/detail/basic_grid.hpp>
 #include <gpucontainers/container/printing.hpp>
 
 namespace gpucontainers {

@@ -1,7 +1,7 @@
 // Tags that say how new elements start out.
 #pragma once
 
-#include <gpucontainers/container/thrust_vectors.hpp>
+#include <gpucontainers/container/detail/thrust/vectors.hpp>
 
 #if THRUST_VERSION >= 300100
 #include <cuda/__utility/no_init.h>

@@ -1,9 +1,9 @@
 // Printing containers, views and adaptors.
 #pragma once
 
-#include <gpucontainers/algorithm/read_on_host.hpp>
+#include <gpucontainers/algorithm/detail/read_on_host.hpp>
+#include <gpucontainers/iterator/detail/range_access.hpp>
 #include <gpucontainers/iterator/iterator_range.hpp>
-#include <gpucontainers/iterator/range_access.hpp>
 
 #include <cstddef>
 #include <ostream>

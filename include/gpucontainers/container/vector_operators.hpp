@@ -1,8 +1,8 @@
 // Comparing, swapping and erasing from vectors. All are found by argument-dependent look-up.
 #pragma once
 
-#include <gpucontainers/algorithm/mismatch.hpp>
-#include <gpucontainers/container/basic_vector.hpp>
+#include <gpucontainers/algorithm/detail/mismatch.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
 
 #include <algorithm>
 #include <type_traits>

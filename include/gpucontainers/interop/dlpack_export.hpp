@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpucontainers/interop/dlpack_tensor.hpp>
-#include <gpucontainers/iterator/inspection.hpp>
-#include <gpucontainers/iterator/range_access.hpp>
-#include <gpucontainers/runtime/deferred.hpp>
+#include <gpucontainers/iterator/detail/inspection.hpp>
+#include <gpucontainers/iterator/detail/range_access.hpp>
+#include <gpucontainers/runtime/detail/deferred.hpp>
 
 #include <cstdint>
 #include <memory>

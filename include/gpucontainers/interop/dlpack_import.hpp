@@ -1,9 +1,9 @@
 // Taking DLPack tensors over, as views or as vectors.
 #pragma once
 
-#include <gpucontainers/container/other_vectors.hpp>
-#include <gpucontainers/interop/dlpack_checks.hpp>
-#include <gpucontainers/runtime/deferred.hpp>
+#include <gpucontainers/container/detail/other_vectors.hpp>
+#include <gpucontainers/interop/detail/dlpack_checks.hpp>
+#include <gpucontainers/runtime/detail/deferred.hpp>
 #include <gpucontainers/runtime/detail/stream_share.hpp>
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 // Our pools as libcu++ and RMM memory resources.
 #pragma once
 
-#include <gpucontainers/interop/resource_traits.hpp>
+#include <gpucontainers/interop/detail/resource_traits.hpp>
 #include <gpucontainers/memory/block_pool.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>

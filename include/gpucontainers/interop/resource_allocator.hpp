@@ -1,7 +1,7 @@
 // Backing a container with a libcu++, RMM or std::pmr memory resource.
 #pragma once
 
-#include <gpucontainers/interop/resource_traits.hpp>
+#include <gpucontainers/interop/detail/resource_traits.hpp>
 #include <gpucontainers/memory/allocator_traits.hpp>
 
 #include <cstddef>

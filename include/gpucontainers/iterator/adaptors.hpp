@@ -1,10 +1,10 @@
 // Strided, repeated and tiled ranges. They refer to the range that they were made from.
 #pragma once
 
-#include <gpucontainers/iterator/divider.hpp>
-#include <gpucontainers/iterator/indexed_iterator.hpp>
+#include <gpucontainers/iterator/detail/divider.hpp>
+#include <gpucontainers/iterator/detail/indexed_iterator.hpp>
+#include <gpucontainers/iterator/detail/range_access.hpp>
 #include <gpucontainers/iterator/iterator_range.hpp>
-#include <gpucontainers/iterator/range_access.hpp>
 
 #include <cstddef>
 #include <stdexcept>

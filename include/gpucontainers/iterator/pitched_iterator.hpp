@@ -1,9 +1,9 @@
 // A flat iterator over a strided region, in row-major order, skipping the padding.
 #pragma once
 
-#include <gpucontainers/iterator/divider.hpp>
-#include <gpucontainers/iterator/indexed_iterator.hpp>
-#include <gpucontainers/iterator/vector_iterator.hpp>
+#include <gpucontainers/iterator/detail/divider.hpp>
+#include <gpucontainers/iterator/detail/indexed_iterator.hpp>
+#include <gpucontainers/iterator/detail/vector_iterator.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 // The pools of pinned and of managed memory.
 #pragma once
 
+#include <gpucontainers/memory/detail/pooled_block.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
-#include <gpucontainers/memory/pooled_block.hpp>
-#include <gpucontainers/runtime/system_memory.hpp>
+#include <gpucontainers/runtime/detail/system_memory.hpp>
 
 #include <algorithm>
 #include <cstddef>

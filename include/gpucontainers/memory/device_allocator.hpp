@@ -1,7 +1,7 @@
 // The default allocator of device containers.
 #pragma once
 
-#include <gpucontainers/memory/allocator_base.hpp>
+#include <gpucontainers/memory/detail/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 
 #include <algorithm>

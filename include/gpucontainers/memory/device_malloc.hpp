@@ -1,7 +1,7 @@
 // Plain cudaMalloc memory, for IPC, peer access and CUDA-aware MPI.
 #pragma once
 
-#include <gpucontainers/memory/allocator_base.hpp>
+#include <gpucontainers/memory/detail/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
 
 #include <cstddef>

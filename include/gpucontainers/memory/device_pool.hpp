@@ -1,8 +1,8 @@
 // The pool of device memory behind `device_allocator` and Thrust's scratch space.
 #pragma once
 
-#include <gpucontainers/memory/alignment.hpp>
-#include <gpucontainers/runtime/queue.hpp>
+#include <gpucontainers/memory/detail/alignment.hpp>
+#include <gpucontainers/runtime/detail/queue.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
 #include <atomic>

@@ -1,8 +1,8 @@
 // A pointer to device memory that the host can dereference and that Thrust dispatches on.
 #pragma once
 
+#include <gpucontainers/memory/detail/fancy_pointer.hpp>
 #include <gpucontainers/memory/device_reference.hpp>
-#include <gpucontainers/memory/fancy_pointer.hpp>
 
 namespace gpucontainers {
 

@@ -1,7 +1,7 @@
 // The proxy that stands for an element in device memory. Include device_ptr.hpp to get both.
 #pragma once
 
-#include <gpucontainers/memory/element_access.hpp>
+#include <gpucontainers/memory/detail/element_access.hpp>
 #include <gpucontainers/memory/proxy_operators.hpp>
 
 #include <thrust/device_reference.h>

@@ -1,7 +1,7 @@
 // Memory that migrates between the host and the device.
 #pragma once
 
-#include <gpucontainers/memory/block_allocator.hpp>
+#include <gpucontainers/memory/detail/block_allocator.hpp>
 
 namespace gpucontainers {
 

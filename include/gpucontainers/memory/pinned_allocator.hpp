@@ -1,7 +1,7 @@
 // Page-locked host memory.
 #pragma once
 
-#include <gpucontainers/memory/block_allocator.hpp>
+#include <gpucontainers/memory/detail/block_allocator.hpp>
 
 namespace gpucontainers {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/config.hpp>
-#include <gpucontainers/runtime/utility.hpp>
+#include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <type_traits>
 

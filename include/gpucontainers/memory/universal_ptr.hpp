@@ -1,7 +1,7 @@
 // A pointer to memory that both sides can use.
 #pragma once
 
-#include <gpucontainers/memory/fancy_pointer.hpp>
+#include <gpucontainers/memory/detail/fancy_pointer.hpp>
 
 #include <type_traits>
 

@@ -1,9 +1,9 @@
 // Device memory that grows in place.
 #pragma once
 
-#include <gpucontainers/memory/allocator_base.hpp>
+#include <gpucontainers/memory/detail/allocator_base.hpp>
+#include <gpucontainers/memory/detail/mapped_range.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
-#include <gpucontainers/memory/mapped_range.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,7 +1,7 @@
 // Streams: `stream_ref` names one and `stream` owns one.
 #pragma once
 
-#include <gpucontainers/runtime/device.hpp>
+#include <gpucontainers/runtime/detail/device.hpp>
 
 #include <cstdint>
 #include <type_traits>

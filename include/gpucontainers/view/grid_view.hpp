@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/pitched_iterator.hpp>
-#include <gpucontainers/view/foreign_layout.hpp>
+#include <gpucontainers/view/detail/foreign_layout.hpp>
 #include <gpucontainers/view/span.hpp>
 
 #include <cstddef>

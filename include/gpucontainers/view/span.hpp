@@ -1,8 +1,8 @@
 // A contiguous range that does not own its elements and can be passed to a kernel.
 #pragma once
 
-#include <gpucontainers/iterator/detail/reverse_iterator.hpp>
-#include <gpucontainers/view/checks.hpp>
+#include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
+#include <gpucontainers/view/detail/checks.hpp>
 
 #include <cstddef>
 #include <cuda/std/span>

@@ -1,7 +1,7 @@
 // What `->` gives on an iterator into device memory.
 #pragma once
 
-#include <gpucontainers/memory/element_access.hpp>
+#include <gpucontainers/memory/detail/element_access.hpp>
 
 #include <cstring>
 #include <cuda/std/iterator>

@@ -1,8 +1,8 @@
 // The pinned blocks that pageable memory passes through.
 #pragma once
 
+#include <gpucontainers/runtime/detail/queue.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
-#include <gpucontainers/runtime/queue.hpp>
 
 #include <atomic>
 #include <cstddef>

@@ -1,8 +1,8 @@
 // The shared ownership of a `stream`'s handle, and the list of all such handles.
 #pragma once
 
-#include <gpucontainers/runtime/backend.hpp>
-#include <gpucontainers/runtime/utility.hpp>
+#include <gpucontainers/runtime/detail/backend.hpp>
+#include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <atomic>
 #include <cstdint>

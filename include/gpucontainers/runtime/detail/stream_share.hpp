@@ -1,7 +1,7 @@
 // A container's share in the ownership of a `stream`.
 #pragma once
 
-#include <gpucontainers/runtime/queue.hpp>
+#include <gpucontainers/runtime/detail/queue.hpp>
 
 #include <utility>
 

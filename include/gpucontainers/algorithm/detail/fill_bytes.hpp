@@ -1,0 +1,46 @@
+// Filling device memory with copies of a value's bytes, by the quickest means at hand.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/fill_kernel.hpp>
+#include <gpucontainers/memory/detail/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+
+namespace gpucontainers::detail {
+
+/// Writes one value and copies what is filled so far. Doubling stops at a length that stays in the
+/// L2 cache, so that the rest costs writes only.
+inline void fill_by_copies(const queue& on, void* to, const void* value, std::size_t size,
+                           std::size_t count) {
+  upload_value(on, to, value, size);
+  const std::size_t total = size * count;
+  for (std::size_t filled = size, stride = size; filled < total;) {
+    const std::size_t length = std::min(stride, total - filled);
+    backend::copy(static_cast<char*>(to) + filled, to, length, on.handle);
+    filled += length;
+    if (stride < threshold::fill_source_bytes) stride = filled;
+  }
+}
+
+/// Queues `count` copies of the `size` bytes at `value`, which has been read when this returns.
+template <class Build>
+void fill_bytes(const queue& on, void* to, const void* value, std::size_t size, std::size_t count) {
+  if (count == 1) return upload_value(on, to, value, size);
+  if (try_fill_by_words(on, to, value, size, count)) return;
+  if (try_fill_by_kernel(Build{}, on, to, value, size, count)) return;
+  fill_by_copies(on, to, value, size, count);
+}
+
+/// The same for `T`s. One that is an aligned word needs only a memset, so no kernel is compiled.
+template <class Build, class T>
+void fill_values(const queue& on, T* to, const T& value, std::size_t count) {
+  if constexpr (sizeof(T) <= 4 && alignof(T) == sizeof(T)) {
+    backend::set_words(to, word_at(std::addressof(value), sizeof(T)), sizeof(T), count, on.handle);
+  } else {
+    fill_bytes<Build>(on, to, std::addressof(value), sizeof(T), count);
+  }
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,100 @@
+// Finding where two ranges differ, wherever each of them is.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/read_on_host.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+/// Whether operators on a `T` run on the device. Those of a trivially copyable class may well be
+/// host-only, and there is no way to ask; any other class already needs members that run there.
+template <class Build, class T>
+inline constexpr bool compares_on_device =
+    Build::has_kernels && !backend::device_is_host && (std::is_scalar_v<T> || !is_bytewise<T>);
+
+struct are_equal {
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class A, class B>
+  GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
+    return a == b;
+  }
+};
+
+struct are_equivalent {
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class A, class B>
+  GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
+    return !(a < b) && !(b < a);
+  }
+};
+
+template <class A, class B, class Matches>
+struct note_mismatch {
+  A a;
+  B b;
+  unsigned long long* lowest;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()([[maybe_unused]] std::size_t i) const {
+#ifdef __CUDA_ARCH__
+    const auto at = static_cast<std::ptrdiff_t>(i);
+    auto&& left = a[at];
+    auto&& right = b[at];
+    // The plain read spares nearly all the atomics when the ranges differ everywhere.
+    if (!Matches{}(thrust::raw_reference_cast(left), thrust::raw_reference_cast(right)) &&
+        i < *lowest)
+      atomicMin(lowest, i);
+#endif
+  }
+};
+
+/// Calls `use(a, b, length)` with the CPU's access to two ranges of at most one chunk each.
+template <class A, class B, class Use>
+void read_both_on_host(const A& a, const B& b, std::size_t count, const Use& use) {
+  read_on_host(a, count, [&](const auto& a_values, std::size_t /*offset*/, std::size_t /*length*/) {
+    read_on_host(b, count, [&](const auto& b_values, std::size_t /*offset*/, std::size_t length) {
+      use(a_values, b_values, length);
+    });
+  });
+}
+
+/// The first index at which `Matches` fails, or `count`. Waits for both ranges' streams.
+template <class Build, class Matches, class A, class B>
+std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
+  using a_value = value_type_of<A>;
+  using b_value = value_type_of<B>;
+  if (count == 0) return 0;
+  if constexpr (iterator_space<A> == memory_space::device &&
+                iterator_space<B> == memory_space::device && compares_on_device<Build, a_value> &&
+                compares_on_device<Build, b_value>) {
+    const queue on = first_queue(a).bound();
+    if (on.device == first_queue(b).bound().device) {
+      const device_guard guard(on.device);
+      backend::refuse_capture(on.handle, "comparing containers");
+      unsigned long long lowest = 0;
+      const device_scratch<unsigned long long> found(on, 1);
+      backend::set_words(found.get(), 0xff, 1, sizeof lowest, on.handle);
+      order_queues(first_queue(b), on);
+      for_each_index(on, count,
+                     note_mismatch<decltype(for_kernel(a)), decltype(for_kernel(b)), Matches>{
+                         for_kernel(a), for_kernel(b), found.get()});
+      download(on, &lowest, found.get(), sizeof lowest);
+      return std::min<std::size_t>(lowest, count);
+    }
+  }
+  constexpr std::size_t chunk = std::min(chunk_elements<a_value>, chunk_elements<b_value>);
+  std::size_t matched = 0;
+  for (std::size_t offset = 0; offset < count && matched == offset; offset += chunk) {
+    read_both_on_host(advanced(a, offset), advanced(b, offset), std::min(chunk, count - offset),
+                      [&](const auto& a_values, const auto& b_values, std::size_t length) {
+                        const auto end = advanced(a_values, length);
+                        const auto stop = std::mismatch(a_values, end, b_values, Matches{}).first;
+                        matched += static_cast<std::size_t>(stop - a_values);
+                      });
+  }
+  return matched;
+}
+
+}  // namespace gpucontainers::detail

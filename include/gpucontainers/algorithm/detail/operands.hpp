@@ -1,0 +1,89 @@
+// What `copy`, `fill` and `transform` share: checking their ranges and choosing a queue.
+#pragma once
+
+#include <gpucontainers/iterator/detail/origins.hpp>
+#include <gpucontainers/iterator/detail/range_access.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+template <class... Ranges>
+using if_ranges = require<(is_range<Ranges> && ...)>;
+
+template <class It>
+constexpr void check_writable() {
+  using reference = typename std::iterator_traits<It>::reference;
+  static_assert(!std::is_const_v<std::remove_reference_t<reference>> &&
+                    !std::is_same_v<reference, device_reference<const value_type_of<It>>>,
+                "gpucontainers: the destination is const; pass a range that can be written");
+}
+
+template <class Range>
+inline constexpr bool has_shape = rank_of<iterator_of<Range>> != 1;
+
+/// The common length of a source and a destination. If both have shapes, those must be equal.
+template <class From, class To>
+std::size_t matching_length(From&& from, To& to) {
+  const std::size_t count = length_of(from);
+  if constexpr (has_shape<From> && has_shape<To>) {
+    if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
+        !have_same_extents(begin(from), begin(to))) {
+      const box a = begin(from).source().shape;
+      const box b = begin(to).source().shape;
+      if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
+        throw_error<std::invalid_argument>(
+            "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],
+            b.extent[1], b.extent[2]);
+      }
+      throw_error<std::invalid_argument>(
+          "the source is %zu x %zu x %zu but the destination is %zu x %zu x %zu", a.extent[0],
+          a.extent[1], a.extent[2], b.extent[0], b.extent[1], b.extent[2]);
+    }
+  }
+  if (count == length_of(to)) return count;
+  throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
+                                     count, length_of(to));
+}
+
+/// Where a call without a stream goes: the destination's queue. Pageable memory has none, so the
+/// call blocks, on the first source's stream.
+template <class To, class... From>
+queue queue_for(const To& to, const From&... from) {
+  std::optional<queue> found;
+  const auto note = [&](const queue& each) { found = found.value_or(each); };
+  for_each_queue(to, note);
+  if (found) return *found;
+  (for_each_queue(from, note), ...);
+  queue blocking = found.value_or(queue{});
+  blocking.is_ordered = false;
+  return blocking;
+}
+
+/// Waits until the CPU may do the work of a call on `on` that touches `ranges`.
+template <class... Its>
+void await_operands(const queue& on, const Its&... ranges) {
+  if (on.is_ordered) on.wait();
+  (await_origins(ranges), ...);
+}
+
+/// Runs copies as one call, ordered both ways with the containers under `ranges`.
+template <class Work, class... Its>
+void run_copy_with(const queue& on, const Work& work, const Its&... ranges) {
+  run_call(on, [&] { run_ordered_with(on, work, ranges...); });
+}
+
+/// The same for kernels and fills, which unlike copies cannot cross to another GPU unasked.
+template <class Work, class... Its>
+void run_call_with(const queue& on, const Work& work, const Its&... ranges) {
+  run_call(on, [&] {
+    check_reach_of(ranges...);
+    run_ordered_with(on, work, ranges...);
+  });
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,89 @@
+// Giving the CPU the values of any range.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/copy_region.hpp>
+#include <gpucontainers/algorithm/detail/gather.hpp>
+#include <gpucontainers/memory/detail/scratch.hpp>
+#include <gpucontainers/memory/detail/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+/// Whether the CPU reads `It` in place. On the host back end it could read anything, but plain
+/// bytes take the same route as on a GPU so that the route is tested.
+template <class It>
+inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::device ||
+                                         (backend::device_is_host &&
+                                          !is_bytewise<value_type_of<It>>);
+
+/// Calls `use(image)` with the bytes of `count` device values in `image`.
+template <class It, class Use>
+void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
+  using T = value_type_of<It>;
+  const queue on = first_queue(from);
+  const device_guard guard(on.device);
+  if constexpr (layout_of<It>::is_contiguous) {
+    download(on, image, layout_of<It>::address(from), count * sizeof(T));
+    use(image);
+  } else if constexpr (is_grid_iterator<It>) {
+    pack_cells<memory_space::pageable>(on, image, from, count);
+    use(image);
+  } else if constexpr (layout_of<It>::is_reversed) {
+    download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
+    auto* const bytes = reinterpret_cast<unsigned char*>(image);
+    for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
+      std::swap_ranges(bytes + low * sizeof(T), bytes + (low + 1) * sizeof(T),
+                       bytes + high * sizeof(T));
+    }
+    use(image);
+  } else {
+    backend::refuse_capture(on.handle, "reading device memory on the host");
+    const device_scratch<T> values(on, count);
+    gather(on, values.get(), from, count, constructing_writer<T>{});
+    const rollback destroy_values([&] {
+      if constexpr (!std::is_trivially_destructible_v<T>) {
+        for_each_index(on, count, destroy_element<T>{values.get()});
+      }
+    });
+    download(on, image, values.get(), count * sizeof(T));
+    use(image);
+  }
+}
+
+/// Calls `use(first, offset, length)` over successive pieces of a range, where `first` is an
+/// iterator that the CPU can read until `use` returns. Waits for the range's streams.
+template <class It, class Use>
+void read_on_host(const It& from, std::size_t count, const Use& use) {
+  using T = value_type_of<It>;
+  if (count == 0) return;
+  if constexpr (is_read_in_place<It>) {
+    await_origins(from);
+    if constexpr (layout_of<It>::is_contiguous) {
+      use(layout_of<It>::address(from), std::size_t{0}, count);
+    } else {
+      use(from, std::size_t{0}, count);
+    }
+  } else {
+    host_scratch<T> image(std::min(count, chunk_elements<T>));
+    for_each_chunk(count, chunk_elements<T>, [&](std::size_t offset, std::size_t length) {
+      with_host_image(advanced(from, offset), length, image.get(),
+                      [&](const T* values) { use(values, offset, length); });
+    });
+  }
+}
+
+/// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the
+/// range's stream.
+template <class It>
+void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
+  if constexpr (is_read_in_place<It>) {
+    await_origins(from);
+    std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
+  } else {
+    with_host_image(from, count, to, [](const auto* /*values*/) {});
+  }
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,146 @@
+// Applying a function across ranges, wherever each of them is.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/operands.hpp>
+#include <gpucontainers/algorithm/detail/row_kernel.hpp>
+#include <gpucontainers/algorithm/detail/write_on_device.hpp>
+
+#include <cstddef>
+#include <cuda/std/tuple>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+template <class Op, class To, class... From>
+struct transform_each {
+  Op op;
+  To to;
+  cuda::std::tuple<From...> from;
+
+  template <class... Elements>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void apply(std::ptrdiff_t i, Elements&&... elements) const {
+    Op call = op;
+    *(to + i) = argument_for<value_type_of<To>>(call(thrust::raw_reference_cast(elements)...));
+  }
+  template <std::size_t... Index>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void at(std::ptrdiff_t i,
+                                           std::index_sequence<Index...> /*indices*/) const {
+    apply(i, *(cuda::std::get<Index>(from) + i)...);
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    at(static_cast<std::ptrdiff_t>(i), std::index_sequence_for<From...>{});
+  }
+};
+
+template <class It>
+inline constexpr bool is_kernel_readable = runs_on_device<iterator_space<It>> ||
+                                           (is_generated<It> && is_random_access<It>) ||
+                                           (iterator_space<It> == memory_space::pinned &&
+                                            is_regional<It>);
+
+template <class T>
+constexpr void check_stageable() {
+  static_assert(is_bytewise<T>,
+                "gpucontainers: host elements that are not trivially copyable cannot take part in "
+                "a transform on the device; put them in a device_vector first");
+}
+
+/// Calls `use` with an iterator that a kernel can read, after an upload if need be.
+template <class Build, class It, class Use>
+void with_kernel_source(const queue& on, const It& from, std::size_t count, const Use& use) {
+  if constexpr (is_kernel_readable<It>) {
+    use(for_kernel(from));
+  } else {
+    using T = value_type_of<It>;
+    check_stageable<T>();
+    const device_scratch<T> values(on, count);
+    write_on_device<Build>(on, values.get(), from, count, constructing_writer<T>{});
+    use(values.get());
+  }
+}
+
+template <class Build, class Use>
+void with_kernel_sources(const queue& /*on*/, std::size_t /*count*/, const Use& use) {
+  use();
+}
+
+template <class Build, class Use, class First, class... Rest>
+void with_kernel_sources(const queue& on, std::size_t count, const Use& use, const First& first,
+                         const Rest&... rest) {
+  with_kernel_source<Build>(on, first, count, [&](const auto& ready) {
+    with_kernel_sources<Build>(
+        on, count, [&](const auto&... others) { use(ready, others...); }, rest...);
+  });
+}
+
+/// Assigns the values of any range to one that the CPU can write. Waits for the source's streams.
+template <class From, class To>
+void assign_on_host(const From& from, std::size_t count, To to) {
+  using T = value_type_of<To>;
+  if constexpr (layout_of<To>::is_contiguous && is_byte_run_of<From, T>) {
+    copy_to_pageable(layout_of<To>::address(to), from, count);
+  } else {
+    read_on_host(from, count, [&](auto values, std::size_t /*offset*/, std::size_t length) {
+      for (; length > 0; --length, ++values, ++to) *to = argument_for<T>(*values);
+    });
+  }
+}
+
+template <class To, class... From>
+constexpr bool takes_row_kernel() {
+  return is_regional<To> && (is_regional<From> && ...) && sizeof...(From) > 0 &&
+         fits_row_kernel<value_type_of<To>, value_type_of<From>...>;
+}
+
+template <class Op, class To, class... From>
+void launch_transform(const queue& on, std::size_t count, const Op& op, const To& to,
+                      const From&... from) {
+  constexpr bool is_flat = std::is_pointer_v<To> && (std::is_pointer_v<From> && ...);
+  if constexpr (takes_row_kernel<To, From...>()) {
+    const auto regions = regions_of(count, to, from...);
+    if (regions && try_transform_rows<value_type_of<To>, value_type_of<From>...>(on, op, *regions))
+      return;
+  }
+  // Flat ranges always fit the row kernel, which spares compiling a second one.
+  if constexpr (!is_flat || !takes_row_kernel<To, From...>()) {
+    for_each_index(on, count, transform_each<Op, To, From...>{op, to, {from...}});
+  }
+}
+
+/// Device memory takes a kernel. Managed memory gets one if the compiler has them.
+template <class Build, class... Its>
+inline constexpr bool transforms_on_device = ((iterator_space<Its> == memory_space::device ||
+                                               (iterator_space<Its> == memory_space::managed &&
+                                                Build::has_kernels)) ||
+                                              ...);
+
+/// `to[i] = op(from[i]...)` as one call on `on`.
+template <class Build, class Op, class To, class... From>
+void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
+  using T = value_type_of<To>;
+  if constexpr (!transforms_on_device<Build, To, From...>) {
+    await_operands(on, to, from...);
+    for (; count > 0; --count, ++to, (++from, ...)) *to = argument_for<T>(op(*from...));
+  } else {
+    const auto write = [&](const auto& target) {
+      with_kernel_sources<Build>(
+          on, count,
+          [&](const auto&... sources) { launch_transform(on, count, op, target, sources...); },
+          from...);
+    };
+    const auto work = [&] {
+      if constexpr (is_kernel_readable<To>) {
+        write(for_kernel(to));
+      } else {
+        check_stageable<T>();
+        backend::refuse_capture(on.handle, "a transform into pageable memory");
+        const device_scratch<T> results(on, count);
+        write(results.get());
+        assign_on_host(vector_iterator<T, memory_space::device>(results.get(), on), count, to);
+      }
+    };
+    run_call_with(on, work, to, from...);
+  }
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,284 @@
+// What a matrix and a volume have in common.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/mismatch.hpp>
+#include <gpucontainers/algorithm/range_algorithms.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
+#include <gpucontainers/container/detail/nested_lists.hpp>
+#include <gpucontainers/memory/malloc_pitch_allocator.hpp>
+#include <gpucontainers/memory/pitched_allocator.hpp>
+#include <gpucontainers/view/grid_view.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+/// The rank of one of our grids or grid views, as opposed to another range of their iterators.
+template <class Grid, class = decltype(std::declval<const Grid&>().pitch())>
+using grid_rank = std::enable_if_t<is_grid_iterator<typename Grid::iterator>,
+                                   std::integral_constant<int, rank_of<typename Grid::iterator>>>;
+
+template <class Grid, class Own, int Rank>
+using if_other_grid = require<grid_rank<Grid>::value == Rank && !std::is_base_of_v<Own, Grid>>;
+
+/// Padded rows in one block. A vector owns the block, padding included, which gives a grid the
+/// vector's streams, allocator rules and errors. "Ordered" and "growth errors" are as in
+/// `basic_vector`.
+///
+/// Elements whose constructors must run get no padding, which would have to be constructed too.
+template <class T, class A, int Rank>
+class basic_grid {
+  using cells_type = basic_vector<T, A, memory_space::device>;
+  static constexpr bool is_padded = copies_as_bytes<A> && !has_construct<A> && !needs_destroy<A>;
+
+ public:
+  /// Where the cells are.
+  static constexpr memory_space space = cells_type::space;
+
+  using value_type = T;
+  using allocator_type = A;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using view_type = grid_view<T, Rank, space, true>;
+  using const_view_type = grid_view<const T, Rank, space, true>;
+  using iterator = typename view_type::iterator;
+  using const_iterator = typename const_view_type::iterator;
+  using reference = typename view_type::reference;
+  using const_reference = typename const_view_type::reference;
+
+  /// Empty and blocking. Makes no CUDA call, and throws only what `A()` does.
+  basic_grid() = default;
+  /// Empty and blocking. Never throws or waits.
+  explicit basic_grid(const A& allocator) noexcept : cells_(allocator) {}
+  /// Empty and stream-ordered. Never throws or waits.
+  explicit basic_grid(stream_ref stream, const A& allocator = A()) noexcept
+      : cells_(stream, allocator) {}
+  /// Inherits the mode, the stream and the pitch. Ordered. Growth errors.
+  basic_grid(const basic_grid&) = default;
+  /// A copy on another stream. Ordered. Growth errors.
+  basic_grid(stream_ref stream, const basic_grid& other)
+      : cells_(stream, other.cells_), shape_(other.shape_) {}
+  /// Leaves `other` empty. Never throws or waits.
+  basic_grid(basic_grid&& other) noexcept
+      : cells_(std::move(other.cells_)), shape_(std::exchange(other.shape_, no_cells)) {}
+  /// Ordered. Never throws.
+  ~basic_grid() = default;
+
+  /// Takes the shape and the pitch, and keeps its own stream. Ordered. Growth errors.
+  basic_grid& operator=(const basic_grid& other) {  // NOLINT(*-self-assignment)
+    rollback forget_shape([&] {
+      if (cells_.empty()) shape_ = no_cells;
+    });
+    cells_ = other.cells_;
+    forget_shape.dismiss();
+    shape_ = other.shape_;
+    return *this;
+  }
+  /// Leaves `other` empty. Waits and throws as a vector's move assignment does.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor)
+  basic_grid& operator=(basic_grid&& other) noexcept(
+      std::is_nothrow_move_assignable_v<cells_type>) {
+    cells_ = std::move(other.cells_);
+    shape_ = std::exchange(other.shape_, no_cells);
+    return *this;
+  }
+  /// Exchanges the cells, the modes and the streams. Throws as a vector's does. Never waits.
+  void swap(basic_grid& other) noexcept(noexcept(cells_.swap(cells_))) {
+    cells_.swap(other.cells_);
+    std::swap(shape_, other.shape_);
+  }
+  /// Frees the memory and leaves no rows or columns. Ordered. Never throws.
+  void clear() noexcept {
+    cells_.clear();
+    cells_.shrink_to_fit();
+    shape_ = no_cells;
+  }
+
+  // These wait and throw as a vector's do.
+  [[nodiscard]] A get_allocator() const noexcept { return cells_.get_allocator(); }
+  [[nodiscard]] stream_ref stream() const noexcept { return cells_.stream(); }
+  [[nodiscard]] bool is_stream_ordered() const noexcept { return cells_.is_stream_ordered(); }
+  void set_stream(stream_ref stream) { cells_.set_stream(stream); }
+  void set_blocking() { cells_.set_blocking(); }
+  void synchronize() const { cells_.synchronize(); }
+  template <class Policy = execution_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return cells_.template policy<Policy>();
+  }
+
+  // These are the view's. None waits; `at` and `block` throw `std::out_of_range`.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
+    return {cells_.begin(), shape_};
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept {
+    return {cells_.begin(), shape_};
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept { return view().rows(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type cols() const noexcept { return view().cols(); }
+  /// In bytes.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type pitch() const noexcept {
+    return view().pitch();
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return view().size(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() noexcept { return view().data(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() const noexcept { return view().data(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept { return view().begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept {
+    return view().begin();
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return view().end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept {
+    return view().end();
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
+
+#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      ->decltype(view_type().member(indices...)) {            \
+    return view().member(indices...);                         \
+  }                                                           \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      const->decltype(const_view_type().member(indices...)) { \
+    return view().member(indices...);                         \
+  }
+  GPUCONTAINERS_DETAIL_FROM_VIEW(operator())
+  GPUCONTAINERS_DETAIL_FROM_VIEW(at)
+  GPUCONTAINERS_DETAIL_FROM_VIEW(block)
+#undef GPUCONTAINERS_DETAIL_FROM_VIEW
+
+ protected:
+  /// Planes, rows and columns; a matrix has one plane.
+  using extents = std::array<size_type, 3>;
+
+  template <class Source>
+  basic_grid(const queue& on, const A& allocator, const extents& sizes, const Source& source)
+      : cells_(allocator) {
+    if (on.is_ordered) cells_.set_stream(on.stream());
+    const size_type lines = checked_product(sizes[0], sizes[1]);
+    const size_type pitch = allocate(lines, sizes[2], source);
+    shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
+    if constexpr (is_padded) initialize(source);
+  }
+
+  /// The values of a flat range, or of any other grid with these extents.
+  template <class Build, class Range>
+  basic_grid(Build /*build*/, const queue& on, const A& allocator, const extents& sizes,
+             Range& values)
+      : basic_grid(on, allocator, sizes, first_source<Build>(values)) {
+    if constexpr (is_padded) copy_on<Build>({}, values, *this);
+  }
+
+  template <class Build>
+  basic_grid(Build build, const queue& on, const A& allocator, const flattened<T, Rank>& lists)
+      : basic_grid(build, on, allocator, lists.extents, lists.values) {}
+
+  template <class Build, class Grid, int = grid_rank<Grid>::value>
+  basic_grid(Build build, const queue& on, const A& allocator, const Grid& cells)
+      : basic_grid(build, on, allocator,
+                   {cells.begin().source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
+
+  /// Takes the shape and the values of another grid, and keeps the stream.
+  template <class Build, class Grid>
+  void assign_cells(const Grid& cells) {
+    if (have_same_extents(cells.begin(), begin()) &&
+        !may_read(cells.begin(), raw_address(cells_.data()),
+                  raw_address(cells_.data()) + cells_.size())) {
+      return copy_on<Build>({}, cells, *this);
+    }
+    cells_.core_.check_replaceable();
+    const device_guard guard(queue_of(cells_.begin()).device);
+    *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
+  }
+
+  /// Builds the new grid beside the old one, so that a failure changes nothing.
+  template <class Build, class Source>
+  void reshape(const extents& sizes, const Source& source) {
+    if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
+    cells_.core_.check_replaceable();
+    const device_guard guard(queue_of(cells_.begin()).device);
+    basic_grid fresh(queue_of(cells_.begin()), get_allocator(), sizes, source);
+    box from = shape_;
+    box to = fresh.shape_;
+    for (int axis = 0; axis < 3; ++axis) {
+      from.extent[axis] = to.extent[axis] = std::min(from.extent[axis], to.extent[axis]);
+    }
+    const view_type kept(cells_.begin(), from);
+    const view_type place(fresh.cells_.begin(), to);
+    if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
+      copy_on<Build>({}, kept, place);
+    } else {
+      synchronize();
+      std::move(kept.begin(), kept.end(), place.begin());
+    }
+    // On the host side a member is CPU code, whose result is there when it returns.
+    if (space != memory_space::device && !place.empty()) fresh.synchronize();
+    *this = std::move(fresh);
+  }
+
+ private:
+  static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
+
+  template <class Build, class Range>
+  static auto first_source(Range& values) {
+    if constexpr (is_padded) {
+      return from_nothing{};
+    } else {
+      return from_iterator<Build, iterator_of<Range>>{std::begin(values)};
+    }
+  }
+
+  /// Returns the pitch.
+  template <class Source>
+  size_type allocate(size_type lines, size_type cols, const Source& source) {
+    size_type pitch = checked_bytes<T>(cols);
+    if constexpr (!is_padded) {
+      cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), source);
+    } else if constexpr (allocator_traits<A>::is_pitched) {
+      const size_type width = pitch;
+      if (checked_product(lines, width) == 0) return pitch;
+      pitch = cells_.core_.allocate_pitched(lines, cols);
+      // The vector copies whole elements, and with an odd pitch they can end inside the last cell.
+      if (cells_.size() * sizeof(T) < (lines - 1) * pitch + width) {
+        pitch = cells_.core_.allocate_pitched(lines + 1, cols);
+      }
+    } else {
+      pitch = pitch_for<T>(cols, default_row_alignment);
+      cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), from_nothing{});
+    }
+    return pitch;
+  }
+
+  void initialize(from_nothing /*source*/) noexcept {}
+  void initialize(from_poison source) { cells_.core_.assign_unrelated(cells_.size(), source); }
+
+  template <class Build>
+  void initialize(from_default<Build> /*source*/) {
+    host_scratch<T> prototype(1);
+    initialize(from_copies<Build, T>{*::new (static_cast<void*>(prototype.get())) T()});
+  }
+
+  /// One flat fill where the padding is whole elements too. The block is new, so the CPU need not
+  /// wait before it writes.
+  template <class Build>
+  void initialize(from_copies<Build, T> source) {
+    if (space == memory_space::device && pitch() % sizeof(T) == 0) {
+      cells_.core_.assign_unrelated(cells_.size(), source);
+    } else if constexpr (space == memory_space::device) {
+      fill_on<Build>({}, *this, source.value);
+    } else {
+      std::uninitialized_fill_n(begin(), size(), source.value);
+    }
+  }
+
+  cells_type cells_;
+  box shape_ = no_cells;
+};
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,41 @@
+// Turning any pair of iterators into a count and a source.
+#pragma once
+
+#include <gpucontainers/container/detail/sources.hpp>
+#include <gpucontainers/iterator/detail/range_access.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <vector>
+
+namespace gpucontainers::detail {
+
+template <class It, class End>
+constexpr bool is_measurable() {
+  if constexpr (std::is_same_v<It, End> && is_iterator<It>) {
+    return is_multi_pass<It>;
+  } else {
+    return false;
+  }
+}
+
+/// Calls `use(count, source)`. A range that can be walked only once is collected on the host first,
+/// so it too goes over in a few copies, and a failure while reading it changes nothing.
+template <class Build, class T, class It, class End, class Use>
+void with_counted_source(It first, End last, const Use& use) {
+  if constexpr (is_measurable<It, End>()) {
+    use(measure(first, last), from_iterator<Build, It>{first});
+  } else {
+    std::vector<T> values;
+    for (; first != last; ++first) values.emplace_back(*first);
+    with_counted_source<Build, T>(std::make_move_iterator(values.begin()),
+                                  std::make_move_iterator(values.end()), use);
+  }
+}
+
+template <class Build, class T, class Range, class Use>
+void with_counted_source(Range& range, const Use& use) {
+  with_counted_source<Build, T>(begin(range), end(range), use);
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,233 @@
+// The two sides of a mirror, and keeping them in step.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/copy_range.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
+#include <gpucontainers/container/detail/freshness_map.hpp>
+#include <gpucontainers/container/detail/transfer_log.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <stdexcept>
+
+namespace gpucontainers::detail {
+
+enum class access : std::uint8_t { read, write, overwrite };
+
+/// `Side` is `fresh_on::host` or `fresh_on::device`. A side's vector takes the mirror's size when
+/// it is next accessed, so one that is never used is never allocated.
+template <class T, class HostA, class DeviceA>
+struct mirror_core {
+  using host_type = basic_vector<T, HostA, memory_space::pinned>;
+  using device_type = basic_vector<T, DeviceA, memory_space::device>;
+  static_assert(is_bytewise<T>, "gpucontainers: a mirror's elements must be trivially copyable");
+  static_assert(host_type::space != memory_space::device &&
+                    device_type::space == memory_space::device,
+                "gpucontainers: a mirror takes a host allocator, then a device allocator");
+
+  template <fresh_on Side>
+  static constexpr fresh_on other = Side == fresh_on::host ? fresh_on::device : fresh_on::host;
+
+  template <fresh_on Side>
+  auto& side() noexcept {
+    if constexpr (Side == fresh_on::host) {
+      return host;
+    } else {
+      return device;
+    }
+  }
+
+  /// Makes `count` elements from `first` ready for an access, and returns their start.
+  template <class Build, fresh_on Side, access Access>
+  auto open(std::size_t first, std::size_t count) {
+    const std::size_t last = first + count;
+    if constexpr (Access == access::overwrite) {
+      check_slice(first, count, states.size());
+      fit<Side>();
+    } else {
+      refresh<Build, Side>(first, count);
+    }
+    if constexpr (Side == fresh_on::host) await_host(first, last, Access != access::read);
+    if constexpr (Access != access::read) states.assign(first, last, Side);
+    return advanced(side<Side>().begin(), first);
+  }
+
+  /// Queues what brings a range of one side up to date.
+  template <class Build, fresh_on Side>
+  void refresh(std::size_t first, std::size_t count) {
+    check_slice(first, count, states.size());
+    fit<Side>();
+    if (states.has(fresh_on::neither)) fill_in<Build, Side>(first, first + count);
+    if (states.has(other<Side>)) transfer<Side>(first, first + count);
+  }
+
+  template <fresh_on Side>
+  void mark_changed(std::size_t first, std::size_t count) {
+    check_slice(first, count, states.size());
+    const auto refuse = [](std::size_t stale_first, std::size_t stale_last) {
+      throw_error<std::logic_error>(
+          "elements %zu to %zu are stale on the side marked as changed; if they were all replaced, "
+          "use an overwrite access",
+          stale_first, stale_last - 1);
+    };
+    states.for_each(first, first + count, other<Side>, refuse);
+    states.for_each(first, first + count, fresh_on::neither, refuse);
+    states.assign(first, first + count, Side);
+  }
+
+  template <fresh_on Side>
+  void drop() {
+    const std::size_t size = states.size();
+    if (states.has(Side)) {
+      fit<other<Side>>();
+      transfer<other<Side>>(0, size);
+    }
+    states.replace(0, size, fresh_on::both, other<Side>);
+    side<Side>().clear();
+    side<Side>().shrink_to_fit();
+  }
+
+  /// New elements get `value`, if there is one, when a side first needs them.
+  template <class Build>
+  void resize(std::size_t count, const T* value) {
+    if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+    if (count <= states.size()) return states.resize(count, fresh_on::neither);
+    host_scratch<T> poison(is_checked ? 1 : 0);
+    if (is_checked && value == nullptr) {
+      value =
+          static_cast<T*>(std::memset(static_cast<void*>(poison.get()), poison_byte, sizeof(T)));
+    }
+    const std::optional<T> wanted = value != nullptr ? std::optional<T>(*value) : std::nullopt;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0.0 must differ from 0.0
+    const bool differs = filler && wanted && std::memcmp(&*filler, &*wanted, sizeof(T)) != 0;
+    if (differs && states.has(fresh_on::neither)) {
+      // Only one value can wait to be filled in.
+      if (device.capacity() != 0) {
+        fit<fresh_on::device>();
+        fill_in<Build, fresh_on::device>(0, states.size());
+      } else {
+        fit<fresh_on::host>();
+        fill_in<Build, fresh_on::host>(0, states.size());
+      }
+    }
+    const bool keeps_filler = !wanted && states.has(fresh_on::neither);
+    states.resize(count, fresh_on::neither);
+    if (wanted) filler.emplace(*wanted);
+    if (!wanted && !keeps_filler) filler.reset();
+  }
+
+  void push_back(T value) {
+    const std::size_t last = states.size();
+    vector_access::resize_as_is(host, last + 1);
+    await_host(last, last + 1, true);
+    states.resize(last + 1, fresh_on::host);
+    ::new (static_cast<void*>(std::addressof(host.back()))) T(value);
+  }
+
+  /// A move assignment chooses for each side alone, and the transfers go on the device side's.
+  void keep_sides_on_one_stream() {
+    if (host.stream() == device.stream() && host.is_stream_ordered() == device.is_stream_ordered())
+      return;
+    device.is_stream_ordered() ? host.set_stream(device.stream()) : host.set_blocking();
+  }
+
+  void swap(mirror_core& with) {
+    host.swap(with.host);
+    rollback swap_back([&] { host.swap(with.host); });
+    device.swap(with.device);
+    swap_back.dismiss();
+    std::swap(states, with.states);
+    std::swap(filler, with.filler);
+    std::swap(pending, with.pending);
+    std::swap(transferred_bytes, with.transferred_bytes);
+  }
+
+  host_type host;
+  device_type device;
+  freshness_map states{};
+  std::optional<T> filler{};
+  transfer_log pending{};
+  std::size_t transferred_bytes = 0;
+
+ private:
+  void await_host(std::size_t first, std::size_t last, bool will_write) {
+    pending.await(first, last, will_write);
+    if constexpr (host_type::space == memory_space::managed) await_managed_access();
+  }
+
+  /// The bookkeeping is not replayed, so nothing that it records may wait in a graph.
+  void refuse_capture() const {
+    if (!device.is_stream_ordered()) return;
+    backend::refuse_capture(device.stream().get(), "bringing a side of a mirror up to date");
+  }
+
+  template <fresh_on Side>
+  void fit() {
+    if (side<Side>().size() == states.size()) return;
+    refuse_capture();
+    vector_access::resize_as_is(side<Side>(), states.size());
+  }
+
+  template <class Build, fresh_on Side>
+  GPUCONTAINERS_DETAIL_OUTLINED void fill_in(std::size_t first, std::size_t last) {
+    states.for_each(first, last, fresh_on::neither, [&](std::size_t from, std::size_t to) {
+      if (!filler) return;
+      const auto start = advanced(side<Side>().begin(), from);
+      if constexpr (Side == fresh_on::host) {
+        await_host(from, to, true);
+        std::uninitialized_fill_n(start, to - from, *filler);
+      } else {
+        refuse_capture();
+        fill_range<Build>(queue_of(start), to - from, start, *filler);
+      }
+    });
+    states.replace(first, last, fresh_on::neither, Side);
+  }
+
+  template <fresh_on Side>
+  GPUCONTAINERS_DETAIL_OUTLINED void transfer(std::size_t first, std::size_t last) {
+    constexpr direction way = Side == fresh_on::host ? direction::to_host : direction::to_device;
+    std::size_t lowest = last;
+    std::size_t highest = first;
+    states.for_each(first, last, other<Side>, [&](std::size_t from, std::size_t to) {
+      lowest = std::min(lowest, from);
+      highest = to;
+    });
+    if (lowest >= highest) return;
+    refuse_capture();
+    const queue on = queue_of(device.begin());
+    run_call(on, [&] {
+      // If a copy fails or cannot be logged, none may be left running unseen.
+      rollback drain([&] { on.wait(); });
+      states.for_each(lowest, highest, other<Side>, [&](std::size_t from, std::size_t to) {
+        move_run<way>(on, from, (to - from) * sizeof(T));
+      });
+      if (on.is_ordered && host_type::space != memory_space::pageable) {
+        pending.add(on.stream(), way, lowest, highest);
+      }
+      drain.dismiss();
+    });
+    states.replace(lowest, highest, other<Side>, fresh_on::both);
+  }
+
+  template <direction Way>
+  void move_run(const queue& on, std::size_t offset, std::size_t bytes) {
+    T* const on_host = raw_address(host.data()) + offset;
+    T* const on_device = raw_address(device.data()) + offset;
+    constexpr bool is_upload = Way == direction::to_device;
+    if constexpr (host_type::space != memory_space::pageable) {
+      backend::copy(is_upload ? on_device : on_host, is_upload ? on_host : on_device, bytes,
+                    on.handle);
+    } else if constexpr (is_upload) {
+      upload(on, on_device, on_host, bytes, source_life::whole_call);
+    } else {
+      download(on, on_host, on_device, bytes);
+    }
+    transferred_bytes += bytes;
+  }
+};
+
+}  // namespace gpucontainers::detail

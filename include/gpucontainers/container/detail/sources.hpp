@@ -1,0 +1,102 @@
+// Descriptions of where new elements come from. Every operation that adds elements is written once
+// over these. A `Build` argument marks those whose code differs with and without kernels.
+#pragma once
+
+#include <gpucontainers/iterator/detail/origins.hpp>
+
+#include <memory>
+#include <tuple>
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+/// For members that cannot be templates. They only copy between equal types, which takes the same
+/// code from either compiler.
+struct any_build {
+  static constexpr bool has_kernels = true;
+};
+
+struct from_nothing {};
+
+/// What checked mode writes where the caller asked for nothing.
+struct from_poison {};
+
+using from_unwritten = std::conditional_t<is_checked, from_poison, from_nothing>;
+
+template <class Build>
+struct from_default {};
+
+/// Copies of one value.
+template <class Build, class T>
+struct from_copies {
+  const T& value;
+};
+
+/// One value, moved from unless `T` is const.
+template <class T>
+struct from_value {
+  T& value;
+};
+
+/// One element, built in place.
+template <class... Args>
+struct from_arguments {
+  std::tuple<Args&...> arguments;
+
+  /// Calls `use(arguments...)`, each with its original value category.
+  template <class Use>
+  decltype(auto) forward_to(Use&& use) const {
+    return std::apply(
+        [&](auto&... values) -> decltype(auto) { return use(std::forward<Args>(values)...); },
+        arguments);
+  }
+};
+
+template <class Build, class It>
+struct from_iterator {
+  It first;
+};
+
+/// Elements in the same kind of memory as the destination, which are moved from.
+template <class T>
+struct from_moved {
+  T* first;
+};
+
+template <class Build, class T>
+using from_default_init = std::conditional_t<std::is_trivially_default_constructible_v<T>,
+                                             from_unwritten, from_default<Build>>;
+
+template <class T>
+constexpr from_unwritten from_no_init() noexcept {
+  static_assert(is_bytewise<T>,
+                "gpucontainers: no_init needs trivially copyable elements; use default_init");
+  return {};
+}
+
+/// An iterator over what a source reads, if that could be elements of a vector in `Space`.
+/// Host values cannot be device elements.
+template <memory_space Space, class Build, class T, require<Space != memory_space::device> = 0>
+const T* possible_alias(const from_copies<Build, T>& source) {
+  return std::addressof(source.value);
+}
+
+template <memory_space Space, class T, require<Space != memory_space::device> = 0>
+const T* possible_alias(const from_value<T>& source) {
+  return std::addressof(source.value);
+}
+
+/// An argument can refer to an element in ways that cannot be seen, which null stands for.
+template <memory_space Space, class... Args>
+const char* possible_alias(const from_arguments<Args...>& /*source*/) {
+  return nullptr;
+}
+
+template <memory_space Space, class Build, class It,
+          require<Space != memory_space::device || backend::device_is_host ||
+                  iterator_space<It> != memory_space::pageable || !is_linear<It>> = 0>
+const It& possible_alias(const from_iterator<Build, It>& source) {
+  return source.first;
+}
+
+}  // namespace gpucontainers::detail

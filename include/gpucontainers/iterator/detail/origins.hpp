@@ -1,0 +1,158 @@
+// Finding the containers behind an iterator, to order their streams and to spot aliasing.
+#pragma once
+
+#include <gpucontainers/iterator/detail/inspection.hpp>
+#include <gpucontainers/memory/detail/reach.hpp>
+
+#include <thrust/iterator/permutation_iterator.h>
+
+#include <cstdint>
+#include <cuda/std/tuple>
+
+namespace gpucontainers::detail {
+
+/// One piece of memory that an iterator reads.
+struct origin {
+  /// Null where an adaptor hides it.
+  const void* address = nullptr;
+  /// False for pageable memory, which never has work queued on it.
+  bool is_queued = false;
+  queue on;
+  bool is_managed = false;
+};
+
+template <class It>
+using base_of = decltype(std::declval<const It&>().base());
+template <class It>
+using zipped_of = decltype(std::declval<const It&>().get_iterator_tuple());
+template <class It>
+using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
+
+/// A permutation's `base()` gives its indices; its elements are out of reach.
+template <class It>
+inline constexpr bool is_permutation = false;
+template <class Elements, class Indices>
+inline constexpr bool is_permutation<thrust::permutation_iterator<Elements, Indices>> = true;
+
+/// Calls `visit(origin)` for all that `at` reads, looking through Thrust's and the standard's
+/// adaptors. What is hidden or carries no stream is taken to be on the default stream.
+template <class It, class Visit>
+void for_each_origin(const It& at, const Visit& visit) {
+  if constexpr (is_iterator<It>) {
+    constexpr bool is_queued = iterator_space<It> != memory_space::pageable;
+    if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
+                  is_detected<raw_device_pointer, It>) {
+      origin found{raw_address(at), is_queued, {}};
+      if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
+      found.on.check_stamp();
+      found.is_managed = iterator_space<It> == memory_space::managed;
+      visit(found);
+    } else if constexpr (is_detected<zipped_of, It>) {
+      cuda::std::apply([&](const auto&... parts) { (for_each_origin(parts, visit), ...); },
+                       at.get_iterator_tuple());
+    } else {
+      if constexpr (is_detected<base_of, It>) for_each_origin(at.base(), visit);
+      if constexpr (is_permutation<It> || (is_queued && !is_detected<base_of, It>)) {
+        visit(origin{nullptr, is_queued, {}});
+      }
+    }
+  }
+}
+
+template <class It, class Visit>
+void for_each_queue(const It& at, const Visit& visit) {
+  for_each_origin(at, [&](const origin& found) {
+    if (found.is_queued) visit(found.on);
+  });
+}
+
+/// The queue on which to read `at` when nothing else names one.
+template <class It>
+queue first_queue(const It& at) {
+  origin first;
+  for_each_origin(at, [&](const origin& found) {
+    if (!first.is_queued) first = found;
+  });
+  return first.on;
+}
+
+template <class It>
+using functor_of = decltype(std::declval<const It&>().functor());
+template <class It>
+using source_of =
+    typename remove_cvref_t<decltype(std::declval<const It&>().source())>::base_iterator;
+
+template <class It>
+constexpr bool shows_all_it_reads();
+
+template <template <class...> class Tuple, class... Its>
+constexpr bool all_show_what_they_read(const Tuple<Its...>* /*type*/) {
+  return (shows_all_it_reads<Its>() && ...);
+}
+
+/// Whether `for_each_origin` is sure to find everything. A view of the standard's, a function
+/// object with room for a pointer, or an iterator of the user's own can read anything.
+template <class It>
+constexpr bool shows_all_it_reads() {
+  using plain = typename layout_of<It>::plain_iterator;
+  if constexpr (is_linear<It>) {
+    return true;
+  } else if constexpr (!std::is_same_v<plain, It>) {
+    return shows_all_it_reads<plain>();
+  } else if constexpr (is_detected<source_of, It>) {
+    return shows_all_it_reads<source_of<It>>();
+  } else if constexpr (is_detected<zipped_of, It>) {
+    return all_show_what_they_read(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
+  } else if constexpr (is_detected<functor_of, It>) {
+    return sizeof(functor_of<It>) < sizeof(void*) &&
+           shows_all_it_reads<remove_cvref_t<base_of<It>>>();
+  } else if constexpr (is_generated<It> && is_detected<base_of, It>) {
+    // Thrust's counting and constant iterators are built on a number.
+    return std::is_arithmetic_v<remove_cvref_t<base_of<It>>>;
+  } else {
+    return false;
+  }
+}
+
+/// Whether reading through `at` might touch `[begin, end]`. The end counts because that is where a
+/// reverse iterator starts.
+template <class It>
+bool may_read(const It& at, const void* begin, const void* end) {
+  bool overlaps = !shows_all_it_reads<It>();
+  for_each_origin(at, [&](const origin& found) {
+    const auto address = reinterpret_cast<std::uintptr_t>(found.address);
+    overlaps = overlaps || address == 0 ||
+               (reinterpret_cast<std::uintptr_t>(begin) <= address &&
+                address <= reinterpret_cast<std::uintptr_t>(end));
+  });
+  return overlaps;
+}
+
+/// Queues `work` on `on`, ordered both ways with the containers under `ranges`.
+template <class Work, class... Its>
+void run_ordered_with(const queue& on, Work&& work, const Its&... ranges) {
+  run_between(on, std::forward<Work>(work),
+              [&](const auto& visit) { (for_each_queue(ranges, visit), ...); });
+}
+
+/// Throws unless a kernel on the current device can use all that is under `ranges`.
+template <class... Its>
+void check_reach_of(const Its&... ranges) {
+  const auto check = [](const origin& found) {
+    if (found.is_queued) check_reach(found.address);
+  };
+  (for_each_origin(ranges, check), ...);
+}
+
+/// Waits until the CPU may touch what is under `at`.
+template <class It>
+void await_origins(const It& at) {
+  for_each_origin(at, [](const origin& found) {
+    if (found.is_queued) found.on.wait();
+    if (!found.is_managed) return;
+    note_managed_memory_on(found.on.stream().device());
+    await_managed_access();
+  });
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,78 @@
+// The reverse iterator of every vector and span.
+#pragma once
+
+#include <gpucontainers/iterator/detail/vector_iterator.hpp>
+
+#include <thrust/iterator/reverse_iterator.h>
+
+#include <cstddef>
+
+// Until CCCL 3.2, Thrust's reverse iterator is in a namespace that is named after the compiler's
+// GPU architectures. A function that took one could not be called from a `.cpp` file.
+#if GPUCONTAINERS_CUDA_BACKEND && THRUST_VERSION < 300200
+
+namespace gpucontainers::detail {
+
+/// Thrust's reverse iterator under a name of ours. It converts and compares with that both ways.
+template <class It>
+class reversed : public thrust::reverse_iterator<It> {
+  using thrusts = thrust::reverse_iterator<It>;
+
+ public:
+  reversed() = default;
+  GPUCONTAINERS_HOST_DEVICE explicit reversed(It base) : thrusts(base) {}
+  template <class Other, require<std::is_convertible_v<Other, It>> = 0>
+  GPUCONTAINERS_HOST_DEVICE reversed(const thrust::reverse_iterator<Other>& other)
+      : thrusts(other) {}
+
+  GPUCONTAINERS_HOST_DEVICE reversed& operator+=(std::ptrdiff_t steps) {
+    thrusts::operator+=(steps);
+    return *this;
+  }
+  GPUCONTAINERS_HOST_DEVICE reversed& operator-=(std::ptrdiff_t steps) { return *this += -steps; }
+  GPUCONTAINERS_HOST_DEVICE reversed& operator++() { return *this += 1; }
+  GPUCONTAINERS_HOST_DEVICE reversed& operator--() { return *this -= 1; }
+  GPUCONTAINERS_HOST_DEVICE reversed operator++(int) { return ++*this - 1; }
+  GPUCONTAINERS_HOST_DEVICE reversed operator--(int) { return --*this + 1; }
+  GPUCONTAINERS_HOST_DEVICE reversed operator+(std::ptrdiff_t steps) const {
+    return reversed(this->base() - steps);
+  }
+  GPUCONTAINERS_HOST_DEVICE reversed operator-(std::ptrdiff_t steps) const {
+    return *this + -steps;
+  }
+  GPUCONTAINERS_HOST_DEVICE friend reversed operator+(std::ptrdiff_t steps, const reversed& at) {
+    return at + steps;
+  }
+};
+
+}  // namespace gpucontainers::detail
+
+THRUST_NAMESPACE_BEGIN
+
+template <class It>
+struct iterator_system<gpucontainers::detail::reversed<It>>
+    : iterator_system<reverse_iterator<It>> {};
+
+/// So that it can be one end of a range whose other end is `rbegin()` or `rend()`.
+template <class T, gpucontainers::memory_space Space>
+GPUCONTAINERS_HOST_DEVICE auto make_reverse_iterator(
+    gpucontainers::detail::vector_iterator<T, Space> at) {
+  return gpucontainers::detail::reversed<decltype(at)>(at);
+}
+
+THRUST_NAMESPACE_END
+
+#define GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR 1
+
+#else
+
+namespace gpucontainers::detail {
+
+template <class It>
+using reversed = thrust::reverse_iterator<It>;
+
+}  // namespace gpucontainers::detail
+
+#define GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR 0
+
+#endif

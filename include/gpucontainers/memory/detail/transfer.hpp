@@ -1,0 +1,102 @@
+// Moving bytes between ordinary host memory and the device. The queue's device must be current.
+#pragma once
+
+#include <gpucontainers/memory/staging.hpp>
+#include <gpucontainers/runtime/detail/queue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace gpucontainers::detail {
+
+/// How long the source of an upload stays as it is.
+enum class source_life : std::uint8_t { until_return, whole_call };
+
+/// Copies the source into the staging ring and queues the upload from there. No CUDA call can be
+/// trusted to have read its source on return: `cudaMemcpyBatchAsync` says so and does not.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_queue_upload(const queue& on, void* to,
+                                                           const void* from, std::size_t bytes) {
+  staging_lease lease;
+  if (backend::device_is_host || bytes > staging_block::bytes || !lease.try_take(on, bytes)) {
+    return false;
+  }
+  std::memcpy(lease.room(), from, bytes);
+  backend::copy(to, lease.room(), bytes, on.handle);
+  lease.hold_for(on);
+  return true;
+}
+
+/// A raw pointer says nothing of its memory, and the CPU may not be able to read it.
+inline bool is_host_readable(const void* address) {
+  const memory_space space = backend::space_of_address(address);
+  return space == memory_space::pageable || space == memory_space::pinned;
+}
+
+/// Queues a copy to the device. `from` has been read when this returns, except that a source which
+/// lasts the whole of a blocking call is left to that call's own wait.
+GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
+                                                 std::size_t bytes,
+                                                 source_life life = source_life::until_return) {
+  if (on.is_ordered) {
+    backend::refuse_capture(on.handle, "an upload from pageable memory");
+    if (is_host_readable(from) && try_queue_upload(on, to, from, bytes)) return;
+  }
+  if (try_staged(on, direction::to_device, to, from, bytes)) return;
+  backend::copy(to, from, bytes, on.handle);
+  if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
+}
+
+/// Copies from the device behind the queue's work. `to` has been written when this returns.
+GPUCONTAINERS_DETAIL_OUTLINED inline void download(const queue& on, void* to, const void* from,
+                                                   std::size_t bytes) {
+  backend::refuse_capture(on.handle, "reading device memory on the host");
+  if (try_staged(on, direction::to_host, to, from, bytes)) return;
+  backend::copy(to, from, bytes, on.handle);
+  backend::synchronize(on.handle);
+}
+
+inline bool fits_words(const void* to, std::size_t bytes, std::size_t width) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(to) | bytes) % width == 0;
+}
+
+inline std::uint32_t word_at(const void* from, std::size_t width) noexcept {
+  std::uint32_t word = 0;
+  std::memcpy(&word, from, width);
+  return word;
+}
+
+/// Queues `count` copies of a value as one memset, if its bytes repeat every 1, 2 or 4.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_fill_by_words(const queue& on, void* to,
+                                                            const void* value, std::size_t size,
+                                                            std::size_t count) {
+  const auto* const bytes = static_cast<const unsigned char*>(value);
+  for (const std::size_t width : {1U, 2U, 4U}) {
+    if (fits_words(to, size, width) && std::memcmp(bytes, bytes + width, size - width) == 0) {
+      backend::set_words(to, word_at(value, width), width, size / width * count, on.handle);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Queues the write of one value. A memset carries its word with it, so unlike an upload it can be
+/// captured in a graph, and for one word it is the quicker of the two.
+GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
+    const queue& on, void* to, const void* value, std::size_t size,
+    source_life life = source_life::until_return) {
+  if (try_fill_by_words(on, to, value, size, 1)) return;
+  const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
+  if (on.is_ordered && !is_captured && try_queue_upload(on, to, value, size)) return;
+  if (!is_captured || size > threshold::captured_value_bytes) {
+    return upload(on, to, value, size, life);
+  }
+  const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
+  for (std::size_t offset = 0; offset < size; offset += width) {
+    backend::set_words(static_cast<char*>(to) + offset,
+                       word_at(static_cast<const char*>(value) + offset, width), width, 1,
+                       on.handle);
+  }
+}
+
+}  // namespace gpucontainers::detail

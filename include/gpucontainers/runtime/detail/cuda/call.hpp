@@ -1,0 +1,186 @@
+// Calling CUDA: status checks, and the few driver functions that the runtime does not wrap.
+#pragma once
+
+#include <gpucontainers/runtime/activity.hpp>
+#include <gpucontainers/runtime/detail/cuda/trace.hpp>
+#include <gpucontainers/runtime/error.hpp>
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <cstdlib>
+
+namespace gpucontainers::detail::backend {
+
+/// Empties the runtime's last-error slot, where CUB would find a handled failure and report it.
+inline void clear_error() noexcept { static_cast<void>(cudaGetLastError()); }
+
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail(cudaError_t status, const char* call) {
+  clear_error();
+  throw cuda_error(status, call);
+}
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) fail(status, call);
+}
+
+/// The driver and the runtime number their errors alike.
+inline void check(CUresult status, const char* call) {
+  check(static_cast<cudaError_t>(status), call);
+}
+
+/// Whether `status` is success. The one `expected` failure gives false; any other throws.
+inline bool succeeded(cudaError_t status, cudaError_t expected, const char* call) {
+  if (status == expected) {
+    clear_error();
+    return false;
+  }
+  check(status, call);
+  return true;
+}
+
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<bool>& exit_flag() noexcept {
+  static std::atomic<bool> exiting{false};
+  return exiting;
+}
+
+/// Whether CUDA may already be shut down. From then on resources are left to the process's end.
+inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_relaxed); }
+
+/// Goes through the runtime, so that programs need not link to the driver.
+GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name,
+                                                      [[maybe_unused]] unsigned version) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), name);
+#else
+  // This gives the runtime's newest signatures. None of those that we use changed before 12.5.
+  check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
+#endif
+  if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
+  return address;
+}
+
+/// Declares a member that points to a driver function. One name can stand for several signatures,
+/// so the version that is asked for also picks the type.
+#define GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(member, name, version) \
+  PFN_##name##_v##version member =                                  \
+      reinterpret_cast<PFN_##name##_v##version>(driver_address(#name, version))
+
+struct driver_functions {
+  GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD driver_functions() {
+    // Registered after the runtime's own handler, so it runs before that one.
+    static_cast<void>(std::atexit([] { exit_flag() = true; }));
+  }
+
+  static int count_devices() {
+    int count = 0;
+    check(cudaGetDeviceCount(&count), "gpucontainers needs a GPU: cudaGetDeviceCount");
+    return count;
+  }
+
+  int device_count = count_devices();
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode,
+                                       10010);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(is_capturing, cuStreamIsCapturing, 10000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(primary_context_state, cuDevicePrimaryCtxGetState, 7000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_context, cuCtxSetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_id, cuCtxGetId, 12000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(push_context, cuCtxPushCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pooled, cuMemAllocFromPoolAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(free_pooled, cuMemFreeAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_16, cuMemsetD16Async, 3020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_32, cuMemsetD32Async, 3020);
+};
+
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};
+
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline const driver_functions&
+load_driver() {
+  static const driver_functions functions;
+  loaded_driver = &functions;
+  return functions;
+}
+
+/// One load, where a static's guard would cost a call or be slow to compile at each of its uses.
+GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
+  const driver_functions* const loaded = loaded_driver.load(std::memory_order_acquire);
+  return loaded != nullptr ? *loaded : load_driver();
+}
+
+inline thread_local bool is_thread_attached = false;
+
+/// How many of the threads that are alive have called CUDA through the library.
+GPUCONTAINERS_DETAIL_SHARED inline std::atomic<int> attached_threads{0};
+
+/// Unlike the runtime, the driver gives a thread no context by itself.
+GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
+  int device = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  check(cudaSetDevice(device), "cudaSetDevice");
+}
+
+inline bool has_other_threads() noexcept {
+  return attached_threads.load(std::memory_order_relaxed) > 1;
+}
+
+/// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
+GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
+  CUcontext current = nullptr;
+  check(driver().current_context(&current), "cuCtxGetCurrent");
+  if (current == nullptr) attach_thread();
+  struct counted_thread {
+    counted_thread() noexcept { ++attached_threads; }
+    ~counted_thread() { --attached_threads; }
+  };
+  thread_local const counted_thread self;
+  is_thread_attached = true;
+}
+
+/// Runs a driver call, on a new thread and after `cudaDeviceReset` too.
+template <class Call>
+CUresult in_context(const Call& call) {
+  if (!is_thread_attached) attach_new_thread();
+  for (bool is_retry = false;; is_retry = true) {
+    const CUresult status = call();
+    const bool lacks_context =
+        status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (!lacks_context || is_retry) return status;
+    attach_thread();
+  }
+}
+
+template <class Call>
+void check_in_context(const Call& call, const char* name) {
+  check(in_context(call), name);
+}
+
+/// Lets this thread allocate, free and wait while some other stream is being captured. Without it
+/// those calls would spoil a global-mode capture, even one that another thread runs.
+class beside_capture {
+ public:
+  explicit beside_capture(bool is_needed = true)
+      : exchange_(is_needed ? driver().exchange_capture_mode : nullptr) {
+    exchange();
+  }
+  beside_capture(const beside_capture&) = delete;
+  beside_capture& operator=(const beside_capture&) = delete;
+  ~beside_capture() { exchange(); }
+
+ private:
+  void exchange() noexcept {
+    if (exchange_ != nullptr) exchange_(&mode_);
+  }
+
+  CUresult (*exchange_)(CUstreamCaptureMode*);
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace gpucontainers::detail::backend

@@ -1,0 +1,137 @@
+// CUDA back end: device memory and pools. Each `try_` function returns null when
+// memory has run out and throws on any other failure.
+#pragma once
+
+#include <gpucontainers/runtime/detail/cuda/device.hpp>
+#include <gpucontainers/runtime/detail/cuda/stream.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+namespace gpucontainers::detail::backend {
+
+using native_pool = cudaMemPool_t;
+
+/// What CUDA promises of every allocation.
+inline constexpr std::size_t allocation_alignment = 256;
+
+inline void* try_allocate_device(std::size_t bytes) {
+  const traced range("gpucontainers: allocate");
+  const beside_capture guard;
+  void* block = nullptr;
+  return succeeded(cudaMalloc(&block, bytes), cudaErrorMemoryAllocation, "cudaMalloc") ? block
+                                                                                       : nullptr;
+}
+
+inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch) {
+  const traced range("gpucontainers: allocate");
+  const beside_capture guard;
+  void* block = nullptr;
+  const cudaError_t status = cudaMallocPitch(&block, &pitch, width, rows);
+  return succeeded(status, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
+}
+
+inline void free_device(void* block) {
+  const traced range("gpucontainers: free");
+  const beside_capture guard;
+  check(cudaFree(block), "cudaFree");
+}
+
+/// Waits for the device through `cudaFree`. That takes a few microseconds more than
+/// `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another thread is
+/// working on it. False, with no wait, when memory has run out.
+GPUCONTAINERS_DETAIL_COLD inline bool try_synchronize_by_free() {
+  // A small allocation is cheap only while another is alive, so each device keeps one.
+  static auto* const keepers = new context[static_cast<std::size_t>(device_count())]{};
+  static std::mutex mutex;
+  {
+    const std::scoped_lock lock(mutex);
+    context& keeper = keepers[current_device()];
+    if (!is_alive(keeper) && try_allocate_device(1) != nullptr) keeper = current_context();
+  }
+  void* const token = try_allocate_device(1);
+  if (token == nullptr) return false;
+  ++counted().waits;
+  free_device(token);
+  return true;
+}
+
+/// Free, then total.
+inline std::pair<std::size_t, std::size_t> device_bytes() {
+  const beside_capture guard;
+  std::pair<std::size_t, std::size_t> bytes;
+  check(cudaMemGetInfo(&bytes.first, &bytes.second), "cudaMemGetInfo");
+  return bytes;
+}
+
+inline std::size_t free_device_bytes() { return device_bytes().first; }
+inline std::size_t total_device_bytes() { return device_bytes().second; }
+
+inline void set_release_threshold(native_pool pool, std::size_t bytes) {
+  const beside_capture guard;
+  std::uint64_t threshold = bytes;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
+        "cudaMemPoolSetAttribute");
+}
+
+/// A pool that keeps all its idle memory; null where the device has no pools.
+inline native_pool create_pool(int device) {
+  if (device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
+  const beside_capture guard;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  native_pool pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+  set_release_threshold(pool, SIZE_MAX);
+  return pool;
+}
+
+/// Lets kernels on `peer`, which must be current, use all the memory of `owner`, whose pool may be
+/// null.
+inline void grant_access(native_pool pool, int owner, int peer) {
+  const beside_capture guard;
+  succeeded(cudaDeviceEnablePeerAccess(owner, 0), cudaErrorPeerAccessAlreadyEnabled,
+            "cudaDeviceEnablePeerAccess");
+  if (pool == nullptr) return;
+  const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer},
+                                 cudaMemAccessFlagsProtReadWrite};
+  check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
+}
+
+// These two go straight to the driver: they are most of the cost of a temporary on a stream.
+inline void* try_allocate_pooled(native_pool pool, std::size_t bytes, native_stream stream) {
+  const traced range("gpucontainers: allocate");
+  const beside_capture guard;
+  CUdeviceptr block = 0;
+  const CUresult status =
+      in_context([&] { return driver().allocate_pooled(&block, bytes, pool, stream); });
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  check(status, "cuMemAllocFromPoolAsync");
+  return reinterpret_cast<void*>(block);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline void free_pooled(void* block, native_stream stream) {
+  const traced range("gpucontainers: free");
+  const beside_capture guard;
+  const auto address = reinterpret_cast<CUdeviceptr>(block);
+  check_in_context([&] { return driver().free_pooled(address, stream); }, "cuMemFreeAsync");
+}
+
+GPUCONTAINERS_DETAIL_COLD inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
+  const beside_capture guard;
+  check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
+}
+
+inline std::size_t reserved_bytes(native_pool pool) {
+  const beside_capture guard;
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
+        "cudaMemPoolGetAttribute");
+  return bytes;
+}
+
+}  // namespace gpucontainers::detail::backend
