@@ -2,10 +2,7 @@
 #pragma once
 
 #include <gpucontainers/container/detail/thrust/vectors.hpp>
-
-#if THRUST_VERSION >= 300100
-#include <cuda/__utility/no_init.h>
-#endif
+#include <gpucontainers/runtime/detail/utility.hpp>
 
 namespace gpucontainers {
 namespace detail {
@@ -18,10 +15,8 @@ enum class tag_key {};
 /// The type of `no_init`. Thrust's and libcu++'s tags of that name convert to it.
 struct no_init_t {
   constexpr explicit no_init_t(detail::tag_key /*key*/) noexcept {}
-#if THRUST_VERSION >= 300100
-  constexpr no_init_t(const thrust::no_init_t& /*tag*/) noexcept {}
-  constexpr no_init_t(cuda::no_init_t /*tag*/) noexcept {}
-#endif
+  template <class Tag, detail::require<detail::is_foreign_no_init<Tag>> = 0>
+  constexpr no_init_t(const Tag& /*tag*/) noexcept {}
 };
 
 /// Leaves new elements unwritten. They must be trivially copyable.
@@ -30,9 +25,8 @@ inline constexpr no_init_t no_init{detail::tag_key{}};
 /// The type of `default_init`. Thrust's tag of that name converts to it.
 struct default_init_t {
   constexpr explicit default_init_t(detail::tag_key /*key*/) noexcept {}
-#if THRUST_VERSION >= 300100
-  constexpr default_init_t(const thrust::default_init_t& /*tag*/) noexcept {}
-#endif
+  template <class Tag, detail::require<detail::is_foreign_default_init<Tag>> = 0>
+  constexpr default_init_t(const Tag& /*tag*/) noexcept {}
 };
 
 /// Runs the default constructor of new elements, and leaves them unwritten if it is trivial.

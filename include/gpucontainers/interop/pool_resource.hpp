@@ -13,7 +13,10 @@ namespace gpucontainers {
 /// A copyable handle to a pool, with the members of both generations of the interface. They wait
 /// and throw as the pool's do.
 template <memory_space Space>
-class pool_resource {
+class pool_resource
+    : public std::conditional_t<
+          Space == memory_space::device, detail::with_default_queries<detail::device_accessible>,
+          detail::with_default_queries<detail::device_accessible, detail::host_accessible>> {
   static_assert(Space != memory_space::pageable, "gpucontainers: pageable memory has no pool");
   static constexpr bool is_device = Space == memory_space::device;
   static constexpr std::size_t usual_alignment = detail::backend::allocation_alignment;
@@ -108,13 +111,6 @@ class pool_resource {
             detail::require<std::is_same_v<Property, detail::device_accessible> ||
                             (std::is_same_v<Property, detail::host_accessible> && !is_device)> = 0>
   friend constexpr void get_property(const pool_resource& /*self*/, Property /*tag*/) noexcept {}
-
-#if GPUCONTAINERS_DETAIL_HAS_PROPERTIES && THRUST_VERSION >= 300200
-  /// Lets `cuda::make_buffer` deduce the properties.
-  using default_queries = std::conditional_t<
-      is_device, cuda::mr::properties_list<detail::device_accessible>,
-      cuda::mr::properties_list<detail::device_accessible, detail::host_accessible>>;
-#endif
 
  private:
   pool_type* pool_;

@@ -30,20 +30,3 @@ GPUCONTAINERS_HOST_DEVICE constexpr device_ptr<T> device_pointer_cast(
 using thrust::raw_pointer_cast;
 
 }  // namespace gpucontainers
-
-THRUST_NAMESPACE_BEGIN
-
-template <class T>
-struct iterator_system<gpucontainers::device_ptr<T>> {
-  using type = gpucontainers::detail::pooled_system;
-};
-
-/// Keeps `thrust::device_pointer_cast(v.data())` compiling: Thrust's overloads deduce their
-/// argument, so a conversion cannot reach them. Never throws or waits.
-template <template <class> class Pointer, class T, class Reference>
-GPUCONTAINERS_HOST_DEVICE device_ptr<T> device_pointer_cast(
-    const gpucontainers::detail::fancy_pointer<Pointer, T, Reference>& address) noexcept {
-  return device_ptr<T>(address.get());
-}
-
-THRUST_NAMESPACE_END

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/detail/element_access.hpp>
+#include <gpucontainers/memory/detail/thrust/pointers.hpp>
 #include <gpucontainers/memory/proxy_operators.hpp>
 
 #include <thrust/device_reference.h>
@@ -241,14 +242,3 @@ class device_reference {
 };
 
 }  // namespace gpucontainers
-
-THRUST_NAMESPACE_BEGIN
-
-/// Without this, `thrust::swap(a, b)` would take the generic route and lose one of the elements.
-template <class T>
-GPUCONTAINERS_HOST_DEVICE void swap(gpucontainers::device_reference<T> a,
-                                    gpucontainers::device_reference<T> b) {
-  a.swap(b);
-}
-
-THRUST_NAMESPACE_END

@@ -18,12 +18,3 @@ class universal_ptr
 };
 
 }  // namespace gpucontainers
-
-THRUST_NAMESPACE_BEGIN
-
-template <class T>
-struct iterator_system<gpucontainers::universal_ptr<T>> {
-  using type = gpucontainers::detail::pooled_system;
-};
-
-THRUST_NAMESPACE_END

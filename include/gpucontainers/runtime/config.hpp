@@ -1,20 +1,7 @@
 // The back end in use and what the current compiler can do.
 #pragma once
 
-// nvcc hands a .cpp file to the host compiler with __NVCC__ defined, which CCCL would take for a
-// CUDA compiler. It decides that once, here: so every header includes ours ahead of CCCL's.
-#if defined(__NVCC__) && !defined(__CUDACC__)
-#pragma push_macro("__NVCC__")
-#undef __NVCC__
-#include <thrust/detail/config.h>
-#pragma pop_macro("__NVCC__")
-#else
-#include <thrust/detail/config.h>
-#endif
-
-#if THRUST_VERSION < 200800
-#error "gpucontainers needs CCCL 2.8 or later"
-#endif
+#include <gpucontainers/runtime/detail/thrust/version.hpp>
 
 /// 1 on the CUDA back end, 0 on the host back end. Follows `THRUST_DEVICE_SYSTEM`.
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA

@@ -19,9 +19,8 @@ template <class T, class A, memory_space PlainSpace>
 void accept_own(const basic_vector<T, A, PlainSpace>*);
 template <class T, class A>
 void accept_foreign(const std::vector<T, A>*);
-// Thrust's universal vectors are aliases of this base.
 template <class T, class A>
-void accept_foreign(const thrust::detail::vector_base<T, A>*);
+void accept_foreign(const thrust_vector<T, A>*);
 
 template <class V>
 using own_vector = decltype(detail::accept_own(std::declval<const V*>()));

@@ -1,30 +1,14 @@
 // Reading a memory resource of either generation: before CCCL 3.1, and from it on.
 #pragma once
 
+#include <gpucontainers/interop/detail/thrust/properties.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
 #include <cstddef>
 #include <type_traits>
 
-// Before CCCL 3.1 the property tags exist only behind this macro.
-#if GPUCONTAINERS_CUDA_BACKEND && \
-    (THRUST_VERSION >= 300100 || defined(LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE))
-#include <cuda/memory_resource>
-#define GPUCONTAINERS_DETAIL_HAS_PROPERTIES 1
-#else
-#define GPUCONTAINERS_DETAIL_HAS_PROPERTIES 0
-#endif
-
 namespace gpucontainers::detail {
-
-#if GPUCONTAINERS_DETAIL_HAS_PROPERTIES
-using cuda::mr::device_accessible;
-using cuda::mr::host_accessible;
-#else
-struct device_accessible {};
-struct host_accessible {};
-#endif
 
 template <class Resource, class Property>
 using property_call = decltype(get_property(std::declval<const Resource&>(), Property{}));

@@ -1,10 +1,9 @@
 // The random-access iterator behind every adaptor.
 #pragma once
 
+#include <gpucontainers/iterator/detail/thrust/iterators.hpp>
 #include <gpucontainers/runtime/config.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
-
-#include <thrust/iterator/iterator_traits.h>
 
 #include <cstddef>
 #include <iterator>
@@ -118,11 +117,3 @@ class indexed_iterator {
 };
 
 }  // namespace gpucontainers::detail
-
-THRUST_NAMESPACE_BEGIN
-
-template <class Source>
-struct iterator_system<gpucontainers::detail::indexed_iterator<Source>>
-    : iterator_system<typename Source::base_iterator> {};
-
-THRUST_NAMESPACE_END

@@ -42,7 +42,7 @@ template <class It>
 inline constexpr bool is_generated = std::is_same_v<system_of<It>, thrust::any_system_tag>;
 
 /// Whether the elements lie side by side, and in which direction the iterator walks them.
-template <class It>
+template <class It, class = void>
 struct layout_of {
   static constexpr bool is_contiguous = thrust::is_contiguous_iterator_v<It>;
   static constexpr bool is_reversed = false;
@@ -70,18 +70,8 @@ struct reversed_layout {
   }
 };
 
-template <class Base>
-struct layout_of<std::reverse_iterator<Base>> : reversed_layout<Base> {};
-template <class Base>
-struct layout_of<cuda::std::reverse_iterator<Base>> : reversed_layout<Base> {};
-#if THRUST_VERSION < 300200
-template <class Base>
-struct layout_of<thrust::reverse_iterator<Base>> : reversed_layout<Base> {};
-#endif
-#if GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR
-template <class Base>
-struct layout_of<reversed<Base>> : reversed_layout<Base> {};
-#endif
+template <class It>
+struct layout_of<It, std::void_t<reversed_base<It>>> : reversed_layout<reversed_base<It>> {};
 
 /// Moving plain bytes is copying them.
 template <class Base>

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/arrow.hpp>
+#include <gpucontainers/iterator/detail/thrust/iterators.hpp>
 #include <gpucontainers/memory/device_ptr.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/memory/universal_ptr.hpp>
-
-#include <thrust/iterator/reverse_iterator.h>
-#include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <iterator>
 #include <type_traits>
@@ -19,11 +17,6 @@ template <class T, memory_space Space>
 using space_pointer =
     std::conditional_t<Space == memory_space::device, device_ptr<T>,
                        std::conditional_t<Space == memory_space::managed, universal_ptr<T>, T*>>;
-
-/// Whether Thrust runs algorithms over that space on the device when it is given no policy.
-template <memory_space Space>
-inline constexpr bool runs_on_device =
-    Space == memory_space::device || Space == memory_space::managed;
 
 /// Pageable memory never has work queued on it, so its iterators stay the size of a pointer.
 template <memory_space Space>
@@ -125,28 +118,3 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 };
 
 }  // namespace gpucontainers::detail
-
-THRUST_NAMESPACE_BEGIN
-
-template <class T, gpucontainers::memory_space Space>
-struct iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {
-  using type = std::conditional_t<gpucontainers::detail::runs_on_device<Space>,
-                                  gpucontainers::detail::pooled_system, host_system_tag>;
-};
-
-// Until CCCL 3.2 a transform iterator takes its system from the category, which loses the pool.
-#if THRUST_VERSION < 300200
-template <class Function, class Base, class Reference, class Value>
-class transform_iterator;
-
-template <class Function, class T, gpucontainers::memory_space Space, class Reference, class Value>
-struct iterator_system<transform_iterator<
-    Function, gpucontainers::detail::vector_iterator<T, Space>, Reference, Value>>
-    : iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {};
-#endif
-
-template <class T, gpucontainers::memory_space Space>
-struct proclaim_contiguous_iterator<gpucontainers::detail::vector_iterator<T, Space>> : true_type {
-};
-
-THRUST_NAMESPACE_END

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/detail/address_arithmetic.hpp>
-#include <gpucontainers/memory/detail/thrust/system.hpp>
+#include <gpucontainers/memory/detail/thrust/pointers.hpp>
 
 #include <thrust/device_ptr.h>
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #if !GPUCONTAINERS_CUDA_BACKEND
+#include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #endif

@@ -24,3 +24,28 @@ class vector_base;
 THRUST_NAMESPACE_END
 
 #endif
+
+#if THRUST_VERSION >= 300100
+#include <cuda/__utility/no_init.h>
+#endif
+
+namespace gpucontainers::detail {
+
+/// Thrust's universal vectors are aliases of this base.
+template <class T, class A>
+using thrust_vector = thrust::detail::vector_base<T, A>;
+
+template <class Tag>
+inline constexpr bool is_foreign_no_init = false;
+template <class Tag>
+inline constexpr bool is_foreign_default_init = false;
+#if THRUST_VERSION >= 300100
+template <>
+inline constexpr bool is_foreign_no_init<thrust::no_init_t> = true;
+template <>
+inline constexpr bool is_foreign_no_init<cuda::no_init_t> = true;
+template <>
+inline constexpr bool is_foreign_default_init<thrust::default_init_t> = true;
+#endif
+
+}  // namespace gpucontainers::detail

@@ -6,6 +6,8 @@
 #include <thrust/iterator/reverse_iterator.h>
 
 #include <cstddef>
+#include <cuda/std/iterator>
+#include <iterator>
 
 // Until CCCL 3.2, Thrust's reverse iterator is in a namespace that is named after the compiler's
 // GPU architectures. A function that took one could not be called from a `.cpp` file.
@@ -62,8 +64,6 @@ GPUCONTAINERS_HOST_DEVICE auto make_reverse_iterator(
 
 THRUST_NAMESPACE_END
 
-#define GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR 1
-
 #else
 
 namespace gpucontainers::detail {
@@ -73,6 +73,25 @@ using reversed = thrust::reverse_iterator<It>;
 
 }  // namespace gpucontainers::detail
 
-#define GPUCONTAINERS_DETAIL_OWN_REVERSE_ITERATOR 0
-
 #endif
+
+namespace gpucontainers::detail {
+
+template <class Base>
+Base base_of_reversed(const std::reverse_iterator<Base>*);
+template <class Base>
+Base base_of_reversed(const cuda::std::reverse_iterator<Base>*);
+#if THRUST_VERSION < 300200
+template <class Base>
+Base base_of_reversed(const thrust::reverse_iterator<Base>*);
+#endif
+
+/// What a reverse iterator walks back over. A class derived from one may read anything.
+template <class It, class Base = decltype(detail::base_of_reversed(std::declval<const It*>()))>
+using reversed_base = std::enable_if_t<std::is_same_v<It, std::reverse_iterator<Base>> ||
+                                           std::is_same_v<It, cuda::std::reverse_iterator<Base>> ||
+                                           std::is_same_v<It, thrust::reverse_iterator<Base>> ||
+                                           std::is_same_v<It, reversed<Base>>,
+                                       Base>;
+
+}  // namespace gpucontainers::detail

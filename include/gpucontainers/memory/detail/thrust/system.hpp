@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/runtime/detail/thrust/policy_base.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 #include <thrust/device_ptr.h>

@@ -3,8 +3,6 @@
 
 #include <gpucontainers/runtime/detail/cuda/call.hpp>
 
-#include <thrust/system/cuda/execution_policy.h>
-
 #include <cstdio>
 
 namespace gpucontainers::detail::backend {
@@ -25,16 +23,6 @@ GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
 inline native_stream legacy_stream() noexcept { return cudaStreamLegacy; }
 inline native_stream per_thread_stream() noexcept { return cudaStreamPerThread; }
 inline bool is_per_thread(native_stream stream) noexcept { return stream == cudaStreamPerThread; }
-
-/// The base of a policy that runs on the device. `thrust::device_execution_policy` would do, but
-/// its header brings in every algorithm of the host system.
-template <class Derived>
-using policy_base = thrust::cuda::execution_policy<Derived>;
-
-template <class Policy>
-native_stream stream_of_policy(policy_base<Policy>& policy) {
-  return thrust::cuda_cub::stream(policy);
-}
 
 inline native_stream create_stream(bool non_blocking) {
   native_stream stream = nullptr;

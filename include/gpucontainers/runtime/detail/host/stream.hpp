@@ -5,8 +5,6 @@
 #include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
-#include <thrust/execution_policy.h>
-
 #include <chrono>
 #include <cstdint>
 
@@ -52,14 +50,6 @@ GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { retur
 inline native_stream legacy_stream() noexcept { return nullptr; }
 inline native_stream per_thread_stream() noexcept { return nullptr; }
 inline bool is_per_thread(native_stream /*stream*/) noexcept { return false; }
-
-template <class Derived>
-using policy_base = thrust::device_execution_policy<Derived>;
-
-template <class Policy>
-native_stream stream_of_policy(thrust::execution_policy<Policy>& /*policy*/) {
-  return default_stream();
-}
 
 /// A stream is only an identity here.
 inline native_stream create_stream(bool /*non_blocking*/) {
