@@ -69,8 +69,13 @@ void transpose_apart(const queue& on, const From& from, const To& to) {
                 runs_on_device<iterator_space<typename To::iterator>> &&
                 std::is_convertible_v<From, matrix_view<const T>> &&
                 std::is_convertible_v<To, matrix_view<T>>) {
-    run_call_with(
-        on, [&] { launch_transpose<T>(on, from, to); }, from.begin(), to.begin());
+    run_call(
+        on,
+        [&] {
+          check_reach_of(from.begin(), to.begin());
+          launch_transpose<T>(on, from, to);
+        },
+        from.begin(), to.begin());
   } else {
     copy_range<Build>(on, to.size(), from.transposed().begin(), to.begin());
   }
@@ -106,8 +111,12 @@ void transpose_in_place(const queue& on, const View& square) {
       copy_range<Build>(on, square.size(), turned.begin(), square.begin());
     });
   } else {
-    run_call_with(
-        on, [&] { for_each_index(on, square.size(), swap_across_diagonal<View>{square}); },
+    run_call(
+        on,
+        [&] {
+          check_reach_of(square.begin());
+          for_each_index(on, square.size(), swap_across_diagonal<View>{square});
+        },
         square.begin());
   }
 }

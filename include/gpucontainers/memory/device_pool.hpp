@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/detail/alignment.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
 #include <atomic>

@@ -50,7 +50,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
         (!is_read_in_place<From> || (iterator_space<From> != memory_space::pageable &&
                                      iterator_space<To> != memory_space::pageable))));
   if constexpr (is_grid_copy) {
-    run_copy_with(
+    run_call(
         on, [&] { copy_cells<Build>(on, count, from, to); }, to, from);
   } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
@@ -58,7 +58,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
       if constexpr (!is_stream_copy) check_reach(target);
       write_on_device<Build>(on, target, from, count, assigning_writer<T>{});
     };
-    run_copy_with(on, work, to);
+    run_call(on, work, to);
   } else if constexpr (is_written_on_host<To>) {
     await_operands(on, to);
     assign_on_host(from, count, to);
@@ -76,6 +76,7 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
     // With a stream the GPU fills host-accessible memory too, so that the call can be queued.
     if (on.is_ordered || iterator_space<To> == memory_space::device) {
       const auto work = [&] {
+        check_reach_of(to);
         if constexpr (is_grid_iterator<To>) {
           fill_cells<Build>(on, count, for_kernel(to), value);
         } else {
@@ -84,7 +85,7 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
           fill_values<Build>(on, first.kernel_address(), value, count);
         }
       };
-      return run_call_with(on, work, to);
+      return run_call(on, work, to);
     }
   }
   if constexpr (is_written_on_host<To>) {
@@ -92,9 +93,10 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
     std::fill_n(to, count, value);
   } else if constexpr (!takes_bytes) {
     const auto assign_each = [&](const T* image) {
+      check_reach_of(to);
       launch_transform(on, count, always<T>{image}, for_kernel(to));
     };
-    run_call_with(
+    run_call(
         on, [&] { with_device_image(on, std::addressof(value), 1, assign_each); }, to);
   }
 }

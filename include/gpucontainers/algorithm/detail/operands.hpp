@@ -71,19 +71,4 @@ void await_operands(const queue& on, const Its&... ranges) {
   (await_origins(ranges), ...);
 }
 
-/// Runs copies as one call, ordered both ways with the containers under `ranges`.
-template <class Work, class... Its>
-void run_copy_with(const queue& on, const Work& work, const Its&... ranges) {
-  run_call(on, [&] { run_ordered_with(on, work, ranges...); });
-}
-
-/// The same for kernels and fills, which unlike copies cannot cross to another GPU unasked.
-template <class Work, class... Its>
-void run_call_with(const queue& on, const Work& work, const Its&... ranges) {
-  run_call(on, [&] {
-    check_reach_of(ranges...);
-    run_ordered_with(on, work, ranges...);
-  });
-}
-
 }  // namespace gpucontainers::detail

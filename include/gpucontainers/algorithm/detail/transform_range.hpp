@@ -129,6 +129,7 @@ void transform_range(const queue& on, std::size_t count, Op op, To to, From... f
           from...);
     };
     const auto work = [&] {
+      check_reach_of(to, from...);
       if constexpr (is_kernel_readable<To>) {
         write(for_kernel(to));
       } else {
@@ -139,7 +140,7 @@ void transform_range(const queue& on, std::size_t count, Op op, To to, From... f
         assign_on_host(vector_iterator<T, memory_space::device>(results.get(), on), count, to);
       }
     };
-    run_call_with(on, work, to, from...);
+    run_call(on, work, to, from...);
   }
 }
 

@@ -20,7 +20,7 @@ void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::
   if constexpr (iterator_space<It> == memory_space::pageable) {
     upload(on, to, address, bytes, source_life::whole_call);
   } else {
-    run_ordered_with(
+    run_call<call_kind::step>(
         on, [&] { backend::copy(to, address, bytes, on.handle); }, from);
   }
 }
@@ -89,7 +89,7 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
     copy_byte_run(on, to, from, count);
   } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
                        std::is_same_v<value_type_of<It>, T>) {
-    run_ordered_with(
+    run_call<call_kind::step>(
         on, [&] { pack_cells<memory_space::device>(on, to, from, count); }, from);
   } else if constexpr (is_gathered<Build, It, Writer>()) {
     gather(on, to, from, count, write);

@@ -4,7 +4,7 @@
 #include <gpucontainers/memory/allocator_traits.hpp>
 #include <gpucontainers/memory/block_deleter.hpp>
 #include <gpucontainers/memory/detail/fancy_pointer.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/detail/stream_share.hpp>
 
 #include <algorithm>

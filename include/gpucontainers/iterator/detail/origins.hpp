@@ -128,13 +128,6 @@ bool may_read(const It& at, const void* begin, const void* end) {
   return overlaps;
 }
 
-/// Queues `work` on `on`, ordered both ways with the containers under `ranges`.
-template <class Work, class... Its>
-void run_ordered_with(const queue& on, Work&& work, const Its&... ranges) {
-  run_between(on, std::forward<Work>(work),
-              [&](const auto& visit) { (for_each_queue(ranges, visit), ...); });
-}
-
 /// Throws unless a kernel on the current device can use all that is under `ranges`.
 template <class... Its>
 void check_reach_of(const Its&... ranges) {

@@ -77,14 +77,6 @@ void store_element(const queue& on, T* to, From& value) {
   }
 }
 
-/// Runs a call on one queue that also touches an element of another.
-template <class Work>
-void run_across(const queue& on, const queue& other, Work&& work) {
-  run_call(on, [&] {
-    run_between(on, std::forward<Work>(work), [&](const auto& visit) { visit(other); });
-  });
-}
-
 /// Assigns one device element to another without a trip through the host.
 template <class T>
 void copy_element(const queue& on, T* to, const queue& from_queue, const T* from) {
@@ -94,14 +86,15 @@ void copy_element(const queue& on, T* to, const queue& from_queue, const T* from
   if constexpr (backend::device_is_host) {
     *to = *from;
   } else if (to != from) {
-    run_across(on, from_queue, [&] {
+    const auto work = [&] {
       if constexpr (is_bytewise<T>) {
         backend::copy(to, from, sizeof(T), on.handle);
       } else {
         check_reach(from);
         for_each_index(on, 1, assign_element<T, const T>{to, from});
       }
-    });
+    };
+    run_call(on, work, from_queue);
   }
 }
 
@@ -124,7 +117,7 @@ void swap_elements(const queue& on, T* a, const queue& b_queue, T* b) {
     using std::swap;
     swap(*a, *b);
   } else if (a != b) {
-    run_across(on, b_queue, [&] {
+    const auto work = [&] {
       if constexpr (is_bytewise<T>) {
         const device_scratch<T> spare(on, 1);
         backend::copy(spare.get(), a, sizeof(T), on.handle);
@@ -134,7 +127,8 @@ void swap_elements(const queue& on, T* a, const queue& b_queue, T* b) {
         check_reach(b);
         for_each_index(on, 1, swap_element<T>{a, b});
       }
-    });
+    };
+    run_call(on, work, b_queue);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/device_pool.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
 
 #include <algorithm>

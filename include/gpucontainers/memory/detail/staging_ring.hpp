@@ -1,7 +1,7 @@
 // The pinned blocks that pageable memory passes through.
 #pragma once
 
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
 
 #include <atomic>

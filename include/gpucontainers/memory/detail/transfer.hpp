@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/staging.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // Running a loop body on the device.
 #pragma once
 
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/runtime/detail/call.hpp>
 
 #include <cstddef>
 #include <memory>

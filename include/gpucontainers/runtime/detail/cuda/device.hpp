@@ -1,7 +1,7 @@
 // CUDA back end: devices.
 #pragma once
 
-#include <gpucontainers/runtime/detail/cuda/call.hpp>
+#include <gpucontainers/runtime/detail/cuda/driver.hpp>
 #include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 

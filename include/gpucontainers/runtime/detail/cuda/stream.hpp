@@ -1,7 +1,7 @@
 // CUDA back end: streams and events.
 #pragma once
 
-#include <gpucontainers/runtime/detail/cuda/call.hpp>
+#include <gpucontainers/runtime/detail/cuda/driver.hpp>
 
 #include <cstdio>
 
