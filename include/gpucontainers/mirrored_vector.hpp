@@ -98,6 +98,11 @@ class mirrored_vector {
   mirrored_vector(stream_ref stream, const mirrored_vector& other)
       : core_(other.copy_of_core(detail::queue::ordered_on(stream))) {}
 
+  /// Takes both sides and orders their old stream before `stream`. Throws as `set_stream` does, and
+  /// then `other` keeps them. Never waits.
+  mirrored_vector(stream_ref stream, mirrored_vector&& other)
+      : mirrored_vector((other.set_stream(stream), std::move(other))) {}
+
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(mirrored_vector, T, DeviceA);
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
   GPUCONTAINERS_DETAIL_NO_STREAM(void push_back, T);

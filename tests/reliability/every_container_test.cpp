@@ -132,3 +132,17 @@ TEST_CASE_TEMPLATE("construction inherits the mode, assignment keeps it, swap ex
   CHECK_FALSE(ordered.is_stream_ordered());
   CHECK(C(std::move(blocking)).stream() == stream.get());
 }
+
+TEST_CASE_TEMPLATE("a constructor given a stream and an rvalue moves", C, EVERY_CONTAINER) {
+  const gc::stream first(gc::non_blocking);
+  const gc::stream second(gc::non_blocking);
+  auto source = filled<C>(0, first);
+  const int* const address = test::address_of(source);
+  write_late(source, 1);
+  C moved(second, std::move(source));
+  CHECK(test::is_still_held(first));
+  CHECK(source.empty());  // NOLINT(bugprone-use-after-move)
+  CHECK(moved.stream() == second.get());
+  CHECK(test::address_of(moved) == address);
+  CHECK(starts_with(moved, 1));
+}

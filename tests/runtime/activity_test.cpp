@@ -35,3 +35,13 @@ TEST_CASE("queued work counts no wait, and another thread's work counts nothing"
   CHECK(queued.waits == (gc::device_pool::current().is_pooled() ? 0 : 1));
   CHECK(activity_of([&] { std::thread([&] { v[0] += 1; }).join(); }).element_reads == 0);
 }
+
+TEST_CASE_TEMPLATE("a blocking free waits for the device once", V, gc::device_vector<int>,
+                   gc::device_vector<int, gc::device_malloc_allocator<int>>,
+                   gc::device_vector<int, gc::virtual_allocator<int>>, gc::pinned_vector<int>,
+                   gc::universal_vector<int>) {
+  V v(10);
+  const gc::activity before = gc::thread_activity();
+  v = V();
+  CHECK((gc::thread_activity() - before).waits == 1);
+}

@@ -126,10 +126,11 @@ def stream_to_read_on(space, queue):
 def vector_parts(vector):
     """The first element, the size, the capacity, the queue and the stream to read on."""
     core = field(vector, "core_")
-    block = field(core, "block_")
-    queue = field(core, "storage_")["queue_"]
+    owned = field(core, "owned")
+    block = owned["block_"]
+    queue = owned["binding_"]["queue_"]
     stream = stream_to_read_on(core.type.strip_typedefs().template_argument(1), queue)
-    return block["address"], int(field(core, "size_")), int(block["capacity"]), queue, stream
+    return block["address"], int(owned["size_"]), int(block["capacity"]), queue, stream
 
 
 def mode_of(queue):

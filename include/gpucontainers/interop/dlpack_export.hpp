@@ -16,7 +16,7 @@ namespace detail {
 
 /// A tensor with all that it points to. `Kept` is a container, or a shared owner.
 template <class Managed, class Kept>
-struct exported_tensor final : deferred_free {
+struct exported_tensor final : owned_call {
   /// A consumer calls this with its own work still queued, on streams that nobody can name.
   static void finish(Managed* tensor) noexcept {
     auto* const self = static_cast<exported_tensor*>(tensor->manager_ctx);
@@ -26,7 +26,7 @@ struct exported_tensor final : deferred_free {
       const device_guard guard(self->device);
       is_unused = try_wait_for_device();
     });
-    is_unused ? delete self : make_due(static_cast<deferred_free*>(self));
+    is_unused ? delete self : make_due(static_cast<owned_call*>(self));
   }
 
   template <class Grid>

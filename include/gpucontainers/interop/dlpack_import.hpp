@@ -45,21 +45,20 @@ basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const 
 }
 
 template <class Managed>
-struct held_tensor final : deferred_free {
+struct held_tensor final : owned_call {
   stream_share stream;
   unique_dlpack<Managed> tensor;
 };
 
 struct release_after_work {
-  void operator()(deferred_free* held) const noexcept {
+  void operator()(owned_call* held) const noexcept {
     const auto wait = [&] {
       const device_guard guard(on->device);
       if (backend::is_capturing(on->handle)) {
-        return backend::call_when_graph_ends(on->handle, deferred_free::make_due,
-                                             std::exchange(held, nullptr));
+        return make_due_after_graph(on->handle, std::exchange(held, nullptr));
       }
       if (on->is_ordered) return on->wait();
-      if (!try_wait_for_device()) deferred_free::make_due(std::exchange(held, nullptr));
+      if (!try_wait_for_device()) make_due(std::exchange(held, nullptr));
     };
     if (!on || backend::is_exiting() || quietly(wait)) delete held;
   }
@@ -93,7 +92,7 @@ class imported_tensor {
 
  private:
   View view_;
-  std::unique_ptr<detail::deferred_free, detail::release_after_work> held_;
+  std::unique_ptr<detail::owned_call, detail::release_after_work> held_;
 };
 
 namespace detail {

@@ -2,31 +2,17 @@
 #pragma once
 
 #include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/owned_call.hpp>
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace gpucontainers {
 namespace detail {
 
-template <class T>
-struct any_deleter {
-  virtual ~any_deleter() = default;
-  virtual void destroy(T* block) = 0;
-};
-
-template <class T, class Deleter>
-std::unique_ptr<any_deleter<T>> erase_deleter(Deleter deleter) {
-  struct holder final : any_deleter<T> {
-    explicit holder(Deleter&& given) : held(std::move(given)) {}
-    void destroy(T* block) override { held(block); }
-    Deleter held;
-  };
-  return std::make_unique<holder>(std::move(deleter));
-}
-
-template <class A, memory_space Space>
-class block_owner;
+template <class A, memory_space Space, class Elements>
+class buffer;
 
 }  // namespace detail
 
@@ -39,16 +25,16 @@ class block_deleter {
 
   /// Throws `std::bad_alloc`. Never waits.
   template <class Deleter, class = decltype(std::declval<Deleter&>()(std::declval<T*>()))>
-  explicit block_deleter(Deleter deleter) : held_(detail::erase_deleter<T>(std::move(deleter))) {}
+  explicit block_deleter(Deleter deleter) : held_(detail::own_deleter<T>(std::move(deleter))) {}
 
   /// Waits and throws as the deleter does.
-  void operator()(T* block) const { held_->destroy(block); }
+  void operator()(T* block) const { held_->run(const_cast<std::remove_cv_t<T>*>(block)); }
 
  private:
-  template <class, memory_space>
-  friend class detail::block_owner;
+  template <class, memory_space, class>
+  friend class detail::buffer;
 
-  std::unique_ptr<detail::any_deleter<T>> held_;
+  std::unique_ptr<detail::owned_call> held_;
 };
 
 /// What a vector's `release()` returns. The host must not dereference a device block.

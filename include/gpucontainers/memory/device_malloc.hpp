@@ -91,4 +91,10 @@ class device_malloc_allocator
   }
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool waits_in_deallocate<device_malloc_allocator<T>> = true;
+
+}  // namespace detail
 }  // namespace gpucontainers

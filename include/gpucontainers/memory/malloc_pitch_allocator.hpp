@@ -38,4 +38,10 @@ class malloc_pitch_allocator : public device_malloc_allocator<T> {
   }
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool waits_in_deallocate<malloc_pitch_allocator<T>> = true;
+
+}  // namespace detail
 }  // namespace gpucontainers

@@ -16,4 +16,10 @@ class managed_allocator : public detail::block_allocator<T, memory_space::manage
   constexpr managed_allocator(const managed_allocator<U>& /*other*/) noexcept {}
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool waits_in_deallocate<managed_allocator<T>> = true;
+
+}  // namespace detail
 }  // namespace gpucontainers

@@ -38,4 +38,10 @@ class pinned_allocator
   constexpr pinned_allocator(const pinned_allocator<U, Flags>& /*other*/) noexcept {}
 };
 
+namespace detail {
+
+template <class T, pinned_flags Flags>
+inline constexpr bool waits_in_deallocate<pinned_allocator<T, Flags>> = true;
+
+}  // namespace detail
 }  // namespace gpucontainers

@@ -150,4 +150,10 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
   std::size_t reserved_bytes_ = 0;
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool waits_in_deallocate<virtual_allocator<T>> = true;
+
+}  // namespace detail
 }  // namespace gpucontainers

@@ -61,6 +61,10 @@ class basic_grid {
   /// A copy on another stream. Ordered. Growth errors.
   basic_grid(stream_ref stream, const basic_grid& other)
       : cells_(stream, other.cells_), shape_(other.shape_) {}
+  /// Takes the cells and orders their old stream before `stream`. Throws as `set_stream` does, and
+  /// then `other` keeps them. Never waits.
+  basic_grid(stream_ref stream, basic_grid&& other)
+      : cells_(stream, std::move(other.cells_)), shape_(std::exchange(other.shape_, no_cells)) {}
   /// Leaves `other` empty. Never throws or waits.
   basic_grid(basic_grid&& other) noexcept
       : cells_(std::move(other.cells_)), shape_(std::exchange(other.shape_, no_cells)) {}
@@ -192,7 +196,7 @@ class basic_grid {
                   raw_address(cells_.data()) + cells_.size())) {
       return copy_on<Build>({}, cells, *this);
     }
-    cells_.core_.check_replaceable();
+    cells_.core_.owned.check_replaceable();
     const device_guard guard(queue_of(cells_.begin()).device);
     *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
   }
@@ -201,7 +205,7 @@ class basic_grid {
   template <class Build, class Source>
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
-    cells_.core_.check_replaceable();
+    cells_.core_.owned.check_replaceable();
     const device_guard guard(queue_of(cells_.begin()).device);
     basic_grid fresh(queue_of(cells_.begin()), get_allocator(), sizes, source);
     box from = shape_;

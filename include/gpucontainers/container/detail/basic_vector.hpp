@@ -125,7 +125,7 @@ class basic_vector {
   /// Empty. Asks CUDA only whether the stream is being captured, and never throws.
   explicit basic_vector(stream_ref stream, const A& allocator = A()) noexcept
       : core_(queue::ordered_on(stream), allocator) {
-    core_.note_capture();
+    core_.owned.note_capture();
   }
   /// `count` value-initialised elements. Ordered. Growth errors.
   template <class Build = this_build>
@@ -182,11 +182,12 @@ class basic_vector {
   basic_vector(const basic_vector& other) : basic_vector(other, other.allocator_for_copy()) {}
   /// Ordered. Growth errors.
   basic_vector(const basic_vector& other, const A& allocator)
-      : basic_vector(other.core_.on(), allocator, other.size(), other.as_source()) {}
+      : basic_vector(other.core_.owned.on(), allocator, other.size(), other.as_source()) {}
   /// Leaves `other` empty. Never throws or waits.
   basic_vector(basic_vector&& other) noexcept = default;
   /// Leaves `other` empty. If the allocators differ it moves each element: ordered, growth errors.
-  basic_vector(basic_vector&& other, const A& allocator) : core_(other.core_.on(), allocator) {
+  basic_vector(basic_vector&& other, const A& allocator)
+      : core_(other.core_.owned.on(), allocator) {
     core_.move_keeping_allocator(other.core_);
   }
   /// Ordered. Never throws.
@@ -237,23 +238,23 @@ class basic_vector {
   }
 
   /// Never throws or waits.
-  [[nodiscard]] A get_allocator() const noexcept { return core_.allocator(); }
+  [[nodiscard]] A get_allocator() const noexcept { return core_.owned.allocator(); }
 
   // Streams.
 
   /// The default stream for a blocking vector. Never throws or waits.
-  [[nodiscard]] stream_ref stream() const noexcept { return core_.on().stream(); }
+  [[nodiscard]] stream_ref stream() const noexcept { return core_.owned.on().stream(); }
   /// Whether a stream was named. Never throws or waits.
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return core_.on().is_ordered; }
+  [[nodiscard]] bool is_stream_ordered() const noexcept { return core_.owned.on().is_ordered; }
   /// Orders the old stream before `stream`, and invalidates iterators, references and views. Throws
   /// `std::invalid_argument` if device elements are on another GPU, and `cuda_error`. Never waits.
-  void set_stream(stream_ref stream) { core_.set_queue(queue::ordered_on(stream)); }
+  void set_stream(stream_ref stream) { core_.owned.set_queue(queue::ordered_on(stream)); }
   /// Waits for the stream and gives it up. Invalidates as `set_stream` does. Throws `cuda_error`.
-  void set_blocking() { core_.set_queue(queue{}); }
+  void set_blocking() { core_.owned.set_queue(queue{}); }
   /// Waits for `stream()`. Throws `cuda_error`, also for a fault in the queued work.
   void synchronize() const {
     if (is_stream_ordered() || (space != memory_space::pageable && capacity() != 0)) {
-      core_.on().wait();
+      core_.owned.on().wait();
       if (space == memory_space::managed) await_managed_access();
     }
   }
@@ -298,12 +299,12 @@ class basic_vector {
   GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
     refuse_device_code<space>();
     refuse_writes_to_a_copy<space>(this);
-    return pointer(core_.memory().address);
+    return pointer(core_.owned.memory().address);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE const_pointer data() const noexcept {
     refuse_device_code<space>();
-    return const_pointer(core_.memory().address);
+    return const_pointer(core_.owned.memory().address);
   }
   /// A view that can be passed to a kernel.
   GPUCONTAINERS_HOST_DEVICE view_type view() noexcept { return {begin(), size()}; }
@@ -339,14 +340,14 @@ class basic_vector {
   /// Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept {
     refuse_device_code<space>();
-    return core_.size();
+    return core_.owned.size();
   }
   /// Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type capacity() const noexcept {
-    return core_.memory().capacity;
+    return core_.owned.memory().capacity;
   }
   /// Never throws or waits.
-  [[nodiscard]] size_type max_size() const noexcept { return core_.max_size(); }
+  [[nodiscard]] size_type max_size() const noexcept { return core_.owned.max_size(); }
   /// Grows the capacity to exactly `count`. Ordered. Growth errors.
   void reserve(size_type count) {
     if (count > capacity()) core_.set_capacity(count);
@@ -398,20 +399,20 @@ class basic_vector {
   template <class Deleter, require<std::is_invocable_v<Deleter&, T*>> = 0>
   void adopt(T* first, size_type count, Deleter deleter) {
     check_passable();
-    core_.adopt_foreign(first, count, std::move(deleter));
+    core_.owned.adopt(first, count, std::move(deleter));
   }
   /// Gives up the memory, with the deleter that frees it, and leaves the vector empty. Waits for
   /// the stream, or in a blocking vector for the device. Throws `cuda_error`.
   [[nodiscard]] unique_block<T> release() {
     check_passable();
-    return core_.give_up_block();
+    return core_.owned.release();
   }
 
   // Modifiers. Those that take a position throw `std::out_of_range` for one outside the vector.
 
   /// Keeps the capacity. Ordered. Never throws.
   void clear() noexcept {
-    quietly([this] { core_.truncate(0); });
+    quietly([this] { core_.owned.truncate(0); });
   }
   /// Ordered. Growth errors.
   void push_back(const T& value) { core_.append(1, from_value<const T>{value}); }
@@ -431,7 +432,7 @@ class basic_vector {
   /// Ordered. Throws `std::out_of_range` if the vector is empty, and `cuda_error`.
   void pop_back() {
     check_index(0, size());
-    core_.truncate(size() - 1);
+    core_.owned.truncate(size() - 1);
   }
 
   /// Ordered. Growth errors.
@@ -497,7 +498,7 @@ class basic_vector {
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {
     core_.assign_unrelated(count, source);
-    if (count == 0) core_.note_capture();
+    if (count == 0) core_.owned.note_capture();
   }
 
   static constexpr void check_passable() {
@@ -511,7 +512,7 @@ class basic_vector {
   }
 
   A allocator_for_copy() const {
-    return traits::select_on_container_copy_construction(core_.allocator());
+    return traits::select_on_container_copy_construction(core_.owned.allocator());
   }
 
   from_iterator<any_build, const_iterator> as_source() const noexcept { return {begin()}; }
@@ -522,7 +523,7 @@ class basic_vector {
 
   GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type index) const noexcept {
     refuse_device_code<space>();
-    return {core_.memory().get() + index, core_.stamped_queue()};
+    return {core_.owned.memory().get() + index, core_.owned.stamped_queue()};
   }
 
   size_type index_of(const_iterator position) const {
@@ -557,7 +558,7 @@ struct vector_access {
 
   template <class T, class A, memory_space PlainSpace>
   static void check_replaceable(const basic_vector<T, A, PlainSpace>& vector) {
-    vector.core_.check_replaceable();
+    vector.core_.owned.check_replaceable();
   }
 };
 

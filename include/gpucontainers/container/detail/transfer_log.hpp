@@ -20,10 +20,10 @@ class transfer_log {
     latest.done.record(stream);
     if (entries_.size() == most_entries) {
       // The second oldest stands in for the oldest, which at worst makes a wait longer.
-      entry& heir = entries_[1];
-      heir.first = std::min(heir.first, entries_[0].first);
-      heir.last = std::max(heir.last, entries_[0].last);
-      heir.writes_host = heir.writes_host || entries_[0].writes_host;
+      entry& second = entries_[1];
+      second.first = std::min(second.first, entries_[0].first);
+      second.last = std::max(second.last, entries_[0].last);
+      second.writes_host = second.writes_host || entries_[0].writes_host;
       entries_.erase(entries_.begin());
     }
     entries_.push_back(std::move(latest));

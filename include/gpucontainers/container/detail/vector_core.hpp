@@ -1,44 +1,89 @@
 // The one vector implementation: size, growth, insertion and erasure over any allocator.
 #pragma once
 
-#include <gpucontainers/container/detail/block_owner.hpp>
+#include <gpucontainers/container/detail/device_elements.hpp>
+#include <gpucontainers/container/detail/host_elements.hpp>
+#include <gpucontainers/memory/detail/buffer.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <new>
+#include <stdexcept>
 
 namespace gpucontainers::detail {
 
 template <class A, memory_space Space>
-class vector_core : public block_owner<A, Space> {
-  using base = block_owner<A, Space>;
-  using base::adopt, base::begin, base::elements, base::end, base::release;
-  using base::block_, base::size_, base::storage_;
-  using typename base::block;
-  using typename base::elements_type;
-  using typename base::T;
-  using typename base::traits;
+class vector_core {
+  using T = typename A::value_type;
+  using traits = std::allocator_traits<A>;
+
+  // Where the device is the host, constructors may throw, and only `host_elements` allows for that.
+  template <class U>
+  using elements_of = std::conditional_t<Space == memory_space::device &&
+                                             (!backend::device_is_host || is_bytewise<U>),
+                                         device_elements<A>, host_elements<A, Space>>;
+  // A class and not an alias, so that `T` may be incomplete until a member is used.
+  struct elements_type : elements_of<T> {
+    elements_type(A& allocator, const queue& on) noexcept : elements_of<T>(allocator, on) {}
+
+    static constexpr bool need_ending() { return needs_destroy<A>; }
+    static void end(A& allocator, const queue& on, T* first, std::size_t count) {
+      const elements_type elements(allocator, on);
+      elements.call([&] { elements.destroy(first, count); });
+    }
+  };
+
+  using buffer_type = buffer<A, Space, elements_type>;
+  using block = typename buffer_type::block;
 
  public:
-  using base::allocator, base::always_takes_on_move, base::max_size, base::on, base::truncate;
-  using base::base;
+  static constexpr bool always_takes_on_move =
+      traits::propagate_on_container_move_assignment::value || traits::is_always_equal::value;
+  static constexpr bool always_swaps =
+      traits::propagate_on_container_swap::value || traits::is_always_equal::value;
+
+  vector_core(const queue& on, const A& allocator) noexcept : owned(on, allocator) {}
+
+  /// Replaces the block with padded rows, as unwritten elements, and returns the pitch.
+  std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
+    std::size_t pitch = 0;
+    owned.reset();
+    elements().call([&] {
+      const block fresh = owned.allocate_pitched(rows, cols, pitch);
+      owned.replace(fresh, fresh.capacity);
+    });
+    return pitch;
+  }
+
+  void swap(vector_core& other) noexcept(always_swaps) {
+    if constexpr (traits::propagate_on_container_swap::value) {
+      using std::swap;
+      swap(owned.allocator(), other.owned.allocator());
+    } else if constexpr (!always_swaps) {
+      if (allocator() != other.allocator()) {
+        throw std::invalid_argument(
+            "gpucontainers: cannot swap vectors whose allocators differ and do not propagate");
+      }
+    }
+    owned.swap(other.owned);
+  }
 
   template <class Source>
   void append(std::size_t count, const Source& source) {
-    if (!has_room_for(count)) return grow(size_, count, builder(source));
+    if (!has_room_for(count)) return grow(size(), count, builder(source));
     if (count == 0) return;
     if constexpr (Space == memory_space::device && !backend::device_is_host) {
-      build_at(size_, count, builder(source));
+      build_at(size(), count, builder(source));
     } else {
       // On the host, where an append takes nanoseconds, it must be inlined.
       elements().call([&] { elements().construct(end(), count, source); });
-      size_ += count;
+      owned.set_size(size() + count);
     }
   }
 
   template <class Source>
   void insert(std::size_t index, std::size_t count, const Source& source) {
-    if (index == size_ || count == 0) return append(count, source);
+    if (index == size() || count == 0) return append(count, source);
     if (!has_room_for(count)) return grow(index, count, builder(source));
     elements().before_overwrite(from_nothing{});
     if constexpr (elements_type::can_shift) {
@@ -59,49 +104,49 @@ class vector_core : public block_owner<A, Space> {
   /// Assigns from a source that does not read this vector, or that needs a new block anyway.
   template <class Source>
   void assign_unrelated(std::size_t count, const Source& source) {
-    if (count == 0) return truncate(0);
+    if (count == 0) return owned.truncate(0);
     if (!can_hold(count)) return reallocate(count, 0, 0, count, builder(source));
     elements().before_overwrite(source);
-    if constexpr (needs_destroy<A>) truncate(0);
+    if constexpr (needs_destroy<A>) owned.truncate(0);
     build_at(0, count, builder(source));
   }
 
   template <class Source>
   void resize(std::size_t count, const Source& source) {
-    if (count <= size_) return truncate(count);
-    append(count - size_, source);
+    if (count <= size()) return owned.truncate(count);
+    append(count - size(), source);
   }
 
   /// Frees before it allocates, so that the old and the new block never have to fit together.
   template <class Source>
   void resize_discarding(std::size_t count, const Source& source) {
-    if (count > max_size()) throw_too_long(count, max_size());
+    if (count > owned.max_size()) throw_too_long(count, owned.max_size());
     if (!can_hold(count)) {
-      storage_.check_replaceable(block_);
-      release();
+      owned.check_replaceable();
+      owned.reset();
     }
     assign_unrelated(count, source);
   }
 
   void erase(std::size_t index, std::size_t count) {
     if (count == 0) return;
-    if (index + count == size_) return truncate(index);
+    if (index + count == size()) return owned.truncate(index);
     elements().before_overwrite(from_nothing{});
     T* const gap = begin() + index;
     if constexpr (!elements_type::can_shift) {
       std::move(gap + count, end(), gap);
-      truncate(size_ - count);
+      owned.truncate(size() - count);
     } else {
-      elements().call([&] { elements().shift(gap, gap + count, size_ - index - count, count); });
-      size_ -= count;
+      elements().call([&] { elements().shift(gap, gap + count, size() - index - count, count); });
+      owned.set_size(size() - count);
     }
   }
 
   void set_capacity(std::size_t capacity) {
     check_movable();
-    if (capacity == 0) return release();
-    if (storage_.try_resize(block_, capacity)) return;
-    reallocate(capacity, size_, size_, 0, builder(from_nothing{}));
+    if (capacity == 0) return owned.reset();
+    if (owned.try_resize(capacity)) return;
+    reallocate(capacity, size(), size(), 0, builder(from_nothing{}));
   }
 
   /// Takes the elements of `other` and keeps its own stream, unless it has lost that. `other` ends
@@ -110,18 +155,18 @@ class vector_core : public block_owner<A, Space> {
     if (this == &other) return;
     if constexpr (!always_takes_on_move) {
       if (allocator() != other.allocator()) {
-        if (storage_.has_lost_stream()) follow(other);
+        owned.follow_if_lost(other.owned);
         return move_each_from(other);
       }
     }
     // One of the old elements may own `other`.
     vector_core taken(std::move(other));
-    release();
-    storage_.has_lost_stream() ? follow(taken) : storage_.set_queue(on());
+    owned.reset();
+    owned.follow_if_lost(taken.owned);
     if constexpr (traits::propagate_on_container_move_assignment::value) {
-      storage_.allocator() = taken.allocator();
+      owned.allocator() = taken.allocator();
     }
-    adopt(taken);
+    owned.take(taken.owned);
   }
 
   /// As `move_from`, but the allocator stays whatever its traits say.
@@ -129,7 +174,7 @@ class vector_core : public block_owner<A, Space> {
     if (!traits::is_always_equal::value && allocator() != other.allocator()) {
       return move_each_from(other);
     }
-    adopt(other);
+    owned.take(other.owned);
   }
 
   /// Assigns a copy of another vector's elements, and its allocator if that propagates.
@@ -138,17 +183,19 @@ class vector_core : public block_owner<A, Space> {
     if (this == &other) return;
     if constexpr (traits::propagate_on_container_copy_assignment::value) {
       if (allocator() != other.allocator()) {
-        storage_.check_replaceable(block_);
+        owned.check_replaceable();
         vector_core copy(on(), other.allocator());
-        copy.assign_unrelated(other.size_, source);
-        release();
-        storage_.allocator() = other.allocator();
-        return adopt(copy);
+        copy.assign_unrelated(other.size(), source);
+        owned.reset();
+        owned.allocator() = other.allocator();
+        return owned.take(copy.owned);
       }
-      storage_.allocator() = other.allocator();
+      owned.allocator() = other.allocator();
     }
-    assign_unrelated(other.size_, source);
+    assign_unrelated(other.size(), source);
   }
+
+  buffer_type owned;
 
  private:
   /// A source without its type, so that the long paths are compiled once for all sources.
@@ -173,6 +220,13 @@ class vector_core : public block_owner<A, Space> {
   template <class Source>
   using alias_of = decltype(possible_alias<Space>(std::declval<const Source&>()));
 
+  [[nodiscard]] std::size_t size() const noexcept { return owned.size(); }
+  [[nodiscard]] const queue& on() const noexcept { return owned.on(); }
+  [[nodiscard]] const A& allocator() const noexcept { return owned.allocator(); }
+  [[nodiscard]] T* begin() const noexcept { return owned.memory().get(); }
+  [[nodiscard]] T* end() const noexcept { return begin() + size(); }
+  elements_type elements() noexcept { return {owned.allocator(), on()}; }
+
   static constexpr void check_movable() {
     static_assert(
         std::is_move_constructible_v<T>,
@@ -181,30 +235,30 @@ class vector_core : public block_owner<A, Space> {
 
   // Both grow the block in place if they must and the allocator can.
   bool can_hold(std::size_t count) {
-    return count <= block_.capacity || storage_.try_resize(block_, count);
+    return count <= owned.memory().capacity || owned.try_resize(count);
   }
   bool has_room_for(std::size_t count) {
-    return count <= block_.capacity - size_ ||
-           (count <= max_size() && storage_.try_resize(block_, size_ + count));
+    return count <= owned.memory().capacity - size() ||
+           (count <= owned.max_size() && owned.try_resize(size() + count));
   }
 
   /// Doubles where that fits in memory, and takes the exact size where only that does.
   block allocate_between(std::size_t least, std::size_t wanted) {
     if (least < wanted) {
       try {
-        return storage_.allocate(wanted);
+        return owned.allocate(wanted);
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
       }
     }
-    return storage_.allocate(least);
+    return owned.allocate(least);
   }
 
   GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
     check_movable();
-    const std::size_t limit = max_size();
-    if (count > limit - size_) throw_too_long(std::max(count, size_ + count), limit);
-    const std::size_t capacity = std::min(size_ + std::max(size_, count), limit);
-    reallocate(capacity, size_, index, count, build);
+    const std::size_t limit = owned.max_size();
+    if (count > limit - size()) throw_too_long(std::max(count, size() + count), limit);
+    const std::size_t capacity = std::min(size() + std::max(size(), count), limit);
+    reallocate(capacity, size(), index, count, build);
   }
 
   /// Moves to a new block that has the first `kept` elements, with `count` new ones at `index`. The
@@ -212,16 +266,16 @@ class vector_core : public block_owner<A, Space> {
   GPUCONTAINERS_DETAIL_OUTLINED void reallocate(std::size_t capacity, std::size_t kept,
                                                 std::size_t index, std::size_t count,
                                                 builder build) {
-    if (capacity > max_size()) throw_too_long(capacity, max_size());
-    storage_.check_replaceable(block_);
-    if (kept != 0) storage_.wait_for_users();
+    if (capacity > owned.max_size()) throw_too_long(capacity, owned.max_size());
+    owned.check_replaceable();
+    if (kept != 0) owned.wait_for_users();
     block fresh;
     std::size_t built_first = index;
     std::size_t built_last = index;
     rollback undo([&] {
       if (fresh.capacity == 0) return;
       elements().destroy(fresh.get() + built_first, built_last - built_first);
-      storage_.deallocate(fresh);
+      owned.deallocate(fresh);
     });
     elements().call([&] {
       fresh = allocate_between(count == 0 ? capacity : kept + count, capacity);
@@ -235,9 +289,7 @@ class vector_core : public block_owner<A, Space> {
       }
     });
     undo.dismiss();
-    release();
-    block_ = fresh;
-    size_ = kept + count;
+    owned.replace(fresh, kept + count);
   }
 
   /// Calls `use` with a source that survives changes to this vector's elements: `source` itself, or
@@ -245,9 +297,9 @@ class vector_core : public block_owner<A, Space> {
   template <class Source, class Use>
   void with_stable(std::size_t count, const Source& source, const Use& use) {
     if constexpr (is_detected<alias_of, Source>) {
-      if (size_ != 0 && may_read(possible_alias<Space>(source), begin(), end())) {
+      if (size() != 0 && may_read(possible_alias<Space>(source), begin(), end())) {
         vector_core copy(on(), allocator());
-        copy.storage_.set_queue(on());
+        const device_guard guard(on().device);
         copy.reallocate(count, 0, 0, count, builder(source));
         return use(from_moved<T>{copy.begin()});
       }
@@ -258,37 +310,31 @@ class vector_core : public block_owner<A, Space> {
   /// Builds the last `count` elements, where there is room and nothing to destroy.
   GPUCONTAINERS_DETAIL_OUTLINED void build_at(std::size_t index, std::size_t count, builder build) {
     elements().call([&] { build(elements(), begin() + index, count); });
-    size_ = index + count;
+    owned.set_size(index + count);
   }
 
   void insert_in_gap(std::size_t index, std::size_t count, builder build) {
     T* const gap = begin() + index;
-    const std::size_t tail = size_ - index;
+    const std::size_t tail = size() - index;
     elements().call([&] {
       elements().shift(gap + count, gap, tail);
       rollback close_gap([&] { elements().shift(gap, gap + count, tail); });
       build(elements(), gap, count);
       close_gap.dismiss();
     });
-    size_ += count;
-  }
-
-  /// Gives up the elements, and takes the mode and the stream of `other`.
-  void follow(const vector_core& other) noexcept {
-    release();
-    storage_.set_queue(other.on().is_ordered ? other.on() : storage_.blocking_queue());
+    owned.set_size(size() + count);
   }
 
   void move_each_from(vector_core& other) {
-    if (other.size_ != 0) {
-      other.storage_.wait_for_users();
+    if (other.size() != 0) {
+      other.owned.wait_for_users();
       if constexpr (Space == memory_space::device) order_queues(other.on(), on());
-      assign_unrelated(other.size_, from_moved<T>{other.begin()});
+      assign_unrelated(other.size(), from_moved<T>{other.begin()});
       if constexpr (Space == memory_space::device) order_queues(on(), other.on(), edge::after_call);
     }
-    truncate(other.size_);
-    other.truncate(0);
-    if (other.on().is_ordered) other.storage_.note_moved_from();
+    owned.truncate(other.size());
+    other.owned.truncate(0);
+    other.owned.note_moved_from();
   }
 };
 

@@ -10,6 +10,11 @@
 
 namespace gpucontainers::detail {
 
+/// Whether the plain `deallocate` of exactly this type waits for the device, so that a blocking
+/// container need not do so too.
+template <class A>
+inline constexpr bool waits_in_deallocate = false;
+
 /// All allocators of one `Family` are equal, whatever their element types.
 template <class Family>
 struct stateless_family {

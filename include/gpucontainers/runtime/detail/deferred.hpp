@@ -1,68 +1,44 @@
-// Frees that cannot happen yet because a graph is being captured or the device was reset.
+// Frees that cannot happen yet because a graph is being captured or the device was reset. They are
+// due at the library's next wait for a whole device. Nothing weaker will do: by then their stream
+// may be gone, with work from before the capture still running.
 #pragma once
 
 #include <gpucontainers/runtime/detail/backend.hpp>
+#include <gpucontainers/runtime/detail/owned_call.hpp>
 
 #include <atomic>
 #include <utility>
 
 namespace gpucontainers::detail {
 
-/// A free that is due at the library's next wait for a whole device. Nothing weaker will do: by
-/// then its stream may be gone, with work from before the capture still running.
-class GPUCONTAINERS_DETAIL_SHARED deferred_free {
- public:
-  deferred_free() = default;
-  deferred_free(const deferred_free&) = delete;
-  deferred_free& operator=(const deferred_free&) = delete;
-  /// Does the freeing.
-  virtual ~deferred_free() = default;
+GPUCONTAINERS_DETAIL_SHARED inline std::atomic<owned_call*> due_frees{nullptr};
 
-  /// Takes ownership. Makes no CUDA call, so a graph's callback may use it.
-  static void make_due(void* owned) noexcept {
-    auto* const self = static_cast<deferred_free*>(owned);
-    self->next_ = due().load();
-    while (!due().compare_exchange_weak(self->next_, self)) {
-    }
+/// Takes over an `owned_call`. Makes no CUDA call, so a graph's callback may use it.
+inline void make_due(void* owned) noexcept {
+  auto* const call = static_cast<owned_call*>(owned);
+  call->next = due_frees.load();
+  while (!due_frees.compare_exchange_weak(call->next, call)) {
   }
-
-  static void run_due() noexcept {
-    if (due().load(std::memory_order_relaxed) == nullptr) return;
-    for (deferred_free* each = due().exchange(nullptr); each != nullptr;) {
-      delete std::exchange(each, each->next_);
-    }
-  }
-
- private:
-  static std::atomic<deferred_free*>& due() noexcept {
-    static std::atomic<deferred_free*> first{nullptr};
-    return first;
-  }
-
-  deferred_free* next_ = nullptr;
-};
-
-template <class Action>
-deferred_free* new_deferred(Action action) {
-  struct holder final : deferred_free {
-    explicit holder(Action&& held) noexcept : run(std::move(held)) {}
-    ~holder() override { run(); }
-    Action run;
-  };
-  return new holder(std::move(action));
 }
 
-/// Puts off a free that a capture or a reset keeps from happening now.
+inline void run_due_frees() noexcept {
+  if (due_frees.load(std::memory_order_relaxed) == nullptr) return;
+  for (owned_call* each = due_frees.exchange(nullptr); each != nullptr;) {
+    each->run(nullptr);
+    delete std::exchange(each, each->next);
+  }
+}
+
+/// Makes `action()` due. It must not throw.
 template <class Action>
 GPUCONTAINERS_DETAIL_COLD void defer(Action action) {
-  deferred_free::make_due(new_deferred(std::move(action)));
+  make_due(own_call([held = std::move(action)](void*) mutable { held(); }).release());
 }
 
-/// Makes `action` due once the graph that `stream` is capturing, and all made from it, are gone:
-/// until then any replay may use the memory.
-template <class Action>
-GPUCONTAINERS_DETAIL_COLD void run_after_graph(backend::native_stream stream, Action action) {
-  backend::call_when_graph_ends(stream, deferred_free::make_due, new_deferred(std::move(action)));
+/// Makes `call` due once the graph that `stream` is capturing, and all made from it, are gone:
+/// until then any replay may use the memory. With no graph of its own, that is now.
+inline void make_due_after_graph(backend::native_stream stream, owned_call* call) {
+  backend::call_when_graph_ends(stream, make_due, call);
 }
 
 }  // namespace gpucontainers::detail

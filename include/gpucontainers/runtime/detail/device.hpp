@@ -54,7 +54,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_device() {
                           ((must_spare_captures() && backend::try_synchronize_by_free()) ||
                            backend::try_synchronize_device());
   if (has_waited) {
-    deferred_free::run_due();
+    run_due_frees();
   } else {
     has_met_capture = true;
   }

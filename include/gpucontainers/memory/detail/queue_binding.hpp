@@ -1,0 +1,71 @@
+// Which stream a container is on, and what keeps it there.
+#pragma once
+
+#include <gpucontainers/runtime/detail/call.hpp>
+#include <gpucontainers/runtime/detail/stream_share.hpp>
+
+namespace gpucontainers::detail {
+
+/// A queue, with a share in its stream and the history that a move assignment and a capture ask
+/// for.
+class queue_binding {
+ public:
+  explicit queue_binding(const queue& on) noexcept : queue_(on), share_(on) {}
+
+  /// The same queue, with a share of its own.
+  queue_binding(const queue_binding& other) noexcept
+      : queue_(other.queue_), share_(queue_), capture_(other.capture_) {}
+  queue_binding(queue_binding&&) noexcept = default;
+  queue_binding& operator=(queue_binding&&) noexcept = default;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return queue_; }
+
+  void rebind(const queue& to) noexcept {
+    queue_ = to;
+    share_ = stream_share(to);
+    is_moved_from_ = false;
+  }
+
+  /// The first block fixes the device.
+  void note_block_on(std::int16_t device) noexcept {
+    queue_.device = device;
+    is_moved_from_ = false;
+  }
+
+  void note_moved_from() noexcept { is_moved_from_ = true; }
+
+  /// Whether the `stream` is gone, or has left together with the elements. A move assignment then
+  /// takes the source's, which keeps a container and a `stream` in one struct together.
+  [[nodiscard]] bool has_lost_stream() const noexcept {
+    return share_.is_retired() || (is_moved_from_ && share_.has_stream_moved());
+  }
+
+  /// The capture in progress when the container last took a stream or a block.
+  [[nodiscard]] unsigned long long capture() const noexcept { return capture_; }
+  void note_capture(unsigned long long id) noexcept { capture_ = id; }
+
+ private:
+  queue queue_;
+  stream_share share_;
+  unsigned long long capture_ = backend::unknown_capture;
+  bool is_moved_from_ = false;
+};
+
+/// The queue that `to` becomes on taking over memory whose work is on `from`, ordered behind it.
+inline queue hand_over(memory_space space, const queue& from, queue to) {
+  if (space == memory_space::pageable) return to;
+  if (!to.is_ordered) {
+    if (from.is_ordered) from.wait();
+    return to.on_device(from.device);
+  }
+  const device_guard guard(from.device);
+  to = to.bound();
+  if (space == memory_space::device && to.device != from.device) {
+    throw_error<std::invalid_argument>(
+        "the stream is on device %d but the elements are on device %d", to.device, from.device);
+  }
+  order_queues(from, to);
+  return to;
+}
+
+}  // namespace gpucontainers::detail

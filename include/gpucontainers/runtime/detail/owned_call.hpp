@@ -1,0 +1,43 @@
+// The library's one owning type erasure: deleters, and frees that are put off.
+#pragma once
+
+#include <gpucontainers/runtime/config.hpp>
+
+#include <memory>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+/// A call that owns its state, which unlike that of a `std::function` need not be copyable.
+struct GPUCONTAINERS_DETAIL_SHARED owned_call {
+  owned_call() = default;
+  owned_call(const owned_call&) = delete;
+  owned_call& operator=(const owned_call&) = delete;
+  virtual ~owned_call() = default;
+
+  /// State whose destructor does all the work needs no override.
+  virtual void run(void* /*argument*/) {}
+
+  /// Lets it be queued without an allocation.
+  owned_call* next = nullptr;
+};
+
+/// Holds `call(void*)`.
+template <class Call>
+std::unique_ptr<owned_call> own_call(Call call) {
+  struct holder final : owned_call {
+    explicit holder(Call&& given) : held(std::move(given)) {}
+    void run(void* argument) override { held(argument); }
+    Call held;
+  };
+  return std::unique_ptr<owned_call>(new holder(std::move(call)));
+}
+
+/// Holds `deleter(T*)`.
+template <class T, class Deleter>
+std::unique_ptr<owned_call> own_deleter(Deleter deleter) {
+  return own_call(
+      [held = std::move(deleter)](void* block) mutable { held(static_cast<T*>(block)); });
+}
+
+}  // namespace gpucontainers::detail
