@@ -17,7 +17,7 @@ using range_value = value_type_of<iterator_of<Range>>;
 }  // namespace detail
 
 /// A blocking `device_vector` with the values of any range. Waits. Throws as its constructor does.
-template <class Range, class Build = detail::this_build>
+template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] device_vector<detail::range_value<Range>> to_device(Range&& range) {
   device_vector<detail::range_value<Range>> result;
   result.assign_range(range);
@@ -26,7 +26,7 @@ template <class Range, class Build = detail::this_build>
 
 /// A `device_vector` on `stream` with the values of any range. Queued; pageable values have been
 /// read when it returns. Throws as the vector's constructor does.
-template <class Range, class Build = detail::this_build>
+template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] device_vector<detail::range_value<Range>> to_device(stream_ref stream,
                                                                   Range&& range) {
   device_vector<detail::range_value<Range>> result(stream);

@@ -176,14 +176,14 @@ class mirrored_vector {
   host_span<T> host_overwrite(size_type offset, size_type count) {
     return on_host<access::overwrite>(offset, count);
   }
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<const T> device_read(size_type offset, size_type count) const {
     const std::scoped_lock lock(reading_);
-    return on_device<Build, access::read>(offset, count);
+    return on_device<detail::this_build, access::read>(offset, count);
   }
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<T> device_write(size_type offset, size_type count) {
-    return on_device<Build, access::write>(offset, count);
+    return on_device<detail::this_build, access::write>(offset, count);
   }
   device_span<T> device_overwrite(size_type offset, size_type count) {
     return on_device<detail::any_build, access::overwrite>(offset, count);
@@ -191,30 +191,24 @@ class mirrored_vector {
   host_span<const T> host_read() const { return host_read(0, size()); }
   host_span<T> host_write() { return host_write(0, size()); }
   host_span<T> host_overwrite() { return host_overwrite(0, size()); }
-  template <class Build = detail::this_build>
-  device_span<const T> device_read() const {
-    return device_read(0, size());
-  }
-  template <class Build = detail::this_build>
-  device_span<T> device_write() {
-    return device_write(0, size());
-  }
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  device_span<const T> device_read() const { return device_read(0, size()); }
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  device_span<T> device_write() { return device_write(0, size()); }
   device_span<T> device_overwrite() { return device_overwrite(0, size()); }
 
   // These start a transfer early. Each has access errors, and waits only in a blocking mirror or
   // for a pageable host side.
 
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void upload(size_type offset, size_type count) {
-    core_.template refresh<Build, device>(offset, count);
+    core_.template refresh<detail::this_build, device>(offset, count);
   }
   void download(size_type offset, size_type count) {
     core_.template refresh<detail::any_build, host>(offset, count);
   }
-  template <class Build = detail::this_build>
-  void upload() {
-    upload(0, size());
-  }
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void upload() { upload(0, size()); }
   void download() { download(0, size()); }
 
   // These note a change that the mirror could not see, such as a graph's replay. Each throws
@@ -246,14 +240,14 @@ class mirrored_vector {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   /// Keeps the newest values, and moves none. Throws `std::length_error`. If elements still wait
   /// for another value, it writes them first, as an access would.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, const T& value = T()) {
-    core_.template resize<Build>(count, std::addressof(value));
+    core_.template resize<detail::this_build>(count, std::addressof(value));
   }
   /// Leaves new elements unwritten. Throws `std::length_error`. Never waits.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, no_init_t /*tag*/) {
-    core_.template resize<Build>(count, nullptr);
+    core_.template resize<detail::this_build>(count, nullptr);
   }
   /// Appends on the host side. Waits for the stream when that side has to move. Access errors.
   void push_back(const T& value) { core_.push_back(value); }

@@ -25,88 +25,91 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   pitched_volume() = default;
 
   /// Value-initialised cells. Waits. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default<Build>{}) {}
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default<detail::this_build>{}) {
+  }
   /// Copies of `value`. Waits. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, const T& value,
                  const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols}, detail::from_copies<Build, T>{value}) {}
+      : base(queue{}, allocator, {planes, rows, cols},
+             detail::from_copies<detail::this_build, T>{value}) {}
   /// Unwritten cells. Waits. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/,
                  const A& allocator = A())
       : base(queue{}, allocator, {planes, rows, cols}, detail::from_no_init<T>()) {}
   /// Default-initialised cells. Waits. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, default_init_t /*tag*/,
                  const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default_init<Build, T>{}) {}
+      : base(queue{}, allocator, {planes, rows, cols},
+             detail::from_default_init<detail::this_build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(lists values, const A& allocator = A())
-      : base(Build{}, queue{}, allocator, detail::flattened<T, 3>(values)) {}
+      : base(detail::this_build{}, queue{}, allocator, detail::flattened<T, 3>(values)) {}
   /// A copy of a view, or of one in other memory. Waits. Growth errors.
-  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
-            class Build = detail::this_build>
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = nullptr>
   explicit pitched_volume(const Grid& cells, const A& allocator = A())
-      : base(Build{}, queue{}, allocator, cells) {}
+      : base(detail::this_build{}, queue{}, allocator, cells) {}
 
   /// Value-initialised cells. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_default<Build>{}) {}
+             detail::from_default<detail::this_build>{}) {}
   /// Copies of `value`. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  const T& value, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_copies<Build, T>{value}) {}
+             detail::from_copies<detail::this_build, T>{value}) {}
   /// Unwritten cells. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  no_init_t /*tag*/, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
              detail::from_no_init<T>()) {}
   /// Default-initialised cells. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  default_init_t /*tag*/, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_default_init<Build, T>{}) {}
+             detail::from_default_init<detail::this_build, T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, lists values, const A& allocator = A())
-      : base(Build{}, queue::ordered_on(stream), allocator, detail::flattened<T, 3>(values)) {}
+      : base(detail::this_build{}, queue::ordered_on(stream), allocator,
+             detail::flattened<T, 3>(values)) {}
   /// A copy of a view, or of one in other memory. Ordered. Growth errors.
-  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
-            class Build = detail::this_build>
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = nullptr>
   pitched_volume(stream_ref stream, const Grid& cells, const A& allocator = A())
-      : base(Build{}, queue::ordered_on(stream), allocator, cells) {}
+      : base(detail::this_build{}, queue::ordered_on(stream), allocator, cells) {}
 
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(pitched_volume, T, A);
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
 
   /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
-  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = 0,
-            class Build = detail::this_build>
+  template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = nullptr>
   pitched_volume& operator=(const Grid& cells) {
-    this->template assign_cells<Build>(cells);
+    this->template assign_cells<detail::this_build>(cells);
     return *this;
   }
 
   /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type planes, size_type rows, size_type cols) {
-    this->template reshape<Build>({planes, rows, cols}, detail::from_default<Build>{});
+    this->template reshape<detail::this_build>({planes, rows, cols},
+                                               detail::from_default<detail::this_build>{});
   }
   /// Keeps the cells that both shapes have, and sets the rest to `value`. Ordered. Growth errors.
-  template <class Build = detail::this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type planes, size_type rows, size_type cols, const T& value) {
-    this->template reshape<Build>({planes, rows, cols}, detail::from_copies<Build, T>{value});
+    this->template reshape<detail::this_build>({planes, rows, cols},
+                                               detail::from_copies<detail::this_build, T>{value});
   }
 
   /// Never throws or waits.

@@ -43,6 +43,8 @@ bool catches_out_of_memory(void (*thrower)()) {
 
 resize_function resize() { return &vector::resize<>; }
 
+assign_function assign() { return &vector::assign<const int*>; }
+
 gc::device_pool& pool() { return gc::device_pool::current(); }
 
 }  // namespace device_side

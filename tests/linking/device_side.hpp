@@ -7,6 +7,7 @@ namespace device_side {
 
 using vector = gpucontainers::device_vector<double>;
 using resize_function = void (vector::*)(std::size_t, const double&);
+using assign_function = void (vector::*)(const int*, const int*);
 
 vector make(gpucontainers::stream_ref stream, std::size_t count, double value);
 void negate(vector& values);
@@ -17,6 +18,7 @@ void exhaust_memory();
 void fail_in_cuda();
 bool catches_out_of_memory(void (*thrower)());
 resize_function resize();
+assign_function assign();
 gpucontainers::device_pool& pool();
 
 }  // namespace device_side

@@ -19,6 +19,8 @@ TEST_CASE("a vector passes between the compilers' files") {
 TEST_CASE("each compiler keeps its own version of a member that may use a kernel") {
   const device_side::resize_function here = &vector::resize<>;
   CHECK((here != device_side::resize()) == test::on_gpu);
+  const device_side::assign_function also_here = &vector::assign<const int*>;
+  CHECK((also_here != device_side::assign()) == test::on_gpu);
 }
 
 TEST_CASE("exceptions cross in both directions") {

@@ -51,24 +51,24 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
 }
 
 struct copy_function {
-  template <class From, class To, if_ranges<From, To> = 0, class Build = this_build>
+  template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    copy_on<Build>({}, from, to);
+    copy_on<this_build>({}, from, to);
   }
-  template <class From, class To, if_ranges<From, To> = 0, class Build = this_build>
+  template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    copy_on<Build>(queue::ordered_on(stream), from, to);
+    copy_on<this_build>(queue::ordered_on(stream), from, to);
   }
 };
 
 struct fill_function {
-  template <class To, class Build = this_build>
+  template <class To, if_ranges<To> = nullptr>
   void operator()(To&& to, const value_type_of<iterator_of<To>>& value) const {
-    fill_on<Build>({}, to, value);
+    fill_on<this_build>({}, to, value);
   }
-  template <class To, class Build = this_build>
+  template <class To, if_ranges<To> = nullptr>
   void operator()(stream_ref stream, To&& to, const value_type_of<iterator_of<To>>& value) const {
-    fill_on<Build>(queue::ordered_on(stream), to, value);
+    fill_on<this_build>(queue::ordered_on(stream), to, value);
   }
   template <class To, class Stream, class T = value_type_of<iterator_of<To>>,
             class Error = if_misplaced_stream<T, T, Stream>>
@@ -79,21 +79,21 @@ struct fill_function {
 };
 
 struct transform_function {
-  template <class From, class To, class Op, if_ranges<From, To> = 0, class Build = this_build>
+  template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to, Op op) const {
-    transform_on<Build>({}, op, to, from);
+    transform_on<this_build>({}, op, to, from);
   }
-  template <class From, class To, class Op, if_ranges<From, To> = 0, class Build = this_build>
+  template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to, Op op) const {
-    transform_on<Build>(queue::ordered_on(stream), op, to, from);
+    transform_on<this_build>(queue::ordered_on(stream), op, to, from);
   }
-  template <class A, class B, class To, class Op, if_ranges<A, B, To> = 0, class Build = this_build>
+  template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
   void operator()(A&& a, B&& b, To&& to, Op op) const {
-    transform_on<Build>({}, op, to, a, b);
+    transform_on<this_build>({}, op, to, a, b);
   }
-  template <class A, class B, class To, class Op, if_ranges<A, B, To> = 0, class Build = this_build>
+  template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
   void operator()(stream_ref stream, A&& a, B&& b, To&& to, Op op) const {
-    transform_on<Build>(queue::ordered_on(stream), op, to, a, b);
+    transform_on<this_build>(queue::ordered_on(stream), op, to, a, b);
   }
 };
 

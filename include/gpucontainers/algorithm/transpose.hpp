@@ -142,15 +142,15 @@ void transpose_on(const std::optional<queue>& named, const From& from, const To&
 
 struct transpose_function {
   template <class... Matrices>
-  using if_matrices = require<((rank_of<iterator_of<Matrices>> == 2) && ...)>;
+  using if_matrices = require_per_compiler<((rank_of<iterator_of<Matrices>> == 2) && ...)>;
 
-  template <class From, class To, if_matrices<From, To> = 0, class Build = this_build>
+  template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    transpose_on<Build>({}, as_view(from), as_view(to));
+    transpose_on<this_build>({}, as_view(from), as_view(to));
   }
-  template <class From, class To, if_matrices<From, To> = 0, class Build = this_build>
+  template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    transpose_on<Build>(queue::ordered_on(stream), as_view(from), as_view(to));
+    transpose_on<this_build>(queue::ordered_on(stream), as_view(from), as_view(to));
   }
 };
 

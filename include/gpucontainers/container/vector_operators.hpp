@@ -17,8 +17,8 @@ namespace detail {
 
 /// One of ours and any vector, in either order and of any element types.
 template <class A, class B>
-using if_comparable =
-    require<(is_own_vector<A> && is_any_vector<B>) || (is_any_vector<A> && is_own_vector<B>)>;
+using if_comparable = require_per_compiler<(is_own_vector<A> && is_any_vector<B>) ||
+                                           (is_any_vector<A> && is_own_vector<B>)>;
 
 /// Compares the first elements that are not `Matches`, or else the sizes.
 template <class Build, class Matches, class Result, class A, class B, class Compare>
@@ -35,45 +35,45 @@ Result compare_lexicographically(const A& a, const B& b, const Compare& compare)
 
 // Each comparison waits for both vectors' streams and throws `cuda_error`.
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator==(const A& a, const B& b) {
   return a.size() == b.size() &&
-         first_mismatch<Build, are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+         first_mismatch<this_build, are_equal>(a.begin(), b.begin(), a.size()) == a.size();
 }
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator!=(const A& a, const B& b) {
   return !(a == b);
 }
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator<(const A& a, const B& b) {
-  return compare_lexicographically<Build, are_equivalent, bool>(a, b, std::less<>{});
+  return compare_lexicographically<this_build, are_equivalent, bool>(a, b, std::less<>{});
 }
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator>(const A& a, const B& b) {
   return b < a;
 }
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator<=(const A& a, const B& b) {
   return !(b < a);
 }
 
-template <class A, class B, if_comparable<A, B> = 0, class Build = this_build>
+template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator>=(const A& a, const B& b) {
   return !(a < b);
 }
 
 #ifdef __cpp_lib_three_way_comparison
 template <
-    class A, class B, if_comparable<A, B> = 0, class Build = this_build,
+    class A, class B, if_comparable<A, B> = nullptr,
     class Result = std::compare_three_way_result_t<typename A::value_type, typename B::value_type>>
 Result operator<=>(const A& a, const B& b) {
   using matches =
       std::conditional_t<std::is_same_v<Result, std::weak_ordering>, are_equivalent, are_equal>;
-  return compare_lexicographically<Build, matches, Result>(a, b, std::compare_three_way{});
+  return compare_lexicographically<this_build, matches, Result>(a, b, std::compare_three_way{});
 }
 #endif
 
@@ -123,18 +123,19 @@ void swap(Vector<T, A>& a, Vector<T, A>& b) noexcept(noexcept(a.swap(b))) {
 /// Erases the elements that match and returns how many. For device elements under nvcc, `matches`
 /// runs on the device; from a host compiler they go through the host. Waits for the stream. Throws
 /// `cuda_error` and `out_of_memory`.
-template <class V, class Predicate, detail::require<detail::is_own_vector<V>> = 0,
-          class Build = detail::this_build>
+template <class V, class Predicate,
+          detail::require_per_compiler<detail::is_own_vector<V>> = nullptr>
 std::size_t erase_if(V& vector, Predicate matches) {
-  return detail::erase_matching<Build::has_kernels>(vector, matches);
+  return detail::erase_matching<detail::this_build::has_kernels>(vector, matches);
 }
 
 /// Erases the elements equal to `value` and returns how many. Waits and throws as `erase_if` does.
-template <class V, class U = typename V::value_type, detail::require<detail::is_own_vector<V>> = 0,
-          class Build = detail::this_build>
+template <class V, class U = typename V::value_type,
+          detail::require_per_compiler<detail::is_own_vector<V>> = nullptr>
 std::size_t erase(V& vector, const U& value) {
   using plain = std::decay_t<decltype(detail::value_of(value))>;
-  return detail::erase_matching<detail::compares_on_device<Build, typename V::value_type>>(
+  return detail::erase_matching<
+      detail::compares_on_device<detail::this_build, typename V::value_type>>(
       vector, detail::equals_value<plain>{detail::value_of(value)});
 }
 

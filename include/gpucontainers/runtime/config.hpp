@@ -3,6 +3,8 @@
 
 #include <gpucontainers/runtime/detail/thrust/version.hpp>
 
+#include <type_traits>
+
 /// 1 on the CUDA back end, 0 on the host back end. Follows `THRUST_DEVICE_SYSTEM`.
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
 #define GPUCONTAINERS_CUDA_BACKEND 1
@@ -58,6 +60,9 @@
 // Each may have its own copy of the CUDA runtime, and unloading one must not stop the others.
 #define GPUCONTAINERS_DETAIL_UNSHARED __attribute__((visibility("hidden")))
 
+// The same for a function that has no template parameters of its own.
+#define GPUCONTAINERS_DETAIL_PER_COMPILER template <class = ::gpucontainers::detail::this_build>
+
 namespace gpucontainers::detail {
 
 #ifdef GPUCONTAINERS_CHECKED
@@ -71,11 +76,16 @@ inline constexpr unsigned char poison_byte = 0xff;
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// The default template argument of each member whose code depends on the compiler. It gives the
-/// `.cpp` and `.cu` versions different symbols, so the link order never picks between them.
+/// Part of the symbol of each function whose code depends on the compiler, so that the link order
+/// never picks between the `.cpp` and the `.cu` version.
 struct this_build {
   static constexpr bool has_kernels = GPUCONTAINERS_DETAIL_HAS_KERNELS != 0;
 };
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
+
+/// A constraint that also puts `this_build` into a function template's symbol.
+template <bool Condition>
+using require_per_compiler = std::enable_if_t<Condition, const this_build*>;
+
 }  // namespace gpucontainers::detail

@@ -13,7 +13,7 @@
 namespace gpucontainers::detail {
 
 template <class... Ranges>
-using if_ranges = require<(is_range<Ranges> && ...)>;
+using if_ranges = require_per_compiler<(is_range<Ranges> && ...)>;
 
 template <class It>
 constexpr void check_writable() {

@@ -22,7 +22,8 @@ using grid_rank = std::enable_if_t<is_grid_iterator<typename Grid::iterator>,
                                    std::integral_constant<int, rank_of<typename Grid::iterator>>>;
 
 template <class Grid, class Own, int Rank>
-using if_other_grid = require<grid_rank<Grid>::value == Rank && !std::is_base_of_v<Own, Grid>>;
+using if_other_grid =
+    require_per_compiler<grid_rank<Grid>::value == Rank && !std::is_base_of_v<Own, Grid>>;
 
 /// Padded rows in one block. A vector owns the block, padding included, which gives a grid the
 /// vector's streams, allocator rules and errors. "Ordered" and "growth errors" are as in

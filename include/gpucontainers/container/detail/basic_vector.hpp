@@ -27,8 +27,6 @@ namespace gpucontainers::detail {
 ///   elements. A blocking vector waits for the whole device before it frees.
 /// - **Growth errors:** `std::length_error`, `out_of_memory`, `cuda_error`, and whatever the
 ///   allocator or the elements throw. The vector is then unchanged wherever `std::vector` would be.
-///
-/// Leave the `Build` parameters alone: see `this_build`.
 template <class T, class A, memory_space PlainSpace>
 class basic_vector {
   static_assert(std::is_same_v<T, typename A::value_type>,
@@ -41,9 +39,9 @@ class basic_vector {
   using pointer_for =
       std::conditional_t<std::is_pointer_v<Own>, space_pointer<U, traits::space>, Own>;
   template <class It>
-  using if_iterator = require<is_iterator<It>>;
+  using if_iterator = require_per_compiler<is_iterator<It>>;
   template <class Range>
-  using if_range = require<is_range<Range>>;
+  using if_range = require_per_compiler<is_range<Range>>;
   template <class V>
   using if_other_vector = if_converts_from<V, basic_vector, T>;
 
@@ -74,25 +72,25 @@ class basic_vector {
   basic_vector(const A& allocator) noexcept : core_(queue{}, allocator) {}
 
   /// `count` value-initialised elements. Waits. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   explicit basic_vector(size_type count, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default<Build>{}) {}
+      : basic_vector(queue{}, allocator, count, from_default<this_build>{}) {}
   /// `count` copies of `value`. Waits. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_copies<Build, T>{value}) {}
+      : basic_vector(queue{}, allocator, count, from_copies<this_build, T>{value}) {}
   /// `count` unwritten elements. Waits. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, no_init_t /*tag*/, const A& allocator = A())
       : basic_vector(queue{}, allocator, count, from_no_init<T>()) {}
   /// `count` default-initialised elements. Waits. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default_init<Build, T>{}) {}
+      : basic_vector(queue{}, allocator, count, from_default_init<this_build, T>{}) {}
   /// The values of any host or device range. Waits. Growth errors.
-  template <class It, if_iterator<It> = 0, class Build = this_build>
+  template <class It, if_iterator<It> = nullptr>
   basic_vector(It first, It last, const A& allocator = A()) : basic_vector(allocator) {
-    assign<It, 0, Build>(first, last);
+    assign(first, last);
   }
   /// Waits. Growth errors.
   basic_vector(std::initializer_list<listed<T>> values, const A& allocator = A())
@@ -106,16 +104,16 @@ class basic_vector {
     assign(values);
   }
   /// Converts from `std::vector`, Thrust's vectors and our others. Waits. Growth errors.
-  template <class V, if_other_vector<V> = 0, class Build = this_build>
+  template <class V, if_other_vector<V> = nullptr>
   basic_vector(const V& other, const A& allocator = A()) : basic_vector(allocator) {
-    assign_range<const V&, 0, Build>(other);
+    assign_range(other);
   }
 #ifdef __cpp_lib_containers_ranges
   /// The values of any host or device range. Waits. Growth errors.
-  template <class Range, if_range<Range> = 0, class Build = this_build>
+  template <class Range, if_range<Range> = nullptr>
   basic_vector(std::from_range_t /*tag*/, Range&& range, const A& allocator = A())
       : basic_vector(allocator) {
-    assign_range<Range&, 0, Build>(range);
+    assign_range(range);
   }
 #endif
 
@@ -128,26 +126,28 @@ class basic_vector {
     core_.owned.note_capture();
   }
   /// `count` value-initialised elements. Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_default<Build>{}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count, from_default<this_build>{}) {}
   /// `count` copies of `value`. Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_copies<Build, T>{value}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count,
+                     from_copies<this_build, T>{value}) {}
   /// `count` unwritten elements. Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, no_init_t /*tag*/, const A& allocator = A())
       : basic_vector(queue::ordered_on(stream), allocator, count, from_no_init<T>()) {}
   /// `count` default-initialised elements. Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_default_init<Build, T>{}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count,
+                     from_default_init<this_build, T>{}) {}
   /// The values of any host or device range. Ordered. Growth errors.
-  template <class It, if_iterator<It> = 0, class Build = this_build>
+  template <class It, if_iterator<It> = nullptr>
   basic_vector(stream_ref stream, It first, It last, const A& allocator = A())
       : basic_vector(stream, allocator) {
-    assign<It, 0, Build>(first, last);
+    assign(first, last);
   }
   /// Ordered. Growth errors.
   basic_vector(stream_ref stream, std::initializer_list<T> values, const A& allocator = A())
@@ -155,10 +155,10 @@ class basic_vector {
     assign(values);
   }
   /// Converts from `std::vector`, Thrust's vectors and our others. Ordered. Growth errors.
-  template <class V, if_other_vector<V> = 0, class Build = this_build>
+  template <class V, if_other_vector<V> = nullptr>
   basic_vector(stream_ref stream, const V& other, const A& allocator = A())
       : basic_vector(stream, allocator) {
-    assign_range<const V&, 0, Build>(other);
+    assign_range(other);
   }
   /// A copy on another stream. Ordered. Growth errors.
   basic_vector(stream_ref stream, const basic_vector& other)
@@ -210,23 +210,23 @@ class basic_vector {
   }
 
   /// Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void assign(size_type count, const T& value) {
-    core_.assign(count, from_copies<Build, T>{value});
+    core_.assign(count, from_copies<this_build, T>{value});
   }
   /// The range may be part of this vector. Ordered. Growth errors.
-  template <class It, if_iterator<It> = 0, class Build = this_build>
+  template <class It, if_iterator<It> = nullptr>
   void assign(It first, It last) {
-    with_counted_source<Build, T>(first, last, assigner());
+    with_counted_source<this_build, T>(first, last, assigner());
   }
   /// Ordered. Growth errors.
   void assign(std::initializer_list<T> values) {
     with_counted_source<any_build, T>(values, assigner());
   }
   /// Ordered. Growth errors.
-  template <class Range, if_range<Range> = 0, class Build = this_build>
+  template <class Range, if_range<Range> = nullptr>
   void assign_range(Range&& range) {
-    with_counted_source<Build, T>(range, assigner());
+    with_counted_source<this_build, T>(range, assigner());
   }
 
   /// A copy as a `std::vector` or one of Thrust's vectors. Waits for the stream. Throws
@@ -357,34 +357,30 @@ class basic_vector {
     if (size() < capacity()) core_.set_capacity(size());
   }
   /// Value-initialises new elements. Ordered. Growth errors.
-  template <class Build = this_build>
-  void resize(size_type count) {
-    core_.resize(count, from_default<Build>{});
-  }
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type count) { core_.resize(count, from_default<this_build>{}); }
   /// Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, const T& value) {
-    core_.resize(count, from_copies<Build, T>{value});
+    core_.resize(count, from_copies<this_build, T>{value});
   }
   /// Leaves new elements unwritten. Ordered. Growth errors.
-  template <class Build = this_build>
-  void resize(size_type count, no_init_t /*tag*/) {
-    core_.resize(count, from_no_init<T>());
-  }
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type count, no_init_t /*tag*/) { core_.resize(count, from_no_init<T>()); }
   /// Default-initialises new elements. Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, default_init_t /*tag*/) {
-    core_.resize(count, from_default_init<Build, T>{});
+    core_.resize(count, from_default_init<this_build, T>{});
   }
 
   /// `count` value-initialised elements. The old ones are discarded, and their memory is freed
   /// before more is allocated. Ordered. Growth errors, after which the vector may be empty.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize_discarding(size_type count) {
-    core_.resize_discarding(count, from_default<Build>{});
+    core_.resize_discarding(count, from_default<this_build>{});
   }
   /// The same, with the elements left unwritten.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize_discarding(size_type count, no_init_t /*tag*/) {
     core_.resize_discarding(count, from_no_init<T>());
   }
@@ -425,9 +421,9 @@ class basic_vector {
     return back();
   }
   /// Ordered. Growth errors.
-  template <class Range, if_range<Range> = 0, class Build = this_build>
+  template <class Range, if_range<Range> = nullptr>
   void append_range(Range&& range) {
-    insert_range<Range&, 0, Build>(end(), range);
+    insert_range(end(), range);
   }
   /// Ordered. Throws `std::out_of_range` if the vector is empty, and `cuda_error`.
   void pop_back() {
@@ -444,23 +440,23 @@ class basic_vector {
     return insert_at(index_of(position), 1, from_value<T>{value});
   }
   /// Ordered. Growth errors.
-  template <class Build = this_build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   iterator insert(const_iterator position, size_type count, const T& value) {
-    return insert_at(index_of(position), count, from_copies<Build, T>{value});
+    return insert_at(index_of(position), count, from_copies<this_build, T>{value});
   }
   /// The range may be part of this vector. Ordered. Growth errors.
-  template <class It, if_iterator<It> = 0, class Build = this_build>
+  template <class It, if_iterator<It> = nullptr>
   iterator insert(const_iterator position, It first, It last) {
-    return insert_values<Build>(position, first, last);
+    return insert_values<this_build>(position, first, last);
   }
   /// Ordered. Growth errors.
   iterator insert(const_iterator position, std::initializer_list<T> values) {
     return insert_values<any_build>(position, values);
   }
   /// Ordered. Growth errors.
-  template <class Range, if_range<Range> = 0, class Build = this_build>
+  template <class Range, if_range<Range> = nullptr>
   iterator insert_range(const_iterator position, Range&& range) {
-    return insert_values<Build>(position, range);
+    return insert_values<this_build>(position, range);
   }
   /// Ordered. Growth errors.
   template <class... Args, require<std::is_constructible_v<T, Args...>> = 0>

@@ -9,18 +9,18 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types.
 
 // Both assignments keep the destination's stream, are ordered and have growth errors.
-#define GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(name, plain_space)                                   \
-  using detail::basic_vector<T, A, plain_space>::basic_vector;                                   \
-                                                                                                 \
-  name& operator=(std::initializer_list<T> values) {                                             \
-    this->assign(values);                                                                        \
-    return *this;                                                                                \
-  }                                                                                              \
-                                                                                                 \
-  template <class V, detail::if_converts_from<V, name, T> = 0, class Build = detail::this_build> \
-  name& operator=(const V& other) {                                                              \
-    this->template assign_range<const V&, 0, Build>(other);                                      \
-    return *this;                                                                                \
+#define GPUCONTAINERS_DETAIL_VECTOR_MEMBERS(name, plain_space)       \
+  using detail::basic_vector<T, A, plain_space>::basic_vector;       \
+                                                                     \
+  name& operator=(std::initializer_list<T> values) {                 \
+    this->assign(values);                                            \
+    return *this;                                                    \
+  }                                                                  \
+                                                                     \
+  template <class V, detail::if_converts_from<V, name, T> = nullptr> \
+  name& operator=(const V& other) {                                  \
+    this->assign_range(other);                                       \
+    return *this;                                                    \
   }
 
 #define GPUCONTAINERS_DETAIL_VECTOR_GUIDES(name)                    \

@@ -34,7 +34,7 @@ inline constexpr bool is_any_vector = is_own_vector<V> || is_detected<foreign_ve
 
 /// `V` is a vector other than `Own`, with elements that a `T` can be built from.
 template <class V, class Own, class T>
-using if_converts_from = require<
+using if_converts_from = require_per_compiler<
     std::conjunction_v<std::bool_constant<is_any_vector<V>>, std::negation<std::is_base_of<Own, V>>,
                        std::is_constructible<T, const typename V::value_type&>>>;
 
