@@ -37,6 +37,7 @@ set(host_compiled_files
 set(both_compilers_files
   algorithm/conversion_test.cpp
   algorithm/grid_copy_test.cpp
+  algorithm/route_test.cpp
   container/element_types_test.cpp
   container/model_test.cpp)
 

@@ -36,15 +36,15 @@ template <class Range, detail::if_ranges<Range> = nullptr>
 
 /// A `std::vector` with the values of any range. Waits for the range's streams. Throws
 /// `cuda_error` and `std::bad_alloc`.
-template <class Range>
+template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] std::vector<detail::range_value<Range>> to_host(Range&& range) {
   using std::begin;
-  return detail::make_foreign_vector<std::vector<detail::range_value<Range>>>(
+  return detail::make_foreign_vector<std::vector<detail::range_value<Range>>, detail::this_build>(
       begin(range), detail::length_of(range));
 }
 
 /// As the other form, but it waits for `stream` as well.
-template <class Range>
+template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] std::vector<detail::range_value<Range>> to_host(stream_ref stream, Range&& range) {
   stream.synchronize();
   return to_host(range);

@@ -1,4 +1,6 @@
 // What only a real GPU can show of a matrix.
+#include <thrust/copy.h>
+
 #include <cub/device/device_segmented_reduce.cuh>
 
 #include "support/graph.hpp"
@@ -61,4 +63,20 @@ TEST_CASE("matrix work is captured and replayed") {
   });
   for (int i = 0; i < 3; ++i) step.run();
   CHECK(m == gc::pitched_matrix<unsigned char>{{4, 6}, {5, 7}});
+}
+
+TEST_CASE("thrust::copy moves any run of a matrix to and from the host in bulk") {
+  const test::ints expected = test::iota(std::size_t{300} * 7);
+  for (const std::size_t alignment : {1U, 32U}) {
+    gc::pitched_matrix<int> m(300, 7, gc::pitched_allocator<int>(alignment));
+    const gc::activity before = gc::thread_activity();
+    CHECK(thrust::copy(expected.begin(), expected.end(), m.begin()) == m.end());
+    test::ints back(expected.size());
+    CHECK((thrust::copy(m.cbegin(), m.cend(), back.begin()) == back.end()));
+    CHECK((gc::thread_activity() - before).transferred_bytes >= 2 * m.size() * sizeof(int));
+    CHECK(back == expected);
+    thrust::copy_n(expected.data(), 20, m.begin() + 3);
+    thrust::copy_n(m.begin() + 2, 22, back.data());
+    CHECK((back[0] == 2 && back[1] == 0 && back[20] == 19 && back[21] == 23));
+  }
 }

@@ -139,14 +139,11 @@ TEST_CASE("matrices and volumes have read their source") {
     return reader_of(std::move(m));
   });
   const gc::pitched_allocator<cell> padded(256);
-  sweep<cells>(
-      "padded rows",
-      [&](gc::stream_ref stream, const cells& source) {
-        gc::pitched_matrix<cell> m(stream, source.size(), 1, gc::no_init, padded);
-        gc::copy(source, m);
-        return reader_of(std::move(m));
-      },
-      0);
+  sweep<cells>("padded rows", [&](gc::stream_ref stream, const cells& source) {
+    gc::pitched_matrix<cell> m(stream, source.size(), 1, gc::no_init, padded);
+    gc::copy(source, m);
+    return reader_of(std::move(m));
+  });
   sweep<cells>("a volume", [](gc::stream_ref stream, const cells& source) {
     gc::pitched_volume<cell> v(stream, 1, source.size(), 1, gc::no_init);
     gc::copy(source, v);

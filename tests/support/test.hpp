@@ -21,9 +21,9 @@ using ints = std::vector<int>;
 
 /// The fewest ints that go through the staging threads.
 inline constexpr std::size_t least_staged_upload =
-    gc::detail::staged_transfer::least_bytes(gc::detail::direction::to_device) / sizeof(int);
+    gc::detail::threshold::staged_upload_bytes / sizeof(int);
 inline constexpr std::size_t least_staged_download =
-    gc::detail::staged_transfer::least_bytes(gc::detail::direction::to_host) / sizeof(int);
+    gc::detail::threshold::staged_download_bytes / sizeof(int);
 
 /// The elements, read by a bare copy, so that no check leans on the code that it tests.
 template <class Vector>

@@ -101,7 +101,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
     const detail::device_scratch<unsigned long long> counters(on, counts.size());
     detail::backend::set_words(counters.get(), 0, 1, bytes, on.handle);
     std::forward<Launch>(launch)(appender<T>(room, capacity, layout, counters.get()));
-    detail::download(on, counts.data(), counters.get(), bytes);
+    detail::download_value(on, counts.data(), counters.get(), bytes);
     if (counts.back() != 0)
       throw append_overflow(vector.capacity() + counts.back(), vector.capacity());
 

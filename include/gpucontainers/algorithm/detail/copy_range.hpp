@@ -1,7 +1,7 @@
 // Copying and filling ranges, wherever each of them is.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/grid_algorithms.hpp>
+#include <gpucontainers/algorithm/detail/fill_cells.hpp>
 #include <gpucontainers/algorithm/detail/transform_range.hpp>
 
 #include <algorithm>
@@ -31,6 +31,25 @@ struct always {
 /// Whether the CPU assigns to `To`. On the host back end it can, and assignments may throw.
 template <class To>
 inline constexpr bool is_written_on_host = is_read_in_place<To>;
+
+/// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
+template <class Build, class From, class To>
+void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
+  using T = value_type_of<To>;
+  if constexpr (is_regional<From> && std::is_same_v<value_type_of<From>, T>) {
+    if (const auto both = regions_of(count, to, from)) {
+      return copy_region(on, (*both)[0], (*both)[1], copy_kernel_for<Build, T>());
+    }
+  }
+  const device_scratch<T> packed(on, count);
+  write_on_device<Build>(on, packed.get(), from, count, constructing_writer<T>{});
+  if constexpr (is_grid_iterator<To>) {
+    copy_with_run<Build, false>(on, to, count, packed.get(), memory_space::device);
+  } else {
+    copy_flat(on, layout_of<To>::address(to), iterator_space<To>, packed.get(),
+              memory_space::device, count * sizeof(T));
+  }
+}
 
 /// `to[i] = from[i]` as one call on `on`.
 template <class Build, class From, class To>

@@ -80,7 +80,7 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
       for_each_index(on, count,
                      note_mismatch<decltype(for_kernel(a)), decltype(for_kernel(b)), Matches>{
                          for_kernel(a), for_kernel(b), found.get()});
-      download(on, &lowest, found.get(), sizeof lowest);
+      download_value(on, &lowest, found.get(), sizeof lowest);
       return std::min<std::size_t>(lowest, count);
     }
   }

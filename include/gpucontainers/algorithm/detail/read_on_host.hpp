@@ -1,7 +1,7 @@
 // Giving the CPU the values of any range.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/copy_region.hpp>
+#include <gpucontainers/algorithm/detail/copy_cells.hpp>
 #include <gpucontainers/algorithm/detail/gather.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
@@ -18,8 +18,17 @@ inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::dev
                                          (backend::device_is_host &&
                                           !is_bytewise<value_type_of<It>>);
 
+/// For callers whose symbols are the same from either compiler.
+struct without_kernels_build {
+  static constexpr bool has_kernels = false;
+};
+
+inline void download(const queue& on, void* to, const void* from, std::size_t bytes) {
+  copy_flat(on, to, memory_space::pageable, from, memory_space::device, bytes);
+}
+
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
-template <class It, class Use>
+template <class Build = without_kernels_build, class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
   using T = value_type_of<It>;
   const queue on = first_queue(from);
@@ -28,7 +37,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
   } else if constexpr (is_grid_iterator<It>) {
-    pack_cells<memory_space::pageable>(on, image, from, count);
+    copy_with_run<Build, true>(on, from, count, image, memory_space::pageable);
     use(image);
   } else if constexpr (layout_of<It>::is_reversed) {
     download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
@@ -76,13 +85,13 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
 
 /// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the
 /// range's stream.
-template <class It>
+template <class Build = without_kernels_build, class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {
     await_origins(from);
     std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
   } else {
-    with_host_image(from, count, to, [](const auto* /*values*/) {});
+    with_host_image<Build>(from, count, to, [](const auto* /*values*/) {});
   }
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -15,10 +16,39 @@ struct region {
   char* first = nullptr;
   std::size_t cell_bytes = 0;
   box shape;
+  memory_space space = memory_space::device;
 
+  [[nodiscard]] std::size_t bytes() const noexcept { return shape.size() * cell_bytes; }
   [[nodiscard]] bool has_dense_rows() const noexcept { return shape.stride[2] == cell_bytes; }
+
+  /// Whether the cells lie side by side in their order.
   [[nodiscard]] bool is_one_run() const noexcept {
-    return has_dense_rows() && shape.extent[0] == 1 && shape.extent[1] == 1;
+    std::size_t packed = cell_bytes;
+    for (int axis = 2; axis >= 0; packed *= shape.extent[axis--]) {
+      if (shape.extent[axis] > 1 && shape.stride[axis] != packed) return false;
+    }
+    return true;
+  }
+
+  /// Whether it is one matrix whose columns are dense.
+  [[nodiscard]] bool is_transposed() const noexcept {
+    return shape.extent[0] == 1 && shape.extent[1] > 1 && shape.stride[1] == cell_bytes &&
+           !has_dense_rows();
+  }
+
+  /// The same cells, side by side at another place.
+  [[nodiscard]] region packed_at(char* place, memory_space in) const noexcept {
+    const std::size_t row = shape.extent[2] * cell_bytes;
+    const box dense{{shape.extent[0], shape.extent[1], shape.extent[2]},
+                    {shape.extent[1] * row, row, cell_bytes}};
+    return {place, cell_bytes, dense, in};
+  }
+
+  [[nodiscard]] region slice(int axis, std::size_t index, std::size_t count) const noexcept {
+    region part = *this;
+    part.first += index * shape.stride[axis];
+    part.shape.extent[axis] = count;
+    return part;
   }
 };
 
@@ -27,8 +57,9 @@ template <class It>
 inline constexpr bool is_regional = layout_of<It>::is_contiguous || is_grid_iterator<It>;
 
 template <class T>
-region make_region(const T* first, const box& shape) noexcept {
-  return {const_cast<char*>(reinterpret_cast<const char*>(first)), sizeof(T), shape};
+region make_region(const T* first, const box& shape,
+                   memory_space space = memory_space::device) noexcept {
+  return {const_cast<char*>(reinterpret_cast<const char*>(first)), sizeof(T), shape, space};
 }
 
 /// Empty for a part of a grid, which need not be a box.
@@ -36,10 +67,10 @@ template <class It>
 std::optional<region> region_of(const It& first, std::size_t count) {
   if constexpr (is_grid_iterator<It>) {
     if (!is_whole_grid(first, count)) return std::nullopt;
-    return make_region(raw_address(first.base()), first.source().shape);
+    return make_region(raw_address(first.base()), first.source().shape, iterator_space<It>);
   } else {
     return make_region(layout_of<It>::address(first),
-                       {{1, 1, count}, {0, 0, sizeof(value_type_of<It>)}});
+                       {{1, 1, count}, {0, 0, sizeof(value_type_of<It>)}}, iterator_space<It>);
   }
 }
 
@@ -94,7 +125,8 @@ std::optional<std::array<region, sizeof...(Its)>> regions_of(std::size_t count,
 /// `use(region, offset)`, where `offset` counts the cells before it.
 template <class It, class Use>
 void for_each_region(const It& first, std::size_t count, const Use& use) {
-  const region whole = make_region(raw_address(first.base()), first.source().shape);
+  const region whole =
+      make_region(raw_address(first.base()), first.source().shape, iterator_space<It>);
   const std::size_t cells_per[] = {whole.shape.extent[1] * whole.shape.extent[2],
                                    whole.shape.extent[2], 1};
   for (std::size_t done = 0; done < count;) {
@@ -114,27 +146,49 @@ void for_each_region(const It& first, std::size_t count, const Use& use) {
   }
 }
 
-/// Rows of `width` bytes, as 2-D copies and fills take them.
-struct sheet {
+/// Cuts two regions of one shape into bands of at most `limit` bytes, or of one cell, and calls
+/// `use(a, b)` on each.
+template <class Use>
+void for_each_band(const region& a, const region& b, std::size_t limit, const Use& use,
+                   int axis = 0) {
+  const std::size_t extent = a.shape.extent[axis];
+  const std::size_t inner = a.bytes() / extent;
+  const std::size_t step = std::max<std::size_t>(limit / inner, 1);
+  for (std::size_t index = 0; index < extent; index += step) {
+    const std::size_t count = std::min(step, extent - index);
+    if (inner > limit && axis < 2) {
+      for_each_band(a.slice(axis, index, 1), b.slice(axis, index, 1), limit, use, axis + 1);
+    } else {
+      use(a.slice(axis, index, count), b.slice(axis, index, count));
+    }
+  }
+}
+
+/// `height` rows of `width` bytes, as the driver's 2-D copies and fills take them.
+struct pitched_rows {
   char* first;
   std::size_t pitch;
   std::size_t width;
   std::size_t height;
 };
 
-/// Calls `use(sheet...)` over unified regions of equal cells. Where rows are not dense, each of
-/// their cells is a row of the sheet.
+/// Calls `use(pitched_rows...)` over regions of one shape, as few times as it can: their longest
+/// axis is the height. Where rows are not dense, each cell is a row.
 template <class Use, class... Regions>
-void for_each_sheet(const Use& use, const region& lead, const Regions&... rest) {
+void for_each_2d(const Use& use, const region& lead, const Regions&... rest) {
   const bool is_dense = (lead.has_dense_rows() && ... && rest.has_dense_rows());
-  const int axis = is_dense ? 1 : 2;
-  const std::size_t* const extent = lead.shape.extent;
-  for (std::size_t plane = 0; plane < extent[0]; ++plane) {
-    for (std::size_t row = 0; row < (is_dense ? 1 : extent[1]); ++row) {
+  std::size_t extent[] = {lead.shape.extent[0], lead.shape.extent[1], lead.shape.extent[2]};
+  const std::size_t width = lead.cell_bytes * (is_dense ? std::exchange(extent[2], 1) : 1);
+  int tall = 2;
+  for (int axis = 1; axis >= 0; --axis) tall = extent[axis] > extent[tall] ? axis : tall;
+  const int outer = (tall + 1) % 3;
+  const int inner = (tall + 2) % 3;
+  for (std::size_t i = 0; i < extent[outer]; ++i) {
+    for (std::size_t j = 0; j < extent[inner]; ++j) {
       const auto cut = [&](const region& from) {
-        return sheet{from.first + plane * from.shape.stride[0] + row * from.shape.stride[1],
-                     from.shape.stride[axis], from.cell_bytes * (is_dense ? extent[2] : 1),
-                     extent[axis]};
+        const std::size_t* const stride = from.shape.stride;
+        return pitched_rows{from.first + i * stride[outer] + j * stride[inner], stride[tall], width,
+                            extent[tall]};
       };
       use(cut(lead), cut(rest)...);
     }

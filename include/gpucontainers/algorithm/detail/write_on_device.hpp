@@ -15,14 +15,19 @@ namespace gpucontainers::detail {
 /// Queues a copy of a run of plain bytes. A pageable source has been read when the call ends.
 template <class It>
 void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::size_t count) {
-  const auto* const address = layout_of<It>::address(from);
-  const std::size_t bytes = count * sizeof(*to);
+  const auto copy = [&] {
+    copy_flat(on, to, memory_space::device, layout_of<It>::address(from), iterator_space<It>,
+              count * sizeof(*to), source_life::whole_call);
+  };
   if constexpr (iterator_space<It> == memory_space::pageable) {
-    upload(on, to, address, bytes, source_life::whole_call);
+    copy();
   } else {
-    run_call<call_kind::step>(
-        on, [&] { backend::copy(to, address, bytes, on.handle); }, from);
+    run_call<call_kind::step>(on, copy, from);
   }
+}
+
+inline void upload(const queue& on, void* to, const void* from, std::size_t bytes) {
+  copy_flat(on, to, memory_space::device, from, memory_space::pageable, bytes);
 }
 
 /// Builds `Staged` values on the host, a chunk at a time, and calls `send(values, offset, length)`.
@@ -90,7 +95,7 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
   } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
                        std::is_same_v<value_type_of<It>, T>) {
     run_call<call_kind::step>(
-        on, [&] { pack_cells<memory_space::device>(on, to, from, count); }, from);
+        on, [&] { copy_with_run<Build, true>(on, from, count, to, memory_space::device); }, from);
   } else if constexpr (is_gathered<Build, It, Writer>()) {
     gather(on, to, from, count, write);
   } else {

@@ -42,6 +42,9 @@ class freshness_map {
   /// Turns the parts of `[first, last)` that are in one state into another.
   void replace(std::size_t first, std::size_t last, fresh_on from, fresh_on to) {
     if (first == last || !has(from)) return;
+    if (last - first == size_ && tally_[index(from)] + tally_[index(to)] == runs_.size()) {
+      return make_uniform(to);
+    }
     change(first, last, [=](fresh_on old) { return old == from ? to : old; });
   }
 
@@ -70,8 +73,20 @@ class freshness_map {
   void split(std::size_t at) {
     const auto run = runs_.lower_bound(at);
     if (at == 0 || run->first == at) return;
+    if (!spare_.empty()) spare_.erase(spare_.begin());
     runs_.emplace_hint(run, at, run->second);
     ++tally_[index(run->second)];
+  }
+
+  /// Freeing thousands of runs would take longer than sending them, so later edits free them.
+  void make_uniform(fresh_on state) noexcept {
+    auto only = runs_.extract(std::prev(runs_.end()));
+    only.mapped() = state;
+    spare_.swap(runs_);
+    runs_.clear();
+    runs_.insert(std::move(only));
+    std::fill(std::begin(tally_), std::end(tally_), 0);
+    tally_[index(state)] = 1;
   }
 
   void erase(run_map::iterator run) noexcept {
@@ -123,6 +138,7 @@ class freshness_map {
   }
 
   run_map runs_;
+  run_map spare_;
   std::size_t size_ = 0;
   std::size_t tally_[4] = {};
   std::size_t run_limit_ = usual_run_limit;

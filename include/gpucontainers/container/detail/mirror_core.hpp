@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/copy_range.hpp>
+#include <gpucontainers/algorithm/detail/copy_runs.hpp>
 #include <gpucontainers/container/detail/basic_vector.hpp>
 #include <gpucontainers/container/detail/freshness_map.hpp>
 #include <gpucontainers/container/detail/transfer_log.hpp>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
 namespace gpucontainers::detail {
 
@@ -61,7 +63,7 @@ struct mirror_core {
     check_slice(first, count, states.size());
     fit<Side>();
     if (states.has(fresh_on::neither)) fill_in<Build, Side>(first, first + count);
-    if (states.has(other<Side>)) transfer<Side>(first, first + count);
+    if (states.has(other<Side>)) transfer<Build, Side>(first, first + count);
   }
 
   template <fresh_on Side>
@@ -83,7 +85,7 @@ struct mirror_core {
     const std::size_t size = states.size();
     if (states.has(Side)) {
       fit<other<Side>>();
-      transfer<other<Side>>(0, size);
+      transfer<without_kernels_build, other<Side>>(0, size);
     }
     states.replace(0, size, fresh_on::both, other<Side>);
     side<Side>().clear();
@@ -187,46 +189,35 @@ struct mirror_core {
     states.replace(first, last, fresh_on::neither, Side);
   }
 
-  template <fresh_on Side>
+  template <class Build, fresh_on Side>
   GPUCONTAINERS_DETAIL_OUTLINED void transfer(std::size_t first, std::size_t last) {
     constexpr direction way = Side == fresh_on::host ? direction::to_host : direction::to_device;
-    std::size_t lowest = last;
-    std::size_t highest = first;
+    std::vector<byte_run> runs;
+    runs.reserve(std::min(states.run_count(), last - first));
+    std::size_t bytes = 0;
     states.for_each(first, last, other<Side>, [&](std::size_t from, std::size_t to) {
-      lowest = std::min(lowest, from);
-      highest = to;
+      runs.push_back({from * sizeof(T), (to - from) * sizeof(T)});
+      bytes += runs.back().bytes;
     });
-    if (lowest >= highest) return;
+    if (runs.empty()) return;
+    const std::size_t lowest = runs.front().offset / sizeof(T);
+    const std::size_t highest = (runs.back().offset + runs.back().bytes) / sizeof(T);
     refuse_capture();
     const queue on = queue_of(device.begin());
     run_call(on, [&] {
       // If a copy fails or cannot be logged, none may be left running unseen.
       rollback drain([&] { on.wait(); });
-      states.for_each(lowest, highest, other<Side>, [&](std::size_t from, std::size_t to) {
-        move_run<way>(on, from, (to - from) * sizeof(T));
-      });
+      auto& to = side<Side>();
+      const auto& from = side<other<Side>>();
+      copy_runs<Build, remove_cvref_t<decltype(to)>::space, remove_cvref_t<decltype(from)>::space>(
+          on, raw_address(to.data()), raw_address(from.data()), runs);
       if (on.is_ordered && host_type::space != memory_space::pageable) {
         pending.add(on.stream(), way, lowest, highest);
       }
       drain.dismiss();
     });
-    states.replace(lowest, highest, other<Side>, fresh_on::both);
-  }
-
-  template <direction Way>
-  void move_run(const queue& on, std::size_t offset, std::size_t bytes) {
-    T* const on_host = raw_address(host.data()) + offset;
-    T* const on_device = raw_address(device.data()) + offset;
-    constexpr bool is_upload = Way == direction::to_device;
-    if constexpr (host_type::space != memory_space::pageable) {
-      backend::copy(is_upload ? on_device : on_host, is_upload ? on_host : on_device, bytes,
-                    on.handle);
-    } else if constexpr (is_upload) {
-      upload(on, on_device, on_host, bytes, source_life::whole_call);
-    } else {
-      download(on, on_host, on_device, bytes);
-    }
     transferred_bytes += bytes;
+    states.replace(first, last, other<Side>, fresh_on::both);
   }
 };
 

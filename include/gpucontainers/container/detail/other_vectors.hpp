@@ -39,7 +39,7 @@ using if_converts_from = require_per_compiler<
                        std::is_constructible<T, const typename V::value_type&>>>;
 
 /// A `V` with the values of a range, which has been read when this returns.
-template <class V, class It>
+template <class V, class Build = without_kernels_build, class It>
 V make_foreign_vector(const It& first, std::size_t count) {
   using target = typename V::iterator;
   if constexpr (runs_on_device<iterator_space<target>>) {
@@ -51,7 +51,8 @@ V make_foreign_vector(const It& first, std::size_t count) {
                        layout_of<target>::is_contiguous &&
                        std::is_trivially_default_constructible_v<typename V::value_type>) {
     V result(count);
-    if (count != 0) copy_to_pageable(layout_of<target>::address(result.begin()), first, count);
+    if (count != 0)
+      copy_to_pageable<Build>(layout_of<target>::address(result.begin()), first, count);
     return result;
   } else {
     V result;

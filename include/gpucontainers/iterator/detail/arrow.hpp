@@ -49,7 +49,7 @@ class arrow {
     plain* const images = std::allocator<plain>().allocate(2);
     rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
     const device_guard guard(queue_.device);
-    download(queue_, images, address_, sizeof(T));
+    download_value(queue_, images, address_, sizeof(T));
     std::memcpy(static_cast<void*>(images + 1), images, sizeof(T));
     free_images.dismiss();
     exceptions_ = std::uncaught_exceptions();

@@ -21,13 +21,13 @@ template <class Object, class Use>
 void with_device_image(const queue& on, Object* objects, std::size_t count, Use&& use) {
   using image_type = std::remove_const_t<Object>;
   const device_scratch<image_type> image(on, count);
-  upload(on, image.get(), objects, count * sizeof(Object));
+  upload_value(on, image.get(), objects, count * sizeof(Object));
   std::forward<Use>(use)(static_cast<Object*>(image.get()));
   if constexpr (!is_bytewise<Object>) {
     if constexpr (std::is_const_v<Object>) {
       on.wait();
     } else {
-      download(on, objects, image.get(), count * sizeof(Object));
+      download_value(on, objects, image.get(), count * sizeof(Object));
     }
   }
 }
@@ -41,7 +41,7 @@ T load_element(const queue& on, const T* from) {
   } else {
     const device_guard guard(on.device);
     host_scratch<T> image(1);
-    download(on, image.get(), from, sizeof(T));
+    download_value(on, image.get(), from, sizeof(T));
     return readable(*image.get());
   }
 }

@@ -2,6 +2,7 @@
 // too, but on one thread, whose memcpy is several times slower than the link.
 #pragma once
 
+#include <gpucontainers/memory/detail/staging_crew.hpp>
 #include <gpucontainers/memory/detail/staging_ring.hpp>
 
 #include <algorithm>
@@ -20,7 +21,8 @@ enum class direction : std::uint8_t { to_device, to_host };
 class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
  public:
   /// Each has two blocks: the CPU works on one while the link works on the other.
-  static constexpr unsigned most_threads = staging_block::count / 2;
+  static constexpr unsigned most_threads = staging_worker::count;
+  static_assert(2 * most_threads == staging_block::count);
 
   /// The most threads for one transfer; below two, there is no staging.
   GPUCONTAINERS_DETAIL_COLD static std::atomic<unsigned>& wanted_threads() noexcept {
@@ -28,11 +30,6 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
     static const unsigned cores = backend::device_is_host ? 0 : std::thread::hardware_concurrency();
     static std::atomic<unsigned> count{cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U)};
     return count;
-  }
-
-  static constexpr std::size_t least_bytes(direction way) noexcept {
-    return way == direction::to_device ? threshold::staged_upload_bytes
-                                       : threshold::staged_download_bytes;
   }
 
   staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
@@ -58,22 +55,18 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
     chunk_count_ = divide_up(bytes_, chunk_);
     open_chunks_ = is_upload_ ? slot_count_ : 0;
 
-    std::thread workers[most_threads];
+    staging_crew crew([](void* self) noexcept { static_cast<staged_transfer*>(self)->work(); },
+                      this);
     rollback stop([&] {
       has_failed_ = true;
-      join(workers);
       backend::synchronize(on.handle);
     });
-    for (std::size_t i = 0; i < slot_count_ / 2; ++i) {
-      quietly([&] { workers[i] = std::thread([this] { work(); }); });
-      if (!workers[0].joinable()) return false;
-    }
+    if (!crew.try_start(slot_count_ / 2)) return false;
     // To the caller this is one transfer, however many chunks it has.
     const activity before = counted();
     pump(on);
     counted() = before;
     count_transfer(bytes_);
-    join(workers);
     stop.dismiss();
     return true;
   }
@@ -84,12 +77,6 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
     /// One past the last chunk that a worker has finished with here.
     std::atomic<std::size_t> copied{0};
   };
-
-  static void join(std::thread (&workers)[most_threads]) {
-    for (std::thread& each : workers) {
-      if (each.joinable()) each.join();
-    }
-  }
 
   slot& slot_of(std::size_t chunk) noexcept { return slots_[chunk % slot_count_]; }
   [[nodiscard]] std::size_t length_of(std::size_t chunk) const noexcept {
@@ -145,11 +132,5 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   std::atomic<std::size_t> next_chunk_{0};
   std::atomic<bool> has_failed_{false};
 };
-
-inline bool try_staged(const queue& on, direction way, void* to, const void* from,
-                       std::size_t bytes) {
-  return bytes >= staged_transfer::least_bytes(way) &&
-         staged_transfer(way, to, from, bytes).try_run(on);
-}
 
 }  // namespace gpucontainers::detail

@@ -1,7 +1,7 @@
-// Moving bytes between ordinary host memory and the device. The queue's device must be current.
+// Moving one value between ordinary host memory and the device. The queue's device must be current.
 #pragma once
 
-#include <gpucontainers/memory/staging.hpp>
+#include <gpucontainers/memory/detail/staging_ring.hpp>
 #include <gpucontainers/runtime/detail/call.hpp>
 
 #include <cstddef>
@@ -10,7 +10,8 @@
 
 namespace gpucontainers::detail {
 
-/// How long the source of an upload stays as it is.
+/// How long the source of an upload stays as it is. One that lasts the whole of a blocking call is
+/// left to that call's own wait.
 enum class source_life : std::uint8_t { until_return, whole_call };
 
 /// Copies the source into the staging ring and queues the upload from there. No CUDA call can be
@@ -27,31 +28,10 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_queue_upload(const queue& on, void
   return true;
 }
 
-/// A raw pointer says nothing of its memory, and the CPU may not be able to read it.
-inline bool is_host_readable(const void* address) {
-  const memory_space space = backend::space_of_address(address);
-  return space == memory_space::pageable || space == memory_space::pinned;
-}
-
-/// Queues a copy to the device. `from` has been read when this returns, except that a source which
-/// lasts the whole of a blocking call is left to that call's own wait.
-GPUCONTAINERS_DETAIL_OUTLINED inline void upload(const queue& on, void* to, const void* from,
-                                                 std::size_t bytes,
-                                                 source_life life = source_life::until_return) {
-  if (on.is_ordered) {
-    backend::refuse_capture(on.handle, "an upload from pageable memory");
-    if (is_host_readable(from) && try_queue_upload(on, to, from, bytes)) return;
-  }
-  if (try_staged(on, direction::to_device, to, from, bytes)) return;
-  backend::copy(to, from, bytes, on.handle);
-  if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
-}
-
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
-GPUCONTAINERS_DETAIL_OUTLINED inline void download(const queue& on, void* to, const void* from,
-                                                   std::size_t bytes) {
+GPUCONTAINERS_DETAIL_OUTLINED inline void download_value(const queue& on, void* to,
+                                                         const void* from, std::size_t bytes) {
   backend::refuse_capture(on.handle, "reading device memory on the host");
-  if (try_staged(on, direction::to_host, to, from, bytes)) return;
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
 }
@@ -86,10 +66,14 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
     const queue& on, void* to, const void* value, std::size_t size,
     source_life life = source_life::until_return) {
   if (try_fill_by_words(on, to, value, size, 1)) return;
-  const bool is_captured = on.is_ordered && backend::is_capturing(on.handle);
-  if (on.is_ordered && !is_captured && try_queue_upload(on, to, value, size)) return;
-  if (!is_captured || size > threshold::captured_value_bytes) {
-    return upload(on, to, value, size, life);
+  if (!on.is_ordered || !backend::is_capturing(on.handle)) {
+    if (on.is_ordered && try_queue_upload(on, to, value, size)) return;
+    backend::copy(to, value, size, on.handle);
+    if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
+    return;
+  }
+  if (size > threshold::captured_value_bytes) {
+    backend::fail_in_capture("an upload from pageable memory");
   }
   const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
   for (std::size_t offset = 0; offset < size; offset += width) {

@@ -17,6 +17,14 @@ inline constexpr std::size_t captured_value_bytes = kibibyte;
 /// nvcc can take minutes over a kernel that copies a larger value.
 inline constexpr std::size_t kernel_value_bytes = kibibyte;
 
+/// Narrower rows cost the driver's 2-D copies more than the link does, unless they are few.
+inline constexpr std::size_t wide_row_bytes = 2 * kibibyte;
+inline constexpr std::size_t few_rows = 256;
+
+/// From this many runs, one kernel moves those up to that size more quickly than a copy for each.
+inline constexpr std::size_t many_runs = 8;
+inline constexpr std::size_t short_run_bytes = 4 * kibibyte;
+
 /// The first and the largest batch of a `batch_inserter`.
 inline constexpr std::size_t first_batch_bytes = 4 * kibibyte;
 inline constexpr std::size_t largest_batch_bytes = 256 * kibibyte;
@@ -41,7 +49,7 @@ inline constexpr std::size_t shift_bytes = 2 * chunk_bytes;
 inline constexpr std::size_t staged_upload_bytes = 20 * mebibyte;
 inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
 
-/// The most scratch memory that rows are packed in on their way across the link.
+/// The most device memory that rows are packed in on their way across the link.
 inline constexpr std::size_t band_bytes = 256 * mebibyte;
 
 }  // namespace gpucontainers::detail::threshold

@@ -1,0 +1,93 @@
+// Copying many separate runs between two arrays, as one side of a mirror to the other.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/copy_bytes.hpp>
+#include <gpucontainers/algorithm/detail/gather.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+namespace gpucontainers::detail {
+
+/// Bytes at the same offset in both arrays.
+struct byte_run {
+  std::size_t offset;
+  std::size_t bytes;
+};
+
+/// What a kernel needs to move one run.
+struct placed_run {
+  char* to;
+  const char* from;
+  std::size_t bytes;
+};
+
+template <class Unit>
+struct scatter_runs {
+  static constexpr std::size_t lanes = 32;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t thread) const {
+    const placed_run run = runs[thread / lanes];
+    for (std::size_t at = thread % lanes * sizeof(Unit); at < run.bytes;
+         at += lanes * sizeof(Unit)) {
+      *reinterpret_cast<Unit*>(run.to + at) = *reinterpret_cast<const Unit*>(run.from + at);
+    }
+  }
+
+  const placed_run* runs;
+};
+
+/// Lists short runs in one staging block, with their bytes if those are pageable, and queues a
+/// kernel that uploads them. Returns how many it took: none if they are few or no block is free.
+template <class Unit, memory_space From>
+std::size_t try_scatter(const queue& on, char* to, const char* from, const byte_run* runs,
+                        std::size_t count) {
+  constexpr bool stages_bytes = From == memory_space::pageable;
+  std::size_t taken = 0;
+  std::size_t room = 0;
+  for (; taken < count && runs[taken].bytes <= threshold::short_run_bytes; ++taken) {
+    const std::size_t needed = sizeof(placed_run) + (stages_bytes ? runs[taken].bytes : 0);
+    if (room + needed > staging_block::bytes) break;
+    room += needed;
+  }
+  staging_lease lease;
+  if (taken < threshold::many_runs || !lease.try_take(on, room)) return 0;
+  const auto* const block = static_cast<const char*>(backend::device_address(lease.room()));
+  if (From == memory_space::pinned) from = static_cast<const char*>(backend::device_address(from));
+  std::size_t moved = 0;
+  for (std::size_t i = 0; i < taken; moved += runs[i++].bytes) {
+    placed_run placed{to + runs[i].offset, from + runs[i].offset, runs[i].bytes};
+    if (stages_bytes) {
+      const std::size_t staged = taken * sizeof placed + moved;
+      std::memcpy(lease.room() + staged, std::exchange(placed.from, block + staged), placed.bytes);
+    }
+    std::memcpy(lease.room() + i * sizeof placed, &placed, sizeof placed);
+  }
+  using body = scatter_runs<Unit>;
+  for_each_index<1>(on, taken * body::lanes, body{reinterpret_cast<const placed_run*>(block)});
+  count_transfer(moved);
+  lease.hold_for(on);
+  return taken;
+}
+
+/// Queues the copies of runs of `T`s. Pageable memory has been read or written when the call ends.
+template <class Build, memory_space To, memory_space From, class T>
+void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run>& runs) {
+  auto* const target = reinterpret_cast<char*>(to);
+  const auto* const source = reinterpret_cast<const char*>(from);
+  for (std::size_t i = 0; i < runs.size();) {
+    if constexpr (Build::has_kernels && To == memory_space::device) {
+      const std::size_t taken = try_scatter<typename bytes_of<T>::unit, From>(
+          on, target, source, &runs[i], runs.size() - i);
+      i += taken;
+      if (taken != 0) continue;
+    }
+    const byte_run& run = runs[i++];
+    copy_flat(on, target + run.offset, To, source + run.offset, From, run.bytes,
+              source_life::whole_call);
+  }
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,59 @@
+// Filling the cells of a grid with plain bytes. The queue's device must be current.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/copy_cells.hpp>
+#include <gpucontainers/algorithm/detail/fill_bytes.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+template <class T>
+bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value) {
+  if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
+    one_value<T> each{};
+    std::memcpy(&each.value, std::addressof(value), sizeof(T));
+    return try_fill_rows(on, to, value) ||
+           (!to.has_dense_rows() && try_write_scattered<T>(on, to, each));
+  } else {
+    return false;
+  }
+}
+
+/// Without a kernel: one memset if all the bytes are equal, else the first row and copies of it.
+template <class Build>
+void fill_2d(const queue& on, const pitched_rows& to, const void* value, std::size_t size) {
+  const auto* const bytes = static_cast<const unsigned char*>(value);
+  if (std::equal(bytes + 1, bytes + size, bytes)) {
+    return backend::set_rows(to.first, to.pitch, *bytes, to.width, to.height, on.handle);
+  }
+  fill_bytes<Build>(on, to.first, value, size, to.width / size);
+  for (std::size_t filled = 1; filled < to.height; filled *= 2) {
+    const std::size_t height = std::min(filled, to.height - filled);
+    copy_2d(on, {to.first + filled * to.pitch, to.pitch, to.width, height}, to);
+  }
+}
+
+/// Fills any run of the cells of a grid that is not pageable.
+template <class Build, class To>
+void fill_cells(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
+  using T = value_type_of<To>;
+  for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
+    std::array<region, 1> cells{part};
+    unify(cells);
+    if (cells[0].is_one_run()) {
+      return fill_bytes<Build>(on, part.first, std::addressof(value), sizeof(T), part.shape.size());
+    }
+    if constexpr (Build::has_kernels) {
+      if (try_fill_cells_by_kernel(on, cells[0], value)) return;
+    }
+    for_each_2d(
+        [&](const pitched_rows& rows) {
+          fill_2d<Build>(on, rows, std::addressof(value), sizeof(T));
+        },
+        cells[0]);
+  });
+}
+
+}  // namespace gpucontainers::detail
