@@ -9,6 +9,9 @@ namespace gpucontainers {
 
 /// A drop-in for `thrust::device_vector` with the whole interface of `std::vector`. It blocks as
 /// Thrust's does, unless a stream is its first argument. `detail::basic_vector` has the members.
+///
+///     device_vector<int> v(stream, {3, 1, 2});
+///     thrust::sort(v.policy(), v.begin(), v.end());
 template <class T, class A = device_allocator<T>>
 class device_vector : public detail::basic_vector<T, A, memory_space::device> {
  public:

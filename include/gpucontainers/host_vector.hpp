@@ -8,6 +8,8 @@
 namespace gpucontainers {
 
 /// A drop-in for `thrust::host_vector`. `detail::basic_vector` has the members.
+///
+///     host_vector<float> result = on_device;
 template <class T, class A = std::allocator<T>>
 class host_vector : public detail::basic_vector<T, A, memory_space::pageable> {
  public:

@@ -13,8 +13,10 @@
 
 namespace gpucontainers {
 
-/// Knows what is stale from how it is accessed, and moves only that. Each side is allocated on
-/// first use. The comments use one term:
+/// One array with a copy on the host and a copy on the device. It knows what is stale from how it
+/// is accessed, and moves only that. Each side is allocated on first use.
+///
+/// The comments use one term:
 ///
 /// - **Access errors:** `std::out_of_range` for a bad range, `out_of_memory` and `cuda_error`. No
 ///   element's value has then changed.
@@ -22,6 +24,10 @@ namespace gpucontainers {
 /// A span may be used until its elements are accessed on the other side, uploaded or downloaded, or
 /// the mirror is resized, assigned, given another stream or has that side dropped. Const members
 /// may run in several threads at once.
+///
+///     mirrored_vector<float> m(n);
+///     m.host_write(7, 1)[0] = 1.f;
+///     kernel<<<blocks, threads>>>(m.device_read());
 template <class T, class HostA = pinned_allocator<T>, class DeviceA = device_allocator<T>>
 class mirrored_vector {
   using core_type = detail::mirror_core<T, HostA, DeviceA>;

@@ -12,6 +12,10 @@ namespace gpucontainers {
 
 /// A row-major matrix whose rows are `pitch()` bytes apart, in the memory that `A` allocates.
 /// `detail::basic_grid` has the other members.
+///
+///     pitched_matrix<float> m(rows, cols);
+///     fill(m.col(0), 1.f);
+///     kernel<<<blocks, threads>>>(m.view());
 template <class T, class A = pitched_allocator<T>>
 class pitched_matrix : public detail::basic_grid<T, A, 2> {
   using base = detail::basic_grid<T, A, 2>;

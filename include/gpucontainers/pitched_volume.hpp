@@ -11,6 +11,9 @@ namespace gpucontainers {
 
 /// Planes of rows that are `pitch()` bytes apart, in the memory that `A` allocates.
 /// `detail::basic_grid` has the other members.
+///
+///     pitched_volume<float> v(planes, rows, cols);
+///     copy(image, v.plane(0));
 template <class T, class A = pitched_allocator<T>>
 class pitched_volume : public detail::basic_grid<T, A, 3> {
   using base = detail::basic_grid<T, A, 3>;

@@ -9,6 +9,10 @@ namespace gpucontainers {
 /// A drop-in for `thrust::universal_vector`. Its members are plain CPU code, so after queuing work
 /// call `synchronize()` before touching elements. Thrust runs algorithms over it on the device.
 /// `detail::basic_vector` has the other members.
+///
+///     universal_vector<int> v{3, 1, 2};
+///     thrust::sort(v.begin(), v.end());
+///     int& least = v[0];
 template <class T, class A = managed_allocator<T>>
 class universal_vector : public detail::basic_vector<T, A, memory_space::managed> {
  public:

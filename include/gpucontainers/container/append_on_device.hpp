@@ -13,6 +13,9 @@
 namespace gpucontainers {
 
 /// Kernels appended more than the vector had room for.
+///
+///     try { append_on_device(v, launch); }
+///     catch (const append_overflow& e) { v.reserve(e.needed()); }
 class GPUCONTAINERS_DETAIL_SHARED append_overflow : public std::length_error {
  public:
   /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.

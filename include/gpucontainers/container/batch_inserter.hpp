@@ -15,6 +15,8 @@ namespace gpucontainers {
 /// An output iterator that collects values on the host and appends them to a vector in batches.
 /// Copies share one batch. The last values arrive at `flush()` or when the last copy is destroyed;
 /// until then nothing else may use the vector.
+///
+///     std::copy(std::istream_iterator<int>(in), {}, batch_inserter(v));
 template <class Vector>
 class batch_inserter {
   using T = typename Vector::value_type;

@@ -71,6 +71,9 @@ struct release_after_work {
 
 /// Owns a DLPack tensor, and gives a `View` of it. It waits for the view's stream, or with none for
 /// the device, before it calls the tensor's deleter. No other member waits, and none throws.
+///
+///     auto imported = from_dlpack<matrix_view<float>>(stream, std::move(tensor));
+///     fill(imported.view(), 0.f);
 template <class View>
 class imported_tensor {
  public:

@@ -12,6 +12,9 @@ namespace gpucontainers {
 
 /// A copyable handle to a pool, with the members of both generations of the interface. They wait
 /// and throw as the pool's do.
+///
+///     device_pool_resource resource;
+///     void* block = resource.allocate(stream, bytes);
 template <memory_space Space>
 class pool_resource
     : public std::conditional_t<

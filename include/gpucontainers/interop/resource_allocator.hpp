@@ -25,6 +25,8 @@ struct stated_space<unstated_space> : allocates_in_stream_order {};
 ///
 /// `Space` follows from the resource's properties where those name one side alone, and is otherwise
 /// the container's own kind. The members wait and throw as the resource's do.
+///
+///     device_vector<int, resource_allocator<int, device_pool_resource*>> v(n, &resource);
 template <class T, class Resource,
           memory_space Space = detail::space_of_resource<std::remove_pointer_t<Resource>>()>
 class resource_allocator : public detail::stated_space<Space> {

@@ -8,7 +8,10 @@
 
 namespace gpucontainers {
 
-/// What the adaptors return. No member throws or waits; a device reference does.
+/// A random-access iterator and a length as a range, which is what the adaptors return. No member
+/// throws or waits; a device reference does.
+///
+///     copy(iterator_range(thrust::counting_iterator<int>(0), v.size()), v);
 template <class It>
 class iterator_range {
  public:

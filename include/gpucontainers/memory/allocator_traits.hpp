@@ -74,6 +74,8 @@ constexpr memory_space space_of_allocator() {
 /// `std::allocator_traits`, plus the extras that a GPU container looks for in an allocator.
 /// `PlainSpace` is where the memory of an allocator that gives no hint is taken to be; each
 /// container passes its own kind.
+///
+///     auto block = allocator_traits<A>::allocate(allocator, stream, n);
 template <class A, memory_space PlainSpace = memory_space::pageable>
 struct allocator_traits : std::allocator_traits<A> {
   using typename std::allocator_traits<A>::pointer;

@@ -17,6 +17,8 @@ class buffer;
 }  // namespace detail
 
 /// Holds any deleter of a `T*`, one that can only be moved included.
+///
+///     unique_block<float> block(address, block_deleter<float>(cudaFree));
 template <class T>
 class block_deleter {
  public:

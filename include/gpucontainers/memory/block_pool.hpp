@@ -19,6 +19,8 @@ namespace gpucontainers {
 /// Keeps freed blocks of memory that both sides can touch, since allocating one takes up to a
 /// millisecond. The CPU is in no stream, so a block is reused only once the work queued before its
 /// free has finished. Safe to share between threads.
+///
+///     block_pool::pinned().release();
 class GPUCONTAINERS_DETAIL_SHARED block_pool {
  public:
   block_pool(const block_pool&) = delete;

@@ -71,6 +71,8 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
 
 /// Allocates from `device_pool`. Its memory cannot be shared through `cudaIpcGetMemHandle` and
 /// ignores `cudaDeviceEnablePeerAccess`; `device_malloc_allocator` serves there.
+///
+///     thrust::device_vector<float, device_allocator<float>> pooled(n);
 template <class T>
 class device_allocator : public detail::pool_allocator<T, 1> {
  public:

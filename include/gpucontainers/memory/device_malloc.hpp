@@ -62,7 +62,10 @@ template <class T>
 /// Waits for the whole device, then frees what `device_malloc` gave. Never throws.
 inline void device_free(device_ptr<void> block) noexcept { detail::free_unpooled(block.get(), 1); }
 
-/// One `cudaMalloc` a block. A stream-ordered container waits for its stream before it frees one.
+/// One `cudaMalloc` a block, for IPC and CUDA-aware MPI. A stream-ordered container waits for its
+/// stream before it frees one.
+///
+///     device_vector<float, device_malloc_allocator<float>> for_ipc(n);
 template <class T>
 class device_malloc_allocator
     : public detail::device_allocator_base<T, device_malloc_allocator<void>> {

@@ -28,6 +28,8 @@ struct pool_statistics {
 
 /// The library's own driver pool on one device; the device's default pool is left alone. Where a
 /// device has no pools, each block comes from `cudaMalloc`. Safe to share between threads.
+///
+///     device_pool::current().set_retention_limit(1 << 30);
 class GPUCONTAINERS_DETAIL_SHARED device_pool {
  public:
   device_pool(const device_pool&) = delete;

@@ -8,6 +8,9 @@ namespace gpucontainers {
 
 /// A `T*` into device memory. It carries no stream: on the host, reading or writing through it
 /// uses the default stream of the current device. No member throws or waits; its reference does.
+///
+///     device_ptr<float> first(address);
+///     thrust::sort(first, first + n);
 template <class T>
 class device_ptr : public detail::fancy_pointer<device_ptr, T, device_reference<T>> {
  public:

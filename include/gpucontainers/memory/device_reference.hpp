@@ -21,6 +21,9 @@ class device_ptr;
 /// On the host each access is a copy on the stream of the container that it came from. A read
 /// waits for that stream. A write is queued if the container is stream-ordered and `T` is
 /// trivially copyable, and otherwise waits. Both throw `cuda_error`.
+///
+///     device_reference<int> first = v[0];
+///     first += 1;
 template <class T>
 class device_reference {
  public:

@@ -9,6 +9,8 @@
 namespace gpucontainers {
 
 /// `cudaMallocPitch` itself. Its pitch need not be a whole number of elements.
+///
+///     pitched_matrix<float, malloc_pitch_allocator<float>> m(rows, cols);
 template <class T>
 class malloc_pitch_allocator : public device_malloc_allocator<T> {
   static_assert(alignof(T) <= detail::backend::allocation_alignment,

@@ -6,6 +6,8 @@
 namespace gpucontainers {
 
 /// A standard allocator over `block_pool::managed()`, for our containers and the standard's.
+///
+///     auto shared = std::allocate_shared<settings>(managed_allocator<settings>());
 template <class T>
 class managed_allocator : public detail::block_allocator<T, memory_space::managed, 0> {
  public:

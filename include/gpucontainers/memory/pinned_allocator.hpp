@@ -20,6 +20,8 @@ constexpr pinned_flags operator|(pinned_flags a, pinned_flags b) noexcept {
 }
 
 /// A standard allocator over `block_pool::pinned()`, for our containers and the standard's.
+///
+///     std::vector<float, pinned_allocator<float>> samples(n);
 template <class T, pinned_flags Flags = pinned_flags::portable>
 class pinned_allocator
     : public detail::block_allocator<T, memory_space::pinned, static_cast<unsigned>(Flags)> {

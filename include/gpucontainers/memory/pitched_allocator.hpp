@@ -42,6 +42,8 @@ std::size_t elements_in(std::size_t rows, std::size_t pitch) {
 /// Pooled rows whose base and pitch suit textures and 2-D copies. The pitch is a whole number of
 /// elements, so it serves as a BLAS leading dimension. The plain and the stream forms of
 /// `allocate` and `deallocate` wait and throw as those of `device_allocator` do.
+///
+///     pitched_matrix<float> m(rows, cols, pitched_allocator<float>(128));
 template <class T>
 class pitched_allocator : public detail::pool_allocator<T, detail::texture_alignment> {
  public:

@@ -19,6 +19,9 @@ GPUCONTAINERS_HOST_DEVICE T* add_bytes(T* address, std::size_t bytes) noexcept {
 
 /// A device address with its pitch. Like `device_ptr` it carries no stream. No member throws or
 /// waits; its reference does.
+///
+///     pitched_ptr<float> rows(address, pitch);
+///     float corner = rows(1, 1);
 template <class T>
 class pitched_ptr {
  public:

@@ -71,6 +71,8 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
 /// Reserves a large range of addresses for each block and maps pages behind its end as it grows, so
 /// a vector grows without a copy and its pointers stay valid. A block takes whole pages, 2 MiB on
 /// most GPUs, so this suits a few large vectors.
+///
+///     device_vector<float, virtual_allocator<float>> samples;
 template <class T>
 class virtual_allocator : public detail::device_allocator_base<T, detail::mapped_ranges> {
  public:

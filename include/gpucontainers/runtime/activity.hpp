@@ -10,6 +10,10 @@ namespace gpucontainers {
 
 /// What the library has done for one thread. The difference of two snapshots around a piece of code
 /// shows a loop that moves one element at a time. Thrust's own copies and waits are not seen.
+///
+///     const activity before = thread_activity();
+///     work();
+///     std::cout << thread_activity() - before;
 struct activity {
   std::size_t transfers = 0;          ///< Copies of bytes to, from or within a device.
   std::size_t transferred_bytes = 0;  ///< Their total size.

@@ -38,6 +38,8 @@ GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() no
 }
 
 /// A CUDA call failed. `code().value()` is the `cudaError_t`; `what()` names the call.
+///
+///     try { v.synchronize(); } catch (const cuda_error& error) { log(error.what()); }
 class GPUCONTAINERS_DETAIL_SHARED cuda_error : public std::system_error {
  public:
   /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
@@ -47,6 +49,8 @@ class GPUCONTAINERS_DETAIL_SHARED cuda_error : public std::system_error {
 
 /// An allocation failed, even after waiting for the device and trimming the pool.
 /// No member throws or waits.
+///
+///     try { v.reserve(n); } catch (const out_of_memory& error) { log(error.free_bytes()); }
 class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
  public:
   /// `kind` names the memory, such as "device".

@@ -17,6 +17,10 @@ struct no_timing_t {
 inline constexpr no_timing_t no_timing{};
 
 /// A point in a stream. One that was never recorded counts as done.
+///
+///     event ready;
+///     ready.record(producer);
+///     order(ready, consumer);
 class event {
  public:
   /// An event that can be timed. Never throws or waits.

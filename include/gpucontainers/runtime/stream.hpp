@@ -29,6 +29,8 @@ using rmm_stream_of = std::enable_if_t<
 }  // namespace detail
 
 /// A stream that somebody else owns. Trivially copyable.
+///
+///     void step(stream_ref stream);  // takes a cudaStream_t or a stream
 class stream_ref {
  public:
   /// `cudaStream_t`.
@@ -112,6 +114,10 @@ inline constexpr non_blocking_t non_blocking{};
 
 /// Owns a stream on the device that was current when it was made. The containers on it share that
 /// ownership, so they may outlive it. Work still queued when the last is gone runs to its end.
+///
+///     stream s;
+///     device_vector<float> v(s, n);
+///     kernel<<<blocks, threads, 0, s>>>(v.view());
 class stream {
  public:
   /// A stream that orders itself with the legacy default stream, so that a Thrust call with a

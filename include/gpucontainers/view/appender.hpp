@@ -37,6 +37,8 @@ struct stripes {
 }  // namespace detail
 
 /// Appends to the vector given to `append_on_device`. Trivially copyable: pass it by value.
+///
+///     __global__ void list_threads(appender<int> out) { out.push_back(threadIdx.x); }
 template <class T>
 class appender {
  public:

@@ -25,6 +25,8 @@ using pageable_grid = decltype(detail::accept_pageable_cells(std::declval<Grid&>
 ///
 /// No member waits, though a device reference does. `at` and the slices throw `std::out_of_range`,
 /// and in device code trap. In checked mode so does any access to a cell.
+///
+///     __global__ void clear(matrix_view<float> m) { m(blockIdx.x, threadIdx.x) = 0; }
 template <class T, int Rank, memory_space Space, bool DenseRows>
 class grid_view {
   template <int Wanted, int Actual>

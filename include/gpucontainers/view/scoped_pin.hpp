@@ -11,6 +11,9 @@ namespace gpucontainers {
 
 /// Page-locks a contiguous host range for as long as it lives, so that copies through `view()` run
 /// in stream order at the link's speed. The range must not move or be freed meanwhile.
+///
+///     scoped_pin pin(std_vector);
+///     copy(stream, pin.view(), on_device);
 template <class T>
 class scoped_pin {
  public:

@@ -64,6 +64,8 @@ using standard_vector = decltype(detail::accept_standard(std::declval<Range&>())
 /// container that it came from, and stays valid as long as that container's iterators do.
 /// No member waits, though a device reference does; only the slices throw, and in checked mode
 /// the members that give an element.
+///
+///     __global__ void scale(device_span<float> values) { values[threadIdx.x] *= 2; }
 template <class T, memory_space Space>
 class basic_span {
  public:
