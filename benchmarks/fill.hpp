@@ -30,7 +30,10 @@ void compare_fill(bool zeros = false) {
   const bool has_target = Build::has_kernels || zeros || Size == 1 || Size == 2 || Size == 4;
   report("fill or construct 1 GiB, " + std::to_string(Size) + "-byte " +
              (zeros ? "zeros" : "values") + (Build::has_kernels ? ", nvcc" : ", host compiler"),
-         "cudaMemset", memset, std::max(constructed, assigned), has_target ? 0.9 : no_target);
+         "cudaMemset", memset, std::max(constructed, assigned),
+         has_target  ? 0.9
+         : Size >= 8 ? 0.7
+                     : no_target);
 }
 
 }  // namespace bench

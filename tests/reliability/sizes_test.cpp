@@ -213,8 +213,8 @@ TEST_CASE("a download has written its destination, behind the stream's work") {
 
 TEST_CASE("fills and shifts are right on both sides of their limits, behind a held stream") {
   const gc::stream stream(gc::non_blocking);
-  for (const std::size_t count :
-       test::counts_around<cell>({threshold::fill_source_bytes, threshold::shift_bytes})) {
+  for (const std::size_t count : test::counts_around<cell>(
+           {threshold::fill_seed_bytes, threshold::fill_source_bytes, threshold::shift_bytes})) {
     CAPTURE(count);
     cells expected(all_cells().begin(), all_cells().begin() + std::ptrdiff_t(count + 1));
     vector shifted(stream, expected);
@@ -255,3 +255,32 @@ TEST_CASE("uploads on many held streams share the staging blocks") {
   test::held_stream::let_go();
   for (std::size_t i = 0; i < vectors.size(); ++i) CHECK(vectors[i][0] == 0.1 + double(i));
 }
+
+// The stand-in cannot map one page twice.
+#ifndef ON_STAND_IN
+TEST_CASE_TEMPLATE("large fills on two streams at once keep their own values", T, blob<8>, blob<12>,
+                   blob<40>) {
+  const gc::stream first(gc::non_blocking);
+  const gc::stream second(gc::non_blocking);
+  const auto is_filled = [](const gc::device_vector<T>& v, std::size_t number) {
+    const T value = T::numbered(number);
+    const auto holds = [&](const auto& part) {
+      return have_same_bytes(gc::to_host(part), std::vector<T>(part.size(), value));
+    };
+    return holds(v.view().last(1000)) &&
+           holds(v.view().first(threshold::chunk_bytes / sizeof(T))) &&
+           holds(v.view().subspan(v.size() / 4 * 3 - 500, 1000));
+  };
+  for (const std::size_t count : test::counts_around<T>({threshold::window_fill_bytes})) {
+    CAPTURE(count);
+    gc::device_vector<T> a(first, count, T::numbered(0x0102030405));
+    const test::held_stream held(first);
+    gc::fill(a, T::numbered(0x0203040506));
+    const gc::device_vector<T> b(second, count, T::numbered(0x0304050607));
+    CHECK(is_filled(b, 0x0304050607));
+    CHECK(test::is_still_held(first));
+    test::held_stream::let_go();
+    CHECK(is_filled(a, 0x0203040506));
+  }
+}
+#endif

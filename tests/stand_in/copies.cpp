@@ -129,12 +129,20 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* rows, cudaStream_
                    rows->extent.width, rows->extent.height, handle, true);
 }
 
-/// One copy that is to read its source during the call. Like the real driver, it does so only for a
-/// small copy into device memory.
+/// Copies in stream order, or one that is to read its source during the call. Like the real driver,
+/// it does that only for a small copy into device memory.
 cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const std::size_t* bytes,
                                  std::size_t count, cudaMemcpyAttributes* attributes,
                                  std::size_t* /*firsts*/, std::size_t /*kinds*/,
                                  cudaStream_t handle) {
+  if (handle == cudaStreamLegacy) return machine::access()->status(cudaErrorInvalidValue);
+  if (attributes->srcAccessOrder == cudaMemcpySrcAccessOrderStream) {
+    cudaError_t status = cudaSuccess;
+    for (std::size_t i = 0; i < count && status == cudaSuccess; ++i) {
+      status = cudaMemcpyAsync(to[i], from[i], bytes[i], cudaMemcpyDefault, handle);
+    }
+    return status;
+  }
   const auto is_device_memory = [](const allocation* block) {
     return block != nullptr && block->type == cudaMemoryTypeDevice;
   };
@@ -143,8 +151,7 @@ cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const
     return cudaMemcpyAsync(*to, *from, *bytes, cudaMemcpyDefault, handle);
   }
   const machine::access gpu;
-  if (is_failing(call::copy) || count != 1 || handle == cudaStreamLegacy ||
-      attributes->srcAccessOrder != cudaMemcpySrcAccessOrderDuringApiCall) {
+  if (is_failing(call::copy) || count != 1) {
     return gpu->status(cudaErrorInvalidValue);
   }
   const touch target{*to, *bytes, true};

@@ -30,8 +30,11 @@ unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 :
 
 /// A held stream goes on once this has changed.
 volatile int& turn() {
-  static auto* const pinned =
-      ::new (gpucontainers::detail::backend::try_allocate_pinned(sizeof(int), 0)) int(0);
+  static int* const pinned = [] {
+    void* place = nullptr;
+    cudaMallocHost(&place, sizeof(int));
+    return ::new (place) int(0);
+  }();
   return *pinned;
 }
 

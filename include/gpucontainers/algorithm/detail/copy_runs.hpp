@@ -72,13 +72,39 @@ std::size_t try_scatter(const queue& on, char* to, const char* from, const byte_
   return taken;
 }
 
+/// Without a kernel, one call for all the runs takes a fifth of the time of one for each.
+inline bool try_batch(const queue& on, char* to, const char* from,
+                      const std::vector<byte_run>& runs) {
+  if (runs.size() < threshold::many_runs) return false;
+  std::vector<void*> targets;
+  std::vector<const void*> sources;
+  std::vector<std::size_t> sizes;
+  for (const byte_run& run : runs) {
+    targets.push_back(to + run.offset);
+    sources.push_back(from + run.offset);
+    sizes.push_back(run.bytes);
+  }
+  // The call refuses the legacy stream. This thread's own follows that one, and is waited for here.
+  const bool is_borrowed = !on.is_ordered && on.handle == backend::legacy_stream();
+  const backend::native_stream stream = is_borrowed ? backend::per_thread_stream() : on.handle;
+  if (!backend::try_copy_batch(targets.data(), sources.data(), sizes.data(), runs.size(), stream)) {
+    return false;
+  }
+  if (is_borrowed) backend::synchronize(stream);
+  return true;
+}
+
 /// Queues the copies of runs of `T`s. Pageable memory has been read or written when the call ends.
 template <class Build, memory_space To, memory_space From, class T>
 void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run>& runs) {
   auto* const target = reinterpret_cast<char*>(to);
   const auto* const source = reinterpret_cast<const char*>(from);
+  constexpr bool scatters = Build::has_kernels && To == memory_space::device;
+  if constexpr (!scatters && (To == memory_space::pinned || From == memory_space::pinned)) {
+    if (try_batch(on, target, source, runs)) return;
+  }
   for (std::size_t i = 0; i < runs.size();) {
-    if constexpr (Build::has_kernels && To == memory_space::device) {
+    if constexpr (scatters) {
       const std::size_t taken = try_scatter<typename bytes_of<T>::unit, From>(
           on, target, source, &runs[i], runs.size() - i);
       i += taken;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/fill_kernel.hpp>
+#include <gpucontainers/algorithm/detail/fill_window.hpp>
+#include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 
 namespace gpucontainers::detail {
@@ -14,9 +17,19 @@ namespace gpucontainers::detail {
 /// L2 cache, so that the rest costs writes only.
 inline void fill_by_copies(const queue& on, void* to, const void* value, std::size_t size,
                            std::size_t count) {
-  upload_value(on, to, value, size);
   const std::size_t total = size * count;
-  for (std::size_t filled = size, stride = size; filled < total;) {
+  // The CPU makes the first copies sooner than the driver would start them.
+  const std::size_t seeded =
+      on.is_ordered && backend::is_capturing(on.handle)
+          ? size
+          : std::clamp(threshold::fill_seed_bytes / size * size, size, total);
+  host_scratch<char> seed(seeded);
+  std::memcpy(seed.get(), value, size);
+  for (std::size_t filled = size; filled < seeded; filled *= 2) {
+    std::memcpy(seed.get() + filled, seed.get(), std::min(filled, seeded - filled));
+  }
+  upload_value(on, to, seed.get(), seeded);
+  for (std::size_t filled = seeded, stride = seeded; filled < total;) {
     const std::size_t length = std::min(stride, total - filled);
     backend::copy(static_cast<char*>(to) + filled, to, length, on.handle);
     filled += length;
@@ -30,6 +43,12 @@ void fill_bytes(const queue& on, void* to, const void* value, std::size_t size, 
   if (count == 1) return upload_value(on, to, value, size);
   if (try_fill_by_words(on, to, value, size, count)) return;
   if (try_fill_by_kernel(Build{}, on, to, value, size, count)) return;
+#if GPUCONTAINERS_CUDA_BACKEND
+  const auto seed = [&](char* first, std::size_t bytes) {
+    fill_by_copies(on, first, value, size, bytes / size);
+  };
+  if (fill_window::try_fill(on, static_cast<char*>(to), size, size * count, seed)) return;
+#endif
   fill_by_copies(on, to, value, size, count);
 }
 

@@ -18,7 +18,7 @@ inline constexpr std::size_t captured_value_bytes = kibibyte;
 inline constexpr std::size_t kernel_value_bytes = kibibyte;
 
 /// Narrower rows cost the driver's 2-D copies more than the link does, unless they are few.
-inline constexpr std::size_t wide_row_bytes = 2 * kibibyte;
+inline constexpr std::size_t wide_row_bytes = 256;
 inline constexpr std::size_t few_rows = 256;
 
 /// From this many runs, one kernel moves those up to that size more quickly than a copy for each.
@@ -28,6 +28,9 @@ inline constexpr std::size_t short_run_bytes = 4 * kibibyte;
 /// The first and the largest batch of a `batch_inserter`.
 inline constexpr std::size_t first_batch_bytes = 4 * kibibyte;
 inline constexpr std::size_t largest_batch_bytes = 256 * kibibyte;
+
+/// How much of a fill by copies the CPU writes.
+inline constexpr std::size_t fill_seed_bytes = 32 * kibibyte;
 
 /// Up to here the driver copies a pageable source into its command buffer. No code may lean on it.
 inline constexpr std::size_t driver_inline_bytes = 64 * kibibyte;
@@ -48,6 +51,9 @@ inline constexpr std::size_t shift_bytes = 2 * chunk_bytes;
 /// From here several threads beat the driver, which is quicker at downloads.
 inline constexpr std::size_t staged_upload_bytes = 20 * mebibyte;
 inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
+
+/// From here a fill by copies reads a `fill_window`, whose one-time set-up a few such fills repay.
+inline constexpr std::size_t window_fill_bytes = 256 * mebibyte;
 
 /// The most device memory that rows are packed in on their way across the link.
 inline constexpr std::size_t band_bytes = 256 * mebibyte;

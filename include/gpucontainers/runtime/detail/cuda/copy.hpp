@@ -67,6 +67,29 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::
   }
 }
 
+/// Queues many copies between pinned and device memory in one call, where CUDA has one. The
+/// sources are read in stream order.
+inline bool try_copy_batch([[maybe_unused]] void* const* to,
+                           [[maybe_unused]] const void* const* from,
+                           [[maybe_unused]] const std::size_t* bytes,
+                           [[maybe_unused]] std::size_t count,
+                           [[maybe_unused]] native_stream stream) {
+#if CUDART_VERSION >= 13000
+  if (stream == cudaStreamLegacy) return false;
+  const traced range("gpucontainers: transfer");
+  const beside_capture guard;
+  cudaMemcpyAttributes attributes{};
+  attributes.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
+  std::size_t first_copy = 0;
+  check(cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first_copy, 1, stream),
+        "cudaMemcpyBatchAsync");
+  for (std::size_t i = 0; i < count; ++i) count_transfer(bytes[i]);
+  return true;
+#else
+  return false;
+#endif
+}
+
 /// The largest pitch that 2-D calls take. Rows further apart are few, and go one by one.
 inline constexpr std::size_t most_pitch = INT32_MAX;
 

@@ -58,6 +58,12 @@ inline void copy(void* to, const void* from, std::size_t bytes, native_stream /*
   std::memcpy(to, from, bytes);
 }
 
+inline bool try_copy_batch(void* const* /*to*/, const void* const* /*from*/,
+                           const std::size_t* /*bytes*/, std::size_t /*count*/,
+                           native_stream /*stream*/) {
+  return false;
+}
+
 inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::size_t from_pitch,
                       std::size_t width, std::size_t height, native_stream /*stream*/) {
   count_transfer(width * height);
