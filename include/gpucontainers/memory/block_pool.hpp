@@ -183,8 +183,8 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
 
   bool defer_in_capture(stream_ref stream, void* address) {
     if (!detail::backend::is_capturing(stream.get())) return false;
-    auto later = detail::own_call([this, address](void*) { deallocate(address); });
-    detail::make_due_after_graph(stream.get(), later.release());
+    auto* const later = detail::own_call([this, address](void*) { deallocate(address); });
+    detail::make_due_after_graph(stream.get(), later);
     return true;
   }
 

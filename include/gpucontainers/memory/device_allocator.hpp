@@ -59,10 +59,7 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
     if (backend::is_exiting()) return;
     quietly([&] {
       device_pool& pool = device_pool::of(device);
-      if (!pool.is_pooled()) return;
-      defer([&pool, block, count] {
-        pool.deallocate_sync(block.get(), count * sizeof(T), alignment());
-      });
+      if (pool.is_pooled()) defer_deallocate(pool, block.get(), count * sizeof(T), alignment());
     });
   }
 };

@@ -103,15 +103,15 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   /// Waits for the whole device, then gives a block back. Never throws.
-  void deallocate_sync(void* block, std::size_t bytes,
-                       std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED void deallocate_sync(
+      void* block, std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
     if (block == nullptr || detail::backend::is_exiting()) return;
     detail::quietly([&] {
       const detail::device_guard guard(device_);
       if (detail::try_wait_for_device()) {
         return deallocate(detail::stream_after_wait(stream_ref()), block, bytes, alignment);
       }
-      detail::defer([this, block, bytes, alignment] { deallocate_sync(block, bytes, alignment); });
+      defer_deallocate(*this, block, bytes, alignment);
     });
   }
 
@@ -175,6 +175,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   [[nodiscard]] detail::backend::native_pool get() const noexcept { return handle_; }
 
  private:
+  GPUCONTAINERS_DETAIL_COLD friend void defer_deallocate(device_pool& pool, void* block,
+                                                         std::size_t bytes, std::size_t alignment) {
+    detail::defer(
+        [&pool, block, bytes, alignment] { pool.deallocate_sync(block, bytes, alignment); });
+  }
+
   GPUCONTAINERS_DETAIL_COLD device_pool(int device, int device_count)
       : device_(device),
         device_count_(device_count),
@@ -201,7 +207,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
   }
 
-  GPUCONTAINERS_DETAIL_OUTLINED void free_block(stream_ref stream, void* block) {
+  void free_block(stream_ref stream, void* block) {
     if (is_pooled()) return detail::backend::free_pooled(block, stream.get());
     detail::wait_for_turn(stream);
     detail::backend::free_device(block);

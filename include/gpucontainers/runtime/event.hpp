@@ -41,12 +41,12 @@ class event {
     return *this;
   }
   /// Never throws or waits.
-  ~event() {
+  GPUCONTAINERS_DETAIL_OUTLINED ~event() {
     if (exists()) detail::backend::destroy(handle_);
   }
 
   /// Marks the end of the work now in `stream`, on any device. Throws `cuda_error`. Never waits.
-  void record(stream_ref stream) {
+  GPUCONTAINERS_DETAIL_OUTLINED void record(stream_ref stream) {
     const detail::device_guard guard(stream.device());
     const detail::backend::context owner = detail::backend::current_context();
     if (handle_ == nullptr || !(owner_ == owner)) {
@@ -59,12 +59,14 @@ class event {
   }
 
   /// Waits until the stream has reached the mark. Throws `cuda_error`.
-  void synchronize() const {
+  GPUCONTAINERS_DETAIL_OUTLINED void synchronize() const {
     if (exists()) detail::backend::synchronize(handle_);
   }
 
   /// Whether the stream has reached the mark. Throws `cuda_error`. Never waits.
-  [[nodiscard]] bool is_done() const { return !exists() || detail::backend::is_done(handle_); }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED bool is_done() const {
+    return !exists() || detail::backend::is_done(handle_);
+  }
 
   /// The time from `start` to this event. Waits for both. Throws `std::invalid_argument` unless
   /// both are recorded and can be timed, and `cuda_error`.
@@ -101,7 +103,7 @@ inline void order(const event& earlier, stream_ref later) {
 
 /// Work queued on `later` from now on starts after the work now in `earlier`. Throws `cuda_error`.
 /// Never waits.
-GPUCONTAINERS_DETAIL_OUTLINED inline void order(stream_ref earlier, stream_ref later) {
+GPUCONTAINERS_DETAIL_COLD inline void order(stream_ref earlier, stream_ref later) {
   if (earlier.get() == later.get() && earlier.device() == later.device()) return;
   event mark(no_timing);
   mark.record(earlier);
@@ -112,7 +114,7 @@ namespace detail {
 
 /// Waits for all that new work on `stream` would follow. `cudaStreamSynchronize` leaves out what
 /// the legacy stream was given since the stream's last work, and an event does not.
-GPUCONTAINERS_DETAIL_OUTLINED inline void wait_for_turn(stream_ref stream) {
+GPUCONTAINERS_DETAIL_COLD inline void wait_for_turn(stream_ref stream) {
   if (stream.get() == backend::legacy_stream()) return stream.synchronize();
   const device_guard guard(stream.device());
   backend::refuse_capture(stream.get(), "waiting for a stream");

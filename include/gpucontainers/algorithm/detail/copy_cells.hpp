@@ -1,7 +1,7 @@
 // Copying the plain bytes of grids: their regions, and the kernel that suits each pair.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/copy_bytes.hpp>
+#include <gpucontainers/algorithm/detail/copy_region.hpp>
 #include <gpucontainers/algorithm/detail/pack_kernel.hpp>
 #include <gpucontainers/algorithm/detail/row_kernel.hpp>
 #include <gpucontainers/algorithm/detail/transpose_kernel.hpp>

@@ -1,7 +1,7 @@
 // Copying many separate runs between two arrays, as one side of a mirror to the other.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/copy_bytes.hpp>
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/gather.hpp>
 
 #include <cstddef>

@@ -23,10 +23,6 @@ struct without_kernels_build {
   static constexpr bool has_kernels = false;
 };
 
-inline void download(const queue& on, void* to, const void* from, std::size_t bytes) {
-  copy_flat(on, to, memory_space::pageable, from, memory_space::device, bytes);
-}
-
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
 template <class Build = without_kernels_build, class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {

@@ -42,8 +42,24 @@ enum class route : std::uint8_t {
   pack_on_host,      ///< The same for the host side, on the CPU.
 };
 
-/// At most one end may be pageable.
+/// For one run of bytes on each side. At most one end may be pageable.
+constexpr route choose_flat_route(memory_space to, memory_space from, std::size_t bytes,
+                                  bool is_ordered) noexcept {
+  if (from == memory_space::pageable) {
+    if (is_ordered && bytes <= threshold::staging_block_bytes) return route::queued_staging;
+    if (bytes >= threshold::staged_upload_bytes) return route::threaded_staging;
+  }
+  if (to == memory_space::pageable && bytes >= threshold::staged_download_bytes) {
+    return route::threaded_staging;
+  }
+  return route::driver;
+}
+
+/// For any layouts.
 constexpr route choose_route(const copy_request& copy) noexcept {
+  const route flat = choose_flat_route(copy.to.space, copy.from.space, copy.bytes, copy.is_ordered);
+  if (copy.to.cells == layout::flat && copy.from.cells == layout::flat) return flat;
+
   const auto is_on_host = [](const endpoint& end) {
     return end.space == memory_space::pageable || end.space == memory_space::pinned;
   };
@@ -51,12 +67,11 @@ constexpr route choose_route(const copy_request& copy) noexcept {
                          (copy.to.space != memory_space::pageable && is_on_host(copy.from));
   const endpoint host = is_upload ? copy.from : copy.to;
   const endpoint device = is_upload ? copy.to : copy.from;
-  const bool is_flat = host.cells == layout::flat && device.cells == layout::flat;
   const bool is_host_narrow = host.cells > layout::wide_rows;
   const bool is_device_narrow = device.cells > layout::wide_rows;
 
   // Within the device, a kernel is about twice as quick as the driver's 2-D copy.
-  if (!is_on_host(host)) return is_flat || !copy.has_kernels ? route::driver : route::kernel;
+  if (!is_on_host(host)) return copy.has_kernels ? route::kernel : route::driver;
 
   if (host.space == memory_space::pinned) {
     if (!is_host_narrow && !is_device_narrow) return route::driver;
@@ -66,15 +81,13 @@ constexpr route choose_route(const copy_request& copy) noexcept {
     return is_host_narrow ? route::driver : route::pack_on_device;
   }
 
-  const bool is_queued =
-      is_upload && copy.is_ordered && copy.bytes <= threshold::staging_block_bytes;
-  const bool is_threaded =
-      copy.bytes >= (is_upload ? threshold::staged_upload_bytes : threshold::staged_download_bytes);
-  if (is_flat && is_queued) return route::queued_staging;
-  if (is_flat && is_threaded) return route::threaded_staging;
-  if (is_host_narrow || (host.cells != layout::flat && is_queued)) return route::pack_on_host;
-  if (is_device_narrow) return route::pack_on_device;
-  if (host.cells == layout::flat && (is_queued || is_threaded)) return route::pack_on_device;
+  // Staging takes only runs, so even wide rows are packed where it would help.
+  if (is_host_narrow || (host.cells != layout::flat && flat == route::queued_staging)) {
+    return route::pack_on_host;
+  }
+  if (is_device_narrow || (host.cells == layout::flat && flat != route::driver)) {
+    return route::pack_on_device;
+  }
   return route::driver;
 }
 

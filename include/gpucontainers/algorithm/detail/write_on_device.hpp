@@ -26,10 +26,6 @@ void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::
   }
 }
 
-inline void upload(const queue& on, void* to, const void* from, std::size_t bytes) {
-  copy_flat(on, to, memory_space::device, from, memory_space::pageable, bytes);
-}
-
 /// Builds `Staged` values on the host, a chunk at a time, and calls `send(values, offset, length)`.
 template <class Staged, class It, class Send>
 void stage_on_host(It from, std::size_t count, const Send& send) {

@@ -197,24 +197,24 @@ class buffer {
   /// be using it, or be gone.
   GPUCONTAINERS_DETAIL_OUTLINED void deallocate(const block& old) noexcept {
     if (old.capacity == 0) return;
-    std::unique_ptr<owned_call> deleter(old.foreign);
+    owned_call* deleter = old.foreign;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
-      const bool needs_wait = deleter || (!on().is_ordered && !waits_in_deallocate<A>);
+      const bool needs_wait = deleter != nullptr || (!on().is_ordered && !waits_in_deallocate<A>);
       if (needs_wait && !try_wait_until_unused()) {
-        static_cast<void>(deleter.release());  // NOLINT(bugprone-unused-return-value)
+        deleter = nullptr;
         free_later(old, 0);
-      } else if (deleter) {
+      } else if (deleter != nullptr) {
         deleter->run(old.get());
-      } else if (Space != memory_space::pageable && on().is_ordered) {
-        traits::deallocate(allocator_, on().stream(), old.address, old.capacity);
-      } else if (always_names_stream) {
-        const queue idle{{}, stream_after_wait(on().handle), 0, on().device};
-        traits::deallocate(allocator_, idle.stream(), old.address, old.capacity);
+      } else if (always_names_stream || (Space != memory_space::pageable && on().is_ordered)) {
+        queue frees = on();
+        if (!frees.is_ordered) frees.handle = stream_after_wait(frees.handle);
+        traits::deallocate(allocator_, frees.stream(), old.address, old.capacity);
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }
     });
+    delete deleter;
   }
 
   // Passing blocks on. The allocators are the caller's to exchange or to compare.
@@ -266,7 +266,7 @@ class buffer {
       const device_guard guard(to.device);
       context = backend::current_context();
     }
-    owned_call* const held = own_deleter<T>(std::forward<Deleter>(deleter)).release();
+    owned_call* const held = own_deleter<T>(std::forward<Deleter>(deleter));
     replace({typename traits::pointer(first), count, 0, context, held, view_stamp::issue()}, count);
     binding_.rebind(to);
   }

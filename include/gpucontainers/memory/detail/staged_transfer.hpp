@@ -84,7 +84,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   }
 
   /// Queues each chunk's copy once its block is ready, and opens blocks as their copies end.
-  void pump(const queue& on) {
+  GPUCONTAINERS_DETAIL_COLD void pump(const queue& on) {
     // An upload follows the worker that fills its block, a download the one that empties it.
     const std::size_t lag = is_upload_ ? 0 : slot_count_;
     for (std::size_t queued = 0, ended = 0; ended < chunk_count_;) {

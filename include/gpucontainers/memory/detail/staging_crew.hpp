@@ -47,7 +47,7 @@ class GPUCONTAINERS_DETAIL_SHARED staging_worker {
   }
 
  private:
-  [[noreturn]] void serve() {
+  [[noreturn]] GPUCONTAINERS_DETAIL_COLD void serve() {
     for (std::unique_lock<std::mutex> lock(mutex_);; work_ = nullptr) {
       while (work_ == nullptr) wake_.wait(lock);
       work_.load()(argument_);

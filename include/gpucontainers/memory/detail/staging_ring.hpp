@@ -17,7 +17,7 @@ class GPUCONTAINERS_DETAIL_SHARED staging_block {
   static constexpr unsigned count = 32;
   static constexpr std::size_t bytes = threshold::staging_block_bytes;
 
-  static staging_block& at(unsigned index) {
+  GPUCONTAINERS_DETAIL_COLD static staging_block& at(unsigned index) {
     static auto* const never_destroyed = new staging_block[count];
     return never_destroyed[index];
   }
@@ -54,7 +54,7 @@ class GPUCONTAINERS_DETAIL_SHARED staging_block {
     event end{no_timing};
   };
 
-  GPUCONTAINERS_DETAIL_OUTLINED char* try_place(std::size_t wanted, unsigned long long stream_id) {
+  GPUCONTAINERS_DETAIL_COLD char* try_place(std::size_t wanted, unsigned long long stream_id) {
     if (memory_ == nullptr || !backend::is_alive(owner_)) {
       constexpr unsigned portable = 1;
       memory_ = nullptr;
@@ -105,7 +105,7 @@ class staging_lease {
   }
 
   /// Never waits. False if no block has room.
-  GPUCONTAINERS_DETAIL_OUTLINED bool try_take(const queue& on, std::size_t bytes) {
+  GPUCONTAINERS_DETAIL_COLD bool try_take(const queue& on, std::size_t bytes) {
     const unsigned long long stream_id = backend::stream_id(on.handle);
     for (unsigned i = 0; i < staging_block::count && block_ == nullptr; ++i) {
       room_ = staging_block::at(i).try_claim(bytes, stream_id);
@@ -117,7 +117,7 @@ class staging_lease {
   [[nodiscard]] char* room() const noexcept { return room_; }
 
   /// Keeps the room from reuse until the work now in the stream is done, if need be by a wait.
-  GPUCONTAINERS_DETAIL_OUTLINED void hold_for(const queue& on) {
+  GPUCONTAINERS_DETAIL_COLD void hold_for(const queue& on) {
     if (!quietly([&] { block_->mark().record(on.stream()); })) backend::synchronize(on.handle);
   }
 

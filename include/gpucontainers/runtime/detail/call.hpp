@@ -13,8 +13,8 @@ enum class edge : std::uint8_t { before_call, after_call };
 
 /// Orders two queues for a library call. No edge may cross the boundary of a graph capture: work
 /// from before the capture is awaited now, and ordering the replays is up to whoever launches them.
-GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, const queue& later,
-                                                       edge kind = edge::before_call) {
+GPUCONTAINERS_DETAIL_COLD inline void order_queues(const queue& earlier, const queue& later,
+                                                   edge kind = edge::before_call) {
   const auto is_captured = [](const queue& which) {
     const device_guard guard(which.device);
     return backend::is_capturing(which.handle);

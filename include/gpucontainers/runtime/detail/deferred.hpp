@@ -32,7 +32,7 @@ inline void run_due_frees() noexcept {
 /// Makes `action()` due. It must not throw.
 template <class Action>
 GPUCONTAINERS_DETAIL_COLD void defer(Action action) {
-  make_due(own_call([held = std::move(action)](void*) mutable { held(); }).release());
+  make_due(own_call([held = std::move(action)](void*) mutable { held(); }));
 }
 
 /// Makes `call` due once the graph that `stream` is capturing, and all made from it, are gone:

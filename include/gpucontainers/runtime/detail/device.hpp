@@ -73,7 +73,7 @@ inline bool try_wait_for_every_device() {
   return true;
 }
 
-inline void wait_for_device() {
+GPUCONTAINERS_DETAIL_OUTLINED inline void wait_for_device() {
   if (!try_wait_for_device()) backend::fail_in_capture("waiting for the device");
 }
 

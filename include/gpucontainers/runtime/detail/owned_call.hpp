@@ -3,7 +3,6 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
-#include <memory>
 #include <utility>
 
 namespace gpucontainers::detail {
@@ -22,20 +21,20 @@ struct GPUCONTAINERS_DETAIL_SHARED owned_call {
   owned_call* next = nullptr;
 };
 
-/// Holds `call(void*)`.
+/// Holds `call(void*)`, for the caller to delete.
 template <class Call>
-std::unique_ptr<owned_call> own_call(Call call) {
+[[nodiscard]] owned_call* own_call(Call call) {
   struct holder final : owned_call {
     explicit holder(Call&& given) : held(std::move(given)) {}
     void run(void* argument) override { held(argument); }
     Call held;
   };
-  return std::unique_ptr<owned_call>(new holder(std::move(call)));
+  return new holder(std::move(call));
 }
 
 /// Holds `deleter(T*)`.
 template <class T, class Deleter>
-std::unique_ptr<owned_call> own_deleter(Deleter deleter) {
+[[nodiscard]] owned_call* own_deleter(Deleter deleter) {
   return own_call(
       [held = std::move(deleter)](void* block) mutable { held(static_cast<T*>(block)); });
 }

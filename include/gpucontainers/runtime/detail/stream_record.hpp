@@ -84,8 +84,8 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   std::atomic<unsigned> moves{0};
 
  private:
-  static constexpr std::uint32_t page_size = 256;
-  static constexpr std::uint32_t most_pages = 16384;
+  static constexpr std::uint32_t page_size = 2048;
+  static constexpr std::uint32_t most_pages = 256;
 
   struct table {
     std::mutex mutex;

@@ -26,7 +26,7 @@ struct selection {
   CUcontext context = nullptr;
 };
 
-inline selection current_selection() {
+GPUCONTAINERS_DETAIL_COLD inline selection current_selection() {
   selection current{current_device()};
   check(driver().current_context(&current.context), "cuCtxGetCurrent");
   return current;
@@ -112,8 +112,7 @@ inline int device_attribute(cudaDeviceAttr attribute, int device) {
 }
 
 /// Goes through the stream's context, because cudaStreamGetDevice would spoil a capture.
-GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
-  if (device_count() == 1) return 0;
+GPUCONTAINERS_DETAIL_COLD inline int look_up_device(cudaStream_t stream) {
   if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) return current_device();
   CUcontext owner = nullptr;
   check_in_context([&] { return driver().stream_context(stream, &owner); }, "cuStreamGetCtx");
@@ -125,13 +124,17 @@ GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
   return device;
 }
 
+GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
+  return device_count() == 1 ? 0 : look_up_device(stream);
+}
+
 inline cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
   return attributes;
 }
 
-inline memory_space space_of_address(const void* address) {
+GPUCONTAINERS_DETAIL_OUTLINED inline memory_space space_of_address(const void* address) {
   switch (attributes_of(address).type) {
     case cudaMemoryTypeDevice:
       return memory_space::device;

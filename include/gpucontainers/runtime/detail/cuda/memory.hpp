@@ -17,7 +17,7 @@ using native_pool = cudaMemPool_t;
 /// What CUDA promises of every allocation.
 inline constexpr std::size_t allocation_alignment = 256;
 
-inline void* try_allocate_device(std::size_t bytes) {
+GPUCONTAINERS_DETAIL_COLD inline void* try_allocate_device(std::size_t bytes) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
@@ -33,7 +33,7 @@ inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size
   return succeeded(status, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
 }
 
-inline void free_device(void* block) {
+GPUCONTAINERS_DETAIL_COLD inline void free_device(void* block) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
   check(cudaFree(block), "cudaFree");
@@ -77,7 +77,7 @@ inline void set_release_threshold(native_pool pool, std::size_t bytes) {
 }
 
 /// A pool that keeps all its idle memory; null where the device has no pools.
-inline native_pool create_pool(int device) {
+GPUCONTAINERS_DETAIL_COLD inline native_pool create_pool(int device) {
   if (device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
   const beside_capture guard;
   cudaMemPoolProps properties{};

@@ -1,11 +1,9 @@
-// Copying bytes by the route that the table names. The queue's device must be current.
+// Copying strided regions by the route that the table names. The queue's device must be current.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/region.hpp>
-#include <gpucontainers/algorithm/detail/route.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
-#include <gpucontainers/memory/detail/transfer.hpp>
-#include <gpucontainers/memory/staging.hpp>
 
 #include <algorithm>
 #include <array>
@@ -15,40 +13,10 @@
 
 namespace gpucontainers::detail {
 
-/// A raw pointer says nothing of its memory, and the CPU may not be able to read it.
-inline bool is_host_readable(const void* address) {
-  const memory_space space = backend::space_of_address(address);
-  return space == memory_space::pageable || space == memory_space::pinned;
-}
+// Templates over their one `Region`, so that a file with only vectors does not compile them.
 
-/// Queues a copy of one run. Pageable memory has been read or written when this returns.
-GPUCONTAINERS_DETAIL_OUTLINED inline void copy_flat(const queue& on, void* to,
-                                                    memory_space to_space, const void* from,
-                                                    memory_space from_space, std::size_t bytes,
-                                                    source_life life = source_life::until_return) {
-  const bool is_upload = from_space == memory_space::pageable;
-  const bool is_download = to_space == memory_space::pageable;
-  if (is_download) backend::refuse_capture(on.handle, "reading device memory on the host");
-  if (is_upload && on.is_ordered) {
-    backend::refuse_capture(on.handle, "an upload from pageable memory");
-  }
-  const route way = choose_route({{to_space}, {from_space}, bytes, on.is_ordered});
-  if (way == route::queued_staging && is_host_readable(from) &&
-      try_queue_upload(on, to, from, bytes)) {
-    return;
-  }
-  if (way == route::threaded_staging &&
-      staged_transfer(is_upload ? direction::to_device : direction::to_host, to, from, bytes)
-          .try_run(on)) {
-    return;
-  }
-  backend::copy(to, from, bytes, on.handle);
-  if (is_download || (is_upload && (on.is_ordered || life == source_life::until_return))) {
-    backend::synchronize(on.handle);
-  }
-}
-
-inline layout layout_of_region(const region& cells) noexcept {
+template <class Region>
+layout layout_of_region(const Region& cells) noexcept {
   if (cells.is_one_run()) return layout::flat;
   const std::size_t* const extent = cells.shape.extent;
   const std::size_t width = cells.cell_bytes * (cells.has_dense_rows() ? extent[2] : 1);
@@ -66,7 +34,8 @@ inline void copy_2d(const queue& on, const pitched_rows& to, const pitched_rows&
   backend::copy_rows(to.first, to.pitch, from.first, from.pitch, to.width, to.height, on.handle);
 }
 
-inline void copy_by_driver(const queue& on, const region& to, const region& from) {
+template <class Region>
+void copy_by_driver(const queue& on, const Region& to, const Region& from) {
   const bool has_pageable_end =
       to.space == memory_space::pageable || from.space == memory_space::pageable;
   rollback drain([&] {
@@ -85,7 +54,8 @@ inline void copy_by_driver(const queue& on, const region& to, const region& from
   if (has_pageable_end) backend::synchronize(on.handle);
 }
 
-inline void copy_by_cpu(const region& to, const region& from) {
+template <class Region>
+void copy_by_cpu(const Region& to, const Region& from) {
   const auto copy = [](const pitched_rows& a, const pitched_rows& b) {
     for (std::size_t row = 0; row < a.height; ++row) {
       std::memcpy(a.first + row * a.pitch, b.first + row * b.pitch, a.width);
@@ -99,19 +69,19 @@ using copy_kernel = bool (*)(const queue& on, const region& to, const region& fr
 
 /// Queues a copy between regions of as many cells, whose shapes `unify`. At most one is pageable,
 /// and that has been read or written when this returns.
-inline void copy_region(const queue& on, const region& target, const region& source,
-                        copy_kernel kernel) {
-  std::array<region, 2> both{target, source};
+template <class Region>
+void copy_region(const queue& on, const Region& target, const Region& source, copy_kernel kernel) {
+  std::array<Region, 2> both{target, source};
   // Two transposed matrices are two plain ones.
   if (target.is_transposed() && source.is_transposed()) {
-    for (region& each : both) {
+    for (Region& each : both) {
       std::swap(each.shape.extent[1], each.shape.extent[2]);
       std::swap(each.shape.stride[1], each.shape.stride[2]);
     }
   }
   unify(both);
-  const region& to = both[0];
-  const region& from = both[1];
+  const Region& to = both[0];
+  const Region& from = both[1];
   if (to.is_one_run() && from.is_one_run()) {
     return copy_flat(on, to.first, to.space, from.first, from.space, to.bytes());
   }
@@ -127,16 +97,16 @@ inline void copy_region(const queue& on, const region& target, const region& sou
   if (way == route::pack_on_device) {
     const std::size_t limit = std::min(to.bytes(), std::max(threshold::band_bytes, to.cell_bytes));
     const device_scratch<char> spare(on, limit);
-    for_each_band(to, from, limit, [&](const region& a, const region& b) {
-      const region packed = a.packed_at(spare.get(), memory_space::device);
+    for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
+      const Region packed = a.packed_at(spare.get(), memory_space::device);
       copy_region(on, packed, b, kernel);
       copy_region(on, a, packed, kernel);
     });
   } else if (way == route::pack_on_host) {
     const std::size_t limit = std::min(to.bytes(), std::max(threshold::chunk_bytes, to.cell_bytes));
     host_scratch<char> spare(limit);
-    for_each_band(to, from, limit, [&](const region& a, const region& b) {
-      const region packed = a.packed_at(spare.get(), memory_space::pageable);
+    for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
+      const Region packed = a.packed_at(spare.get(), memory_space::pageable);
       const bool is_upload = b.space == memory_space::pageable;
       is_upload ? copy_by_cpu(packed, b) : copy_region(on, packed, b, kernel);
       is_upload ? copy_region(on, a, packed, kernel) : copy_by_cpu(a, packed);

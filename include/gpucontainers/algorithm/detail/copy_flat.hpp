@@ -1,0 +1,53 @@
+// Copying one run of bytes by the route that the table names. The queue's device must be current.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/route.hpp>
+#include <gpucontainers/memory/detail/transfer.hpp>
+#include <gpucontainers/memory/staging.hpp>
+
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+/// A raw pointer says nothing of its memory, and the CPU may not be able to read it.
+inline bool is_host_readable(const void* address) {
+  const memory_space space = backend::space_of_address(address);
+  return space == memory_space::pageable || space == memory_space::pinned;
+}
+
+/// Queues a copy of one run. Pageable memory has been read or written when this returns.
+GPUCONTAINERS_DETAIL_OUTLINED inline void copy_flat(const queue& on, void* to,
+                                                    memory_space to_space, const void* from,
+                                                    memory_space from_space, std::size_t bytes,
+                                                    source_life life = source_life::until_return) {
+  const bool is_upload = from_space == memory_space::pageable;
+  const bool is_download = to_space == memory_space::pageable;
+  if (is_download) backend::refuse_capture(on.handle, "reading device memory on the host");
+  if (is_upload && on.is_ordered) {
+    backend::refuse_capture(on.handle, "an upload from pageable memory");
+  }
+  const route way = choose_flat_route(to_space, from_space, bytes, on.is_ordered);
+  if (way == route::queued_staging && is_host_readable(from) &&
+      try_queue_upload(on, to, from, bytes)) {
+    return;
+  }
+  if (way == route::threaded_staging &&
+      staged_transfer(is_upload ? direction::to_device : direction::to_host, to, from, bytes)
+          .try_run(on)) {
+    return;
+  }
+  backend::copy(to, from, bytes, on.handle);
+  if (is_download || (is_upload && (on.is_ordered || life == source_life::until_return))) {
+    backend::synchronize(on.handle);
+  }
+}
+
+inline void download(const queue& on, void* to, const void* from, std::size_t bytes) {
+  copy_flat(on, to, memory_space::pageable, from, memory_space::device, bytes);
+}
+
+inline void upload(const queue& on, void* to, const void* from, std::size_t bytes) {
+  copy_flat(on, to, memory_space::device, from, memory_space::pageable, bytes);
+}
+
+}  // namespace gpucontainers::detail
