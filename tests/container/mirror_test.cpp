@@ -172,6 +172,26 @@ TEST_CASE("many scattered edits keep the bookkeeping small and lose nothing") {
   CHECK((gc::to_host(m.device_read()) == expected));
 }
 
+TEST_CASE("scattered edits all arrive, however they repeat, overlap or are interrupted") {
+  for (const size_t edits : {60U, 70U, 2'000U, 5'000U}) {
+    for (const size_t length : {1U, 40U}) {
+      ints expected(1'000'000);
+      mirror m(expected);
+      for (const unsigned round : {1U, 2U, 3U}) {
+        m.upload();
+        for (const int place : test::random_ints(edits, 999'000, round)) {
+          const auto at = static_cast<size_t>(place);
+          for (int& each : m.host_write(at, length)) each = place;
+          std::fill_n(expected.begin() + place, length, place);
+        }
+        if (round == 2) m.upload(0, 500'000);
+        if (round == 3) m.push_back(expected.emplace_back(7));
+        CHECK((gc::to_host(m.device_read()) == expected));
+      }
+    }
+  }
+}
+
 TEST_CASE("host access waits for the transfers that it needs and no others") {
   const gc::stream stream(gc::non_blocking);
   mirror m(stream, ints(100, 1));

@@ -169,3 +169,18 @@ TEST_CASE_FIXTURE(two_streams, "construction inherits the stream, assignment kee
   CHECK_FALSE(ordered.is_stream_ordered());
   CHECK(vector(std::move(blocking)).stream() == first.get());
 }
+
+TEST_CASE_TEMPLATE("an 8-byte write takes its turn in a busy stream", V,
+                   gc::device_vector<std::uint64_t>,
+                   gc::device_vector<std::uint64_t, gc::virtual_allocator<std::uint64_t>>) {
+  constexpr std::uint64_t word = 0x0102'0304'0506'0708;
+  const gc::stream stream(gc::non_blocking);
+  V v(stream, 2);
+  v.reserve(3);
+  test::hold(stream);
+  v.assign(2, 1);
+  v[1] = word;
+  v.push_back(word + 1);
+  CHECK(test::is_still_held(stream));
+  CHECK(gc::to_host(v) == std::vector<std::uint64_t>{1, word, word + 1});
+}

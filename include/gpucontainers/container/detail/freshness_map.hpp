@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <iterator>
 #include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace gpucontainers::detail {
@@ -30,18 +32,42 @@ class freshness_map {
     }
   }
 
+  /// The same in any order, and maybe in shorter parts. Walking a tree of thousands of runs takes
+  /// longer than sending them, so scattered edits of a clean mirror are read from a list.
+  template <class Visit>
+  void for_each_unordered(std::size_t first, std::size_t last, fresh_on state,
+                          const Visit& visit) const {
+    const std::size_t runs = tally_[index(state)];
+    if (listed_ == state && last - first == size_ && runs >= least_listed_runs &&
+        edits_.size() < 2 * runs) {
+      for (const auto& [from, to] : edits_) visit(from, to);
+    } else {
+      for_each(first, last, state, visit);
+    }
+  }
+
   /// Puts `[first, last)` in one state. If it throws, no element's state has changed.
   void assign(std::size_t first, std::size_t last, fresh_on state) {
     if (first == last) return;
     const auto holder = runs_.upper_bound(first);
     if (holder->second == state && holder->first >= last) return;
+    if (tally_[index(fresh_on::both)] == runs_.size()) {
+      edits_.clear();
+      listed_ = state;
+    }
+    const bool lists = std::exchange(listed_, std::nullopt) == state &&
+                       holder->second == fresh_on::both && holder->first >= last &&
+                       edits_.size() < usual_run_limit;
+    if (lists) edits_.emplace_back(first, last);
     change(first, last, [state](fresh_on /*old*/) { return state; });
+    if (lists) listed_ = state;
     if (runs_.size() > run_limit_) coarsen();
   }
 
   /// Turns the parts of `[first, last)` that are in one state into another.
   void replace(std::size_t first, std::size_t last, fresh_on from, fresh_on to) {
     if (first == last || !has(from)) return;
+    listed_.reset();
     if (last - first == size_ && tally_[index(from)] + tally_[index(to)] == runs_.size()) {
       return make_uniform(to);
     }
@@ -50,6 +76,7 @@ class freshness_map {
 
   /// New elements are in `state`.
   void resize(std::size_t count, fresh_on state) {
+    listed_.reset();
     if (count < size()) {
       split(count);
       while (!runs_.empty() && runs_.rbegin()->first > count) erase(std::prev(runs_.end()));
@@ -67,6 +94,7 @@ class freshness_map {
  private:
   using run_map = std::map<std::size_t, fresh_on>;
   static constexpr std::size_t usual_run_limit = 4096;
+  static constexpr std::size_t least_listed_runs = 64;
 
   static std::size_t index(fresh_on state) noexcept { return static_cast<std::size_t>(state); }
 
@@ -139,6 +167,8 @@ class freshness_map {
 
   run_map runs_;
   run_map spare_;
+  std::vector<std::pair<std::size_t, std::size_t>> edits_;
+  std::optional<fresh_on> listed_;  // The state, if any, whose elements are exactly `edits_`.
   std::size_t size_ = 0;
   std::size_t tally_[4] = {};
   std::size_t run_limit_ = usual_run_limit;

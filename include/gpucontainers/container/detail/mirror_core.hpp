@@ -195,13 +195,15 @@ struct mirror_core {
     std::vector<byte_run> runs;
     runs.reserve(std::min(states.run_count(), last - first));
     std::size_t bytes = 0;
-    states.for_each(first, last, other<Side>, [&](std::size_t from, std::size_t to) {
+    std::size_t lowest = last;
+    std::size_t highest = first;
+    states.for_each_unordered(first, last, other<Side>, [&](std::size_t from, std::size_t to) {
+      lowest = std::min(lowest, from);
+      highest = std::max(highest, to);
       runs.push_back({from * sizeof(T), (to - from) * sizeof(T)});
       bytes += runs.back().bytes;
     });
     if (runs.empty()) return;
-    const std::size_t lowest = runs.front().offset / sizeof(T);
-    const std::size_t highest = (runs.back().offset + runs.back().bytes) / sizeof(T);
     refuse_capture();
     const queue on = queue_of(device.begin());
     run_call(on, [&] {

@@ -40,8 +40,10 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
 
   /// Copies behind the queue's work and waits, or returns false where staging would not win.
   GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
-    const std::size_t wanted =
-        std::min<std::size_t>(wanted_threads(), bytes_ / staging_block::bytes);
+    // The caller spins too, and a worker without a core holds up every chunk behind its own.
+    static const unsigned spare_cores = std::max(std::thread::hardware_concurrency(), 5U) - 1;
+    const std::size_t wanted = std::min<std::size_t>(std::min(wanted_threads().load(), spare_cores),
+                                                     bytes_ / staging_block::bytes);
     if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
       return false;
     }

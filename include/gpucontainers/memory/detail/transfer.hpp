@@ -67,6 +67,11 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
     source_life life = source_life::until_return) {
   if (try_fill_by_words(on, to, value, size, 1)) return;
   if (!on.is_ordered || !backend::is_capturing(on.handle)) {
+    if (on.is_ordered && size == sizeof(std::uint64_t) && fits_words(to, size, size)) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, value, sizeof word);
+      if (backend::try_write_64(to, word, on.handle)) return;
+    }
     if (on.is_ordered && try_queue_upload(on, to, value, size)) return;
     backend::copy(to, value, size, on.handle);
     if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
