@@ -169,9 +169,11 @@ TEST_CASE("a container that moved into a tensor keeps its own stream") {
   const gc::stream stream;
   gc::device_vector<int> v(stream, 3);
   gc::to_dlpack<DLManagedTensor>(stream, std::move(v)).reset();
-  CHECK(v.stream() == stream.get());  // NOLINT(bugprone-use-after-move)
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK(v.stream() == stream.get());
   v.assign(2, 5);
   CHECK(v[1] == 5);
+  // NOLINTEND(bugprone-use-after-move)
 }
 
 TEST_CASE("an imported tensor keeps a local stream alive") {

@@ -246,14 +246,19 @@ TEST_CASE("more queued uploads than the staging blocks hold wait, and lose nothi
 
 TEST_CASE("uploads on many held streams share the staging blocks") {
   std::vector<gc::stream> streams(40);
-  std::vector<gc::device_vector<double>> vectors;
+  using value = std::array<double, 2>;  // Too large to travel in the call itself.
+  std::vector<gc::device_vector<value>> vectors;
+  vectors.reserve(streams.size());
   for (const gc::stream& each : streams) vectors.emplace_back(each, 1);
   const test::held_stream held(streams[0]);
   for (const gc::stream& each : streams) gc::order(streams[0], each);
-  for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i][0] = 0.1 + double(i);
+  for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i][0] = value{0.1, double(i)};
   CHECK(test::is_still_held(streams[0]));
   test::held_stream::let_go();
-  for (std::size_t i = 0; i < vectors.size(); ++i) CHECK(vectors[i][0] == 0.1 + double(i));
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    const value read = vectors[i][0];
+    CHECK((read == value{0.1, double(i)}));
+  }
 }
 
 // The stand-in cannot map one page twice.

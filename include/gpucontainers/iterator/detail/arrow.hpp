@@ -97,9 +97,12 @@ struct arrow_traits {
 }  // namespace gpucontainers::detail
 
 // `to_address` follows `->`, and must end at the device address and not at the copy.
+/// @cond
 template <class T>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialization for a type of our own
 struct std::pointer_traits<gpucontainers::detail::arrow<T>>
     : gpucontainers::detail::arrow_traits<T> {};
 template <class T>
 struct cuda::std::pointer_traits<gpucontainers::detail::arrow<T>>
     : gpucontainers::detail::arrow_traits<T> {};
+/// @endcond

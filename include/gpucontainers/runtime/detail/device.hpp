@@ -66,7 +66,7 @@ inline bool try_wait_for_every_device() {
   const int current = backend::current_device();
   for (int device = 0; device < backend::device_count(); ++device) {
     // A context of the user's own leaves the primary one unused.
-    if (!backend::is_in_use(device) && !(device == current && backend::has_context())) continue;
+    if (!backend::is_in_use(device) && (device != current || !backend::has_context())) continue;
     const device_guard guard(device);
     if (!try_wait_for_device()) return false;
   }

@@ -20,7 +20,7 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   GPUCONTAINERS_DETAIL_COLD static stream_record* create(bool is_non_blocking) {
     const int device = backend::current_device();
     const backend::context owner = backend::current_context();
-    const backend::native_stream handle = backend::create_stream(is_non_blocking);
+    auto* const handle = backend::create_stream(is_non_blocking);
     rollback destroy_handle([&] { backend::destroy(handle); });
     table& all = records();
     const std::scoped_lock lock(all.mutex);

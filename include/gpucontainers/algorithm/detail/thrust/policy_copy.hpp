@@ -22,6 +22,7 @@ enum class side : std::uint8_t { device, host, unknown };
 template <class It>
 constexpr side side_of() {
   using plain = typename layout_of<It>::plain_iterator;
+  // NOLINTNEXTLINE(bugprone-branch-clone): the order of the tests matters
   if constexpr (std::is_same_v<category_of<It>, std::output_iterator_tag>) {
     return side::host;
   } else if constexpr (is_generated<It> || iterator_space<It> != memory_space::pageable) {
