@@ -23,5 +23,5 @@ expect_compile_error(host_range_for_kernel.cpp "copy_it_to_a_device_container" A
 expect_compile_error(needs_kernel.cpp "compile this file with nvcc" CUDA_ONLY ALONE)
 expect_compile_error(no_init_with_constructors.cpp "use default_init" ALONE)
 expect_compile_error(write_to_const.cpp "take a view of a container that is not const" ALONE)
-expect_compile_error(stream_as_value.cpp "pass_it_as_the_first_argument" ALONE)
+expect_compile_error(stream_as_value.cpp "pass_it_as_the_first_argument")
 expect_compile_error(stream_last.cu "pass_it_as_the_first_argument" CUDA_ONLY)

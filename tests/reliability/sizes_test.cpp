@@ -162,7 +162,8 @@ TEST_CASE("a mirror has read its pageable side before the host writes it again")
   });
 }
 
-TEST_CASE_TEMPLATE("one value has been read, whatever its size", T, blob<8>, blob<12>,
+TEST_CASE_TEMPLATE("one value has been read, whatever its size", T,
+                   blob<threshold::memset_value_bytes>, blob<threshold::memset_value_bytes + 4>,
                    blob<threshold::stack_bytes>, blob<threshold::stack_bytes + 1>,
                    blob<threshold::kernel_value_bytes>, blob<threshold::kernel_value_bytes + 1>,
                    blob<threshold::driver_inline_bytes>, blob<threshold::driver_inline_bytes + 1>) {
@@ -246,7 +247,7 @@ TEST_CASE("more queued uploads than the staging blocks hold wait, and lose nothi
 
 TEST_CASE("uploads on many held streams share the staging blocks") {
   std::vector<gc::stream> streams(40);
-  using value = std::array<double, 2>;  // Too large to travel in the call itself.
+  using value = std::array<double, 2>;  // Too large to go as memsets.
   std::vector<gc::device_vector<value>> vectors;
   vectors.reserve(streams.size());
   for (const gc::stream& each : streams) vectors.emplace_back(each, 1);

@@ -73,7 +73,7 @@ cudaError_t copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
 
 }  // namespace
 
-cudaError_t stand_in::set_words(machine& gpu, void* to, std::size_t pitch, std::uint64_t word,
+cudaError_t stand_in::set_words(machine& gpu, void* to, std::size_t pitch, std::uint32_t word,
                                 std::size_t width, std::size_t count, std::size_t height,
                                 cudaStream_t handle) {
   if (is_failing(call::copy) || reinterpret_cast<std::uintptr_t>(to) % width != 0) {

@@ -8,7 +8,7 @@
 namespace stand_in {
 
 /// Queues `height` rows of `count` words of `width` bytes.
-cudaError_t set_words(machine& gpu, void* to, std::size_t pitch, std::uint64_t word,
+cudaError_t set_words(machine& gpu, void* to, std::size_t pitch, std::uint32_t word,
                       std::size_t width, std::size_t count, std::size_t height,
                       cudaStream_t handle);
 

@@ -36,10 +36,6 @@ CUresult set(CUdeviceptr to, Word word, std::size_t count, CUstream handle) {
       set_words(*gpu, handle_for<void*>(to), 0, word, sizeof word, count, 1, handle));
 }
 
-CUresult write_64(CUstream handle, CUdeviceptr to, cuuint64_t word, unsigned /*flags*/) {
-  return set(to, word, 1, handle);
-}
-
 /// Runs the runtime's twin of a driver call, which needs a context and leaves no last error.
 template <class Call>
 CUresult as_driver(const Call& call) {
@@ -232,7 +228,6 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuMemFreeAsync", erased(free_pooled)},
       {"cuMemsetD16Async", erased(set<unsigned short>)},
       {"cuMemsetD32Async", erased(set<unsigned>)},
-      {"cuStreamWriteValue64", erased(write_64)},
       {"cuDeviceGetAttribute", erased(attribute)},
       {"cuMemGetAllocationGranularity", erased(granularity)},
       {"cuMemAddressReserve", erased(reserve)},

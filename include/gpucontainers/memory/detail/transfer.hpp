@@ -61,17 +61,14 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_fill_by_words(const queue& on, voi
 }
 
 /// Queues the write of one value. A memset carries its word with it, so unlike an upload it can be
-/// captured in a graph, and for one word it is the quicker of the two.
+/// captured in a graph, and for a word or two it is the quicker of the two.
 GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
     const queue& on, void* to, const void* value, std::size_t size,
     source_life life = source_life::until_return) {
   if (try_fill_by_words(on, to, value, size, 1)) return;
-  if (!on.is_ordered || !backend::is_capturing(on.handle)) {
-    if (on.is_ordered && size == sizeof(std::uint64_t) && fits_words(to, size, size)) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, value, sizeof word);
-      if (backend::try_write_64(to, word, on.handle)) return;
-    }
+  const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
+  const bool is_few_words = width == 4 && size <= threshold::memset_value_bytes;
+  if (!on.is_ordered || (!is_few_words && !backend::is_capturing(on.handle))) {
     if (on.is_ordered && try_queue_upload(on, to, value, size)) return;
     backend::copy(to, value, size, on.handle);
     if (on.is_ordered || life == source_life::until_return) backend::synchronize(on.handle);
@@ -80,7 +77,6 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void upload_value(
   if (size > threshold::captured_value_bytes) {
     backend::fail_in_capture("an upload from pageable memory");
   }
-  const std::size_t width = fits_words(to, size, 4) ? 4 : 1;
   for (std::size_t offset = 0; offset < size; offset += width) {
     backend::set_words(static_cast<char*>(to) + offset,
                        word_at(static_cast<const char*>(value) + offset, width), width, 1,

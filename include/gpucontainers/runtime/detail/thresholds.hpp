@@ -8,6 +8,9 @@ namespace gpucontainers::detail::threshold {
 inline constexpr std::size_t kibibyte = std::size_t{1} << 10U;
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
+/// A stream-ordered write of a value up to this size is a memset for each word.
+inline constexpr std::size_t memset_value_bytes = 8;
+
 /// Host temporaries up to this size are on the stack.
 inline constexpr std::size_t stack_bytes = 256;
 

@@ -153,16 +153,4 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void set_words(void* to, std::uint32_t word
   }
 }
 
-/// Queues the write of 8 aligned bytes, which the call carries with it. False unless they are in
-/// the current device's own memory and that device has such writes.
-inline bool try_write_64(void* to, std::uint64_t word, native_stream stream) {
-  const cudaPointerAttributes target = attributes_of(to);
-  if (target.type != cudaMemoryTypeDevice || target.device != current_device()) return false;
-  const CUresult status = driver().write_64(stream, reinterpret_cast<CUdeviceptr>(to), word,
-                                            CU_STREAM_WRITE_VALUE_DEFAULT);
-  if (status == CUDA_ERROR_NOT_SUPPORTED || status == CUDA_ERROR_INVALID_CONTEXT) return false;
-  check(status, "cuStreamWriteValue64");
-  return true;
-}
-
 }  // namespace gpucontainers::detail::backend

@@ -98,7 +98,6 @@ struct driver_functions {
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(free_pooled, cuMemFreeAsync, 11020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_16, cuMemsetD16Async, 3020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_32, cuMemsetD32Async, 3020);
-  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(write_64, cuStreamWriteValue64, 11070);
 };
 
 GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};

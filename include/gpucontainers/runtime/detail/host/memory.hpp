@@ -94,8 +94,4 @@ inline void set_words(void* to, std::uint32_t word, std::size_t width, std::size
   }
 }
 
-inline bool try_write_64(void* /*to*/, std::uint64_t /*word*/, native_stream /*stream*/) {
-  return false;
-}
-
 }  // namespace gpucontainers::detail::backend
