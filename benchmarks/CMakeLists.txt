@@ -1,5 +1,6 @@
 gpucontainers_bundle(host_compiled host_compiled.cpp
-  fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp shapes_host_compiled.cpp)
+  fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp shapes_host_compiled.cpp
+  temporaries.cpp)
 gpucontainers_bundle(operations operations.cu
   algorithms.cu editing.cu fill.cu growth.cu host_memory.cu lifetime.cu pitched.cu shapes.cu
   transfers.cu)
@@ -12,3 +13,6 @@ gpucontainers_add_program(benchmarks
 target_include_directories(benchmarks PRIVATE . programs ../examples ../tests)
 target_compile_definitions(benchmarks PRIVATE
   HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(TARGET gpucontainers_rmm)
+  target_link_libraries(benchmarks PRIVATE gpucontainers_rmm)
+endif()

@@ -85,6 +85,36 @@ void compare(const algorithm<Run>& work, std::size_t count, const std::string& d
   bench::report(work.name + detail, "Thrust", theirs, ours, target);
 }
 
+/// Our vectors are not small, but making one leaves the pool's small block alive.
+template <class Run>
+void compare_with_no_small_block(const algorithm<Run>& work, std::size_t count) {
+  operands<thrust::device_vector<unsigned>> theirs(count);
+  operands<gc::device_vector<unsigned>> ours(count);
+  const auto times = bench::race_apart(
+      {101, 10}, [&] { work.run(theirs); }, [&] { work.run(ours); });
+  bench::verify(ours.out == theirs.out && ours.result == theirs.result, work.name);
+  bench::report(work.name + std::string(", 2^20, no small vector alive"), "Thrust", times[0],
+                times[1], 2.5);
+}
+
+/// A call that Thrust serves from `cudaMalloc`, before and after the vectors change their type.
+void compare_over_thrust_pointers(std::size_t count) {
+  const auto time_scan = [count](auto vector) {
+    const thrust::device_ptr<unsigned> first(thrust::raw_pointer_cast(vector.data()));
+    const auto scan_all = [&] { thrust::inclusive_scan(first, first + count, first); };
+    return bench::race({101, 10}, scan_all)[0];
+  };
+  gc::device_pool::current().release();
+  const double theirs = time_scan(thrust::device_vector<unsigned>(count));
+  const gc::stream stream;
+  const std::string work = "inclusive_scan over thrust::device_ptr, 2^14, ";
+  bench::report(work + "blocking", "Thrust", theirs, time_scan(gc::device_vector<unsigned>(count)),
+                0.95);
+  gc::device_pool::current().release();
+  bench::report(work + "made on a stream", "Thrust", theirs,
+                time_scan(gc::device_vector<unsigned>(stream, count)), 0.95);
+}
+
 template <class Run>
 void report_worst_size(const algorithm<Run>& work) {
   std::array<double, 2> worst{1, 0};
@@ -106,8 +136,9 @@ const bench::group algorithms("algorithms", [] {
   compare(sort, large, ", 1 GiB", 0.98);
   compare(copy, large, ", 1 GiB", 0.98);
   compare(sort, medium, ", 2^20", 1.4);
-  compare(reduce, medium, ", 2^20, no small vector alive", 2.5);
-  compare(scan, medium, ", 2^20, no small vector alive", 2.5);
+  compare_with_no_small_block(reduce, medium);
+  compare_with_no_small_block(scan, medium);
+  compare_over_thrust_pointers(std::size_t{1} << 14U);
 
   // A live small block makes Thrust's own small cudaMalloc calls cheap.
   const thrust::device_vector<unsigned> small(1);

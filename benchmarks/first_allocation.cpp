@@ -20,9 +20,21 @@ const bench::errand plain("first cudaMalloc", [] {
 });
 const bench::errand pooled("first pooled", time_vector<gc::device_allocator<char>>);
 const bench::errand unpooled("first unpooled", time_vector<gc::device_malloc_allocator<char>>);
-const bench::errand after_small("first large", [] {
-  const gc::device_vector<char> small(1);
-  return time_vector<gc::device_allocator<char>>();
+const bench::errand on_stream("first on a stream", [] {
+  const gc::stream stream;
+  return bench::seconds_of(
+      1, [&] { const gc::device_vector<char> v(stream, bench::gibibyte, gc::no_init); });
+});
+
+// Without the free, which our cache saves.
+const bench::errand plain_alone("first cudaMalloc alone", [] {
+  void* block = nullptr;
+  return bench::seconds_of(
+      1, [&] { bench::verify(cudaMalloc(&block, bench::gibibyte) == cudaSuccess, "cudaMalloc"); });
+});
+const bench::errand pooled_alone("first pooled alone", [] {
+  gc::device_vector<char> v;
+  return bench::seconds_of(1, [&] { v.resize(bench::gibibyte, gc::no_init); });
 });
 
 double median_over_processes(const bench::errand& errand) {
@@ -33,12 +45,14 @@ double median_over_processes(const bench::errand& errand) {
 
 const bench::group first_allocation("first_allocation", [] {
   const double peer = median_over_processes(plain);
-  const auto compare = [peer](const char* work, const bench::errand& ours) {
-    bench::report(work, "cudaMalloc", peer, median_over_processes(ours), bench::no_target);
+  const auto compare = [](const char* work, double theirs, const bench::errand& ours,
+                          double target = bench::no_target) {
+    bench::report(work, "cudaMalloc", theirs, median_over_processes(ours), target);
   };
-  compare("first 1 GiB allocation and free", pooled);
-  compare("the same after a small vector", after_small);
-  compare("the same with device_malloc_allocator", unpooled);
+  compare("first 1 GiB allocation and free", peer, pooled, 0.6);
+  compare("the same with device_malloc_allocator", peer, unpooled);
+  compare("the same on a stream", peer, on_stream);
+  compare("first 1 GiB allocation alone", median_over_processes(plain_alone), pooled_alone);
 });
 
 }  // namespace

@@ -90,8 +90,7 @@ const bench::group growth("growth", [] {
   bench::report("grow to 16 GiB in 64 steps and free, virtual_allocator", "Thrust", theirs, mapped,
                 1);
   const auto [doubled] = bench::race({9, 1}, grow_in_steps<pooled>);
-  bench::report("the same with the default allocator, pool warm", "Thrust", theirs, doubled,
-                bench::no_target);
+  bench::report("the same with the default allocator", "Thrust", theirs, doubled, bench::no_target);
 
   const std::string largest = "the largest vector reached 1 GiB at a time, ";
   const std::string unit = "% of free memory";

@@ -100,6 +100,15 @@ std::array<double, sizeof...(Work)> race(effort plan, const Work&... work) {
       plan, [] {}, work...);
 }
 
+/// Times the peer first, with our pool released: the small block that it keeps would make the
+/// peer's small `cudaMalloc` calls cheaper than in a program without this library.
+template <class Peer, class Ours>
+std::array<double, 2> race_apart(effort plan, const Peer& peer, const Ours& ours) {
+  gc::device_pool::current().release();
+  const double theirs = race(plan, peer)[0];
+  return {theirs, race(plan, ours)[0]};
+}
+
 /// Scrambles an index, for data that is not constant and is the same on every run.
 struct scramble {
   GPUCONTAINERS_HOST_DEVICE unsigned operator()(std::size_t index) const {

@@ -133,7 +133,8 @@ void report_figure(const std::string& what, double value, const std::string& uni
 std::string size_text(std::size_t bytes) {
   if (bytes >= gibibyte) return std::to_string(bytes / gibibyte) + " GiB";
   if (bytes >= mebibyte) return std::to_string(bytes / mebibyte) + " MiB";
-  return std::to_string(bytes / kibibyte) + " KiB";
+  if (bytes >= kibibyte) return std::to_string(bytes / kibibyte) + " KiB";
+  return std::to_string(bytes) + " B";
 }
 
 }  // namespace bench

@@ -23,6 +23,22 @@ endif()
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 
+# An optional peer. Its own package file is passed over, since that would bring a second CCCL.
+find_path(RMM_INCLUDE_DIR rmm/device_uvector.hpp)
+find_library(RMM_LIBRARY rmm PATH_SUFFIXES lib64)
+find_path(RAPIDS_LOGGER_INCLUDE_DIR rapids_logger/logger.hpp)
+find_library(RAPIDS_LOGGER_LIBRARY rapids_logger PATH_SUFFIXES lib64)
+if(RMM_INCLUDE_DIR AND RMM_LIBRARY AND RAPIDS_LOGGER_INCLUDE_DIR AND RAPIDS_LOGGER_LIBRARY)
+  add_library(gpucontainers_rmm INTERFACE)
+  target_include_directories(gpucontainers_rmm SYSTEM INTERFACE
+    ${RMM_INCLUDE_DIR} ${RAPIDS_LOGGER_INCLUDE_DIR})
+  target_compile_definitions(gpucontainers_rmm INTERFACE
+    WITH_RMM LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE)
+  # librmm looks for the logger only beside itself, so the program must name it.
+  target_link_libraries(gpucontainers_rmm INTERFACE -Wl,--push-state,--no-as-needed
+    ${RAPIDS_LOGGER_LIBRARY} -Wl,--pop-state ${RMM_LIBRARY})
+endif()
+
 add_library(gpucontainers_strict INTERFACE)
 target_link_libraries(gpucontainers_strict INTERFACE gpucontainers::gpucontainers)
 target_compile_options(gpucontainers_strict INTERFACE

@@ -37,7 +37,7 @@ endif()
 
 if(GPUCONTAINERS_STAND_IN)
   add_suite(thread_tests ${threaded_files})
-  add_suite(container_tests ${host_compiled_files} ${both_compilers_files})
+  add_suite(container_tests ${host_compiled_files} ${both_compilers_files} ${device_memory_files})
   add_suite(stand_in_tests ${stand_in_files})
   add_lone_test(runtime/trace_test.cpp)
   add_lone_test(runtime/other_capture_test.cpp)
@@ -64,12 +64,13 @@ if(GPUCONTAINERS_STAND_IN)
     "CHECK\\( starts_with\\(container, 1\\) \\) is NOT correct|${unordered}")
   expect_failure_without(edge "a copy is ordered both ways" "${unordered}")
 elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
-  add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
+  add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files}
+    ${device_memory_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
-    PROPERTIES RUN_SERIAL ON)
+    reliability.pressure PROPERTIES RUN_SERIAL ON)
   add_lone_test(runtime/other_capture_test.cpp)
   add_lone_test(runtime/per_thread_stream_test.cpp)
   add_lone_test(runtime/trace_test.cpp)
@@ -85,17 +86,26 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   else()
     skip_files("cuBLAS and cuFFT" interop/math_libraries_test.cpp)
   endif()
+  if(TARGET gpucontainers_rmm)
+    add_lone_test(interop/rmm_test.cpp gpucontainers_rmm)
+  else()
+    skip_files("RMM" interop/rmm_test.cpp)
+  endif()
 else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(kernel_tests ${algorithm_files} ${kernel_files})
-  skip_files("the CUDA back end" ${gpu_files} reliability/by_value_test.cu
+  skip_files("the CUDA back end" ${gpu_files} ${device_memory_files} reliability/by_value_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
-    runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp)
+    runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
+    interop/rmm_test.cpp)
 endif()
+
+set_tests_properties(memory.no_cache PROPERTIES ENVIRONMENT GPUCONTAINERS_NO_CACHE=1)
 
 gpucontainers_add_program(process_test reliability/process_test.cpp)
 target_link_libraries(process_test PRIVATE slow_work)
-foreach(scenario exit reset reset_and_go_on reset_with_mapped_pages kernel_fault no_gpu)
+foreach(scenario exit reset reset_and_go_on reset_with_cached_blocks reset_with_mapped_pages
+    kernel_fault no_gpu)
   if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR scenario STREQUAL "exit")
     gpucontainers_register_test(process.${scenario} process_test ${scenario})
     set_tests_properties(process.${scenario} PROPERTIES FAIL_REGULAR_EXPRESSION ".")

@@ -5,6 +5,7 @@ set(threaded_files
   container/mirror_test.cpp
   memory/allocation_test.cpp
   memory/block_pool_test.cpp
+  memory/device_cache_test.cpp
   memory/staging_test.cpp
   reliability/load_test.cpp)
 
@@ -13,6 +14,7 @@ set(host_compiled_files
   algorithm/copy_test.cpp
   container/allocator_test.cpp
   container/errors_test.cpp
+  container/grid_shrink_test.cpp
   container/grid_test.cpp
   container/growth_test.cpp
   container/host_ordering_test.cpp
@@ -24,6 +26,7 @@ set(host_compiled_files
   interop/resource_test.cpp
   memory/device_ptr_test.cpp
   memory/device_reference_test.cpp
+  memory/no_cache_test.cpp
   reliability/devices_test.cpp
   reliability/element_faults_test.cpp
   reliability/every_container_test.cpp
@@ -32,6 +35,10 @@ set(host_compiled_files
   runtime/stream_lifetime_test.cpp
   runtime/stream_test.cpp
   view/grid_view_test.cpp)
+
+# A host compiler, and a device whose memory can be used up.
+set(device_memory_files
+  reliability/pressure_test.cpp)
 
 # Built by a host compiler and by nvcc.
 set(both_compilers_files

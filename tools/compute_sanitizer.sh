@@ -4,7 +4,7 @@
 set -euo pipefail
 tools=("${@:2}")
 ((${#tools[@]})) || tools=(memcheck racecheck initcheck)
-export GPUCONTAINERS_UNDER_CHECKER=1
+export GPUCONTAINERS_UNDER_CHECKER=1 GPUCONTAINERS_NO_CACHE=1
 
 # check TOOL PROGRAM
 check() {

@@ -31,3 +31,11 @@ conda_prefix() {
   fi
   echo "$prefix"
 }
+
+# rmm_prefixes: installs RMM's wheels under build/, once, and prints a CMAKE_PREFIX_PATH for them.
+rmm_prefixes() {
+  local prefix=$PWD/build/toolchains/rmm
+  [[ -d $prefix ]] || python3 -m pip install --quiet --no-deps --target "$prefix" \
+    'librmm-cu13==25.10.*' 'rapids-logger==0.1.*' >&2 || return 1
+  echo "$prefix/librmm:$prefix/rapids_logger"
+}

@@ -50,30 +50,35 @@ class contest {
       return [&, how] { answers[how] = run(how, problem, stream); };
     };
     const bench::effort plan{power < 24 ? 11 : 5, 1};
-    const auto times =
-        bench::race(plan, running(plain_thrust), running(type_changed), running(on_stream));
-    // The blocks that this pool keeps would make the small cudaMalloc calls of plain Thrust cheap.
+    // The blocks that either pool keeps would make the small cudaMalloc calls of Thrust cheap.
+    gc::device_pool::current().release();
+    const auto [plain] = bench::race(plan, running(plain_thrust));
     const auto [pooled] = bench::race(plan, running(pooled_thrust));
     release_thrust_pool();
+    const auto [changed, ordered] = bench::race(plan, running(type_changed), running(on_stream));
 
     for (const answer& each : answers) {
       bench::verify(
           std::equal(each.begin(), each.end(), answers[0].begin(), answers[0].end(), is_close),
           Program::name);
     }
-    const outcome seconds{times[0], pooled, times[1], times[2]};
+    const outcome seconds{plain, pooled, changed, ordered};
     report(work(power), seconds);
     return seconds;
   }
 
   /// Reports the time from the start of a process to its end, for one run.
   static void cold() {
-    outcome seconds{};
+    std::array<std::vector<double>, way_count> times;
     std::array<double, way_count> checksums{};
-    for (std::size_t how = 0; how < way_count; ++how) {
-      seconds[how] = bench::seconds_of(1, [&] { checksums[how] = errands[how].in_new_process(); });
+    for (std::size_t turn = 0; turn < 5 * way_count; ++turn) {
+      const std::size_t how = turn % way_count;
+      times[how].push_back(
+          bench::seconds_of(1, [&] { checksums[how] = errands[how].in_new_process(); }));
       bench::verify(is_close(checksums[how], checksums[0]), Program::name);
     }
+    outcome seconds{};
+    std::transform(times.begin(), times.end(), seconds.begin(), bench::median);
     report(work(cold_power), seconds);
   }
 

@@ -31,6 +31,20 @@ TEST_CASE("calls without a policy take scratch memory from the pool and give it 
   CHECK(test::values(v) == expected);
 }
 
+TEST_CASE("calls that name no stream start the driver's pool only for what cannot be cached" *
+          doctest::skip(!test::caches_device_memory())) {
+  gc::device_pool& pool = gc::device_pool::current();
+  pool.release();
+  gc::device_vector<int> v = test::random_ints(1U << 20U, 1000, 3);
+  thrust::sort(v.begin(), v.end());
+  CHECK(gc::detail::backend::reserved_bytes(pool.get()) == 0);
+  pool.set_retention_limit(0);
+  thrust::sort(v.begin(), v.end());
+  gc::stream_ref().synchronize();
+  CHECK(pool.statistics().reserved == pool.statistics().in_use);
+  pool.set_retention_limit(SIZE_MAX);
+}
+
 TEST_CASE("the pool also serves calls that mix in Thrust's iterators, or transform ours") {
   gc::device_vector<int> keys{3, 1, 2};
   thrust::device_vector<int> values(ints{30, 10, 20});

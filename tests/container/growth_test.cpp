@@ -93,10 +93,10 @@ TEST_CASE("any allocator can offer try_expand") {
   CHECK(v == ints(11, 1));
 }
 
-TEST_CASE("growth falls back to the exact size, and a discarding resize frees first") {
+TEST_CASE("growth takes part of what is left, and a discarding resize frees first") {
   gc::device_vector<int, tight_allocator> v(40, 1);
   v.push_back(2);
-  CHECK(v.capacity() == 41);
+  CHECK(v.capacity() == 60);
   CHECK_THROWS_AS(v.resize(90), std::bad_alloc);
   CHECK_THROWS_AS(v.resize_discarding(SIZE_MAX), std::length_error);
   CHECK(v.back() == 2);
@@ -183,4 +183,11 @@ TEST_CASE("a vector adopts only memory that it can use as its own kind") {
   CHECK(kinds_adopted(gc::universal_vector<int>()) == (test::on_gpu ? "m" : "dpmh"));
   CHECK(kinds_adopted(gc::host_vector<int>()) == (test::on_gpu ? "pmh" : "dpmh"));
   CHECK(deleted == (test::on_gpu ? 8 : 16));
+}
+
+TEST_CASE("growth takes the exact size where only that fits") {
+  gc::device_vector<int, tight_allocator> v(49, 1);
+  v.resize(51, 2);
+  CHECK(v.capacity() == 51);
+  CHECK(v.front() + v.back() == 3);
 }

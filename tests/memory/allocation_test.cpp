@@ -32,7 +32,7 @@ TEST_CASE("the pool counts what is in use, its peak and what it holds") {
   }
   CHECK(pool.statistics().in_use == 0);
   CHECK(pool.statistics().peak == 3 * mebibyte + 5);
-  CHECK((pool.statistics().reserved > 0) == pool.is_pooled());
+  CHECK((pool.statistics().reserved > 0) == test::caches_device_memory());
   pool.release();
   CHECK(pool.statistics().reserved == 0);
 }

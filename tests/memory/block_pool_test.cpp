@@ -40,7 +40,9 @@ TEST_CASE_TEMPLATE("the allocators serve the standard library", A, ALLOCATORS) {
   CHECK(pool_of<A>().statistics().in_use == 0);
 }
 
-TEST_CASE_TEMPLATE("the pool reuses, counts, bounds and releases", A, ALLOCATORS) {
+TEST_CASE_TEMPLATE("the pool reuses, counts, bounds and releases" *
+                       doctest::skip(!test::has_caches()),
+                   A, ALLOCATORS) {
   gc::block_pool& pool = pool_of<A>();
   pool.release();
   pool.reset_peak();
@@ -64,7 +66,9 @@ TEST_CASE_TEMPLATE("the pool reuses, counts, bounds and releases", A, ALLOCATORS
   pool.set_retention_limit(limit);
 }
 
-TEST_CASE_TEMPLATE("a block is not reused while work may touch it", A, ALLOCATORS) {
+TEST_CASE_TEMPLATE("a block is not reused while work may touch it" *
+                       doctest::skip(!test::has_caches()),
+                   A, ALLOCATORS) {
   const gc::stream stream(gc::non_blocking);
   A allocator;
   int* const warm[] = {allocator.allocate(64), allocator.allocate(64)};

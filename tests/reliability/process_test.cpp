@@ -2,6 +2,7 @@
 // and print nothing.
 #include <gpucontainers/gpucontainers.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <string>
@@ -87,6 +88,30 @@ bool reset_and_go_on() {
   return is_intact && gc::device_pool::current().statistics().in_use == 0;
 }
 
+/// The driver issues the addresses of a dead context's blocks again, idle or not.
+bool reset_with_cached_blocks() {
+  constexpr std::size_t count = std::size_t{1} << 20U;
+  using vector = gc::device_vector<int>;
+  gc::device_pool& pool = gc::device_pool::current();
+  std::vector<vector> old(3, vector(count));
+  void* const bare = pool.allocate_sync(count * sizeof(int));
+  old.pop_back();
+  if (cudaDeviceReset() != cudaSuccess) return false;
+  std::vector<vector> fresh(6, vector(count, 1));
+  fresh.pop_back();
+  old.clear();
+  pool.deallocate_sync(bare, count * sizeof(int));
+  const std::vector<vector> would_reuse(6, vector(count, 2));
+  const std::vector<int> ones(count, 1);
+  if (!std::all_of(fresh.begin(), fresh.end(), [&](const vector& v) { return v == ones; })) {
+    return false;
+  }
+  fresh.clear();
+  pool.release();
+  const gc::pool_statistics now = pool.statistics();
+  return now.in_use == 6 * count * sizeof(int) && now.reserved == now.in_use;
+}
+
 /// A mapping outlives its context.
 bool reset_with_mapped_pages() {
   constexpr std::size_t bytes = std::size_t{1} << 30U;
@@ -146,6 +171,7 @@ int main(int /*count*/, char** arguments) try {
   const std::map<std::string, bool (*)()> scenarios {
 #if GPUCONTAINERS_CUDA_BACKEND
     {"reset", reset_before_returning}, {"reset_and_go_on", reset_and_go_on},
+        {"reset_with_cached_blocks", reset_with_cached_blocks},
         {"reset_with_mapped_pages", reset_with_mapped_pages}, {"kernel_fault", kernel_fault},
         {"no_gpu", no_gpu},
 #endif

@@ -43,8 +43,5 @@ TEST_CASE_TEMPLATE("a blocking free waits for the device once", V, gc::device_ve
   V v(10);
   const gc::activity before = gc::thread_activity();
   v = V();
-  // Without pools, the allocator also waits for its stream, which is idle by then.
-  const bool waits_for_stream =
-      std::is_same_v<V, gc::device_vector<int>> && !gc::device_pool::current().is_pooled();
-  CHECK((gc::thread_activity() - before).waits == (waits_for_stream ? 2 : 1));
+  CHECK((gc::thread_activity() - before).waits == 1);
 }

@@ -225,3 +225,38 @@ TEST_CASE("a value is captured up to its limit, and refused beyond it") {
   work.run();
   CHECK(test::values(small)[0][4] == 5);
 }
+
+TEST_CASE("a capture takes no block from a stream's cache, and gives it none") {
+  const gc::stream stream;
+  const int* const cached = vector(stream, 100).data().get();
+  vector result(stream, 1000);
+  vector survivor;
+  const graph work(stream, [&] {
+    const vector temporary(stream, 100, 5);
+    if (test::has_caches()) CHECK(temporary.data().get() != cached);
+    gc::copy(temporary, result.view().first(100));
+    vector(stream, 100, 6).swap(survivor);
+  });
+  const vector beside(stream, 100, 7);
+  work.run();
+  const int* const node = survivor.data().get();
+  vector().swap(survivor);
+  const vector later(stream, 100, 8);
+  CHECK(later.data().get() != node);
+  CHECK(test::values(beside) == ints(100, 7));
+  CHECK(result[99] == 5);
+}
+
+TEST_CASE("a whole block that is freed in a capture lasts as long as the graph") {
+  const gc::stream stream;
+  gc::device_pool& pool = gc::device_pool::current();
+  vector result(stream, 1);
+  const gc::device_ptr<int> block(pool.allocate_sync(sizeof(int)));
+  *block = 7;
+  const graph work(stream, [&] { gc::copy(stream, gc::device_span<int>(block, 1), result); });
+  const graph freeing(stream, [&] { pool.deallocate(stream, block.get(), sizeof(int)); });
+  pool.release();
+  const vector would_reuse(1, 8);
+  work.run();
+  CHECK(result[0] == 7);
+}

@@ -8,7 +8,9 @@ std::string timeline;
 
 }  // namespace
 
-TEST_CASE("allocations, transfers and frees each get one closed NVTX range") {
+TEST_CASE("the driver's allocations, transfers and frees each get one closed NVTX range") {
+  const gc::device_vector<int> starts_the_pool(1);
+  gc::device_pool::current().set_retention_limit(0);
   // Takes the place of a profiler, in the table that one would fill in.
   nvtxInitialize(nullptr);
   auto& table = NVTX_VERSIONED_IDENTIFIER(nvtxGlobals);

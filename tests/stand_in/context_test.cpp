@@ -28,3 +28,13 @@ TEST_CASE("the last container on a stream destroys it") {
   }
   CHECK(stand_in::live_resources() == before);
 }
+
+TEST_CASE("cudaDeviceEnablePeerAccess covers blocking containers") {
+  const gc::stream stream;
+  auto blocking = test::filled<test::matrix>(1);
+  const gc::device_vector<int> ordered(stream, 1);
+  const gc::detail::device_guard guard(1);
+  REQUIRE(cudaDeviceEnablePeerAccess(0, 0) == cudaSuccess);
+  CHECK(gc::detail::backend::unmapped_owner(test::address_of(blocking)) == -1);
+  CHECK(gc::detail::backend::unmapped_owner(ordered.data().get()) == 0);
+}

@@ -58,6 +58,17 @@ CUresult free_pooled(CUdeviceptr first, CUstream handle) {
   return as_driver([&] { return cudaFreeAsync(handle_for<void*>(first), handle); });
 }
 
+CUresult stream_id(CUstream handle, unsigned long long* id) {
+  const machine::access gpu;
+  if (const CUresult status = context_status(*gpu)) return status;
+  const std::uintptr_t own = gpu->id_of(handle);
+  if (gpu->streams.at(own).capture != cudaStreamCaptureStatusNone) {
+    gpu->violation("a stream is asked for its id during its capture");
+  }
+  *id = own;
+  return CUDA_SUCCESS;
+}
+
 CUresult is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
   const machine::access gpu;
   *status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -215,6 +226,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
   const std::pair<std::string_view, void*> functions[] = {
       {"cuThreadExchangeStreamCaptureMode", erased(no_effect<CUstreamCaptureMode*>)},
       {"cuStreamGetCtx", erased(stream_context)},
+      {"cuStreamGetId", erased(stream_id)},
       {"cuStreamIsCapturing", erased(is_capturing)},
       {"cuDevicePrimaryCtxGetState", erased(primary_context_state)},
       {"cuCtxGetCurrent", erased(get_context)},

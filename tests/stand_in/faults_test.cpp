@@ -3,6 +3,7 @@
 
 #include "stand_in/control.hpp"
 #include "support/every_container.hpp"
+#include "support/slow_work.hpp"
 
 using stand_in::call;
 using test::promise;
@@ -14,6 +15,7 @@ std::size_t resources() {
   gc::release_staging_memory();
   gc::block_pool::pinned().release();
   gc::block_pool::managed().release();
+  gc::device_pool::current().release();
   return stand_in::live_resources() + test::pool_bytes_in_use() +
          gc::block_pool::pinned().statistics().in_use +
          gc::block_pool::managed().statistics().in_use;
@@ -119,4 +121,21 @@ TEST_CASE("a staged transfer survives a failure on the calling thread") {
         injected, [] { return V(1); }, test::contents<V>);
     trial("upload", promise::unchanged, [&](V& v, V&) { v = large; });
   }
+}
+
+TEST_CASE("cudaMalloc serves a stream whose pool refuses, and its block is freed in order") {
+  const gc::stream stream(gc::non_blocking);
+  const std::size_t before = resources();
+  for (const std::size_t count : {std::size_t{10}, std::size_t{1} << 20U}) {
+    stand_in::fail(call::allocation, 0, 2);
+    gc::device_vector<int> v(stream, count, 1);
+    CHECK(stand_in::stop_failing());
+    CHECK(v.back() == 1);
+    test::fill_late(stream, v.data().get(), count, 2);
+    v = {};
+    v.shrink_to_fit();
+    CHECK(test::is_still_held(stream));
+    CHECK(gc::device_vector<int>(count, 3).back() == 3);
+  }
+  CHECK(resources() == before);
 }

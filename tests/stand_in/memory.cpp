@@ -19,7 +19,7 @@ cudaError_t allocate(machine& gpu, void** first, allocation block) {
   device& owner = gpu.devices[block.device];
   const std::size_t taken = block.type == cudaMemoryTypeDevice ? owner.used : 0;
   if (gpu.fault != cudaSuccess || is_failing(call::allocation) ||
-      block.bytes > device_bytes - taken || posix_memalign(first, 256, block.bytes) != 0) {
+      block.bytes > device_bytes - taken || posix_memalign(first, 512, block.bytes) != 0) {
     return gpu.status(cudaErrorMemoryAllocation);
   }
   std::memset(*first, 0xa5, std::min<std::size_t>(block.bytes, 1U << 16U));
@@ -146,11 +146,13 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*thresh
   return cudaSuccess;
 }
 
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*reserved*/, void* bytes) {
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, void* bytes) {
   const machine::access gpu;
   const device& owner = gpu->devices[device_of(pool)];
   *static_cast<std::uint64_t*>(bytes) =
-      std::max(owner.pool_used, std::min(owner.pool_reserved, owner.pool_threshold));
+      which == cudaMemPoolAttrUsedMemCurrent
+          ? owner.pool_used
+          : std::max(owner.pool_used, std::min(owner.pool_reserved, owner.pool_threshold));
   return cudaSuccess;
 }
 

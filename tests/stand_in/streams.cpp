@@ -112,12 +112,6 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
   return gpu->has_finished(gpu->awaited(gpu->id_of(handle))) ? gpu->status() : cudaErrorNotReady;
 }
 
-cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
-  const machine::access gpu;
-  *id = gpu->id_of(handle) + 1;
-  return gpu->status();
-}
-
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t mark, unsigned /*flags*/) {
   const machine::access gpu;
   if (!is_ignored("edge")) gpu->follow(gpu->id_of(handle), gpu->event_of(mark).after);

@@ -1,13 +1,17 @@
 // What the tests are running on.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/memory/detail/caching.hpp>
 
 #include <cstdlib>
 
 namespace test {
 
 inline constexpr bool on_gpu = GPUCONTAINERS_CUDA_BACKEND != 0;
+
+/// `tools/run check` bypasses the caches, and the host back end has none of device memory.
+inline bool has_caches() { return !gpucontainers::detail::bypasses_caches(); }
+inline bool caches_device_memory() { return on_gpu && has_caches(); }
 
 /// The sanitizer presets and `tools/run check` set this.
 inline bool is_under_a_checker() { return std::getenv("GPUCONTAINERS_UNDER_CHECKER") != nullptr; }

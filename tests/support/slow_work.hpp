@@ -33,10 +33,10 @@ void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int
 void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count);
 
 /// Whether a held stream is still held, which shows that nothing has waited for it.
-/// compute-sanitizer may run kernels one at a time.
+/// compute-sanitizer may run kernels one at a time, and with no caches a free may wait.
 inline bool is_still_held(gpucontainers::stream_ref stream) {
   return gpucontainers::detail::backend::device_is_host || is_under_compute_sanitizer() ||
-         !stream.is_done();
+         !has_caches() || !stream.is_done();
 }
 
 }  // namespace test

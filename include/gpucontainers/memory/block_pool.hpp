@@ -45,7 +45,8 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
                                unsigned flags = 0) {
     detail::check_request(bytes, alignment);
     if (bytes == 0) return nullptr;
-    const block::kind wanted{block::size_class(detail::padded_bytes(bytes, alignment)), flags};
+    const std::size_t padded = detail::padded_bytes(bytes, alignment);
+    const block::kind wanted{has_cache_ ? block::size_class(padded) : padded, flags};
     std::optional<block> found = reuse(wanted);
     block fresh = found ? *found : create(wanted);
     detail::rollback give_back([&] { fresh.destroy(space_); });
@@ -152,7 +153,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
   }
 
   void retain(block freed) {
-    const std::size_t limit = retention_limit_;
+    const std::size_t limit = has_cache_ ? retention_limit_.load() : 0;
     if (freed.type.first > limit) return freed.destroy(space_);
     detail::rollback cannot_keep([&] { freed.destroy(space_); });
     trim(limit - freed.type.first);
@@ -189,6 +190,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
   }
 
   const memory_space space_;
+  const bool has_cache_ = !detail::bypasses_caches();
   std::atomic<std::size_t> retention_limit_{std::size_t{1} << 30U};
   mutable std::mutex mutex_;
   std::map<void*, block> live_;

@@ -52,22 +52,20 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   }
 
  private:
-  /// A pool's blocks outlive `cudaDeviceReset`. Freeing one now would start a new context in a
-  /// program that is most likely about to end, so that is left to its next use of the device.
   friend void deallocate_after_reset(const pool_allocator& /*self*/, int device,
                                      device_ptr<T> block, std::size_t count) noexcept {
     if (backend::is_exiting()) return;
     quietly([&] {
-      device_pool& pool = device_pool::of(device);
-      if (pool.is_pooled()) defer_deallocate(pool, block.get(), count * sizeof(T), alignment());
+      deallocate_after_reset(device_pool::of(device), block.get(), count * sizeof(T), alignment());
     });
   }
 };
 
 }  // namespace detail
 
-/// Allocates from `device_pool`. Its memory cannot be shared through `cudaIpcGetMemHandle` and
-/// ignores `cudaDeviceEnablePeerAccess`; `device_malloc_allocator` serves there.
+/// Allocates from `device_pool`. The plain forms and blocking containers get `cudaMalloc` memory.
+/// What is allocated on a stream cannot be shared through `cudaIpcGetMemHandle`, and ignores
+/// `cudaDeviceEnablePeerAccess`.
 ///
 ///     thrust::device_vector<float, device_allocator<float>> pooled(n);
 template <class T>

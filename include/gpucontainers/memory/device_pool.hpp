@@ -1,7 +1,7 @@
 // The pool of device memory behind `device_allocator` and Thrust's scratch space.
 #pragma once
 
-#include <gpucontainers/memory/detail/alignment.hpp>
+#include <gpucontainers/memory/detail/device_memory.hpp>
 #include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
@@ -26,8 +26,10 @@ struct pool_statistics {
   std::size_t reserved = 0;  ///< Taken from the system, whether in use or kept for reuse.
 };
 
-/// The library's own driver pool on one device; the device's default pool is left alone. Where a
-/// device has no pools, each block comes from `cudaMalloc`. Safe to share between threads.
+/// The library's memory on one device. Callers that name no stream get whole `cudaMalloc` blocks
+/// from a cache. The others get blocks of a driver pool of its own, where the device has pools; the
+/// default pool is left alone. Either form of `deallocate` takes either kind. Safe to share between
+/// threads.
 ///
 ///     device_pool::current().set_retention_limit(1 << 30);
 class GPUCONTAINERS_DETAIL_SHARED device_pool {
@@ -59,26 +61,15 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// A block that work queued on `stream` from now on may use; null for no bytes. Waits for the
   /// device only when memory has run out. Throws `out_of_memory`, `std::length_error`,
   /// `std::invalid_argument` for an alignment that is no power of two, and `cuda_error`.
-  [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED void* allocate(
-      stream_ref stream, std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
-    detail::check_request(bytes, alignment);
-    if (bytes == 0) return nullptr;
-    const detail::device_guard guard(device_);
-    const std::size_t padded = detail::padded_bytes(bytes, alignment);
-    void* block = try_allocate(stream, padded);
-    if (block == nullptr) block = allocate_after_release(stream, padded);
-    detail::rollback give_back([&] { free_block(stream, block); });
-    void* const aligned = detail::block_starts::align(block, alignment);
-    give_back.dismiss();
-    const std::size_t used = in_use_.fetch_add(padded, std::memory_order_relaxed) + padded;
-    std::size_t peak = peak_.load(std::memory_order_relaxed);
-    while (peak < used && !peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
-    }
-    return aligned;
+  [[nodiscard]] void* allocate(stream_ref stream, std::size_t bytes,
+                               std::size_t alignment = alignof(std::max_align_t)) {
+    return allocate_for(
+        is_for_blocking_call(stream) ? requester::blocking : requester::stream_ordered, stream,
+        bytes, alignment);
   }
 
-  /// Gives a block back behind the work now in `stream`, with the size and alignment it was asked
-  /// for. Never throws. Waits for `stream` only on a device without pools.
+  /// Gives a block back behind the work now in `stream`. The size and the alignment must be those
+  /// it was asked for. Never throws. Waits only on a device without pools.
   GPUCONTAINERS_DETAIL_OUTLINED void deallocate(
       stream_ref stream, void* block, std::size_t bytes,
       std::size_t alignment = alignof(std::max_align_t)) noexcept {
@@ -86,18 +77,19 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
     detail::quietly([&] {
       const detail::device_guard guard(device_);
-      free_block(stream, detail::block_starts::take(block, alignment));
+      memory_.deallocate(stream, block, bytes, alignment, is_for_blocking_call(stream));
     });
   }
 
-  /// A block that any stream may use at once. Waits for the default stream, and throws as the
-  /// stream form does.
+  /// A whole `cudaMalloc` block, which any stream may use at once. Waits for the default stream,
+  /// and throws as the stream form does.
   [[nodiscard]] void* allocate_sync(std::size_t bytes,
                                     std::size_t alignment = alignof(std::max_align_t)) {
     const detail::queue blocking = detail::queue::blocking_on(device_);
     void* block = nullptr;
     detail::rollback give_back([&] { deallocate(blocking.stream(), block, bytes, alignment); });
-    detail::run_call(blocking, [&] { block = allocate(blocking.stream(), bytes, alignment); });
+    detail::run_call(blocking,
+                     [&] { block = allocate(blocking.allocator_stream(), bytes, alignment); });
     give_back.dismiss();
     return block;
   }
@@ -109,7 +101,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     detail::quietly([&] {
       const detail::device_guard guard(device_);
       if (detail::try_wait_for_device()) {
-        return deallocate(detail::stream_after_wait(stream_ref()), block, bytes, alignment);
+        return deallocate(detail::queue::blocking_on(device_).stream_for_free(), block, bytes,
+                          alignment);
       }
       defer_deallocate(*this, block, bytes, alignment);
     });
@@ -117,33 +110,32 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
 
   /// Throws `cuda_error`. Never waits.
   [[nodiscard]] pool_statistics statistics() const {
-    const std::size_t used = in_use_;
-    return {used, peak_, is_pooled() ? detail::backend::reserved_bytes(handle_) : used};
+    memory_.forget_idle_dead();
+    return {in_use_, peak_, memory_.reserved_bytes()};
   }
 
   /// Starts `peak` again from what is in use. Never throws or waits.
   void reset_peak() noexcept { peak_ = in_use_.load(); }
 
-  /// The size above which the pool gives idle memory back. Unlimited at first. Never throws or
-  /// waits.
-  [[nodiscard]] std::size_t retention_limit() const noexcept { return retention_limit_; }
+  /// The size above which the pool gives idle memory back. At first it is `SIZE_MAX`, which stands
+  /// for no limit: each blocking free then brings idle memory under an eighth of the device's free
+  /// and idle memory together. Never throws or waits.
+  [[nodiscard]] std::size_t retention_limit() const noexcept { return memory_.limit(); }
 
-  /// Above `bytes`, idle memory goes back now and at each later wait for a stream, an event or the
-  /// device. Throws `cuda_error`. Never waits.
-  void set_retention_limit(std::size_t bytes) {
-    const std::scoped_lock lock(settings_);
-    if (is_pooled()) {
-      detail::backend::set_release_threshold(handle_, bytes);
-      detail::backend::trim_pool(handle_, bytes);
-    }
-    retention_limit_ = bytes;
+  /// Above `bytes`, idle memory goes back now and at each later blocking free, and that of the
+  /// driver's pool at each wait too. Cached blocks stay for now if a blocking stream or a `stream`
+  /// is busy, so it waits at most for other non-blocking streams. Throws `cuda_error`.
+  GPUCONTAINERS_DETAIL_COLD void set_retention_limit(std::size_t bytes) {
+    if (!memory_.set_limit(bytes)) return;
+    const detail::device_guard guard(device_);
+    if (detail::looks_idle() && detail::try_wait_for_device()) memory_.trim({}, false, false);
   }
 
   /// Waits for the device, then gives all idle memory back. Throws `cuda_error`.
   GPUCONTAINERS_DETAIL_COLD void release() {
     const detail::device_guard guard(device_);
     detail::wait_for_device();
-    trim();
+    memory_.release();
   }
 
   /// Lets kernels on `peer` use this device's pooled, virtual and `cudaMalloc` memory, old and new,
@@ -158,7 +150,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
                                                  peer, device_);
     }
     const detail::device_guard guard(peer);
-    detail::backend::grant_access(handle_, device_, peer);
+    detail::backend::grant_access(get(), device_, peer);
     is_granted_[peer] = true;
     if (const auto grant = detail::grant_mapped_ranges.load()) grant(device_, peer);
   }
@@ -168,58 +160,75 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     return peer == device_ || (0 <= peer && peer < device_count_ && is_granted_[peer]);
   }
 
-  /// False where blocks come from `cudaMalloc`, and on the host back end. Never throws or waits.
-  [[nodiscard]] bool is_pooled() const noexcept { return handle_ != nullptr; }
+  /// Whether there is a driver pool; the host back end has none. Never throws or waits.
+  [[nodiscard]] bool is_pooled() const noexcept { return get() != nullptr; }
 
   /// The `cudaMemPool_t`, or null. Never throws or waits.
-  [[nodiscard]] detail::backend::native_pool get() const noexcept { return handle_; }
+  [[nodiscard]] detail::backend::native_pool get() const noexcept { return memory_.pool(); }
 
  private:
+  using requester = detail::requester;
+
   GPUCONTAINERS_DETAIL_COLD friend void defer_deallocate(device_pool& pool, void* block,
                                                          std::size_t bytes, std::size_t alignment) {
     detail::defer(
         [&pool, block, bytes, alignment] { pool.deallocate_sync(block, bytes, alignment); });
   }
 
+  /// A block of the driver's pool outlives `cudaDeviceReset`. Freeing it now would start a new
+  /// context in a program that is most likely about to end, so that is left to its next use of the
+  /// device.
+  GPUCONTAINERS_DETAIL_COLD friend void deallocate_after_reset(device_pool& pool, void* block,
+                                                               std::size_t bytes,
+                                                               std::size_t alignment) {
+    if (!pool.memory_.try_forget(block)) return defer_deallocate(pool, block, bytes, alignment);
+    pool.in_use_ -= detail::padded_bytes(bytes, alignment);
+  }
+
+  /// Temporary memory for one call, to be freed by the stream form.
+  friend void* allocate_scratch(device_pool& pool, stream_ref stream, std::size_t bytes,
+                                std::size_t alignment) {
+    const bool is_default = stream.get() == detail::backend::legacy_stream() ||
+                            detail::backend::is_per_thread(stream.get());
+    return pool.allocate_for(is_default ? requester::scratch : requester::stream_ordered, stream,
+                             bytes, alignment);
+  }
+
   GPUCONTAINERS_DETAIL_COLD device_pool(int device, int device_count)
       : device_(device),
         device_count_(device_count),
-        handle_(detail::backend::create_pool(device)),
-        is_granted_(new std::atomic<bool>[static_cast<std::size_t>(device_count)] {}) {}
-
-  GPUCONTAINERS_DETAIL_OUTLINED void* try_allocate(stream_ref stream, std::size_t bytes) {
-    return is_pooled() ? detail::backend::try_allocate_pooled(handle_, bytes, stream.get())
-                       : detail::backend::try_allocate_device(bytes);
+        memory_(device),
+        is_granted_(new std::atomic<bool>[static_cast<std::size_t>(device_count)] {}) {
+    detail::stream_record::before_destroy = [](int owner, detail::backend::native_stream stream) {
+      const detail::device_guard guard(owner);
+      of(owner).memory_.flush(stream);
+    };
   }
 
-  void trim() {
-    if (is_pooled()) detail::backend::trim_pool(handle_, 0);
-  }
-
-  /// Frees that are still queued may be all that stands in the way.
-  GPUCONTAINERS_DETAIL_COLD void* allocate_after_release(stream_ref stream, std::size_t bytes) {
-    if (!detail::backend::is_capturing(stream.get()) && detail::try_wait_for_device()) {
-      trim();
-      if (void* const block = try_allocate(stream, bytes)) return block;
-      // A failed attempt leaves the pool holding all the memory that it did get.
-      if (detail::try_wait_for_device()) trim();
+  GPUCONTAINERS_DETAIL_OUTLINED void* allocate_for(requester who, stream_ref stream,
+                                                   std::size_t bytes, std::size_t alignment) {
+    detail::check_request(bytes, alignment);
+    if (bytes == 0) return nullptr;
+    const detail::device_guard guard(device_);
+    const std::size_t padded = detail::padded_bytes(bytes, alignment);
+    void* const block = memory_.try_allocate(stream, bytes, alignment, who);
+    if (block == nullptr) throw_out_of_memory(padded);
+    const std::size_t used = in_use_.fetch_add(padded, std::memory_order_relaxed) + padded;
+    std::size_t peak = peak_.load(std::memory_order_relaxed);
+    while (peak < used && !peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
     }
-    throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
+    return block;
   }
 
-  void free_block(stream_ref stream, void* block) {
-    if (is_pooled()) return detail::backend::free_pooled(block, stream.get());
-    detail::wait_for_turn(stream);
-    detail::backend::free_device(block);
+  [[noreturn]] GPUCONTAINERS_DETAIL_COLD void throw_out_of_memory(std::size_t bytes) const {
+    throw out_of_memory("device", bytes, detail::backend::free_device_bytes(), device_);
   }
 
   int device_;
   int device_count_;
-  detail::backend::native_pool handle_;
+  mutable detail::device_memory memory_;  // Counting it forgets what a reset took.
   std::atomic<std::size_t> in_use_{0};
   std::atomic<std::size_t> peak_{0};
-  std::atomic<std::size_t> retention_limit_{SIZE_MAX};
-  std::mutex settings_;
   std::atomic<bool>* is_granted_;  // One for each device. Like the pool, never destroyed.
 };
 

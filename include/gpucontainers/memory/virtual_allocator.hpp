@@ -82,7 +82,9 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     using other = virtual_allocator<U>;
   };
 
-  /// Each block can grow to the size of the device's memory. Never throws or waits.
+  /// Each block can grow to the size of the device's memory. Once over a thousand have used up most
+  /// of the address space, a small one can grow to 256 MiB, and its vector then moves once. Never
+  /// throws or waits.
   virtual_allocator() = default;
   /// Each block can grow to `reserved_bytes`; beyond that a vector moves. Never throws or waits.
   explicit virtual_allocator(std::size_t reserved_bytes) noexcept
@@ -98,11 +100,15 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     const std::size_t bytes = detail::checked_bytes<T>(count);
     if (bytes == 0) return nullptr;
     const std::size_t total = detail::backend::total_device_bytes();
-    const std::size_t limit = reserved_bytes_ == 0 ? total : std::min(reserved_bytes_, total);
+    const std::size_t limit = std::min(addresses_for(bytes, total), total);
     return device_ptr<T>(detail::allocate_or_release(bytes, [&]() -> void* {
       if (bytes > total) return nullptr;
       auto reserved = std::make_unique<detail::mapped_range>(std::max(limit, bytes));
-      if (reserved->first() == nullptr) return nullptr;
+      // Any range will do where the long one is not to be had.
+      for (std::size_t less = limit / 2; reserved->first() == nullptr; less /= 2) {
+        if (less < bytes) return nullptr;
+        reserved = std::make_unique<detail::mapped_range>(less);
+      }
       detail::mapped_range& range = ranges().add(std::move(reserved));
       detail::rollback give_back([&] { ranges().take(range.first()); });
       if (!range.try_grow(bytes)) return nullptr;
@@ -145,6 +151,13 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
   friend void deallocate_after_reset(const virtual_allocator& /*self*/, int /*device*/,
                                      device_ptr<T> block, std::size_t /*count*/) noexcept {
     if (!detail::backend::is_exiting()) detail::quietly([&] { ranges().free_later(block.get()); });
+  }
+
+  /// A device holds few large blocks, so there are always addresses for those.
+  [[nodiscard]] std::size_t addresses_for(std::size_t bytes, std::size_t total) const noexcept {
+    constexpr std::size_t short_range = detail::threshold::short_range_bytes;
+    if (reserved_bytes_ != 0) return reserved_bytes_;
+    return bytes > short_range || detail::mapped_range::has_room_for(total) ? total : short_range;
   }
 
   static detail::mapped_ranges& ranges() { return detail::mapped_ranges::instance(); }

@@ -96,11 +96,17 @@ class stream_ref {
 
   GPUCONTAINERS_HOST_DEVICE stream_ref(native_handle_type handle, int device,
                                        std::uint32_t record) noexcept
-      : handle_(handle), device_(device), record_(record) {}
+      : handle_(handle), device_(static_cast<std::int16_t>(device)), record_(record) {}
+
+  /// See `queue::allocator_stream`.
+  friend bool is_for_blocking_call(const stream_ref& self) noexcept {
+    return self.is_for_blocking_call_;
+  }
 
   native_handle_type handle_;
   // Saves a look-up, and tells the default streams of different devices apart.
-  int device_ = detail::unknown_device;
+  std::int16_t device_ = detail::unknown_device;
+  bool is_for_blocking_call_ = false;
   // The number of the `stream_record`, if the handle is a `stream`'s.
   std::uint32_t record_ = 0;
 };

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <new>
 #include <utility>
 
 namespace gpucontainers::detail {
@@ -203,33 +204,108 @@ class basic_grid {
     *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
   }
 
-  /// Builds the new grid beside the old one, so that a failure changes nothing.
+  /// Keeps the cells that both shapes have. A smaller shape stays in the block where that moves no
+  /// cell and leaves it at least half full, and wherever a second block does not fit.
   template <class Build, class Source>
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
     cells_.core_.owned.check_replaceable();
     const device_guard guard(queue_of(cells_.begin()).device);
+    for (int axis = 0; axis < 3; ++axis) {
+      const size_type extent = sizes[static_cast<size_type>(axis)];
+      if (extent == 0 || extent > shape_.extent[axis]) return rebuild<Build>(sizes, source);
+    }
+    const size_type new_pitch = pitch_in_place(sizes[2]);
+    const box smaller{{sizes[0], sizes[1], sizes[2]}, {sizes[1] * new_pitch, new_pitch, sizeof(T)}};
+    const size_type count =
+        std::min(divide_up(sizes[0] * sizes[1] * new_pitch, sizeof(T)), cells_.size());
+    const bool moves_cells = (sizes[1] > 1 && new_pitch != pitch()) ||
+                             (sizes[0] > 1 && smaller.stride[0] != shape_.stride[0]);
+    if (moves_cells || count < cells_.capacity() / 2) {
+      try {
+        return rebuild<Build>(sizes, source);
+      } catch (const std::bad_alloc&) {
+        if (moves_cells) compact<Build>(smaller, source);
+      }
+    }
+    cells_.core_.owned.truncate(count);
+    shape_ = smaller;
+  }
+
+ private:
+  static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
+
+  /// Builds the new grid beside the old one, so that a failure changes nothing.
+  template <class Build, class Source>
+  void rebuild(const extents& sizes, const Source& source) {
     basic_grid fresh(queue_of(cells_.begin()), get_allocator(), sizes, source);
     box from = shape_;
     box to = fresh.shape_;
     for (int axis = 0; axis < 3; ++axis) {
       from.extent[axis] = to.extent[axis] = std::min(from.extent[axis], to.extent[axis]);
     }
-    const view_type kept(cells_.begin(), from);
-    const view_type place(fresh.cells_.begin(), to);
-    if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
-      copy_on<Build>({}, kept, place);
-    } else {
-      synchronize();
-      std::move(kept.begin(), kept.end(), place.begin());
-    }
-    // On the host side a member is CPU code, whose result is there when it returns.
-    if (space != memory_space::device && !place.empty()) fresh.synchronize();
+    move_cells<Build>({cells_.begin(), from}, {fresh.cells_.begin(), to});
     *this = std::move(fresh);
   }
 
- private:
-  static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
+  /// Moves the cells that stay to their places in `smaller`, a band at a time. None moves up, so no
+  /// band overwrites a later one.
+  template <class Build, class Source>
+  void compact(const box& smaller, const Source& source) {
+    const size_type* const extent = smaller.extent;
+    const size_type cols = std::min(extent[2], chunk_elements<T>);
+    const size_type rows = std::min(extent[1], chunk_elements<T> / cols);
+    const size_type planes = std::min(extent[0], chunk_elements<T> / (rows * cols));
+    basic_grid spare_owner(queue_of(cells_.begin()), get_allocator(), {1, 1, planes * rows * cols},
+                           source);
+    const view_type spare(
+        spare_owner.cells_.begin(),
+        {{planes, rows, cols}, {rows * cols * sizeof(T), cols * sizeof(T), sizeof(T)}});
+    const auto part = [](const view_type& whole, const extents& first, const extents& count) {
+      if constexpr (Rank == 3) {
+        return whole.block(first[0], first[1], first[2], count[0], count[1], count[2]);
+      } else {
+        return whole.block(first[1], first[2], count[1], count[2]);
+      }
+    };
+    for_each_chunk(extent[0], planes, [&](size_type plane, size_type depth) {
+      for_each_chunk(extent[1], rows, [&](size_type row, size_type height) {
+        for_each_chunk(extent[2], cols, [&](size_type col, size_type width) {
+          const extents first{plane, row, col};
+          const extents count{depth, height, width};
+          const view_type band = part(spare, {}, count);
+          move_cells<Build>(part(view(), first, count), band);
+          move_cells<Build>(band, part({cells_.begin(), smaller}, first, count));
+        });
+      });
+    });
+  }
+
+  /// Both are on this grid's stream.
+  template <class Build>
+  void move_cells(const view_type& from, const view_type& to) {
+    if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
+      copy_on<Build>({}, from, to);
+    } else {
+      synchronize();
+      std::move(from.begin(), from.end(), to.begin());
+    }
+    // On the host side a member is CPU code, whose result is there when it returns.
+    if (space != memory_space::device && !to.empty()) synchronize();
+  }
+
+  /// What `allocate` would give. Only our own pitched allocator tells without allocating.
+  [[nodiscard]] size_type pitch_in_place(size_type cols) const {
+    if constexpr (!is_padded) {
+      return cols * sizeof(T);
+    } else if constexpr (std::is_base_of_v<pitched_allocator<T>, A>) {
+      return std::min(pitch(), pitch_for<T>(cols, get_allocator().row_alignment()));
+    } else if constexpr (allocator_traits<A>::is_pitched) {
+      return pitch();
+    } else {
+      return pitch_for<T>(cols, default_row_alignment);
+    }
+  }
 
   template <class Build, class Range>
   static auto first_source(Range& values) {

@@ -242,11 +242,14 @@ class vector_core {
            (count <= owned.max_size() && owned.try_resize(size() + count));
   }
 
-  /// Doubles where that fits in memory, and takes the exact size where only that does.
+  /// Where `wanted` does not fit in memory, takes about half of what there is beyond `least`, so
+  /// that growth stays amortised to the end.
   block allocate_between(std::size_t least, std::size_t wanted) {
-    if (least < wanted) {
+    for (std::size_t extra = wanted - least; extra != 0; extra /= 2) {
       try {
-        return owned.allocate(wanted);
+        return owned.allocate(least + extra);
+      } catch (const out_of_memory& error) {
+        extra = std::min(extra, std::max(error.free_bytes() / sizeof(T), least) - least);
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
       }
     }

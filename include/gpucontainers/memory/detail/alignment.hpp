@@ -1,14 +1,13 @@
 // Alignments beyond what CUDA's allocations promise.
 #pragma once
 
+#include <gpucontainers/memory/detail/address_table.hpp>
 #include <gpucontainers/runtime/detail/backend.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <stdexcept>
-#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -32,59 +31,41 @@ inline void* first_aligned(void* block, std::size_t alignment) noexcept {
 }
 
 /// The starts of over-aligned blocks. They are kept on the host, since reading a header out of
-/// device memory would have to wait for the stream. Every file with a vector compiles this, and a
-/// standard map would be the slowest part of that.
+/// device memory would have to wait for the stream.
 class GPUCONTAINERS_DETAIL_SHARED block_starts {
  public:
   /// The first address in `block` with that alignment.
   static void* align(void* block, std::size_t alignment) {
-    return alignment <= backend::allocation_alignment ? block : instance().add(block, alignment);
+    return alignment <= backend::allocation_alignment ? block : add(block, alignment);
   }
 
   /// Undoes `align`.
   static void* take(void* aligned, std::size_t alignment) {
-    return alignment <= backend::allocation_alignment ? aligned : instance().remove(aligned);
+    return alignment <= backend::allocation_alignment ? aligned : remove(aligned);
   }
 
  private:
-  struct entry {
-    void* aligned;
+  struct entry : table_entry {
     void* start;
-    entry* next;
   };
 
-  GPUCONTAINERS_DETAIL_COLD static block_starts& instance() {
-    static auto* const never_destroyed = new block_starts();
-    return *never_destroyed;
-  }
-
-  entry*& chain_of(const void* aligned) noexcept {
-    return chains_[reinterpret_cast<std::uintptr_t>(aligned) % chain_count];
-  }
-
-  GPUCONTAINERS_DETAIL_COLD void* add(void* block, std::size_t alignment) {
+  GPUCONTAINERS_DETAIL_COLD static void* add(void* block, std::size_t alignment) {
     void* const aligned = first_aligned(block, alignment);
-    const std::scoped_lock lock(mutex_);
-    chain_of(aligned) = new entry{aligned, block, chain_of(aligned)};
+    table_.add(new entry{{aligned}, block});
     return aligned;
   }
 
-  GPUCONTAINERS_DETAIL_COLD void* remove(void* aligned) {
-    const std::scoped_lock lock(mutex_);
-    for (entry** link = &chain_of(aligned); *link != nullptr; link = &(*link)->next) {
-      if ((*link)->aligned != aligned) continue;
-      void* const start = (*link)->start;
-      delete std::exchange(*link, (*link)->next);
-      return start;
+  GPUCONTAINERS_DETAIL_COLD static void* remove(void* aligned) {
+    const auto* const found = static_cast<entry*>(table_.take(aligned));
+    if (found == nullptr) {
+      throw_error<std::invalid_argument>("%p was not allocated with that alignment", aligned);
     }
-    throw_error<std::invalid_argument>("%p was not allocated with that alignment", aligned);
+    void* const start = found->start;
+    delete found;
+    return start;
   }
 
-  // A prime, so that addresses spread evenly however they are aligned.
-  static constexpr std::size_t chain_count = 16381;
-
-  std::mutex mutex_;
-  entry* chains_[chain_count] = {};
+  static inline address_table table_;
 };
 
 }  // namespace gpucontainers::detail

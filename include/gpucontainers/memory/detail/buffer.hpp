@@ -207,9 +207,7 @@ class buffer {
       } else if (deleter != nullptr) {
         deleter->run(old.get());
       } else if (always_names_stream || (Space != memory_space::pageable && on().is_ordered)) {
-        queue frees = on();
-        if (!frees.is_ordered) frees.handle = stream_after_wait(frees.handle);
-        traits::deallocate(allocator_, frees.stream(), old.address, old.capacity);
+        traits::deallocate(allocator_, on().stream_for_free(), old.address, old.capacity);
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }
@@ -314,7 +312,7 @@ class buffer {
       const bool names_stream =
           always_names_stream ||
           (bound.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
-      const block fresh = names_stream ? allocate(bound.stream()) : allocate();
+      const block fresh = names_stream ? allocate(bound.allocator_stream()) : allocate();
       binding_.note_block_on(bound.device);
       if (always_names_stream) binding_.note_capture(capture);
       return {fresh.address, fresh.capacity, capture, context, nullptr, view_stamp::issue()};

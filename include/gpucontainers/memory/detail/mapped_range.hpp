@@ -4,20 +4,23 @@
 #include <gpucontainers/memory/device_pool.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <vector>
 
 namespace gpucontainers::detail {
 
-class mapped_range {
+class GPUCONTAINERS_DETAIL_SHARED mapped_range {
  public:
   /// On the current device. `first()` is null if there is no such address range to be had.
   explicit mapped_range(std::size_t limit)
       : device_(backend::current_device()),
         page_(backend::page_bytes(device_)),
         limit_(round_up(limit, page_)),
-        first_(backend::try_reserve_addresses(limit_)) {}
+        first_(backend::try_reserve_addresses(limit_)) {
+    if (first_ != nullptr) all_reserved_ += limit_;
+  }
   mapped_range(const mapped_range&) = delete;
   mapped_range& operator=(const mapped_range&) = delete;
   /// No work may still use the pages.
@@ -26,7 +29,13 @@ class mapped_range {
     quietly([this] {
       shrink(0);
       backend::free_addresses(first_, limit_);
+      all_reserved_ -= limit_;
     });
+  }
+
+  /// Whether `bytes` more addresses would leave the process an eighth of its 128 TiB.
+  static bool has_room_for(std::size_t bytes) noexcept {
+    return all_reserved_ + bytes <= std::size_t{112} << 40U;
   }
 
   [[nodiscard]] char* first() const noexcept { return first_; }
@@ -83,6 +92,8 @@ class mapped_range {
   }
 
   [[nodiscard]] std::size_t mapped() const noexcept { return ends_.empty() ? 0 : ends_.back(); }
+
+  static inline std::atomic<std::size_t> all_reserved_{0};
 
   int device_;
   std::size_t page_;

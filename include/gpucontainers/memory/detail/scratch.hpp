@@ -19,7 +19,7 @@ class device_scratch {
       : stream_(on.bound().stream()),
         pool_(device_pool::of(stream_.device())),
         bytes_(checked_bytes<T>(count)),
-        block_(pool_.allocate(stream_, bytes_, alignof(T))) {}
+        block_(allocate_scratch(pool_, stream_, bytes_, alignof(T))) {}
   device_scratch(const device_scratch&) = delete;
   device_scratch& operator=(const device_scratch&) = delete;
   ~device_scratch() { pool_.deallocate(stream_, block_, bytes_, alignof(T)); }

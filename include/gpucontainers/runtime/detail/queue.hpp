@@ -19,7 +19,7 @@ struct queue : view_stamp {
   bool is_ordered = false;
 
   GPUCONTAINERS_HOST_DEVICE static queue ordered_on(stream_ref stream) noexcept {
-    return {{}, stream.handle_, stream.record_, static_cast<std::int16_t>(stream.device_), true};
+    return {{}, stream.handle_, stream.record_, stream.device_, true};
   }
 
   /// Blocking, on the default stream of `device`.
@@ -27,6 +27,21 @@ struct queue : view_stamp {
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return {handle, device, record};
+  }
+
+  /// What an allocator's stream forms are given. It tells `device_pool` the mode, through any
+  /// allocator that wraps ours.
+  [[nodiscard]] stream_ref allocator_stream() const noexcept {
+    stream_ref marked = stream();
+    marked.is_for_blocking_call_ = !is_ordered;
+    return marked;
+  }
+
+  /// The same for a free, which in blocking mode comes just after a wait for the device.
+  [[nodiscard]] stream_ref stream_for_free() const noexcept {
+    stream_ref marked = allocator_stream();
+    if (!is_ordered) marked.handle_ = stream_after_wait(handle);
+    return marked;
   }
 
   [[nodiscard]] queue on_device(int number) const noexcept {

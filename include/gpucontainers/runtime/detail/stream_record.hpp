@@ -58,16 +58,15 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
     if (--shares_ == 0) destroy();
   }
 
-  /// Whether a non-blocking stream of the current device is being captured. The legacy stream
-  /// tells of the others.
-  static bool is_any_non_blocking_captured() {
+  /// Whether `test` holds for a non-blocking stream of the current device. The legacy stream tells
+  /// of the others.
+  static bool is_any_non_blocking(bool (*test)(backend::native_stream)) {
     table& all = records();
     if (all.non_blocking_count.load(std::memory_order_relaxed) == 0) return false;
     const int device = backend::current_device();
     const std::scoped_lock lock(all.mutex);
     for (const stream_record* each = all.non_blocking; each != nullptr; each = each->next_) {
-      if (each->device_ == device && backend::is_alive(each->owner_) &&
-          backend::is_capturing(each->handle_)) {
+      if (each->device_ == device && backend::is_alive(each->owner_) && test(each->handle_)) {
         return true;
       }
     }
@@ -77,6 +76,9 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   [[nodiscard]] backend::native_stream handle() const noexcept { return handle_; }
   [[nodiscard]] int device() const noexcept { return device_; }
   [[nodiscard]] std::uint32_t number() const noexcept { return number_; }
+
+  /// Set by the first `device_pool`, which may be keeping blocks for a stream.
+  static inline std::atomic<void (*)(int device, backend::native_stream)> before_destroy{nullptr};
 
   /// Whether the `stream` is gone, and only containers hold the handle.
   std::atomic<bool> is_retired{false};
@@ -112,6 +114,9 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   }
 
   GPUCONTAINERS_DETAIL_COLD void destroy() noexcept {
+    if (before_destroy != nullptr && backend::is_alive(owner_)) {
+      quietly([this] { before_destroy.load()(device_, handle_); });
+    }
     table& all = records();
     const std::scoped_lock lock(all.mutex);
     if (backend::is_alive(owner_)) backend::destroy(handle_);

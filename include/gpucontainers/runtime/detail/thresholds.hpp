@@ -38,6 +38,16 @@ inline constexpr std::size_t fill_seed_bytes = 32 * kibibyte;
 /// Up to here the driver copies a pageable source into its command buffer. No code may lean on it.
 inline constexpr std::size_t driver_inline_bytes = 64 * kibibyte;
 
+/// Up to here the driver packs `cudaMalloc` blocks into shared pages, in a few microseconds each.
+inline constexpr std::size_t small_block_bytes = mebibyte;
+
+/// The largest block that a stream keeps for itself, and the most that it keeps.
+inline constexpr std::size_t stream_cached_block_bytes = mebibyte;
+inline constexpr std::size_t stream_cache_bytes = 4 * mebibyte;
+
+/// From here a blocking free always asks the driver how much memory is free.
+inline constexpr std::size_t fresh_query_bytes = 256 * mebibyte;
+
 /// One pinned staging block, and so the largest upload that is queued without a wait.
 inline constexpr std::size_t staging_block_bytes = 2 * mebibyte;
 
@@ -57,6 +67,9 @@ inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
 
 /// From here a fill by copies reads a `fill_window`, whose one-time set-up a few such fills repay.
 inline constexpr std::size_t window_fill_bytes = 256 * mebibyte;
+
+/// The addresses of a small virtual block once they are scarce.
+inline constexpr std::size_t short_range_bytes = 256 * mebibyte;
 
 /// The most device memory that rows are packed in on their way across the link.
 inline constexpr std::size_t band_bytes = 256 * mebibyte;

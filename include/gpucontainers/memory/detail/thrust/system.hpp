@@ -30,7 +30,8 @@ thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdi
   using unit = temporary_unit<T>;
   const std::size_t bytes = checked_bytes<unit>(static_cast<std::size_t>(count));
   const stream_ref stream = system.stream();
-  void* const block = device_pool::of(stream.device()).allocate(stream, bytes, alignof(unit));
+  void* const block =
+      allocate_scratch(device_pool::of(stream.device()), stream, bytes, alignof(unit));
   return {static_cast<T*>(block), count};
 }
 

@@ -85,6 +85,7 @@ struct driver_functions {
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode,
                                        10010);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_id, cuStreamGetId, 12000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(is_capturing, cuStreamIsCapturing, 10000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(primary_context_state, cuDevicePrimaryCtxGetState, 7000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);

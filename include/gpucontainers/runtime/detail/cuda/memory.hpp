@@ -39,18 +39,40 @@ GPUCONTAINERS_DETAIL_COLD inline void free_device(void* block) {
   check(cudaFree(block), "cudaFree");
 }
 
+/// A small `cudaMalloc`, the user's and Thrust's too, is cheap only while another small block is
+/// alive. Each device has one of these.
+struct GPUCONTAINERS_DETAIL_SHARED small_block {
+  static small_block& current() {
+    static auto* const never_destroyed = new small_block[static_cast<std::size_t>(device_count())];
+    return never_destroyed[current_device()];
+  }
+
+  std::mutex mutex;
+  void* address = nullptr;
+  context owner{};
+};
+
+GPUCONTAINERS_DETAIL_COLD inline void keep_small_block() {
+  small_block& kept = small_block::current();
+  const std::scoped_lock lock(kept.mutex);
+  if (is_alive(kept.owner)) return;
+  kept.address = try_allocate_device(1);
+  if (kept.address != nullptr) kept.owner = current_context();
+}
+
+GPUCONTAINERS_DETAIL_COLD inline void free_small_block() {
+  small_block& kept = small_block::current();
+  std::unique_lock<std::mutex> lock(kept.mutex);
+  void* const address = is_alive(std::exchange(kept.owner, context{})) ? kept.address : nullptr;
+  lock.unlock();
+  if (address != nullptr) free_device(address);
+}
+
 /// Waits for the device through `cudaFree`. That takes a few microseconds more than
 /// `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another thread is
 /// working on it. False, with no wait, when memory has run out.
 GPUCONTAINERS_DETAIL_COLD inline bool try_synchronize_by_free() {
-  // A small allocation is cheap only while another is alive, so each device keeps one.
-  static auto* const keepers = new context[static_cast<std::size_t>(device_count())]{};
-  static std::mutex mutex;
-  {
-    const std::scoped_lock lock(mutex);
-    context& keeper = keepers[current_device()];
-    if (!is_alive(keeper) && try_allocate_device(1) != nullptr) keeper = current_context();
-  }
+  keep_small_block();
   void* const token = try_allocate_device(1);
   if (token == nullptr) return false;
   ++counted().waits;
@@ -126,12 +148,18 @@ GPUCONTAINERS_DETAIL_COLD inline void trim_pool(native_pool pool, std::size_t ke
   check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
 }
 
-inline std::size_t reserved_bytes(native_pool pool) {
+GPUCONTAINERS_DETAIL_COLD inline std::size_t pool_bytes(native_pool pool, cudaMemPoolAttr which) {
   const beside_capture guard;
   std::uint64_t bytes = 0;
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
-        "cudaMemPoolGetAttribute");
+  check(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
   return bytes;
+}
+
+inline std::size_t reserved_bytes(native_pool pool) {
+  return pool_bytes(pool, cudaMemPoolAttrReservedMemCurrent);
+}
+inline std::size_t used_bytes(native_pool pool) {
+  return pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
 }
 
 }  // namespace gpucontainers::detail::backend

@@ -36,9 +36,9 @@ inline void destroy(native_stream stream) noexcept {
 }
 
 /// Unlike a handle, it is never issued again and tells the default streams apart. Not in a capture.
-inline unsigned long long stream_id(native_stream stream) {
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long stream_id(native_stream stream) {
   unsigned long long id = 0;
-  check(cudaStreamGetId(stream, &id), "cudaStreamGetId");
+  check_in_context([&] { return driver().stream_id(stream, &id); }, "cuStreamGetId");
   return id;
 }
 

@@ -32,6 +32,8 @@ inline void free_device(void* block) {
   ::operator delete (block, std::align_val_t{allocation_alignment});
 }
 
+inline void keep_small_block() {}
+inline void free_small_block() {}
 inline bool try_synchronize_by_free() { return try_synchronize_device(); }
 
 inline std::size_t free_device_bytes() { return free_host_bytes(); }
@@ -52,6 +54,7 @@ inline void grant_access(native_pool /*pool*/, int /*owner*/, int /*peer*/) {}
 inline void free_pooled(void* /*block*/, native_stream /*stream*/) {}
 inline void trim_pool(native_pool /*pool*/, std::size_t /*keep_bytes*/) {}
 inline std::size_t reserved_bytes(native_pool /*pool*/) { return 0; }
+inline std::size_t used_bytes(native_pool /*pool*/) { return 0; }
 
 inline void copy(void* to, const void* from, std::size_t bytes, native_stream /*stream*/) {
   count_transfer(bytes);
