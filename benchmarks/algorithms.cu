@@ -101,7 +101,8 @@ void compare_with_no_small_block(const algorithm<Run>& work, std::size_t count) 
 void compare_over_thrust_pointers(std::size_t count) {
   const auto time_scan = [count](auto vector) {
     const thrust::device_ptr<unsigned> first(thrust::raw_pointer_cast(vector.data()));
-    const auto scan_all = [&] { thrust::inclusive_scan(first, first + count, first); };
+    const auto last = first + static_cast<std::ptrdiff_t>(count);
+    const auto scan_all = [&] { thrust::inclusive_scan(first, last, first); };
     return bench::race({101, 10}, scan_all)[0];
   };
   gc::device_pool::current().release();

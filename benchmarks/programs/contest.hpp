@@ -71,7 +71,7 @@ class contest {
   static void cold() {
     std::array<std::vector<double>, way_count> times;
     std::array<double, way_count> checksums{};
-    for (std::size_t turn = 0; turn < 5 * way_count; ++turn) {
+    for (std::size_t turn = 0; turn < std::size_t{5} * way_count; ++turn) {
       const std::size_t how = turn % way_count;
       times[how].push_back(
           bench::seconds_of(1, [&] { checksums[how] = errands[how].in_new_process(); }));

@@ -51,12 +51,12 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
 
   GPUCONTAINERS_DETAIL_COLD static void* add(void* block, std::size_t alignment) {
     void* const aligned = first_aligned(block, alignment);
-    table_.add(new entry{{aligned}, block});
+    table.add(new entry{{aligned}, block});
     return aligned;
   }
 
   GPUCONTAINERS_DETAIL_COLD static void* remove(void* aligned) {
-    const auto* const found = static_cast<entry*>(table_.take(aligned));
+    const auto* const found = static_cast<entry*>(table.take(aligned));
     if (found == nullptr) {
       throw_error<std::invalid_argument>("%p was not allocated with that alignment", aligned);
     }
@@ -65,7 +65,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
     return start;
   }
 
-  static inline address_table table_;
+  static inline address_table table;
 };
 
 }  // namespace gpucontainers::detail

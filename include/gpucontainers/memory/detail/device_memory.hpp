@@ -46,7 +46,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   void deallocate(stream_ref stream, void* address, std::size_t bytes, std::size_t alignment,
                   bool has_waited) {
     if (try_forget(address)) return;
-    auto* const whole = static_cast<whole_block*>(records_.take(address));
+    auto* const whole = static_cast<whole_block*>(records.take(address));
     const bool is_pooled = whole == nullptr || whole->bytes == 0;
     if (is_pooled) {
       const bool may_cache = whole == nullptr && !has_waited;
@@ -64,7 +64,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   /// A live block may have the same address, and nothing tells whose free this is. So the first of
   /// the two frees forgets, and the second frees, which is safe in either order.
   bool try_forget(const void* address) {
-    auto* const dead = records_.take(address, [](const table_entry& each) noexcept {
+    auto* const dead = records.take(address, [](const table_entry& each) noexcept {
       return !backend::is_alive(static_cast<const whole_block&>(each).owner);
     });
     if (dead != nullptr) wholes_.destroy(static_cast<whole_block*>(dead));
@@ -214,7 +214,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
 
   static void* hand_out(whole_block* block, void* address) noexcept {
     block->address = address;
-    records_.add(block);
+    records.add(block);
     return address;
   }
 
@@ -300,7 +300,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   }
 
   /// The live blocks of all devices that are not plain blocks of a driver pool.
-  static inline address_table records_;
+  static inline address_table records;
 
   const backend::native_pool pool_;
   const bool has_caches_ = !backend::device_is_host && !bypasses_caches();

@@ -19,7 +19,7 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
         page_(backend::page_bytes(device_)),
         limit_(round_up(limit, page_)),
         first_(backend::try_reserve_addresses(limit_)) {
-    if (first_ != nullptr) all_reserved_ += limit_;
+    if (first_ != nullptr) all_reserved += limit_;
   }
   mapped_range(const mapped_range&) = delete;
   mapped_range& operator=(const mapped_range&) = delete;
@@ -29,13 +29,13 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
     quietly([this] {
       shrink(0);
       backend::free_addresses(first_, limit_);
-      all_reserved_ -= limit_;
+      all_reserved -= limit_;
     });
   }
 
   /// Whether `bytes` more addresses would leave the process an eighth of its 128 TiB.
   static bool has_room_for(std::size_t bytes) noexcept {
-    return all_reserved_ + bytes <= std::size_t{112} << 40U;
+    return all_reserved + bytes <= std::size_t{112} << 40U;
   }
 
   [[nodiscard]] char* first() const noexcept { return first_; }
@@ -93,7 +93,7 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
 
   [[nodiscard]] std::size_t mapped() const noexcept { return ends_.empty() ? 0 : ends_.back(); }
 
-  static inline std::atomic<std::size_t> all_reserved_{0};
+  static inline std::atomic<std::size_t> all_reserved{0};
 
   int device_;
   std::size_t page_;

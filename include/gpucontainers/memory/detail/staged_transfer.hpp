@@ -42,7 +42,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
     // The caller spins too, and a worker without a core holds up every chunk behind its own.
     static const unsigned spare_cores = std::max(std::thread::hardware_concurrency(), 5U) - 1;
-    const std::size_t wanted = std::min<std::size_t>(
+    const auto wanted = std::min<std::size_t>(
         {wanted_threads().load(), spare_cores, bytes_ / staging_block::bytes});
     if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
       return false;

@@ -33,7 +33,8 @@ class stream_caches {
   bool try_keep(backend::native_stream stream, void* address, std::size_t bytes) {
     const key wanted = key_of(stream);
     unsigned index = find(wanted, wanted);
-    if (index == stream_count && (index = claim(wanted)) == stream_count) return false;
+    if (index == stream_count) index = claim(wanted);
+    if (index == stream_count) return false;
     const std::scoped_lock lock(slots_[index].mutex);
     if (keys_[index] != wanted) return false;
     stack& held = slots_[index].held;
