@@ -70,7 +70,7 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
-    reliability.pressure PROPERTIES RUN_SERIAL ON)
+    reliability.pressure memory.device_cache PROPERTIES RUN_SERIAL ON)
   add_lone_test(runtime/other_capture_test.cpp)
   add_lone_test(runtime/per_thread_stream_test.cpp)
   add_lone_test(runtime/trace_test.cpp)

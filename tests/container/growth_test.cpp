@@ -191,3 +191,10 @@ TEST_CASE("growth takes the exact size where only that fits") {
   CHECK(v.capacity() == 51);
   CHECK(v.front() + v.back() == 3);
 }
+
+TEST_CASE("the inserter goes on where doubling does not fit") {
+  gc::device_vector<int, tight_allocator> v(40, 1);
+  std::fill_n(gc::batch_inserter(v), 10, 2);
+  CHECK(v.size() == 50);
+  CHECK(v.back() == 2);
+}

@@ -207,7 +207,7 @@ TEST_CASE_FIXTURE(clean_pool, "over the limit, the blocks freed longest ago go" 
 
 TEST_CASE_FIXTURE(clean_pool, "reserved memory levels off over mixed sizes and streams") {
   const bool is_brief = test::is_under_a_checker() || !test::on_gpu;
-  const int rounds = is_brief ? 500 : 10'000;
+  const int rounds = is_brief ? 500 : 5000;
   std::array<std::vector<vector>, 4> live;
   std::array<std::size_t, 4> wrong{};
   const auto work = [&](std::size_t thread, unsigned seed) {

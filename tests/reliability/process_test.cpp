@@ -98,7 +98,10 @@ bool reset_with_cached_blocks() {
   old.pop_back();
   if (cudaDeviceReset() != cudaSuccess) return false;
   std::vector<vector> fresh(6, vector(count, 1));
-  fresh.pop_back();
+  fresh.erase(fresh.begin());
+  pool.release();
+  // Three are from before the reset, and five are alive.
+  if (pool.statistics().reserved != 8 * count * sizeof(int)) return false;
   old.clear();
   pool.deallocate_sync(bare, count * sizeof(int));
   const std::vector<vector> would_reuse(6, vector(count, 2));

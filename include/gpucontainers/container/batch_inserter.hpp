@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <iterator>
 #include <memory>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -29,7 +30,7 @@ class batch_inserter {
   using reference = void;
 
   /// Throws `std::bad_alloc`. Never waits.
-  explicit batch_inserter(Vector& vector) : batch_(std::make_shared<batch>(vector)) {}
+  explicit batch_inserter(Vector& container) : batch_(std::make_shared<batch>(container)) {}
 
   /// Waits and throws as the vector's `push_back` does, but only once a batch. After an error the
   /// earlier values are still on their way, and this one is not.
@@ -49,7 +50,7 @@ class batch_inserter {
 
  private:
   struct batch {
-    explicit batch(Vector& vector) noexcept : target(vector) {}
+    explicit batch(Vector& container) noexcept : target(container) {}
     batch(const batch&) = delete;
     batch& operator=(const batch&) = delete;
     ~batch() {
@@ -72,11 +73,19 @@ class batch_inserter {
           std::max<std::size_t>(detail::threshold::largest_batch_bytes / sizeof(T), 1);
       flush();
       detail::backend::refuse_capture(target.stream().get(), "a batch of host values");
-      if (target.size() == target.capacity()) {
-        const std::size_t doubled = target.size() + std::max(target.size(), least);
-        target.reserve(std::max(std::min(doubled, target.max_size()), target.size() + 1));
-      }
+      if (target.size() == target.capacity()) grow(std::max(target.size(), least));
       room = std::min(target.capacity() - target.size(), most);
+    }
+
+    /// Settles for less where `extra` more elements do not fit.
+    void grow(std::size_t extra) {
+      for (const std::size_t size = target.size();; extra = detail::divide_up(extra, 4)) {
+        try {
+          return target.reserve(std::max(std::min(size + extra, target.max_size()), size + 1));
+        } catch (const std::bad_alloc&) {
+          if (extra == 1) throw;
+        }
+      }
     }
 
     Vector& target;

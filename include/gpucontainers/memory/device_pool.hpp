@@ -64,7 +64,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   [[nodiscard]] void* allocate(stream_ref stream, std::size_t bytes,
                                std::size_t alignment = alignof(std::max_align_t)) {
     return allocate_for(
-        is_for_blocking_call(stream) ? requester::blocking : requester::stream_ordered, stream,
+        note_of(stream).is_blocking ? requester::blocking : requester::stream_ordered, stream,
         bytes, alignment);
   }
 
@@ -77,7 +77,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
     detail::quietly([&] {
       const detail::device_guard guard(device_);
-      memory_.deallocate(stream, block, bytes, alignment, is_for_blocking_call(stream));
+      memory_.deallocate(stream, block, bytes, alignment);
     });
   }
 
@@ -101,7 +101,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     detail::quietly([&] {
       const detail::device_guard guard(device_);
       if (detail::try_wait_for_device()) {
-        return deallocate(detail::queue::blocking_on(device_).stream_for_free(), block, bytes,
+        return deallocate(detail::queue::blocking_on(device_).stream_for_free(false), block, bytes,
                           alignment);
       }
       defer_deallocate(*this, block, bytes, alignment);
@@ -139,7 +139,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   }
 
   /// Lets kernels on `peer` use this device's pooled, virtual and `cudaMalloc` memory, old and new,
-  /// for the rest of the process. Copies need no grant. Throws `std::invalid_argument` if the two
+  /// until either is reset. Copies need no grant. Throws `std::invalid_argument` if the two
   /// GPUs have no link, `std::out_of_range` and `cuda_error`. May wait for the device.
   void grant_access(int peer) {
     of(peer);
@@ -199,6 +199,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
         device_count_(device_count),
         memory_(device),
         is_granted_(new std::atomic<bool>[static_cast<std::size_t>(device_count)] {}) {
+    flush_streams_at_their_end();
+  }
+
+  /// Until the shared object that holds this code is unloaded.
+  GPUCONTAINERS_DETAIL_UNSHARED static void flush_streams_at_their_end() noexcept {
+    static const detail::rollback unhook([] { detail::stream_record::before_destroy = nullptr; });
     detail::stream_record::before_destroy = [](int owner, detail::backend::native_stream stream) {
       const detail::device_guard guard(owner);
       of(owner).memory_.flush(stream);

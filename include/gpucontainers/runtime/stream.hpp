@@ -15,6 +15,15 @@ namespace detail {
 
 struct queue;
 
+/// What a container tells `device_pool`. It travels in the stream, and so through any allocator
+/// that wraps ours.
+struct allocator_note {
+  /// A free then comes just after a wait for the device.
+  bool is_blocking;
+  /// Whether the block being freed is known not to be from before a reset.
+  bool is_block_alive;
+};
+
 template <class Wrapper>
 using native_stream_of = std::enable_if_t<
     std::is_same_v<decltype(std::declval<const Wrapper&>().get()), backend::native_stream>>;
@@ -98,15 +107,12 @@ class stream_ref {
                                        std::uint32_t record) noexcept
       : handle_(handle), device_(static_cast<std::int16_t>(device)), record_(record) {}
 
-  /// See `queue::allocator_stream`.
-  friend bool is_for_blocking_call(const stream_ref& self) noexcept {
-    return self.is_for_blocking_call_;
-  }
+  friend detail::allocator_note note_of(const stream_ref& self) noexcept { return self.note_; }
 
   native_handle_type handle_;
   // Saves a look-up, and tells the default streams of different devices apart.
   std::int16_t device_ = detail::unknown_device;
-  bool is_for_blocking_call_ = false;
+  detail::allocator_note note_{};
   // The number of the `stream_record`, if the handle is a `stream`'s.
   std::uint32_t record_ = 0;
 };

@@ -19,8 +19,6 @@ struct table_entry {
 /// of that.
 class address_table {
  public:
-  using filter = bool (*)(const table_entry&) noexcept;
-
   void add(table_entry* entry) noexcept {
     const std::size_t chain = chain_of(entry->address);
     const std::scoped_lock lock(mutexes_[chain % mutex_count]);
@@ -28,13 +26,14 @@ class address_table {
     chains_[chain] = entry;
   }
 
-  /// Removes the newest entry for `address`, among those that `accepts` if given. Null for none.
-  table_entry* take(const void* address, filter accepts = nullptr) noexcept {
+  /// Removes the newest entry for `address` that `accepts`. Null for none.
+  template <class Filter>
+  table_entry* take(const void* address, const Filter& accepts) noexcept {
     const std::size_t chain = chain_of(address);
     if (chains_[chain] == nullptr) return nullptr;
     const std::scoped_lock lock(mutexes_[chain % mutex_count]);
     for (auto* link = &chains_[chain]; table_entry* const entry = *link; link = &entry->next) {
-      if (entry->address != address || (accepts != nullptr && !accepts(*entry))) continue;
+      if (entry->address != address || !accepts(*entry)) continue;
       *link = entry->next.load();
       return entry;
     }

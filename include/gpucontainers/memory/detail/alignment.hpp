@@ -56,7 +56,8 @@ class GPUCONTAINERS_DETAIL_SHARED block_starts {
   }
 
   GPUCONTAINERS_DETAIL_COLD static void* remove(void* aligned) {
-    const auto* const found = static_cast<entry*>(table.take(aligned));
+    const auto* const found =
+        static_cast<entry*>(table.take(aligned, [](const table_entry&) { return true; }));
     if (found == nullptr) {
       throw_error<std::invalid_argument>("%p was not allocated with that alignment", aligned);
     }

@@ -207,7 +207,7 @@ class buffer {
       } else if (deleter != nullptr) {
         deleter->run(old.get());
       } else if (always_names_stream || (Space != memory_space::pageable && on().is_ordered)) {
-        traits::deallocate(allocator_, on().stream_for_free(), old.address, old.capacity);
+        traits::deallocate(allocator_, on().stream_for_free(true), old.address, old.capacity);
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }

@@ -28,7 +28,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
  public:
   static constexpr std::size_t no_limit = SIZE_MAX;
 
-  explicit device_memory(int device) : pool_(backend::create_pool(device)) {}
+  explicit device_memory(int device) : device_(device), pool_(backend::create_pool(device)) {}
 
   /// Waits only when memory has run out. Null if that did not help.
   void* try_allocate(stream_ref stream, std::size_t bytes, std::size_t alignment, requester who) {
@@ -41,12 +41,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
     return try_whole_first(wanted, who);
   }
 
-  /// Frees behind the work now in `stream`. A caller that `has_waited` for the device loses nothing
-  /// by `cudaFree`, so then idle memory is trimmed.
-  void deallocate(stream_ref stream, void* address, std::size_t bytes, std::size_t alignment,
-                  bool has_waited) {
-    if (try_forget(address)) return;
-    auto* const whole = static_cast<whole_block*>(records.take(address));
+  /// Frees behind the work now in `stream`. A blocking caller has waited for the device and loses
+  /// nothing by `cudaFree`, so then idle memory is trimmed.
+  void deallocate(stream_ref stream, void* address, std::size_t bytes, std::size_t alignment) {
+    const bool has_waited = note_of(stream).is_blocking;
+    if (!note_of(stream).is_block_alive && try_forget(address)) return;
+    whole_block* const whole = take_record(address, true);
     const bool is_pooled = whole == nullptr || whole->bytes == 0;
     if (is_pooled) {
       const bool may_cache = whole == nullptr && !has_waited;
@@ -61,13 +61,11 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
 
   /// Whether `address` is that of a block that a reset took. Makes no call that starts a context.
   ///
-  /// A live block may have the same address, and nothing tells whose free this is. So the first of
-  /// the two frees forgets, and the second frees, which is safe in either order.
+  /// A live block may have the same address, and only a container knows whose free this is. So of
+  /// two other frees the first forgets and the second frees, which is safe in either order.
   bool try_forget(const void* address) {
-    auto* const dead = records.take(address, [](const table_entry& each) noexcept {
-      return !backend::is_alive(static_cast<const whole_block&>(each).owner);
-    });
-    if (dead != nullptr) wholes_.destroy(static_cast<whole_block*>(dead));
+    whole_block* const dead = take_record(address, false);
+    if (dead != nullptr) wholes_.destroy(dead);
     return dead != nullptr;
   }
 
@@ -212,6 +210,14 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
     return wholes_.try_create(bytes);
   }
 
+  GPUCONTAINERS_DETAIL_OUTLINED whole_block* take_record(const void* address,
+                                                         bool is_alive) const noexcept {
+    return static_cast<whole_block*>(records.take(address, [&](const table_entry& each) {
+      const auto& block = static_cast<const whole_block&>(each);
+      return backend::is_alive(block.owner) == is_alive && (is_alive || block.device == device_);
+    }));
+  }
+
   static void* hand_out(whole_block* block, void* address) noexcept {
     block->address = address;
     records.add(block);
@@ -242,15 +248,15 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
 
   /// Any replay may use the block, and so may work from before the capture.
   void free_after_graph(stream_ref stream, whole_block* block) {
-    make_due_after_graph(stream.get(), own_call([this, block, device = stream.device()](void*) {
-                           quietly([&] { free_after_wait(device, block); });
-                         }));
+    make_due_after_graph(stream.get(), own_call([this, block](void*) { free_after_wait(block); }));
   }
 
-  GPUCONTAINERS_DETAIL_COLD void free_after_wait(int device, whole_block* block) {
-    const device_guard guard(device);
-    if (try_wait_for_device()) return wholes_.destroy(block);
-    defer([this, device, block] { quietly([&] { free_after_wait(device, block); }); });
+  GPUCONTAINERS_DETAIL_COLD void free_after_wait(whole_block* block) noexcept {
+    quietly([&] {
+      const device_guard guard(device_);
+      if (try_wait_for_device()) return wholes_.destroy(block);
+      defer([this, block] { free_after_wait(block); });
+    });
   }
 
   // Both.
@@ -259,12 +265,13 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   /// memory is free, and then `cudaMalloc` serves.
   GPUCONTAINERS_DETAIL_COLD void* try_after_release(const request& wanted, bool is_pooled) {
     if (wanted.is_captured) return nullptr;
+    const bool has_waited = try_wait_for_device();
+    // A failed attempt leaves the pool holding all the memory that it did get.
+    if (is_pooled) backend::trim_pool(pool_, 0);
     if (void* const block = try_whole(wanted, false)) return block;
-    if (!try_wait_for_device()) return is_pooled ? try_whole(wanted, true) : nullptr;
-    release();
-    if (is_pooled) {
+    if (has_waited) release();
+    if (has_waited && is_pooled) {
       if (void* const block = try_pooled(wanted)) return block;
-      // A failed attempt leaves the pool holding all the memory that it did get.
       if (try_wait_for_device()) backend::trim_pool(pool_, 0);
     }
     return try_whole(wanted, true);
@@ -302,6 +309,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   /// The live blocks of all devices that are not plain blocks of a driver pool.
   static inline address_table records;
 
+  const int device_;
   const backend::native_pool pool_;
   const bool has_caches_ = !backend::device_is_host && !bypasses_caches();
   std::atomic<bool> has_small_block_{false};

@@ -17,6 +17,7 @@ struct whole_block : table_entry {
   /// Zero for a node of a graph, which has a record only so that it is never cached.
   std::size_t bytes = 0;
   void* start = nullptr;
+  int device = backend::current_device();
   backend::context owner = backend::current_context();
 
   /// While `is_parked`, work on that stream up to `mark` may still use the block.

@@ -61,10 +61,13 @@ class stream_caches {
   GPUCONTAINERS_DETAIL_COLD void flush_all() {
     was_full_ = false;
     if (is_empty()) return;
+    const backend::context current = backend::current_context();
     auto* const taken = new stack[stream_count];
     for (unsigned index = 0; index < stream_count; ++index) {
       const std::scoped_lock lock(slots_[index].mutex);
-      taken[index] = vacate(index);
+      // The wait covers no other context.
+      const backend::context& owner = slots_[index].owner;
+      if (owner == current || !backend::is_alive(owner)) taken[index] = vacate(index);
     }
     free_after_wait(backend::current_device(), taken);
   }
@@ -114,6 +117,7 @@ class stream_caches {
 
   struct slot {
     std::mutex mutex;
+    backend::context owner{};
     stack held;
   };
 
@@ -128,10 +132,14 @@ class stream_caches {
     return stream_count;
   }
 
-  GPUCONTAINERS_DETAIL_COLD unsigned claim(key stream) noexcept {
+  GPUCONTAINERS_DETAIL_COLD unsigned claim(key stream) {
+    const backend::context current = backend::current_context();
     for (unsigned index = 0; (index = find(stream, no_stream)) != stream_count;) {
-      key expected = no_stream;
-      if (keys_[index].compare_exchange_strong(expected, stream)) return index;
+      const std::scoped_lock lock(slots_[index].mutex);
+      if (keys_[index] != no_stream) continue;
+      keys_[index] = stream;
+      slots_[index].owner = current;
+      return index;
     }
     was_full_ = true;
     return stream_count;

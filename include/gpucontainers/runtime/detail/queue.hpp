@@ -29,19 +29,19 @@ struct queue : view_stamp {
     return {handle, device, record};
   }
 
-  /// What an allocator's stream forms are given. It tells `device_pool` the mode, through any
-  /// allocator that wraps ours.
+  /// What an allocator's `allocate` is given.
   [[nodiscard]] stream_ref allocator_stream() const noexcept {
-    stream_ref marked = stream();
-    marked.is_for_blocking_call_ = !is_ordered;
-    return marked;
+    stream_ref noted = stream();
+    noted.note_.is_blocking = !is_ordered;
+    return noted;
   }
 
-  /// The same for a free, which in blocking mode comes just after a wait for the device.
-  [[nodiscard]] stream_ref stream_for_free() const noexcept {
-    stream_ref marked = allocator_stream();
-    if (!is_ordered) marked.handle_ = stream_after_wait(handle);
-    return marked;
+  /// What its `deallocate` is given.
+  [[nodiscard]] stream_ref stream_for_free(bool is_block_alive) const noexcept {
+    stream_ref noted = allocator_stream();
+    noted.note_.is_block_alive = is_block_alive;
+    if (!is_ordered) noted.handle_ = stream_after_wait(handle);
+    return noted;
   }
 
   [[nodiscard]] queue on_device(int number) const noexcept {

@@ -114,9 +114,8 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   }
 
   GPUCONTAINERS_DETAIL_COLD void destroy() noexcept {
-    if (before_destroy != nullptr && backend::is_alive(owner_)) {
-      quietly([this] { before_destroy.load()(device_, handle_); });
-    }
+    const auto flush = before_destroy.load();
+    if (flush != nullptr && backend::is_alive(owner_)) quietly([&] { flush(device_, handle_); });
     table& all = records();
     const std::scoped_lock lock(all.mutex);
     if (backend::is_alive(owner_)) backend::destroy(handle_);
