@@ -179,18 +179,26 @@ TEST_CASE_FIXTURE(clean_pool, "with a limit of zero nothing stays reserved") {
   }
 }
 
-TEST_CASE_FIXTURE(clean_pool, "a new limit does not wait for a busy stream" * needs_caches) {
+TEST_CASE_FIXTURE(clean_pool,
+                  "a new limit waits for no stream, and spares blocks in use" * needs_caches) {
+  namespace backend = gc::detail::backend;
   for (const bool is_non_blocking : {false, true}) {
-    const gc::stream stream = is_non_blocking ? gc::stream(gc::non_blocking) : gc::stream();
-    pool.set_retention_limit(SIZE_MAX);
-    static_cast<void>(vector(mebibyte));
-    {
-      const test::held_stream held(stream);
-      pool.set_retention_limit(0);
-      CHECK(test::is_still_held(stream));
+    for (const std::size_t count : {std::size_t{128}, mebibyte}) {
+      auto* const raw = backend::create_stream(is_non_blocking);
+      pool.set_retention_limit(SIZE_MAX);
+      vector in_use(count);
+      static_cast<void>(vector(count));
+      {
+        const test::held_stream held(raw);
+        free_under_work(std::move(in_use), raw);
+        pool.set_retention_limit(0);
+        CHECK(test::is_still_held(raw));
+        CHECK(reserved() == count * sizeof(int));
+      }
+      CHECK(holds_only(vector(count, 2), 2));
+      CHECK(reserved() == 0);
+      backend::destroy(raw);
     }
-    static_cast<void>(vector(1));
-    CHECK(reserved() == 0);
   }
 }
 

@@ -178,8 +178,9 @@ cudaError_t cudaMallocFromPoolAsync(void** first, std::size_t bytes, cudaMemPool
 
 cudaError_t cudaFreeAsync(void* first, cudaStream_t handle) {
   const machine::access gpu;
-  allocation* const block = to_be_freed(
-      *gpu, first, [](const allocation& found) { return found.origin == allocation::pooled; });
+  allocation* const block = to_be_freed(*gpu, first, [](const allocation& found) {
+    return found.type == cudaMemoryTypeDevice && found.origin != allocation::mapped;
+  });
   if (block == nullptr) return gpu->status(cudaErrorInvalidValue);
   block->is_freed = true;
   const std::uintptr_t id = gpu->id_of(handle);

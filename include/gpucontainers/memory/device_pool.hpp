@@ -122,14 +122,9 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
   /// and idle memory together. Never throws or waits.
   [[nodiscard]] std::size_t retention_limit() const noexcept { return memory_.limit(); }
 
-  /// Above `bytes`, idle memory goes back now and at each later blocking free, and that of the
-  /// driver's pool at each wait too. Cached blocks stay for now if a blocking stream or a `stream`
-  /// is busy, so it waits at most for other non-blocking streams. Throws `cuda_error`.
-  GPUCONTAINERS_DETAIL_COLD void set_retention_limit(std::size_t bytes) {
-    if (!memory_.set_limit(bytes)) return;
-    const detail::device_guard guard(device_);
-    if (detail::looks_idle() && detail::try_wait_for_device()) memory_.trim({}, false, false);
-  }
+  /// Above `bytes`, idle memory goes back now, or behind busy streams, and at each later blocking
+  /// free; that of the driver's pool at each later wait too. Throws `cuda_error`. Never waits.
+  void set_retention_limit(std::size_t bytes) { memory_.set_limit(bytes); }
 
   /// Waits for the device, then gives all idle memory back. Throws `cuda_error`.
   GPUCONTAINERS_DETAIL_COLD void release() {

@@ -78,35 +78,22 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
     backend::free_small_block();
   }
 
-  /// For a stream that is about to end.
+  /// Frees the blocks that `stream` keeps, in its order. Never waits.
   void flush(backend::native_stream stream) {
     if (!streams_.is_empty() && !backend::is_capturing(stream)) streams_.flush(stream);
   }
 
-  /// Applies to the driver's pool at once. Returns whether the caches need a `trim`.
-  GPUCONTAINERS_DETAIL_COLD bool set_limit(std::size_t bytes) {
+  /// Gives back what it can with no wait. The device need not be current.
+  GPUCONTAINERS_DETAIL_COLD void set_limit(std::size_t bytes) {
     const std::scoped_lock lock(settings_);
-    if (pool_ != nullptr) {
-      backend::set_release_threshold(pool_, bytes);
-      backend::trim_pool(pool_, bytes);
-    }
+    if (pool_ != nullptr) backend::set_release_threshold(pool_, bytes);
     limit_ = bytes;
-    return reserved_bytes() > bytes && (wholes_.idle_bytes() != 0 || !streams_.is_empty());
-  }
-
-  /// Brings idle memory within the allowance, just after a wait for the device.
-  GPUCONTAINERS_DETAIL_COLD void trim(stream_ref stream, bool asks_afresh, bool has_queued_free) {
-    if (streams_.was_full() || (limit_ != no_limit && reserved_bytes() > limit_))
-      streams_.flush_all();
-    const std::size_t allowed = allowance(asks_afresh);
-    wholes_.trim(allowed);
-    const std::size_t left = less(allowed, wholes_.idle_bytes());
-    if (pool_idle_bytes() <= left) return;
-    // The pool gives back only what it has seen freed, and keeps at least what it is told to.
-    if (has_queued_free) backend::synchronize(stream.get());
-    streams_.flush_all();
-    backend::trim_pool(pool_, backend::used_bytes(pool_) + left / 2);
-    wholes_.trim(less(allowed, pool_idle_bytes()));
+    if (pool_ == nullptr) return;
+    forget_idle_dead();
+    if (reserved_bytes() > bytes && (wholes_.idle_bytes() != 0 || !streams_.is_empty())) {
+      empty_caches_in_order();
+    }
+    backend::trim_pool(pool_, bytes);
   }
 
   /// Forgets the idle blocks that a reset took. Never waits.
@@ -260,6 +247,34 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   }
 
   // Both.
+
+  /// Brings idle memory within the allowance, just after a wait for the device.
+  GPUCONTAINERS_DETAIL_COLD void trim(stream_ref stream, bool asks_afresh, bool has_queued_free) {
+    if (streams_.was_full() || (limit_ != no_limit && reserved_bytes() > limit_)) {
+      streams_.flush_all();
+    }
+    const std::size_t allowed = allowance(asks_afresh);
+    wholes_.trim(allowed);
+    const std::size_t left = less(allowed, wholes_.idle_bytes());
+    if (pool_idle_bytes() <= left) return;
+    // The pool gives back only what it has seen freed, and keeps at least what it is told to.
+    if (has_queued_free) backend::synchronize(stream.get());
+    streams_.flush_all();
+    backend::trim_pool(pool_, backend::used_bytes(pool_) + left / 2);
+    wholes_.trim(less(allowed, pool_idle_bytes()));
+  }
+
+  /// Leaves out the blocks of raw streams, which may be gone.
+  GPUCONTAINERS_DETAIL_COLD void empty_caches_in_order() {
+    const device_guard guard(device_);
+    auto* const legacy = backend::legacy_stream();
+    if (backend::is_capturing(legacy)) return;
+    const bool is_idle = backend::is_done(legacy);
+    flush(legacy);
+    stream_record::for_each_stream([this](backend::native_stream each) { flush(each); });
+    wholes_.trim_on(legacy, allowance(false));
+    if (is_idle) backend::synchronize(legacy);
+  }
 
   /// Frees that are still queued may be all that stands in the way. The pool can also refuse while
   /// memory is free, and then `cudaMalloc` serves.

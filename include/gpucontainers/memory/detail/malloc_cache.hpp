@@ -91,6 +91,20 @@ class malloc_cache {
     }
   }
 
+  /// As `trim`, with no wait: the driver frees the blocks when `stream` is next awaited. Those that
+  /// work may still use stay. Only for a device with pools.
+  GPUCONTAINERS_DETAIL_COLD void trim_on(backend::native_stream stream, std::size_t keep_bytes) {
+    const backend::context current = backend::current_context();
+    const std::scoped_lock lock(mutex_);
+    for (whole_block* next = all_.oldest; next != nullptr && idle_ > keep_bytes;) {
+      whole_block* const block = std::exchange(next, next->among_all.newer);
+      if (!(block->owner == current) || (block->is_parked && !block->mark.is_done())) continue;
+      backend::free_pooled(block->start, stream);
+      reserved_ -= block->bytes;
+      delete remove(block);
+    }
+  }
+
   [[nodiscard]] std::size_t idle_bytes() const noexcept { return idle_; }
   [[nodiscard]] std::size_t reserved_bytes() const noexcept { return reserved_; }
 

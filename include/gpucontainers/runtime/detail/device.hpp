@@ -50,7 +50,7 @@ inline bool must_spare_captures() noexcept {
 /// capture stands in the way.
 GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_device() {
   const bool has_waited = !backend::is_capturing(backend::legacy_stream()) &&
-                          !stream_record::is_any_non_blocking(backend::is_capturing) &&
+                          !stream_record::is_any_non_blocking_captured() &&
                           ((must_spare_captures() && backend::try_synchronize_by_free()) ||
                            backend::try_synchronize_device());
   if (has_waited) {
@@ -59,14 +59,6 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_device() {
     has_met_capture = true;
   }
   return has_waited;
-}
-
-/// Whether the current device has no work and no capture on any stream that the library can see.
-inline bool looks_idle() {
-  const auto is_busy = [](backend::native_stream stream) {
-    return backend::is_capturing(stream) || !backend::is_done(stream);
-  };
-  return !is_busy(backend::legacy_stream()) && !stream_record::is_any_non_blocking(is_busy);
 }
 
 /// Any GPU can reach pinned and managed memory. Those that the process never used are left alone.

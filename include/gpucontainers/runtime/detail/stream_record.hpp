@@ -44,12 +44,9 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
     stream_record* const page = records().pages[number / page_size].load();
     if (page == nullptr) return nullptr;
     stream_record& found = page[number % page_size];
-    for (std::size_t shares = found.shares_; shares != 0;) {
-      if (!found.shares_.compare_exchange_weak(shares, shares + 1)) continue;
-      if (found.handle_ == handle) return &found;
-      found.release();
-      break;
-    }
+    if (!found.try_share()) return nullptr;
+    if (found.handle_ == handle) return &found;
+    found.release();
     return nullptr;
   }
 
@@ -58,15 +55,29 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
     if (--shares_ == 0) destroy();
   }
 
-  /// Whether `test` holds for a non-blocking stream of the current device. The legacy stream tells
-  /// of the others.
-  static bool is_any_non_blocking(bool (*test)(backend::native_stream)) {
+  /// Calls `visit(handle)` for each stream of the current device, and keeps it alive meanwhile.
+  template <class Visit>
+  static void for_each_stream(const Visit& visit) {
+    const int device = backend::current_device();
+    for (stream_record* const page : records().pages) {
+      for (std::uint32_t i = 0; page != nullptr && i < page_size; ++i) {
+        if (!page[i].try_share()) continue;
+        const rollback give_up([&] { page[i].release(); });
+        if (page[i].device_ == device && backend::is_alive(page[i].owner_)) visit(page[i].handle_);
+      }
+    }
+  }
+
+  /// Whether a non-blocking stream of the current device is being captured. The legacy stream
+  /// tells of the others.
+  static bool is_any_non_blocking_captured() {
     table& all = records();
     if (all.non_blocking_count.load(std::memory_order_relaxed) == 0) return false;
     const int device = backend::current_device();
     const std::scoped_lock lock(all.mutex);
     for (const stream_record* each = all.non_blocking; each != nullptr; each = each->next_) {
-      if (each->device_ == device && backend::is_alive(each->owner_) && test(each->handle_)) {
+      if (each->device_ == device && backend::is_alive(each->owner_) &&
+          backend::is_capturing(each->handle_)) {
         return true;
       }
     }
@@ -101,6 +112,13 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
   static table& records() noexcept {
     static table all;
     return all;
+  }
+
+  bool try_share() noexcept {
+    for (std::size_t shares = shares_; shares != 0;) {
+      if (shares_.compare_exchange_weak(shares, shares + 1)) return true;
+    }
+    return false;
   }
 
   static void add_page(table& all) {
