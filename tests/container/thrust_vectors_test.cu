@@ -1,7 +1,9 @@
 // Living beside Thrust's vectors, allocators and fancy iterators.
 #include <thrust/device_malloc_allocator.h>
+#include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/retag.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/universal_vector.h>
@@ -29,6 +31,14 @@ struct marking_allocator : thrust::device_malloc_allocator<int> {
   GPUCONTAINERS_HOST_DEVICE void construct(int* element) const { *element = mark; }
   GPUCONTAINERS_HOST_DEVICE void destroy(int* element) const { *element = -mark; }
   int mark = 13;
+};
+
+/// Its `reduce` only counts.
+struct counting_system : thrust::device_execution_policy<counting_system> {
+  template <class Iterator>
+  friend int reduce(counting_system& /*self*/, Iterator first, Iterator last) {
+    return static_cast<int>(last - first);
+  }
 };
 
 struct is_negative {
@@ -89,6 +99,36 @@ TEST_CASE("references assign and convert across the two libraries") {
   from_ours = 6;
   CHECK(values(ours) == ints{3, 6});
   CHECK((theirs == ints{5, 2}));
+}
+
+TEST_CASE("iterators convert to and from those of Thrust's vector") {
+  using ours = gc::device_vector<int>;
+  using theirs = thrust::device_vector<int>;
+  ours v{1, 2, 3};
+  const theirs::iterator second = v.begin() + 1;
+  const theirs::const_iterator last = v.end();
+  *second = 7;
+  CHECK(last - second == 2);
+  const ours::iterator back = second;
+  const ours::const_iterator end = last;
+  CHECK(end == v.cend());
+  CHECK(*back == 7);
+  static_assert(!std::is_convertible_v<ours::const_iterator, theirs::iterator>);
+  static_assert(!std::is_convertible_v<theirs::const_iterator, ours::iterator>);
+  static_assert(!std::is_convertible_v<gc::host_vector<int>::iterator, theirs::iterator>);
+  static_assert(!std::is_convertible_v<theirs::iterator, gc::host_vector<int>::iterator>);
+  static_assert(!std::is_convertible_v<thrust::host_vector<int>::iterator, ours::iterator>);
+}
+
+TEST_CASE("retagging sends a call to the user's system") {
+  gc::device_vector<int> v(3, 10);
+  const auto reduced = [](auto first) { return thrust::reduce(first, first + 3); };
+  CHECK(reduced(thrust::retag<counting_system>(v.begin())) == 3);
+  CHECK(reduced(thrust::retag<counting_system>(v.data())) == 3);
+  CHECK(reduced(thrust::reinterpret_tag<counting_system>(v.cbegin())) == 3);
+  CHECK(reduced(thrust::retag<thrust::device_system_tag>(v.begin())) == 30);
+  static_assert(
+      std::is_same_v<gc::managed_allocator<int>::rebind<char>::other, gc::managed_allocator<char>>);
 }
 
 TEST_CASE_TEMPLATE("Thrust's allocators serve our vector", A, thrust::device_allocator<int>,

@@ -11,6 +11,11 @@ namespace gpucontainers {
 template <class T>
 class managed_allocator : public detail::block_allocator<T, memory_space::managed, 0> {
  public:
+  template <class U>
+  struct rebind {
+    using other = managed_allocator<U>;
+  };
+
   /// Never throws or waits.
   managed_allocator() = default;
   /// Never throws or waits.

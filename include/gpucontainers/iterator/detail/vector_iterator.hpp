@@ -76,6 +76,17 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const Pointer& address) noexcept
       : arithmetic(raw_address(address)) {}
 
+  /// From the iterator of one of Thrust's vectors, on the default stream.
+  template <class Pointer, require<std::is_convertible_v<Pointer, vector_iterator>> = 0>
+  GPUCONTAINERS_HOST_DEVICE vector_iterator(const thrust_iterator<Pointer>& other) noexcept
+      : vector_iterator(other.base()) {}
+
+  /// To the iterator of Thrust's device vector, which carries no stream.
+  template <class U, require<runs_on_device<Space> && adds_qualifiers<T, U>> = 0>
+  GPUCONTAINERS_HOST_DEVICE operator thrust_iterator<thrust::device_ptr<U>>() const noexcept {
+    return thrust::device_ptr<U>(this->address_);
+  }
+
   /// Adds const.
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept

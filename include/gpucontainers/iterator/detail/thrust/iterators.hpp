@@ -5,11 +5,31 @@
 #include <gpucontainers/memory/memory_space.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
+#include <thrust/iterator/retag.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <type_traits>
 
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+template <class Pointer>
+class normal_iterator;
+}  // namespace detail
+THRUST_NAMESPACE_END
+
 namespace gpucontainers::detail {
+
+/// The iterator of Thrust's vectors.
+template <class Pointer>
+using thrust_iterator = thrust::detail::normal_iterator<Pointer>;
+
+/// A tag that Thrust's own device iterators may be given, and that is unrelated to our system.
+template <class Iterator, class Tag>
+using if_device_retag =
+    require<std::is_same_v<typename thrust::iterator_system<Iterator>::type, pooled_system> &&
+            std::is_convertible_v<Tag, thrust::device_system_tag> &&
+            !std::is_convertible_v<Tag, pooled_system> &&
+            !std::is_convertible_v<pooled_system, Tag>>;
 
 template <class T, memory_space Space>
 class vector_iterator;
@@ -45,6 +65,14 @@ struct iterator_system<transform_iterator<
 template <class T, gpucontainers::memory_space Space>
 struct proclaim_contiguous_iterator<gpucontainers::detail::vector_iterator<T, Space>> : true_type {
 };
+
+/// Thrust asks that one of the two systems convert to the other, as a user's does only to its own.
+/// Never throws or waits.
+template <class Tag, class Iterator,
+          gpucontainers::detail::if_device_retag<Iterator, Tag>* = nullptr>
+GPUCONTAINERS_HOST_DEVICE auto retag(Iterator position) {
+  return thrust::reinterpret_tag<Tag>(position);
+}
 
 template <class Source>
 struct iterator_system<gpucontainers::detail::indexed_iterator<Source>>
