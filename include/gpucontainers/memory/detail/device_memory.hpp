@@ -325,7 +325,7 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   static inline address_table records;
 
   const int device_;
-  const backend::native_pool pool_;
+  backend::native_pool pool_;
   const bool has_caches_ = !backend::device_is_host && !bypasses_caches();
   std::atomic<bool> has_small_block_{false};
   std::atomic<std::size_t> limit_{no_limit};
