@@ -17,7 +17,7 @@ check() {
   local files='*/devices_test.cpp,*/large_test.cu' suites='whole GPU'
   # initcheck reports the padding of Thrust's own tuples, over Thrust's own vector too.
   [[ $1 != initcheck ]] || suites+=',Thrust copies padding'
-  # memcheck reports a few frees of blocks that only the host's waits and a thread's join order.
+  # memcheck reports a few possible early frees there, probably for not seeing a thread's join.
   [[ $1 != memcheck ]] || suites+=',blocks change threads'
   local left_out=("--source-file-exclude=$files" "--test-suite-exclude=$suites")
   local log=$2.$1.log
