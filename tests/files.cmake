@@ -33,6 +33,7 @@ set(host_compiled_files
   reliability/sizes_test.cpp
   runtime/activity_test.cpp
   runtime/stream_lifetime_test.cpp
+  runtime/stream_scope_test.cpp
   runtime/stream_test.cpp
   view/grid_view_test.cpp)
 

@@ -93,6 +93,13 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* handle, unsigned flags) {
   return gpu->status();
 }
 
+cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned* flags) {
+  const machine::access gpu;
+  *flags =
+      gpu->streams.at(gpu->id_of(handle)).is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+  return gpu->status();
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   const machine::access gpu;
   const auto found = gpu->streams.find(gpu->id_of(handle));

@@ -57,11 +57,15 @@ queue queue_for(const To& to, const From&... from) {
   std::optional<queue> found;
   const auto note = [&](const queue& each) { found = found.value_or(each); };
   for_each_queue(to, note);
-  if (found) return *found;
+  if (found) {
+    if (innermost_scope() == nullptr) return *found;
+    const device_guard guard(found->device);
+    return stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
+  }
   (for_each_queue(from, note), ...);
   queue blocking = found.value_or(queue{});
   blocking.is_ordered = false;
-  return blocking;
+  return blocking.waiting_in_scope();
 }
 
 /// Waits until the CPU may do the work of a call on `on` that touches `ranges`.

@@ -8,6 +8,7 @@
 #include <gpucontainers/container/detail/vector_core.hpp>
 #include <gpucontainers/container/init_tags.hpp>
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
+#include <gpucontainers/runtime/stream_scope.hpp>
 #include <gpucontainers/view/span.hpp>
 
 #include <cstddef>

@@ -50,7 +50,8 @@ class device_elements {
   /// Whether `shift` exists. Without it, elements are rotated into place by assignment.
   static constexpr bool can_shift = true;
 
-  device_elements(A& allocator, const queue& on) noexcept : allocator_(allocator), on_(on) {}
+  device_elements(A& allocator, const queue& on)
+      : allocator_(allocator), own_(on), on_(on.in_scope()) {}
 
   /// Brackets one member call.
   template <class Work>
@@ -123,6 +124,10 @@ class device_elements {
 
   template <class Build, class It>
   void construct(T* to, std::size_t count, const from_iterator<Build, It>& source) const {
+    const bool scope_must_wait =
+        on_.is_ordered && !own_.is_ordered && !stays_in_scope(source.first);
+    const queue on = scope_must_wait ? own_.waiting_in_scope() : on_;
+    call_scope call(on, scope_must_wait ? call_kind::whole : call_kind::step);
     if constexpr (needs_destroy<A> && !is_gathered<Build, It, writer>()) {
       // The values come over a chunk at a time, and a later chunk may fail.
       constexpr std::size_t chunk = std::min(chunk_elements<T>, chunk_elements<value_type_of<It>>);
@@ -130,13 +135,15 @@ class device_elements {
       rollback undo([&] { destroy(to, built); });
       for (It from = source.first;; from = advanced(from, chunk)) {
         const std::size_t length = std::min(chunk, count - built);
-        write_on_device<Build>(on_, to + built, from, length, writer(allocator_));
+        write_on_device<Build>(on, to + built, from, length, writer(allocator_));
         built += length;
-        if (built == count) return undo.dismiss();
+        if (built == count) break;
       }
+      undo.dismiss();
     } else {
-      write_on_device<Build>(on_, to, source.first, count, writer(allocator_));
+      write_on_device<Build>(on, to, source.first, count, writer(allocator_));
     }
+    call.finish();
   }
 
   void construct(T* to, std::size_t count, from_moved<T> source) const {
@@ -177,7 +184,9 @@ class device_elements {
   }
 
   A& allocator_;
-  const queue& on_;
+  /// The container's queue, and the one that its work goes on. They differ in a `stream_scope`.
+  const queue& own_;
+  const queue on_;
 };
 
 }  // namespace gpucontainers::detail

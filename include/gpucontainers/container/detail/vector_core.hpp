@@ -24,7 +24,7 @@ class vector_core {
                                          device_elements<A>, host_elements<A, Space>>;
   // A class and not an alias, so that `T` may be incomplete until a member is used.
   struct elements_type : elements_of<T> {
-    elements_type(A& allocator, const queue& on) noexcept : elements_of<T>(allocator, on) {}
+    elements_type(A& allocator, const queue& on) : elements_of<T>(allocator, on) {}
 
     static constexpr bool need_ending() { return needs_destroy<A>; }
     static void end(A& allocator, const queue& on, T* first, std::size_t count) {
@@ -225,7 +225,7 @@ class vector_core {
   [[nodiscard]] const A& allocator() const noexcept { return owned.allocator(); }
   [[nodiscard]] T* begin() const noexcept { return owned.memory().get(); }
   [[nodiscard]] T* end() const noexcept { return begin() + size(); }
-  elements_type elements() noexcept { return {owned.allocator(), on()}; }
+  elements_type elements() { return {owned.allocator(), on()}; }
 
   static constexpr void check_movable() {
     static_assert(

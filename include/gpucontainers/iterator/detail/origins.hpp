@@ -2,9 +2,8 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/inspection.hpp>
+#include <gpucontainers/iterator/detail/thrust/permutation.hpp>
 #include <gpucontainers/memory/detail/reach.hpp>
-
-#include <thrust/iterator/permutation_iterator.h>
 
 #include <cstdint>
 #include <cuda/std/tuple>
@@ -15,10 +14,11 @@ namespace gpucontainers::detail {
 struct origin {
   /// Null where an adaptor hides it.
   const void* address = nullptr;
-  /// False for pageable memory, which never has work queued on it.
-  bool is_queued = false;
+  memory_space space = memory_space::pageable;
   queue on;
-  bool is_managed = false;
+
+  /// Pageable memory never has work queued on it.
+  [[nodiscard]] bool is_queued() const noexcept { return space != memory_space::pageable; }
 };
 
 template <class It>
@@ -28,33 +28,28 @@ using zipped_of = decltype(std::declval<const It&>().get_iterator_tuple());
 template <class It>
 using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
 
-/// A permutation's `base()` gives its indices; its elements are out of reach.
-template <class It>
-inline constexpr bool is_permutation = false;
-template <class Elements, class Indices>
-inline constexpr bool is_permutation<thrust::permutation_iterator<Elements, Indices>> = true;
-
 /// Calls `visit(origin)` for all that `at` reads, looking through Thrust's and the standard's
 /// adaptors. What is hidden or carries no stream is taken to be on the default stream.
 template <class It, class Visit>
 void for_each_origin(const It& at, const Visit& visit) {
   if constexpr (is_iterator<It>) {
-    constexpr bool is_queued = iterator_space<It> != memory_space::pageable;
+    constexpr memory_space space = iterator_space<It>;
+    constexpr bool is_queued = space != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      origin found{raw_address(at), is_queued, {}};
+      origin found{raw_address(at), space, {}};
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
       found.on.check_stamp();
-      found.is_managed = iterator_space<It> == memory_space::managed;
       visit(found);
     } else if constexpr (is_detected<zipped_of, It>) {
       cuda::std::apply([&](const auto&... parts) { (for_each_origin(parts, visit), ...); },
                        at.get_iterator_tuple());
-    } else {
-      if constexpr (is_detected<base_of, It>) for_each_origin(at.base(), visit);
-      if constexpr (is_permutation<It> || (is_queued && !is_detected<base_of, It>)) {
-        visit(origin{nullptr, is_queued, {}});
-      }
+    } else if constexpr (is_detected<base_of, It>) {
+      // A permutation's `base()` gives its indices.
+      if constexpr (is_permutation<It>) for_each_origin(permuted_elements(at), visit);
+      for_each_origin(at.base(), visit);
+    } else if constexpr (is_queued || !is_linear<It>) {
+      visit(origin{nullptr, space, {}});
     }
   }
 }
@@ -62,7 +57,7 @@ void for_each_origin(const It& at, const Visit& visit) {
 template <class It, class Visit>
 void for_each_queue(const It& at, const Visit& visit) {
   for_each_origin(at, [&](const origin& found) {
-    if (found.is_queued) visit(found.on);
+    if (found.is_queued()) visit(found.on);
   });
 }
 
@@ -71,9 +66,30 @@ template <class It>
 queue first_queue(const It& at) {
   origin first;
   for_each_origin(at, [&](const origin& found) {
-    if (!first.is_queued) first = found;
+    if (!first.is_queued()) first = found;
   });
-  return first.on;
+  return first.on.waiting_in_scope();
+}
+
+/// Whether a `stream_scope` lets a call leave its work on these queued: they are function objects,
+/// values, or iterators with no memory under them but that of the containers that it takes.
+template <class... Operands>
+bool stays_in_scope(const Operands&... operands) {
+  if (innermost_scope() == nullptr) return false;
+  const int device = backend::current_device();
+  bool stays = true;
+  const auto check = [&](const auto& operand) {
+    using It = remove_cvref_t<decltype(operand)>;
+    if constexpr (is_iterator<It>) {
+      stays = stays && (is_generated<It> || iterator_space<It> == memory_space::device);
+      for_each_origin(operand, [&](const origin& found) {
+        stays = stays && found.space == memory_space::device && found.on.device == device &&
+                found.on.is_taken_by_scope();
+      });
+    }
+  };
+  (check(operands), ...);
+  return stays;
 }
 
 template <class It>
@@ -132,7 +148,7 @@ bool may_read(const It& at, const void* begin, const void* end) {
 template <class... Its>
 void check_reach_of(const Its&... ranges) {
   const auto check = [](const origin& found) {
-    if (found.is_queued) check_reach(found.address);
+    if (found.is_queued()) check_reach(found.address);
   };
   (for_each_origin(ranges, check), ...);
 }
@@ -141,8 +157,8 @@ void check_reach_of(const Its&... ranges) {
 template <class It>
 void await_origins(const It& at) {
   for_each_origin(at, [](const origin& found) {
-    if (found.is_queued) found.on.wait();
-    if (!found.is_managed) return;
+    if (found.is_queued()) found.on.wait();
+    if (found.space != memory_space::managed) return;
     note_managed_memory_on(found.on.stream().device());
     await_managed_access();
   });

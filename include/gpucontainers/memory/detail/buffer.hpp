@@ -200,14 +200,15 @@ class buffer {
     owned_call* deleter = old.foreign;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
-      const bool needs_wait = deleter != nullptr || (!on().is_ordered && !waits_in_deallocate<A>);
+      const queue at = always_names_stream && deleter == nullptr ? on().in_scope() : on();
+      const bool needs_wait = deleter != nullptr || (!at.is_ordered && !waits_in_deallocate<A>);
       if (needs_wait && !try_wait_until_unused()) {
         deleter = nullptr;
         free_later(old, 0);
       } else if (deleter != nullptr) {
         deleter->run(old.get());
       } else if (always_names_stream || (Space != memory_space::pageable && on().is_ordered)) {
-        traits::deallocate(allocator_, on().stream_for_free(true), old.address, old.capacity);
+        traits::deallocate(allocator_, at.stream_for_free(true), old.address, old.capacity);
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }
@@ -312,7 +313,8 @@ class buffer {
       const bool names_stream =
           always_names_stream ||
           (bound.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
-      const block fresh = names_stream ? allocate(bound.allocator_stream()) : allocate();
+      const block fresh =
+          names_stream ? allocate(bound.waiting_in_scope().allocator_stream()) : allocate();
       binding_.note_block_on(bound.device);
       if (always_names_stream) binding_.note_capture(capture);
       return {fresh.address, fresh.capacity, capture, context, nullptr, view_stamp::issue()};

@@ -14,6 +14,15 @@
 
 namespace gpucontainers::detail {
 
+/// Where a write to one element goes, or to two if `other` is the second one's queue.
+inline queue element_queue(const queue& own, const queue& other) {
+  own.check_stamp();
+  other.check_stamp();
+  return own.is_taken_by_scope() && other.is_taken_by_scope() && own.device == other.device
+             ? own.in_scope()
+             : own;
+}
+
 /// Lends host objects to device code: `use` gets their image in device memory. It waits, because
 /// an object that is not plain bytes may own what its image points to. If `Object` is not const the
 /// image is brought back, so an object that the device moved from is moved-from on the host too.
@@ -41,7 +50,7 @@ T load_element(const queue& on, const T* from) {
   } else {
     const device_guard guard(on.device);
     host_scratch<T> image(1);
-    download_value(on, image.get(), from, sizeof(T));
+    download_value(on.waiting_in_scope(), image.get(), from, sizeof(T));
     return readable(*image.get());
   }
 }
@@ -59,8 +68,8 @@ struct assign_element {
 
 /// Assigns a host value, moving from it unless `From` is const.
 template <class T, class From>
-void store_element(const queue& on, T* to, From& value) {
-  on.check_stamp();
+void store_element(const queue& own, T* to, From& value) {
+  [[maybe_unused]] const queue on = element_queue(own, own);
   ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
@@ -79,9 +88,8 @@ void store_element(const queue& on, T* to, From& value) {
 
 /// Assigns one device element to another without a trip through the host.
 template <class T>
-void copy_element(const queue& on, T* to, const queue& from_queue, const T* from) {
-  on.check_stamp();
-  from_queue.check_stamp();
+void copy_element(const queue& own, T* to, const queue& from_queue, const T* from) {
+  [[maybe_unused]] const queue on = element_queue(own, from_queue);
   ++counted().element_writes;
   if constexpr (backend::device_is_host) {
     *to = *from;
@@ -110,9 +118,8 @@ struct swap_element {
 };
 
 template <class T>
-void swap_elements(const queue& on, T* a, const queue& b_queue, T* b) {
-  on.check_stamp();
-  b_queue.check_stamp();
+void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
+  [[maybe_unused]] const queue on = element_queue(a_queue, b_queue);
   if constexpr (backend::device_is_host) {
     using std::swap;
     swap(*a, *b);

@@ -19,6 +19,12 @@ GPUCONTAINERS_DETAIL_COLD inline void order_queues(const queue& earlier, const q
     const device_guard guard(which.device);
     return backend::is_capturing(which.handle);
   };
+  // The stream of a scope orders itself with the default one.
+  const auto is_in_scope_of = [](const queue& blocking, const queue& other) {
+    return blocking.is_taken_by_scope() && blocking.in_scope().handle == other.handle &&
+           blocking.device == other.stream().device();
+  };
+  if (is_in_scope_of(earlier, later) || is_in_scope_of(later, earlier)) return;
   // A blocking container may go to another thread next, which no edge to this thread's stream would
   // hold back. The driver can also hang when a thread ends with such an edge pending.
   if (kind == edge::after_call && !later.is_ordered && backend::is_per_thread(later.handle)) {

@@ -1,6 +1,7 @@
 // Where a container's work goes, and the two modes of the ordering rule.
 #pragma once
 
+#include <gpucontainers/runtime/detail/scope_list.hpp>
 #include <gpucontainers/runtime/detail/view_stamp.hpp>
 #include <gpucontainers/runtime/event.hpp>
 
@@ -53,8 +54,37 @@ struct queue : view_stamp {
   /// The same queue with its device looked up.
   [[nodiscard]] queue bound() const { return on_device(stream().device()); }
 
+  /// Where the work of a blocking container in device memory is queued in a `stream_scope`. Any
+  /// other queue comes back as it is.
+  [[nodiscard]] queue in_scope() const {
+    return innermost_scope() == nullptr ? *this : moved_to_scope(true);
+  }
+
+  /// The same stream for a call that must still wait.
+  [[nodiscard]] queue waiting_in_scope() const {
+    return innermost_scope() == nullptr ? *this : moved_to_scope(false);
+  }
+
+  /// Whether this is the queue of a container whose work a `stream_scope` takes. Memory that no
+  /// container owns has no device, and may be of any kind.
+  [[nodiscard]] bool is_taken_by_scope() const {
+    return !is_ordered && device != unknown_device && in_scope().is_ordered;
+  }
+
   /// Waits until the CPU may touch, or free, what work on this queue uses.
-  void wait() const { is_ordered ? wait_for_turn(stream()) : stream().synchronize(); }
+  GPUCONTAINERS_DETAIL_OUTLINED void wait() const {
+    const queue at = waiting_in_scope();
+    is_ordered || at.handle != backend::default_stream() ? wait_for_turn(at.stream())
+                                                         : stream().synchronize();
+  }
+
+ private:
+  [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED queue moved_to_scope(bool is_queued) const {
+    if (is_ordered || handle != backend::default_stream()) return *this;
+    const open_scope* const scope = scope_on(stream().device());
+    if (scope == nullptr) return *this;
+    return queue{*this, scope->handle, scope->record, 0, is_queued}.on_device(scope->device);
+  }
 };
 
 }  // namespace gpucontainers::detail

@@ -35,6 +35,13 @@ inline void destroy(native_stream stream) noexcept {
   if (cudaStreamDestroy(stream) != cudaSuccess) clear_error();
 }
 
+/// Whether it runs beside the legacy stream. Not in a capture.
+inline bool is_non_blocking(native_stream stream) {
+  unsigned flags = 0;
+  if (!is_per_thread(stream)) check(cudaStreamGetFlags(stream, &flags), "cudaStreamGetFlags");
+  return (flags & cudaStreamNonBlocking) != 0;
+}
+
 /// Unlike a handle, it is never issued again and tells the default streams apart. Not in a capture.
 GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long stream_id(native_stream stream) {
   unsigned long long id = 0;

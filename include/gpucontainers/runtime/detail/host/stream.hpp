@@ -51,11 +51,12 @@ inline native_stream legacy_stream() noexcept { return nullptr; }
 inline native_stream per_thread_stream() noexcept { return nullptr; }
 inline bool is_per_thread(native_stream /*stream*/) noexcept { return false; }
 
-/// A stream is only an identity here.
-inline native_stream create_stream(bool /*non_blocking*/) {
-  return static_cast<native_stream>(::operator new(1));
+/// A stream is only an identity and a flag here.
+inline native_stream create_stream(bool non_blocking) {
+  return reinterpret_cast<native_stream>(new bool(non_blocking));
 }
-inline void destroy(native_stream stream) noexcept { ::operator delete(stream); }
+inline void destroy(native_stream stream) noexcept { delete reinterpret_cast<bool*>(stream); }
+inline bool is_non_blocking(native_stream stream) { return *reinterpret_cast<bool*>(stream); }
 inline bool is_capturing(native_stream /*stream*/) { return false; }
 inline unsigned long long capture_id(native_stream /*stream*/) { return 0; }
 inline constexpr unsigned long long unknown_capture = ~0ULL;

@@ -1,0 +1,33 @@
+// The `stream_scope`s that a thread has open.
+#pragma once
+
+#include <gpucontainers/runtime/detail/device.hpp>
+
+#include <cstdint>
+
+namespace gpucontainers::detail {
+
+struct open_scope {
+  backend::native_stream handle;
+  /// The number of the `stream_record`, if the handle is a `stream`'s.
+  std::uint32_t record;
+  int device;
+  open_scope* outer;
+};
+
+GPUCONTAINERS_DETAIL_SHARED inline open_scope*& innermost_scope() noexcept {
+  thread_local open_scope* innermost = nullptr;
+  return innermost;
+}
+
+/// The innermost scope on `device`. Null during a capture of its stream, which must not take in the
+/// work of a blocking container.
+inline const open_scope* scope_on(int device) {
+  const open_scope* scope = innermost_scope();
+  while (scope != nullptr && scope->device != device) scope = scope->outer;
+  if (scope == nullptr) return nullptr;
+  const device_guard guard(device);
+  return backend::is_capturing(scope->handle) ? nullptr : scope;
+}
+
+}  // namespace gpucontainers::detail
