@@ -6,10 +6,11 @@ gpucontainers_bundle(operations operations.cu
   transfers.cu)
 gpucontainers_bundle(programs programs.cu
   programs/k_means.cu programs/conjugate_gradient.cu programs/group_by.cu
-  programs/breadth_first_search.cu)
+  programs/breadth_first_search.cu programs/k_core.cu programs/log_queries.cu)
 
 gpucontainers_add_program(benchmarks
-  main.cpp programs/summary.cpp ${host_compiled} ${operations} ${programs})
+  main.cpp everyday/calls.cu everyday/summary.cpp programs/summary.cpp
+  ${host_compiled} ${operations} ${programs})
 target_include_directories(benchmarks PRIVATE . programs ../examples ../tests)
 target_compile_definitions(benchmarks PRIVATE
   HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

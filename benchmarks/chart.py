@@ -5,7 +5,7 @@ from html import escape
 
 Speeds = dict[str, float]
 
-COLOURS = ("#9aa5b1", "#3b82c4", "#14804a")
+COLOURS = ("#9aa5b1", "#3b82c4", "#14804a", "#c47f17")
 BAR_HEIGHT = 11
 GAP = 9
 PLOT_WIDTH = 560

@@ -41,6 +41,14 @@ struct contender {
 /// Several ways of doing one piece of work. The first is the baseline.
 void report_contest(const std::string& work, const std::vector<contender>& contenders);
 
+struct speed {
+  std::string heading;
+  double ratio;
+};
+
+/// One piece of work's speed against its peer, in several settings.
+void report_speeds(const std::string& work, const std::vector<speed>& speeds);
+
 /// Anything but a time. It should reach `target`.
 void report_figure(const std::string& what, double value, const std::string& unit, double target);
 

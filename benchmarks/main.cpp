@@ -126,6 +126,12 @@ void report_contest(const std::string& work, const std::vector<contender>& conte
   for (const auto& [name, seconds] : contenders) line.add(name, seconds);
 }
 
+void report_speeds(const std::string& work, const std::vector<speed>& speeds) {
+  record line("speeds");
+  line.add("work", work);
+  for (const auto& [heading, ratio] : speeds) line.add(heading, ratio);
+}
+
 void report_figure(const std::string& what, double value, const std::string& unit, double target) {
   record("figure").add("work", what).add("value", value).add("unit", unit).add("target", target);
 }

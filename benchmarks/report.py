@@ -38,6 +38,8 @@ def speeds(record: Record) -> Speeds:
     """How many times faster than its baseline each contender is."""
     if record["kind"] == "duel":
         return {"gpucontainers": record["peer_seconds"] / record["our_seconds"]}
+    if record["kind"] == "speeds":
+        return contenders(record)
     (_, baseline), *others = contenders(record).items()
     return {name: baseline / seconds for name, seconds in others}
 
@@ -51,6 +53,8 @@ def cells(record: Record) -> dict[str, str]:
             "Figure": f"{value:.3g}{unit}",
             "Target": target_text(value, record["target"], unit[0]),
         }
+    if record["kind"] == "speeds":
+        return row | {name: speed_text(speed) for name, speed in speeds(record).items()}
     if record["kind"] == "contest":
         baseline, seconds = next(iter(contenders(record).items()))
         others = {
@@ -88,7 +92,8 @@ def markdown(machine: str, groups: dict[str, list[Record]]) -> str:
 def chart(machine: str, groups: dict[str, list[Record]]) -> str:
     """The whole programs where they were run, and otherwise whatever was."""
     if "programs" in groups:
-        title, records = "Whole programs: speed against plain Thrust", groups["programs"]
+        title = "Whole programs: speed against plain Thrust"
+        records = [record for record in groups["programs"] if record["kind"] == "contest"]
     else:
         title = "Speed against the peer"
         records = [record for group in groups.values() for record in group]

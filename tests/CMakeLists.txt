@@ -68,6 +68,8 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
     ${device_memory_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
+  add_suite(served_tests NVCC ${served_files})
+  target_compile_options(served_tests PRIVATE --extended-lambda)
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
     reliability.pressure memory.device_cache PROPERTIES RUN_SERIAL ON)
@@ -94,7 +96,8 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
 else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(kernel_tests ${algorithm_files} ${kernel_files})
-  skip_files("the CUDA back end" ${gpu_files} ${device_memory_files} reliability/by_value_test.cu
+  skip_files("the CUDA back end" ${gpu_files} ${served_files} ${device_memory_files}
+    reliability/by_value_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
     interop/rmm_test.cpp)

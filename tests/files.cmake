@@ -73,6 +73,16 @@ set(gpu_files
   reliability/large_test.cu
   runtime/capture_test.cu)
 
+# The Thrust calls that the library takes, on a real GPU.
+set(served_files
+  served/elementwise_test.cu
+  served/huge_test.cu
+  served/reductions_test.cu
+  served/routing_test.cu
+  served/searches_test.cu
+  served/selections_test.cu
+  served/sorts_test.cu)
+
 # The stand-in for the CUDA runtime.
 set(stand_in_files
   stand_in/context_test.cpp

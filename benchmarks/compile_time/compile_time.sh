@@ -20,11 +20,14 @@ for _ in 1 2 3; do
   timed thrust nvcc -x cu -arch=sm_90 -DUSE_THRUST
   timed nvcc nvcc -x cu -arch=sm_90
   timed g++ g++ -I"$toolkit/include" -I"$toolkit/include/cccl"
+  timed thrust_sorts nvcc -x cu -arch=sm_90 -DSORTS -DUSE_THRUST
+  timed nvcc_sorts nvcc -x cu -arch=sm_90 -DSORTS
 done
 
-for row in "g++ 5" "nvcc 1"; do
-  read -r compiler target <<<"$row"
-  printf '{"kind": "duel", "work": "compile a small file with %s", "peer": "Thrust with nvcc", ' "$compiler"
+for row in "g++ thrust 5 a small file with g++" "nvcc thrust 0.909 a small file with nvcc" \
+  "nvcc_sorts thrust_sorts 0.909 one that also sorts and reduces, with nvcc"; do
+  read -r ours peer target what <<<"$row"
+  printf '{"kind": "duel", "work": "compile %s", "peer": "Thrust with nvcc", ' "$what"
   printf '"peer_seconds": %s, "our_seconds": %s, "target": %s}\n' \
-    "$(median thrust)" "$(median "$compiler")" "$target"
+    "$(median "$peer")" "$(median "$ours")" "$target"
 done

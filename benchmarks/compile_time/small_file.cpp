@@ -9,6 +9,16 @@ using vector = thrust::device_vector<int>;
 using vector = gpucontainers::device_vector<int>;
 #endif
 
+#ifdef SORTS
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+
+int sort_and_reduce(vector& v) {
+  thrust::sort(v.begin(), v.end());
+  return thrust::reduce(v.begin(), v.end());
+}
+#endif
+
 int use_a_vector(const std::vector<int>& input) {
   vector a = input;
   vector b(10, 1);

@@ -12,6 +12,7 @@
 namespace {
 
 using programs::answer;
+using programs::temporary;
 
 struct breadth_first_search {
   static constexpr const char* name = "breadth-first search";
@@ -41,28 +42,29 @@ struct breadth_first_search {
     __host__ __device__ bool operator()(int vertex) const { return depths[vertex] != unreached; }
   };
 
-  template <template <class> class Vector, class... Stream, class... Policy>
+  template <template <class> class Vector, bool Hoists, class... Stream, class... Policy>
   static answer run(const input& size, Stream... stream, Policy... policy) {
     Vector<int> edges(stream..., size.count * degree);
     thrust::tabulate(policy..., edges.begin(), edges.end(),
                      random_vertex{static_cast<unsigned>(size.count)});
     Vector<int> depths(stream..., size.count, unreached);
-    Vector<int> frontier(stream..., 1, 0);
+    Vector<int> frontier(stream..., Hoists ? edges.size() : 1, 0);
+    temporary<Vector<int>, Hoists> candidates(edges.size());
 
     answer result;
-    for (int depth = 0; !frontier.empty(); ++depth) {
-      result.push_back(static_cast<double>(frontier.size()));
+    std::ptrdiff_t width = 1;
+    for (int depth = 0; width != 0; ++depth) {
+      result.push_back(static_cast<double>(width));
       thrust::fill_n(policy..., thrust::make_permutation_iterator(depths.begin(), frontier.begin()),
-                     frontier.size(), depth);
+                     width, depth);
 
-      Vector<int> next(stream..., frontier.size() * degree);
-      thrust::tabulate(policy..., next.begin(), next.end(),
+      auto&& next = candidates.make(stream..., width * degree);
+      auto last = next.begin() + width * degree;
+      thrust::tabulate(policy..., next.begin(), last,
                        neighbour{frontier.data().get(), edges.data().get()});
-      auto last =
-          thrust::remove_if(policy..., next.begin(), next.end(), is_reached{depths.data().get()});
+      last = thrust::remove_if(policy..., next.begin(), last, is_reached{depths.data().get()});
       thrust::sort(policy..., next.begin(), last);
-      last = thrust::unique(policy..., next.begin(), last);
-      next.erase(last, next.end());
+      width = thrust::unique(policy..., next.begin(), last) - next.begin();
       frontier.swap(next);
     }
     result.push_back(thrust::reduce(policy..., depths.begin(), depths.end()));

@@ -10,6 +10,7 @@
 namespace {
 
 using programs::answer;
+using programs::temporary;
 
 struct conjugate_gradient {
   static constexpr const char* name = "conjugate gradient";
@@ -40,7 +41,7 @@ struct conjugate_gradient {
     __host__ __device__ double operator()(double a, double b) const { return a + factor * b; }
   };
 
-  template <template <class> class Vector, class... Stream, class... Policy>
+  template <template <class> class Vector, bool Hoists, class... Stream, class... Policy>
   static answer run(const input& size, Stream... stream, Policy... policy) {
     const auto dot = [&](const Vector<double>& a, const Vector<double>& b) {
       return thrust::inner_product(policy..., a.begin(), a.end(), b.begin(), 0.0);
@@ -52,8 +53,9 @@ struct conjugate_gradient {
     Vector<double> p = r;
     double residual = dot(r, r);
 
+    temporary<Vector<double>, Hoists> products(p.size());
     for (int step = 0; step < steps; ++step) {
-      Vector<double> ap(stream..., p.size());
+      auto&& ap = products.make(stream..., p.size());
       thrust::tabulate(policy..., ap.begin(), ap.end(), laplacian{p.data().get(), side});
       const double alpha = residual / dot(p, ap);
       thrust::transform(policy..., x.begin(), x.end(), p.begin(), x.begin(), add_scaled{alpha});

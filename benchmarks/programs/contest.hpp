@@ -1,7 +1,8 @@
-// Running one program in four ways.
+// Running one program in every way.
 //
 // Each program is written once, over `Vector`. Its `stream...` and `policy...` are empty packs in
-// plain Thrust and with only the type changed, so there every line is ordinary Thrust code.
+// plain Thrust, with only the type changed and in a scope, so there every line is ordinary Thrust
+// code.
 #pragma once
 
 #include <thrust/device_vector.h>
@@ -9,11 +10,19 @@
 #include <thrust/mr/disjoint_pool.h>
 #include <thrust/mr/new.h>
 
+#ifdef WITH_RMM
+#include <rmm/device_vector.hpp>
+#include <rmm/exec_policy.hpp>
+#include <rmm/mr/device/cuda_memory_resource.hpp>
+#include <rmm/mr/device/pool_memory_resource.hpp>
+#endif
+
 #include <cmath>
 #include <numeric>
 
 #include "../harness.hpp"
 #include "outcome.hpp"
+#include "temporary.hpp"
 
 namespace programs {
 
@@ -41,84 +50,110 @@ using our_vector = gc::device_vector<T>;
 template <class Program>
 class contest {
  public:
-  /// Reports and returns the warm times at 2^`power` elements.
+  /// The warm times at 2^`power` elements.
   static outcome warm(int power) {
     const input problem{1 << power};
     const gc::stream stream;
-    std::array<answer, way_count> answers;
-    const auto running = [&](way how) {
-      return [&, how] { answers[how] = run(how, problem, stream); };
+    outcome seconds{};
+    answer expected;
+    const auto race = [&](auto... ways) {
+      const auto running = [&](way how) {
+        return [&, how] {
+          const answer given = run(how, problem, stream);
+          if (expected.empty()) expected = given;
+          bench::verify(
+              std::equal(given.begin(), given.end(), expected.begin(), expected.end(), is_close),
+              Program::name);
+        };
+      };
+      const auto times = bench::race({power < 24 ? 11 : 5, 1}, running(ways)...);
+      std::size_t turn = 0;
+      ((seconds[ways] = times[turn++]), ...);
     };
-    const bench::effort plan{power < 24 ? 11 : 5, 1};
-    // The blocks that either pool keeps would make the small cudaMalloc calls of Thrust cheap.
+    // The blocks that any pool keeps would make the small cudaMalloc calls of Thrust cheap.
     gc::device_pool::current().release();
-    const auto [plain] = bench::race(plan, running(plain_thrust));
-    const auto [pooled] = bench::race(plan, running(pooled_thrust));
+    race(plain_thrust);
+    race(pooled_thrust, pooled_thrust_hoisted);
     release_thrust_pool();
-    const auto [changed, ordered] = bench::race(plan, running(type_changed), running(on_stream));
-
-    for (const answer& each : answers) {
-      bench::verify(
-          std::equal(each.begin(), each.end(), answers[0].begin(), answers[0].end(), is_close),
-          Program::name);
+#ifdef WITH_RMM
+    {
+      rmm::mr::cuda_memory_resource upstream;
+      rmm::mr::pool_memory_resource<rmm::mr::cuda_memory_resource> pool(&upstream,
+                                                                        4 * bench::gibibyte);
+      rmm::mr::set_current_device_resource(&pool);
+      race(pooled_rmm, pooled_rmm_hoisted);
+      rmm::mr::set_current_device_resource(nullptr);
     }
-    const outcome seconds{plain, pooled, changed, ordered};
-    report(work(power), seconds);
+#endif
+    race(type_changed, in_scope, on_stream);
     return seconds;
   }
 
-  /// Reports the time from the start of a process to its end, for one run.
-  static void cold() {
-    std::array<std::vector<double>, way_count> times;
-    std::array<double, way_count> checksums{};
-    for (std::size_t turn = 0; turn < std::size_t{5} * way_count; ++turn) {
-      const std::size_t how = turn % way_count;
-      times[how].push_back(
-          bench::seconds_of(1, [&] { checksums[how] = errands[how].in_new_process(); }));
-      bench::verify(is_close(checksums[how], checksums[0]), Program::name);
+  /// The time from the start of a process to its end, for one run.
+  static outcome cold() {
+    std::array<std::vector<double>, cold_ways.size()> times;
+    std::array<double, cold_ways.size()> checksums{};
+    for (std::size_t turn = 0; turn < 5 * cold_ways.size(); ++turn) {
+      const std::size_t i = turn % cold_ways.size();
+      times[i].push_back(bench::seconds_of(1, [&] { checksums[i] = errands[i].in_new_process(); }));
+      bench::verify(is_close(checksums[i], checksums[0]), Program::name);
     }
     outcome seconds{};
-    std::transform(times.begin(), times.end(), seconds.begin(), bench::median);
-    report(work(cold_power), seconds);
+    for (std::size_t i = 0; i < times.size(); ++i) seconds[cold_ways[i]] = bench::median(times[i]);
+    return seconds;
   }
 
  private:
   using input = typename Program::input;
-  static constexpr int cold_power = 24;
 
-  static std::string work(int power) { return Program::name + (", 2^" + std::to_string(power)); }
   static bool is_close(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); }
   static void release_thrust_pool() { thrust::mr::get_global_resource<thrust_pool>()->release(); }
 
-  static answer run(way how, const input& problem, gc::stream_ref stream) {
-    if (how == plain_thrust) return Program::template run<thrust_vector>(problem);
-    if (how == type_changed) return Program::template run<our_vector>(problem);
-    if (how == on_stream) {
-      return Program::template run<our_vector, gc::stream_ref>(problem, stream,
-                                                               gc::par_nosync(stream));
-    }
-    thrust_pool_allocator<char> scratch;
-    return Program::template run<thrust_pooled_vector>(problem, thrust::cuda::par(scratch));
+  template <template <class> class Vector, class Policy>
+  static answer run_tuned(bool hoists, const input& problem, const Policy& policy) {
+    return hoists ? Program::template run<Vector, true>(problem, policy)
+                  : Program::template run<Vector, false>(problem, policy);
   }
 
-  template <way How>
+  static answer run(way how, const input& problem, gc::stream_ref stream) {
+    if (how == plain_thrust) return Program::template run<thrust_vector, false>(problem);
+    if (how == type_changed) return Program::template run<our_vector, false>(problem);
+    if (how == in_scope) {
+      const gc::stream_scope scope;
+      return Program::template run<our_vector, false>(problem);
+    }
+    if (how == on_stream) {
+      return Program::template run<our_vector, false, gc::stream_ref>(problem, stream,
+                                                                      gc::par_nosync(stream));
+    }
+#ifdef WITH_RMM
+    if (how == pooled_rmm || how == pooled_rmm_hoisted) {
+      return run_tuned<rmm::device_vector>(how == pooled_rmm_hoisted, problem,
+                                           rmm::exec_policy_nosync());
+    }
+#endif
+    thrust_pool_allocator<char> scratch;
+    return run_tuned<thrust_pooled_vector>(how == pooled_thrust_hoisted, problem,
+                                           thrust::cuda::par_nosync(scratch));
+  }
+
+  template <std::size_t Place>
   static bench::errand errand_for() {
-    return {Program::name + std::to_string(How), [] {
+    return {Program::name + std::to_string(Place), [] {
               const gc::stream stream;
-              const answer result = run(How, input{1 << cold_power}, stream);
+              const answer result = run(cold_ways[Place], input{1 << cold_power}, stream);
               release_thrust_pool();
               return std::accumulate(result.begin(), result.end(), 0.0);
             }};
   }
 
-  static inline const std::array<bench::errand, way_count> errands{
-      errand_for<plain_thrust>(), errand_for<pooled_thrust>(), errand_for<type_changed>(),
-      errand_for<on_stream>()};
+  static inline const std::array<bench::errand, cold_ways.size()> errands{
+      errand_for<0>(), errand_for<1>(), errand_for<2>(), errand_for<3>()};
 };
 
 template <class Program>
-entry entry_for() {
-  return {contest<Program>::warm, contest<Program>::cold};
+entry entry_for(style kind = style::ordinary) {
+  return {Program::name, kind, contest<Program>::warm, contest<Program>::cold};
 }
 
 }  // namespace programs

@@ -10,6 +10,7 @@
 namespace {
 
 using programs::answer;
+using programs::temporary;
 
 struct group_by {
   static constexpr const char* name = "group-by";
@@ -30,17 +31,22 @@ struct group_by {
     std::array<std::vector<int>, 3> columns;
   };
 
-  template <template <class> class Vector, class... Stream, class... Policy>
+  template <template <class> class Vector, bool Hoists, class... Stream, class... Policy>
   static answer run(const input& table, Stream... stream, Policy... policy) {
     answer result;
     const Vector<int> keys(stream..., table.keys);
+    using column_temporary = temporary<Vector<int>, Hoists>;
+    column_temporary new_values(keys.size());
+    column_temporary new_keys(keys.size());
+    column_temporary new_groups(keys.size());
+    column_temporary new_sums(keys.size());
     for (const std::vector<int>& column : table.columns) {
-      Vector<int> values(stream..., column);
-      Vector<int> sorted_keys = keys;
+      auto&& values = new_values.make(stream..., column);
+      auto&& sorted_keys = new_keys.copy_of(keys, policy...);
       thrust::sort_by_key(policy..., sorted_keys.begin(), sorted_keys.end(), values.begin());
 
-      Vector<int> groups(stream..., keys.size());
-      Vector<int> sums(stream..., keys.size());
+      auto&& groups = new_groups.make(stream..., keys.size());
+      auto&& sums = new_sums.make(stream..., keys.size());
       const auto ends = thrust::reduce_by_key(policy..., sorted_keys.begin(), sorted_keys.end(),
                                               values.begin(), groups.begin(), sums.begin());
       std::vector<int> on_host(ends.second - sums.begin());

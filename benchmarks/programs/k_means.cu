@@ -13,6 +13,7 @@
 namespace {
 
 using programs::answer;
+using programs::temporary;
 
 struct k_means {
   static constexpr const char* name = "k-means";
@@ -75,21 +76,25 @@ struct k_means {
     }
   };
 
-  template <template <class> class Vector, class... Stream, class... Policy>
+  template <template <class> class Vector, bool Hoists, class... Stream, class... Policy>
   static answer run(const input& size, Stream... stream, Policy... policy) {
     Vector<point> points(stream..., size.count);
     thrust::tabulate(policy..., points.begin(), points.end(), random_point{});
     Vector<point> centres(stream..., points.begin(), points.begin() + cluster_count);
 
+    temporary<Vector<int>, Hoists> new_labels(points.size());
+    temporary<Vector<point>, Hoists> new_points(points.size());
+    temporary<Vector<int>, Hoists> new_clusters(cluster_count);
+    temporary<Vector<total>, Hoists> new_totals(cluster_count);
     for (int round = 0; round < rounds; ++round) {
-      Vector<int> labels(stream..., points.size());
+      auto&& labels = new_labels.make(stream..., points.size());
       thrust::transform(policy..., points.begin(), points.end(), labels.begin(),
                         nearest{centres.data().get()});
-      Vector<point> sorted = points;
+      auto&& sorted = new_points.copy_of(points, policy...);
       thrust::sort_by_key(policy..., labels.begin(), labels.end(), sorted.begin());
 
-      Vector<int> clusters(stream..., cluster_count);
-      Vector<total> totals(stream..., cluster_count);
+      auto&& clusters = new_clusters.make(stream..., cluster_count);
+      auto&& totals = new_totals.make(stream..., cluster_count);
       const auto ends =
           thrust::reduce_by_key(policy..., labels.begin(), labels.end(),
                                 thrust::make_transform_iterator(sorted.begin(), as_total{}),

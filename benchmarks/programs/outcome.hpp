@@ -3,20 +3,36 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
 
 namespace programs {
 
-enum way : std::uint8_t { plain_thrust, pooled_thrust, type_changed, on_stream, way_count };
+enum way : std::uint8_t {
+  plain_thrust,
+  // The tuned peers.
+  pooled_thrust,
+  pooled_thrust_hoisted,
+  pooled_rmm,
+  pooled_rmm_hoisted,
+  // Ours.
+  type_changed,
+  in_scope,
+  on_stream,
+  way_count
+};
 
-/// Seconds, by `way`.
+/// Seconds, by `way`; zero for one that did not run.
 using outcome = std::array<double, way_count>;
 
-void report(const std::string& work, const outcome& seconds);
+/// The ways that are timed from the start of a process.
+inline constexpr std::array<way, 4> cold_ways{plain_thrust, pooled_thrust, type_changed, on_stream};
+inline constexpr int cold_power = 24;
 
-/// Defining one adds a program to the groups `programs` and `programs_cold`.
+/// Those in other styles stay out of the means, which have targets.
+enum class style : bool { ordinary, other };
+
+/// Defining one adds a program to the group `programs`, and an ordinary one to `programs_cold`.
 struct entry {
-  entry(outcome (*warm)(int power), void (*cold)());
+  entry(const char* name, style kind, outcome (*warm)(int power), outcome (*cold)());
 };
 
 }  // namespace programs

@@ -8,52 +8,115 @@
 namespace programs {
 namespace {
 
-constexpr std::array<const char*, way_count> way_names{"Thrust", "Thrust with its pool",
-                                                       "only the type changed", "on a stream"};
+constexpr std::array<const char*, way_count> way_names{
+    "Thrust",       "Thrust's pool",         "Thrust's pool, hoisted", "RMM",
+    "RMM, hoisted", "only the type changed", "in a stream_scope",      "on a stream"};
 
-std::vector<std::pair<outcome (*)(int), void (*)()>>& entries() {
-  static std::vector<std::pair<outcome (*)(int), void (*)()>> all;
+struct program {
+  std::string name;
+  style kind;
+  outcome (*warm)(int power);
+  outcome (*cold)();
+
+  [[nodiscard]] std::string at(int power) const { return name + ", 2^" + std::to_string(power); }
+};
+
+std::vector<program>& all_programs() {
+  static std::vector<program> all;
   return all;
 }
 
-void summarize(const std::vector<outcome>& outcomes, way how, double mean_target,
-               double worst_target) {
-  double log_sum = 0;
-  double worst = HUGE_VAL;
-  for (const outcome& seconds : outcomes) {
-    const double speed = seconds[plain_thrust] / seconds[how];
-    log_sum += std::log(speed);
-    worst = std::min(worst, speed);
+struct run {
+  std::string work;
+  style kind;
+  outcome seconds;
+
+  [[nodiscard]] double best_peer() const {
+    double best = HUGE_VAL;
+    for (int how = pooled_thrust; how < type_changed; ++how) {
+      if (seconds[static_cast<way>(how)] != 0)
+        best = std::min(best, seconds[static_cast<way>(how)]);
+    }
+    return best;
   }
-  const std::string name = way_names[how];
-  bench::report_figure(name + ": geometric mean",
-                       std::exp(log_sum / static_cast<double>(outcomes.size())), "x", mean_target);
-  bench::report_figure(name + ": worst case", worst, "x", worst_target);
+};
+
+/// Of `speed(run)` over the programs in the ordinary style.
+template <class Speed>
+void report_mean(const std::vector<run>& runs, const std::string& what, double target,
+                 const Speed& speed) {
+  double log_sum = 0;
+  double count = 0;
+  for (const run& each : runs) {
+    if (each.kind != style::ordinary) continue;
+    log_sum += std::log(speed(each));
+    ++count;
+  }
+  bench::report_figure("geometric mean of the four: " + what, std::exp(log_sum / count), "x",
+                       target);
+}
+
+void summarize(const std::vector<run>& runs) {
+  constexpr outcome mean_targets{0, 0, 0, 0, 0, 1.85, 2.5, 2};
+  for (std::size_t how = pooled_thrust; how < way_count; ++how) {
+    if (runs[0].seconds[how] == 0) continue;
+    report_mean(runs, way_names[how], mean_targets[how],
+                [&](const run& each) { return each.seconds[plain_thrust] / each.seconds[how]; });
+  }
+  report_mean(runs, "only the type changed, over each row's best tuned peer", 1.15,
+              [](const run& each) { return each.best_peer() / each.seconds[type_changed]; });
+  for (const way how : {type_changed, in_scope, on_stream}) {
+    double worst = HUGE_VAL;
+    for (const run& each : runs) {
+      worst = std::min(worst, each.seconds[plain_thrust] / each.seconds[how]);
+    }
+    bench::report_figure(std::string("worst row of all: ") + way_names[how], worst, "x", 0.95);
+  }
+}
+
+void report_peers(const run& each) {
+  std::vector<bench::speed> speeds;
+  for (std::size_t how = pooled_thrust; how < type_changed; ++how) {
+    if (each.seconds[how] == 0) continue;
+    speeds.push_back({way_names[how], each.seconds[plain_thrust] / each.seconds[how]});
+  }
+  bench::report_speeds(each.work, speeds);
 }
 
 const bench::group warm_runs("programs", [] {
-  std::vector<outcome> outcomes;
-  for (const auto& each : entries()) {
-    for (const int power : {14, 19, 24}) outcomes.push_back(each.first(power));
+  std::vector<run> runs;
+  for (const program& each : all_programs()) {
+    for (const int power : {14, 19, 24}) {
+      const run& done = runs.emplace_back(run{each.at(power), each.kind, each.warm(power)});
+      const auto timed = [&](way how) {
+        return bench::contender{way_names[how], done.seconds[how]};
+      };
+      bench::report_contest(done.work, {timed(plain_thrust),
+                                        {"best tuned peer", done.best_peer()},
+                                        timed(type_changed),
+                                        timed(in_scope),
+                                        timed(on_stream)});
+    }
   }
-  summarize(outcomes, pooled_thrust, bench::no_target, bench::no_target);
-  summarize(outcomes, type_changed, 1.5, 0.95);
-  summarize(outcomes, on_stream, 2, 0.95);
+  summarize(runs);
+  std::for_each(runs.begin(), runs.end(), report_peers);
 });
 
 const bench::group cold_runs("programs_cold", [] {
-  for (const auto& each : entries()) each.second();
+  for (const program& each : all_programs()) {
+    if (each.kind != style::ordinary) continue;
+    const outcome seconds = each.cold();
+    std::vector<bench::contender> contenders;
+    contenders.reserve(cold_ways.size());
+    for (const way how : cold_ways) contenders.push_back({way_names[how], seconds[how]});
+    bench::report_contest(each.at(cold_power), contenders);
+  }
 });
 
 }  // namespace
 
-entry::entry(outcome (*warm)(int), void (*cold)()) { entries().emplace_back(warm, cold); }
-
-void report(const std::string& work, const outcome& seconds) {
-  std::vector<bench::contender> contenders(way_count);
-  for (std::size_t how = 0; how < way_count; ++how)
-    contenders[how] = {way_names[how], seconds[how]};
-  bench::report_contest(work, contenders);
+entry::entry(const char* name, style kind, outcome (*warm)(int), outcome (*cold)()) {
+  all_programs().push_back({name, kind, warm, cold});
 }
 
 }  // namespace programs

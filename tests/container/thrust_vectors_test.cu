@@ -69,6 +69,21 @@ TEST_CASE_TEMPLATE("ours converts and compares with", Theirs, thrust::device_vec
   CHECK(back == ours);
 }
 
+TEST_CASE_TEMPLATE("assigning ours keeps the block of", Theirs, thrust::device_vector<int>,
+                   thrust::host_vector<int>, thrust::host_vector<long>) {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> ours(stream, 3);
+  Theirs theirs(2);
+  theirs.reserve(5);
+  const auto block = theirs.data();
+  test::fill_late(stream, ours.data().get(), 3, 4);
+  theirs = ours;
+  CHECK((theirs == ints{4, 4, 4}));
+  theirs = gc::pinned_vector<int>{1, 2};
+  CHECK((theirs == ints{1, 2}));
+  CHECK(theirs.data() == block);
+}
+
 TEST_CASE("host-side vectors convert with Thrust's and serve its algorithms") {
   const thrust::device_vector<int> theirs = ints{3, 1, 2};
   gc::host_vector<int> host = theirs;

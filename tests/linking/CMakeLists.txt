@@ -1,6 +1,6 @@
 add_library(host_side OBJECT host_side_test.cpp)
-add_library(device_side OBJECT device_side.cu)
-gpucontainers_adapt_sources(device_side.cu)
+add_library(device_side OBJECT device_side.cu plain_thrust.cu)
+gpucontainers_adapt_sources(device_side.cu plain_thrust.cu)
 target_link_libraries(host_side PRIVATE test_main slow_work)
 target_link_libraries(device_side PRIVATE slow_work)
 add_doctest_program(linking.host_first $<TARGET_OBJECTS:host_side> $<TARGET_OBJECTS:device_side>)

@@ -23,6 +23,14 @@ TEST_CASE("each compiler keeps its own version of a member that may use a kernel
   CHECK((also_here != device_side::assign()) == test::on_gpu);
 }
 
+TEST_CASE("a file that leaves its calls to Thrust links with one that does not") {
+  const vector v(100, 0.25);
+  const std::size_t waits = gc::thread_activity().waits;
+  CHECK(device_side::plain_sum(v) == 25.F);
+  CHECK(gc::thread_activity().waits == waits);
+  CHECK(device_side::plain_reversed_sum(v) == 25.0);
+}
+
 TEST_CASE("exceptions cross in both directions") {
   CHECK_THROWS_AS(device_side::exhaust_memory(), gc::out_of_memory);
   CHECK_THROWS_AS(device_side::fail_in_cuda(), gc::cuda_error);

@@ -50,3 +50,17 @@ TEST_CASE("a blocking container that a queued call touched can go to another thr
     CHECK(std::async(std::launch::async, [&] { return int{blocking[0]}; }).get() == round);
   }
 }
+
+TEST_CASE("a scope queues on the calling thread's stream, and takes no other") {
+  gc::device_vector<int> v(4);
+  {
+    const gc::stream_scope scope;
+    const test::held_stream held(cudaStreamPerThread);
+    gc::fill(v, 1);
+    gc::copy(v.view().first(2), v.view().last(2));
+    CHECK(test::is_still_held(cudaStreamPerThread));
+  }
+  CHECK(std::async(std::launch::async, [&] { return int{v[3]}; }).get() == 1);
+  const gc::stream named;
+  CHECK_THROWS_AS(gc::stream_scope{named}, std::invalid_argument);
+}

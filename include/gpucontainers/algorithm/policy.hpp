@@ -1,6 +1,7 @@
 // Thrust execution policies that run on a stream and take their scratch memory from the pool.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/thrust/served.hpp>
 #include <gpucontainers/algorithm/detail/thrust/stream_policy.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 

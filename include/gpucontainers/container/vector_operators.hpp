@@ -134,9 +134,12 @@ template <class V, class U = typename V::value_type,
           detail::require_per_compiler<detail::is_own_vector<V>> = nullptr>
 std::size_t erase(V& vector, const U& value) {
   using plain = std::decay_t<decltype(detail::value_of(value))>;
-  return detail::erase_matching<
-      detail::compares_on_device<detail::this_build, typename V::value_type>>(
-      vector, detail::equals_value<plain>{detail::value_of(value)});
+  using T = typename V::value_type;
+  // An operator between one of CCCL's classes and one of the user's may be host-only.
+  constexpr bool is_mixed =
+      std::is_class_v<T> && detail::is_bytewise<T> && !is_device_comparable<plain>::value;
+  return detail::erase_matching < detail::compares_on_device<detail::this_build, T> &&
+         !is_mixed > (vector, detail::equals_value<plain>{detail::value_of(value)});
 }
 
 }  // namespace gpucontainers

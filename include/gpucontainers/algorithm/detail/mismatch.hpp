@@ -2,6 +2,12 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/read_on_host.hpp>
+#include <gpucontainers/algorithm/device_comparable.hpp>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/algorithm/detail/element_reads.hpp>
+#include <gpucontainers/algorithm/detail/search_kernel.hpp>
+#endif
 
 #include <algorithm>
 #include <cstddef>
@@ -12,8 +18,8 @@ namespace gpucontainers::detail {
 /// Whether operators on a `T` run on the device. Those of a trivially copyable class may well be
 /// host-only, and there is no way to ask; any other class already needs members that run there.
 template <class Build, class T>
-inline constexpr bool compares_on_device =
-    Build::has_kernels && !backend::device_is_host && (std::is_scalar_v<T> || !is_bytewise<T>);
+inline constexpr bool compares_on_device = Build::has_kernels && !backend::device_is_host &&
+                                           (is_device_comparable<T>::value || !is_bytewise<T>);
 
 struct are_equal {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -28,25 +34,6 @@ struct are_equivalent {
   template <class A, class B>
   GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
     return !(a < b) && !(b < a);
-  }
-};
-
-template <class A, class B, class Matches>
-struct note_mismatch {
-  A a;
-  B b;
-  unsigned long long* lowest;
-
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()([[maybe_unused]] std::size_t i) const {
-#ifdef __CUDA_ARCH__
-    const auto at = static_cast<std::ptrdiff_t>(i);
-    auto&& left = a[at];
-    auto&& right = b[at];
-    // The plain read spares nearly all the atomics when the ranges differ everywhere.
-    if (!Matches{}(thrust::raw_reference_cast(left), thrust::raw_reference_cast(right)) &&
-        i < *lowest)
-      atomicMin(lowest, i);
-#endif
   }
 };
 
@@ -66,6 +53,7 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   using a_value = value_type_of<A>;
   using b_value = value_type_of<B>;
   if (count == 0) return 0;
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if constexpr (iterator_space<A> == memory_space::device &&
                 iterator_space<B> == memory_space::device && compares_on_device<Build, a_value> &&
                 compares_on_device<Build, b_value>) {
@@ -73,17 +61,12 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
     if (on.device == first_queue(b).bound().device) {
       const device_guard guard(on.device);
       backend::refuse_capture(on.handle, "comparing containers");
-      unsigned long long lowest = 0;
-      const device_scratch<unsigned long long> found(on, 1);
-      backend::set_words(found.get(), 0xff, 1, sizeof lowest, on.handle);
       order_queues(first_queue(b), on);
-      for_each_index(on, count,
-                     note_mismatch<decltype(for_kernel(a)), decltype(for_kernel(b)), Matches>{
-                         for_kernel(a), for_kernel(b), found.get()});
-      download_value(on, &lowest, found.get(), sizeof lowest);
-      return std::min<std::size_t>(lowest, count);
+      using test = pair_test<decltype(for_kernel(a)), decltype(for_kernel(b)), negated<Matches>>;
+      return search_to_host(on, count, test{for_kernel(a), for_kernel(b), {}});
     }
   }
+#endif
   constexpr std::size_t chunk = std::min(chunk_elements<a_value>, chunk_elements<b_value>);
   std::size_t matched = 0;
   for (std::size_t offset = 0; offset < count && matched == offset; offset += chunk) {

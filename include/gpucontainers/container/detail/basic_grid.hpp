@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/mismatch.hpp>
-#include <gpucontainers/algorithm/detail/thrust/grid_copy.hpp>
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/container/detail/basic_vector.hpp>
 #include <gpucontainers/container/detail/nested_lists.hpp>

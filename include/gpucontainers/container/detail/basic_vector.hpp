@@ -29,7 +29,7 @@ namespace gpucontainers::detail {
 /// - **Growth errors:** `std::length_error`, `out_of_memory`, `cuda_error`, and whatever the
 ///   allocator or the elements throw. The vector is then unchanged wherever `std::vector` would be.
 template <class T, class A, memory_space PlainSpace>
-class basic_vector {
+class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   static_assert(std::is_same_v<T, typename A::value_type>,
                 "gpucontainers: the allocator's value_type must be the element type");
 

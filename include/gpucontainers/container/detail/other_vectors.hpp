@@ -21,6 +21,8 @@ template <class T, class A>
 void accept_foreign(const std::vector<T, A>*);
 template <class T, class A>
 void accept_foreign(const thrust_vector<T, A>*);
+template <class T, class Vector>
+void accept_foreign(const thrust_vector<T, seen_by_thrust<Vector>>*) = delete;
 
 template <class V>
 using own_vector = decltype(detail::accept_own(std::declval<const V*>()));

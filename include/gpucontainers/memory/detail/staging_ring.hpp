@@ -16,6 +16,7 @@ class GPUCONTAINERS_DETAIL_SHARED staging_block {
  public:
   static constexpr unsigned count = 32;
   static constexpr std::size_t bytes = threshold::staging_block_bytes;
+  static constexpr std::size_t alignment = 64;
 
   GPUCONTAINERS_DETAIL_COLD static staging_block& at(unsigned index) {
     static auto* const never_destroyed = new staging_block[count];
@@ -71,7 +72,6 @@ class GPUCONTAINERS_DETAIL_SHARED staging_block {
     claimed_mark_ = mark_for(stream_id);
     if (claimed_mark_ == nullptr) return nullptr;
     claimed_mark_->stream_id = stream_id;
-    constexpr std::size_t alignment = 64;
     return memory_ + std::exchange(used_, round_up(used_ + wanted, alignment));
   }
 
@@ -109,12 +109,15 @@ class staging_lease {
     const unsigned long long stream_id = backend::stream_id(on.handle);
     for (unsigned i = 0; i < staging_block::count && block_ == nullptr; ++i) {
       room_ = staging_block::at(i).try_claim(bytes, stream_id);
-      if (room_ != nullptr) block_ = &staging_block::at(i);
+      if (room_ != nullptr) block_ = &staging_block::at(number_ = i);
     }
     return block_ != nullptr;
   }
 
   [[nodiscard]] char* room() const noexcept { return room_; }
+
+  /// The block's place in the ring. No other lease has it meanwhile.
+  [[nodiscard]] unsigned number() const noexcept { return number_; }
 
   /// Keeps the room from reuse until the work now in the stream is done, if need be by a wait.
   GPUCONTAINERS_DETAIL_COLD void hold_for(const queue& on) {
@@ -127,6 +130,7 @@ class staging_lease {
  private:
   staging_block* block_ = nullptr;
   char* room_ = nullptr;
+  unsigned number_ = 0;
 };
 
 }  // namespace gpucontainers::detail

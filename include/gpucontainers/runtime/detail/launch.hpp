@@ -3,6 +3,7 @@
 
 #include <gpucontainers/runtime/detail/call.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 
@@ -36,6 +37,19 @@ void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
       cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(blocks)),
                        dim3(threads_per_block), const_cast<void**>(addresses), 0, on.handle),
       "cudaLaunchKernel");
+}
+
+/// `wanted`, or as many blocks as the current device runs at once if that is fewer.
+template <class... Parameters>
+std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wanted) {
+  const auto processors = static_cast<std::size_t>(
+      backend::device_attribute(cudaDevAttrMultiProcessorCount, backend::current_device()));
+  if (wanted <= processors) return wanted;
+  int each = 0;
+  backend::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                     &each, reinterpret_cast<const void*>(kernel), threads_per_block, 0),
+                 "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+  return std::min(wanted, processors * static_cast<std::size_t>(std::max(each, 1)));
 }
 
 template <unsigned PerThread, class Body>

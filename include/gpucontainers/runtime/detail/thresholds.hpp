@@ -74,4 +74,20 @@ inline constexpr std::size_t short_range_bytes = 256 * mebibyte;
 /// The most device memory that rows are packed in on their way across the link.
 inline constexpr std::size_t band_bytes = 256 * mebibyte;
 
+// Thrust's calls.
+
+/// The largest total of a reduction, and the largest value of a sort, that the library takes on.
+inline constexpr std::size_t reduced_value_bytes = 64;
+inline constexpr std::size_t sorted_value_bytes = 32;
+
+/// What a thread of a transform of small elements writes.
+inline constexpr std::size_t transform_pack_bytes = 8;
+
+/// A reduction gets a block for each of these, until the device is full.
+inline constexpr std::size_t elements_per_reducing_block = 1024;
+
+/// The keys that one block sorts, and the most that are sorted by merging such tiles.
+inline constexpr std::size_t sort_tile_keys = 2048;
+inline constexpr std::size_t tile_sorted_keys = 64 * sort_tile_keys;
+
 }  // namespace gpucontainers::detail::threshold

@@ -20,6 +20,12 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   [[nodiscard]] stream_ref stream() const noexcept { return stream_; }
 
  private:
+  friend queue queue_of(const stream_policy& self) noexcept {
+    queue on = queue::ordered_on(self.stream_);
+    on.is_ordered = !self.waits_;
+    return on;
+  }
+
   // Thrust finds these two by argument-dependent look-up.
   GPUCONTAINERS_HOST_DEVICE friend backend::native_stream get_stream(const stream_policy& self) {
     return self.stream_.get();
@@ -47,11 +53,10 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   GPUCONTAINERS_HOST_DEVICE friend To copy_n(stream_policy& self, From first, Size count, To to) {
     struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
       static To copy(stream_policy& policy, const From& from, std::size_t length, const To& out) {
-        queue on = queue::ordered_on(policy.stream_);
-        on.is_ordered = !policy.waits_;
-        return copy_across(on, from, length, out, [&](auto source, std::size_t part, auto target) {
-          thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
-        });
+        return copy_across(
+            queue_of(policy), from, length, out, [&](auto source, std::size_t part, auto target) {
+              thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
+            });
       }
     };
 #ifdef __CUDA_ARCH__

@@ -35,6 +35,20 @@ namespace gpucontainers::detail {
 template <class T, class A>
 using thrust_vector = thrust::detail::vector_base<T, A>;
 
+/// Stands in an allocator's place, to pick the specialisation below.
+template <class Vector>
+struct seen_by_thrust;
+
+/// The empty base of each vector of ours. Thrust's vectors assign in place only from their own base
+/// class. A host compiler cannot build that assignment, and converts.
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+template <class T, class Vector>
+using thrust_source = thrust_vector<T, seen_by_thrust<Vector>>;
+#else
+template <class T, class Vector>
+struct thrust_source {};
+#endif
+
 template <class Tag>
 inline constexpr bool is_foreign_no_init = false;
 template <class Tag>
@@ -49,3 +63,25 @@ inline constexpr bool is_foreign_default_init<thrust::default_init_t> = true;
 #endif
 
 }  // namespace gpucontainers::detail
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+
+/// All that Thrust asks of a source. It copies on the default stream, so `begin` waits for ours.
+template <class T, class Vector>
+class vector_base<T, gpucontainers::detail::seen_by_thrust<Vector>> {
+ public:
+  [[nodiscard]] auto begin() const {
+    self().synchronize();
+    return self().begin();
+  }
+  [[nodiscard]] auto end() const { return self().end(); }
+
+ private:
+  [[nodiscard]] const Vector& self() const { return static_cast<const Vector&>(*this); }
+};
+
+}  // namespace detail
+THRUST_NAMESPACE_END
+#endif

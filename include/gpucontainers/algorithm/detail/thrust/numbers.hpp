@@ -1,0 +1,34 @@
+// The types whose operators are sure to run on the device.
+#pragma once
+
+#include <gpucontainers/runtime/config.hpp>
+
+#include <cuda/std/__fwd/complex.h>
+
+#include <cuda/std/tuple>
+#include <cuda/std/utility>
+#include <type_traits>
+
+THRUST_NAMESPACE_BEGIN
+template <class T>
+struct complex;
+THRUST_NAMESPACE_END
+
+namespace gpucontainers::detail {
+
+/// A number, or one of CCCL's tuples, pairs and complex numbers of such. Thrust's tuple and pair
+/// are those of `cuda::std`.
+template <class T>
+inline constexpr bool is_made_of_numbers = std::is_arithmetic_v<T>;
+template <class... Members>
+inline constexpr bool is_made_of_numbers<cuda::std::tuple<Members...>> =
+    (is_made_of_numbers<Members> && ...);
+template <class First, class Second>
+inline constexpr bool is_made_of_numbers<cuda::std::pair<First, Second>> =
+    is_made_of_numbers<cuda::std::tuple<First, Second>>;
+template <class T>
+inline constexpr bool is_made_of_numbers<cuda::std::complex<T>> = is_made_of_numbers<T>;
+template <class T>
+inline constexpr bool is_made_of_numbers<thrust::complex<T>> = is_made_of_numbers<T>;
+
+}  // namespace gpucontainers::detail

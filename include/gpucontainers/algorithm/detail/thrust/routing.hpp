@@ -1,0 +1,220 @@
+// Taking Thrust's calls over our iterators, however the policy is spelled. Only for nvcc.
+//
+// Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each makes the
+// call again with a `routed_policy`, which has pooled scratch memory and knows of a `stream_scope`.
+// The served_*.hpp files overload some algorithms on that policy; Thrust runs the rest.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/thrust/stream_policy.hpp>
+
+#include <thrust/detail/seq.h>
+#include <thrust/system/cuda/error.h>
+#include <thrust/system_error.h>
+
+#include <type_traits>
+
+namespace gpucontainers::detail {
+
+template <class ThrustSystem>
+struct routed_system;
+
+/// Exists only on the host.
+using routed_policy = stream_policy<routed_system<thrust::device_system_tag>>;
+
+/// What Thrust picks for a call with no policy. Some adaptors lose our system.
+template <class Policy>
+inline constexpr bool is_unnamed_policy =
+    std::is_same_v<Policy, pooled_system> || std::is_same_v<Policy, thrust::device_system_tag>;
+
+/// Any other policy has an allocator or a system of the user's.
+template <class Policy, class First>
+using if_routed = require<is_iterator<remove_cvref_t<First>> &&
+                          (is_unnamed_policy<Policy> ||
+                           std::is_same_v<Policy, stream_policy<thrust::device_system_tag>> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::par_t> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::par_nosync_t> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync>)>;
+
+template <class Policy, class... Operands>
+routed_policy route_policy(Policy& policy, const Operands&... operands) {
+  if constexpr (is_unnamed_policy<Policy>) {
+    if (!stays_in_scope(operands...)) return {stream_ref(), true};
+    const queue on = queue{}.in_scope();
+    return {on.stream(), !on.is_ordered};
+  } else if constexpr (std::is_same_v<Policy, stream_policy<thrust::device_system_tag>>) {
+    return {policy.stream(), !queue_of(policy).is_ordered};
+  } else {
+    return {thrust::cuda_cub::stream(policy),
+            thrust::cuda_cub::must_perform_optional_synchronization(policy)};
+  }
+}
+
+/// Failures leave as the exception that Thrust's own algorithm would throw.
+template <class Work>
+decltype(auto) failing_as_thrust(const Work& work) {
+  try {
+    return work();
+  } catch (const cuda_error& error) {
+    throw thrust::system_error(error.code().value(), thrust::cuda_category(), error.what());
+  }
+}
+
+/// What a kernel's call goes to Thrust with: a policy that does what the caller's would.
+#ifdef __CUDACC_RDC__
+struct in_kernel_policy : thrust::cuda_cub::execute_on_stream_base<in_kernel_policy> {
+  template <class Policy>
+  GPUCONTAINERS_HOST_DEVICE explicit in_kernel_policy(Policy& policy)
+      : execute_on_stream_base(thrust::cuda_cub::stream(policy)),
+        waits(thrust::cuda_cub::must_perform_optional_synchronization(policy)) {}
+
+  GPUCONTAINERS_HOST_DEVICE friend bool must_perform_optional_stream_synchronization(
+      const in_kernel_policy& self) {
+    return self.waits;
+  }
+
+  bool waits;
+};
+template <class Policy>
+GPUCONTAINERS_HOST_DEVICE in_kernel_policy policy_in_kernel(Policy& policy) {
+  return in_kernel_policy(policy);
+}
+#else
+template <class Policy>
+GPUCONTAINERS_HOST_DEVICE thrust::detail::seq_t policy_in_kernel(Policy& /*policy*/) {
+  return {};
+}
+#endif
+
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class Algorithm, class Result, class Policy, class... Args>
+GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
+  struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
+    static Result call(Policy& named, Args&&... operands) {
+      return failing_as_thrust([&]() -> Result {
+        return Algorithm::run(route_policy(named, operands...), static_cast<Args&&>(operands)...);
+      });
+    }
+  };
+#ifdef __CUDA_ARCH__
+  return Algorithm::run(policy_in_kernel(policy), static_cast<Args&&>(args)...);
+#else
+  return on_host::call(policy, static_cast<Args&&>(args)...);
+#endif
+}
+
+// `run` reaches Thrust's public function by its const policy, with no need of its header.
+//
+// A volatile policy is a better match than the base class that Thrust's overloads take, and never
+// a better one than that of a user's own function with the same name.
+#define GPUCONTAINERS_DETAIL_ROUTE(name)                                                          \
+  void name();                                                                                    \
+  struct name##_algorithm {                                                                       \
+    GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
+    template <class Policy, class... Args>                                                        \
+    GPUCONTAINERS_HOST_DEVICE static auto run(const Policy& policy, Args&&... args)               \
+        -> decltype(name(policy, static_cast<Args&&>(args)...)) {                                 \
+      return name(policy, static_cast<Args&&>(args)...);                                          \
+    }                                                                                             \
+  };                                                                                              \
+  template <class Policy, class First, class... Rest, if_routed<Policy, First> = 0,               \
+            class Result = decltype(name##_algorithm::run(                                        \
+                thrust::detail::seq_t(), std::declval<First>(), std::declval<Rest>()...))>        \
+  GPUCONTAINERS_HOST_DEVICE Result name(volatile Policy& policy, First&& first, Rest&&... rest) { \
+    return route_call<name##_algorithm, Result>(                                                  \
+        const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
+  }
+
+GPUCONTAINERS_DETAIL_ROUTE(adjacent_difference)
+GPUCONTAINERS_DETAIL_ROUTE(all_of)
+GPUCONTAINERS_DETAIL_ROUTE(any_of)
+GPUCONTAINERS_DETAIL_ROUTE(binary_search)
+GPUCONTAINERS_DETAIL_ROUTE(copy)
+GPUCONTAINERS_DETAIL_ROUTE(copy_if)
+GPUCONTAINERS_DETAIL_ROUTE(copy_n)
+GPUCONTAINERS_DETAIL_ROUTE(count)
+GPUCONTAINERS_DETAIL_ROUTE(count_if)
+GPUCONTAINERS_DETAIL_ROUTE(equal)
+GPUCONTAINERS_DETAIL_ROUTE(equal_range)
+GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(fill)
+GPUCONTAINERS_DETAIL_ROUTE(fill_n)
+GPUCONTAINERS_DETAIL_ROUTE(find)
+GPUCONTAINERS_DETAIL_ROUTE(find_if)
+GPUCONTAINERS_DETAIL_ROUTE(find_if_not)
+GPUCONTAINERS_DETAIL_ROUTE(for_each)
+GPUCONTAINERS_DETAIL_ROUTE(for_each_n)
+GPUCONTAINERS_DETAIL_ROUTE(gather)
+GPUCONTAINERS_DETAIL_ROUTE(gather_if)
+GPUCONTAINERS_DETAIL_ROUTE(generate)
+GPUCONTAINERS_DETAIL_ROUTE(generate_n)
+GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(inner_product)
+GPUCONTAINERS_DETAIL_ROUTE(is_partitioned)
+GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
+GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
+GPUCONTAINERS_DETAIL_ROUTE(lower_bound)
+GPUCONTAINERS_DETAIL_ROUTE(max_element)
+GPUCONTAINERS_DETAIL_ROUTE(merge)
+GPUCONTAINERS_DETAIL_ROUTE(merge_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(min_element)
+GPUCONTAINERS_DETAIL_ROUTE(minmax_element)
+GPUCONTAINERS_DETAIL_ROUTE(mismatch)
+GPUCONTAINERS_DETAIL_ROUTE(none_of)
+GPUCONTAINERS_DETAIL_ROUTE(partition)
+GPUCONTAINERS_DETAIL_ROUTE(partition_copy)
+GPUCONTAINERS_DETAIL_ROUTE(partition_point)
+GPUCONTAINERS_DETAIL_ROUTE(reduce)
+GPUCONTAINERS_DETAIL_ROUTE(reduce_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(remove)
+GPUCONTAINERS_DETAIL_ROUTE(remove_copy)
+GPUCONTAINERS_DETAIL_ROUTE(remove_copy_if)
+GPUCONTAINERS_DETAIL_ROUTE(remove_if)
+GPUCONTAINERS_DETAIL_ROUTE(replace)
+GPUCONTAINERS_DETAIL_ROUTE(replace_copy)
+GPUCONTAINERS_DETAIL_ROUTE(replace_copy_if)
+GPUCONTAINERS_DETAIL_ROUTE(replace_if)
+GPUCONTAINERS_DETAIL_ROUTE(reverse)
+GPUCONTAINERS_DETAIL_ROUTE(reverse_copy)
+GPUCONTAINERS_DETAIL_ROUTE(scatter)
+GPUCONTAINERS_DETAIL_ROUTE(scatter_if)
+GPUCONTAINERS_DETAIL_ROUTE(sequence)
+GPUCONTAINERS_DETAIL_ROUTE(set_difference)
+GPUCONTAINERS_DETAIL_ROUTE(set_difference_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_intersection)
+GPUCONTAINERS_DETAIL_ROUTE(set_intersection_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference)
+GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_union)
+GPUCONTAINERS_DETAIL_ROUTE(set_union_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(shuffle)
+GPUCONTAINERS_DETAIL_ROUTE(shuffle_copy)
+GPUCONTAINERS_DETAIL_ROUTE(sort)
+GPUCONTAINERS_DETAIL_ROUTE(sort_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(stable_partition)
+GPUCONTAINERS_DETAIL_ROUTE(stable_partition_copy)
+GPUCONTAINERS_DETAIL_ROUTE(stable_sort)
+GPUCONTAINERS_DETAIL_ROUTE(stable_sort_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(swap_ranges)
+GPUCONTAINERS_DETAIL_ROUTE(tabulate)
+GPUCONTAINERS_DETAIL_ROUTE(transform)
+GPUCONTAINERS_DETAIL_ROUTE(transform_exclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(transform_if)
+GPUCONTAINERS_DETAIL_ROUTE(transform_inclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(transform_reduce)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
+GPUCONTAINERS_DETAIL_ROUTE(unique)
+GPUCONTAINERS_DETAIL_ROUTE(unique_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(unique_by_key_copy)
+GPUCONTAINERS_DETAIL_ROUTE(unique_copy)
+GPUCONTAINERS_DETAIL_ROUTE(unique_count)
+GPUCONTAINERS_DETAIL_ROUTE(upper_bound)
+
+#undef GPUCONTAINERS_DETAIL_ROUTE
+
+}  // namespace gpucontainers::detail
