@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compiles one small file over Thrust's vector and over ours, in turns, and prints the median CPU
+# Compiles one small file over Thrust's vector and over ours, in turns, and prints the least CPU
 # times as the benchmark program would. Needs nvcc but no GPU.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -13,10 +13,10 @@ timed() {
   local TIMEFORMAT='%U %S'
   { time "${@:2}" "${flags[@]}" 2>&3; } 3>&2 2>>"$scratch/$1"
 }
-median() { awk '{ print $1 + $2 }' "$scratch/$1" | sort -n | sed -n 2p; }
+least() { awk '{ print $1 + $2 }' "$scratch/$1" | sort -n | sed -n 1p; }
 
 echo '{"kind": "group", "name": "compile_time"}'
-for _ in 1 2 3; do
+for _ in 1 2 3 4 5; do
   timed thrust nvcc -x cu -arch=sm_90 -DUSE_THRUST
   timed nvcc nvcc -x cu -arch=sm_90
   timed g++ g++ -I"$toolkit/include" -I"$toolkit/include/cccl"
@@ -29,5 +29,5 @@ for row in "g++ thrust 5 a small file with g++" "nvcc thrust 0.909 a small file 
   read -r ours peer target what <<<"$row"
   printf '{"kind": "duel", "work": "compile %s", "peer": "Thrust with nvcc", ' "$what"
   printf '"peer_seconds": %s, "our_seconds": %s, "target": %s}\n' \
-    "$(median "$peer")" "$(median "$ours")" "$target"
+    "$(least "$peer")" "$(least "$ours")" "$target"
 done

@@ -43,6 +43,10 @@ struct difference_of_pair {
   }
 };
 
+struct take_one {
+  __device__ int operator()(const int& element) const { return const_cast<int&>(element)--; }
+};
+
 long long sum_of_squares_by_lambdas(const gc::device_vector<int>& v) {
   return thrust::transform_reduce(
       v.begin(), v.end(), [] __device__(int x) { return 1LL * x * x; }, 0LL,
@@ -95,6 +99,14 @@ TEST_CASE("an operator needs no identity, and sets the type of the running total
   CHECK(sum_from_int(halves.begin()) == 2001);
   CHECK(sum_from_int(unserved(halves)) == 2001);
   CHECK(thrust::reduce(halves.begin(), halves.end(), 1) == 1);
+}
+
+TEST_CASE("transform_reduce calls its function once for each element") {
+  for (const std::ptrdiff_t n : test::served_counts(9)) {
+    gc::device_vector<int> v(static_cast<std::size_t>(n), 1);
+    CHECK(thrust::transform_reduce(v.begin(), v.end(), take_one{}, 0, cuda::std::plus<int>()) == n);
+    CHECK(thrust::count(v.begin(), v.end(), 0) == n);
+  }
 }
 
 TEST_CASE("the extremes are the first of their equals, as Thrust's are") {

@@ -19,13 +19,17 @@
 #include "served/support.hpp"
 #include "support/graph.hpp"
 
-namespace users {
+namespace wrappers {
 
 /// Named as one of Thrust's algorithms, and called without a qualifier.
 template <class Policy, class It>
 int reduce(const Policy& /*policy*/, It /*first*/, It /*last*/) {
   return -1;
 }
+
+}  // namespace wrappers
+
+namespace users {
 
 struct counting_allocator {
   using value_type = char;
@@ -137,7 +141,7 @@ TEST_CASE("a user's allocator, system and functions are still called") {
   thrust::sort(system, v.begin(), v.end());
   CHECK(system.sorts == 1);
 
-  using users::reduce;
+  using wrappers::reduce;
   auto device = thrust::device;
   auto ours = v.policy();
   CHECK(reduce(device, v.begin(), v.end()) == -1);

@@ -15,9 +15,10 @@ inline std::vector<std::ptrdiff_t> served_counts(unsigned seed) {
       gc::detail::backend::device_attribute(cudaDevAttrMultiProcessorCount, 0));
   constexpr std::size_t block = threshold::elements_per_reducing_block;
   std::vector<std::size_t> counts =
-      counts_around<char>({1, gc::detail::threads_per_block, block, threshold::sort_tile_keys,
-                           8 * threshold::sort_tile_keys, threshold::tile_sorted_keys,
-                           processors * block, 8 * processors * block, 16 * processors * block});
+      counts_around<char>({1, gc::detail::threads_per_block, threshold::one_block_reduced_elements,
+                           threshold::sort_tile_keys, 8 * threshold::sort_tile_keys,
+                           threshold::tile_sorted_keys, processors * block, 8 * processors * block,
+                           16 * processors * block, threshold::keyed_reduction_bytes / 8});
   std::mt19937 engine(seed);
   for (unsigned power = 6; power <= 24; power += 3) counts.push_back(engine() % (1U << power));
   if (is_under_compute_sanitizer()) counts.resize(19);

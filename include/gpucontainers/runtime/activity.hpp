@@ -9,7 +9,8 @@
 namespace gpucontainers {
 
 /// What the library has done for one thread. The difference of two snapshots around a piece of code
-/// shows a loop that moves one element at a time. Thrust's own copies and waits are not seen.
+/// shows a loop that moves one element at a time. The copies and waits of calls that Thrust
+/// runs itself are not seen.
 ///
 ///     const activity before = thread_activity();
 ///     work();

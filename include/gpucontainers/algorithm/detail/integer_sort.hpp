@@ -3,11 +3,11 @@
 
 #include <gpucontainers/algorithm/detail/cub_call.hpp>
 #include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
+#include <gpucontainers/algorithm/detail/thrust/radix_sort.hpp>
 #include <gpucontainers/algorithm/detail/tile_sort.hpp>
 
 #include <climits>
 #include <cstddef>
-#include <cub/device/device_radix_sort.cuh>
 #include <cuda/std/bit>
 #include <type_traits>
 
@@ -82,7 +82,7 @@ void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
   cub::DoubleBuffer<Key> key_sides(keys, spare_keys.get());
   cub::DoubleBuffer<Value> value_sides(values, spare_values.get());
   const auto sort = [&](void* scratch, std::size_t& bytes) {
-    using cub_sort = cub::DeviceRadixSort;
+    using cub_sort = cub_radix_sort<Key>;
     const auto [begin, end, offset] = plan;
     if constexpr (has_values && IsDescending) {
       return cub_sort::SortPairsDescending(scratch, bytes, key_sides, value_sides, count, begin,

@@ -27,22 +27,28 @@ struct alignas(alignof(T) > 16 ? alignof(T) : 16) partial_room {
 };
 
 /// Combines `read(i)` for each `i` below `count` that is `first + threadIdx.x` plus a multiple of
-/// `stride`. `first` is below `count`. Thread 0 gets the total.
+/// `stride`. `first` is below `count`, and each `i` is read once. Thread 0 gets the total.
 template <unsigned InFlight, class Total, class Read, class Combine, class Shared>
 __device__ Total reduce_in_block(std::size_t first, std::size_t stride, std::size_t count,
                                  const Read& read, const Combine& combine, Shared& shared) {
   std::size_t i = first + threadIdx.x;
-  // A thread with no element reads the block's first, which is then left out.
-  Total total = read(i < count ? i : first);
+  Total total{};
+  Total values[InFlight];
+  if (i < count) total = read(i);
   for (i += stride; i + (InFlight - 1) * stride < count; i += InFlight * stride) {
-    Total values[InFlight];
 #pragma unroll
     for (unsigned k = 0; k < InFlight; ++k) values[k] = read(i + k * stride);
 #pragma unroll
     for (unsigned k = 0; k < InFlight; ++k) total = combine(total, values[k]);
   }
-#pragma unroll 1
-  for (; i < count; i += stride) total = combine(total, read(i));
+#pragma unroll
+  for (unsigned k = 0; k + 1 < InFlight; ++k) {
+    if (i + k * stride < count) values[k] = read(i + k * stride);
+  }
+#pragma unroll
+  for (unsigned k = 0; k + 1 < InFlight; ++k) {
+    if (i + k * stride < count) total = combine(total, values[k]);
+  }
   const auto holders = static_cast<int>(min(count - first, std::size_t{threads_per_block}));
   return cub::BlockReduce<Total, threads_per_block>(shared).Reduce(total, combine, holders);
 }
@@ -69,12 +75,18 @@ __global__ void __launch_bounds__(threads_per_block)
     }
     __syncthreads();
     if (!is_last) return;
-    total = reduce_in_block<2, total_type>(
+    total = reduce_in_block<4, total_type>(
         0, threads_per_block, gridDim.x,
         [&](std::size_t block) { return *reinterpret_cast<const total_type*>(partials + block); },
         combine, shared);
   }
   if (threadIdx.x == 0) ::new (static_cast<void*>(result)) Result(reduction.finish(total));
+}
+
+template <class Kernel>
+std::size_t reducing_blocks(Kernel kernel, std::size_t count) {
+  if (count <= threshold::one_block_reduced_elements) return 1;
+  return resident_blocks(kernel, divide_up(count, threshold::elements_per_reducing_block));
 }
 
 /// Reduces `count` elements, of which there is at least one. Waits for the stream.
@@ -83,8 +95,7 @@ Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduc
   result_slot<Result> slot(on);
   {
     constexpr auto kernel = reduce_kernel<Reduction, Result>;
-    const std::size_t blocks =
-        resident_blocks(kernel, divide_up(count, threshold::elements_per_reducing_block));
+    const std::size_t blocks = reducing_blocks(kernel, count);
     const device_scratch<typename Reduction::room_type> partials(on, blocks > 1 ? blocks : 0);
     launch(on, kernel, blocks, count, reduction, partials.get(), slot.counters(), slot.get());
   }

@@ -81,11 +81,14 @@ bool stays_in_scope(const Operands&... operands) {
   const auto check = [&](const auto& operand) {
     using It = remove_cvref_t<decltype(operand)>;
     if constexpr (is_iterator<It>) {
-      stays = stays && (is_generated<It> || iterator_space<It> == memory_space::device);
-      for_each_origin(operand, [&](const origin& found) {
-        stays = stays && found.space == memory_space::device && found.on.device == device &&
-                found.on.is_taken_by_scope();
-      });
+      if constexpr (is_generated<It> || iterator_space<It> == memory_space::device) {
+        for_each_origin(operand, [&](const origin& found) {
+          stays = stays && found.space == memory_space::device && found.on.device == device &&
+                  found.on.is_taken_by_scope();
+        });
+      } else {
+        stays = false;
+      }
     }
   };
   (check(operands), ...);

@@ -15,7 +15,7 @@
 namespace gpucontainers::detail {
 
 /// Where a write to one element goes, or to two if `other` is the second one's queue.
-inline queue element_queue(const queue& own, const queue& other) {
+GPUCONTAINERS_DETAIL_OUTLINED inline queue element_queue(const queue& own, const queue& other) {
   own.check_stamp();
   other.check_stamp();
   return own.is_taken_by_scope() && other.is_taken_by_scope() && own.device == other.device

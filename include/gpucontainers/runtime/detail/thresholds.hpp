@@ -83,8 +83,14 @@ inline constexpr std::size_t sorted_value_bytes = 32;
 /// What a thread of a transform of small elements writes.
 inline constexpr std::size_t transform_pack_bytes = 8;
 
-/// A reduction gets a block for each of these, until the device is full.
-inline constexpr std::size_t elements_per_reducing_block = 1024;
+/// Up to here one block reduces sooner than several could meet. Beyond, there is a block for each
+/// so many elements until the device is full.
+inline constexpr std::size_t one_block_reduced_elements = 6144;
+inline constexpr std::size_t elements_per_reducing_block = 2048;
+
+/// Beyond this many bytes of values the count's way back is a small part of a keyed reduction, and
+/// Thrust's kernel is quicker than CUB's on wide values.
+inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
 
 /// The keys that one block sorts, and the most that are sorted by merging such tiles.
 inline constexpr std::size_t sort_tile_keys = 2048;

@@ -21,6 +21,12 @@ struct routed_system;
 /// Exists only on the host.
 using routed_policy = stream_policy<routed_system<thrust::device_system_tag>>;
 
+/// The same stream and scratch memory under a type that no overload of ours takes.
+template <class Policy>
+stream_policy<routed_system<Policy>> left_to_thrust(const Policy& policy) {
+  return {policy.stream(), !queue_of(policy).is_ordered};
+}
+
 /// What Thrust picks for a call with no policy. Some adaptors lose our system.
 template <class Policy>
 inline constexpr bool is_unnamed_policy =
@@ -61,7 +67,6 @@ decltype(auto) failing_as_thrust(const Work& work) {
 }
 
 /// What a kernel's call goes to Thrust with: a policy that does what the caller's would.
-#ifdef __CUDACC_RDC__
 struct in_kernel_policy : thrust::cuda_cub::execute_on_stream_base<in_kernel_policy> {
   template <class Policy>
   GPUCONTAINERS_HOST_DEVICE explicit in_kernel_policy(Policy& policy)
@@ -75,19 +80,20 @@ struct in_kernel_policy : thrust::cuda_cub::execute_on_stream_base<in_kernel_pol
 
   bool waits;
 };
-template <class Policy>
-GPUCONTAINERS_HOST_DEVICE in_kernel_policy policy_in_kernel(Policy& policy) {
-  return in_kernel_policy(policy);
-}
+
+/// The same for an algorithm that Thrust hands straight to `thrust::seq` in a kernel, unless it can
+/// launch others. Going there at once spares compiling Thrust's kernels beside ours.
+#ifdef __CUDACC_RDC__
+using sequential_in_kernel = in_kernel_policy;
 #else
-template <class Policy>
-GPUCONTAINERS_HOST_DEVICE thrust::detail::seq_t policy_in_kernel(Policy& /*policy*/) {
-  return {};
-}
+struct sequential_in_kernel : thrust::detail::seq_t {
+  template <class Policy>
+  GPUCONTAINERS_HOST_DEVICE explicit sequential_in_kernel(Policy& /*policy*/) {}
+};
 #endif
 
 GPUCONTAINERS_DETAIL_ANY_CALLEE
-template <class Algorithm, class Result, class Policy, class... Args>
+template <class Algorithm, class InKernel, class Result, class Policy, class... Args>
 GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
   struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
     static Result call(Policy& named, Args&&... operands) {
@@ -97,7 +103,7 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
     }
   };
 #ifdef __CUDA_ARCH__
-  return Algorithm::run(policy_in_kernel(policy), static_cast<Args&&>(args)...);
+  return Algorithm::run(InKernel(policy), static_cast<Args&&>(args)...);
 #else
   return on_host::call(policy, static_cast<Args&&>(args)...);
 #endif
@@ -107,7 +113,7 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
 //
 // A volatile policy is a better match than the base class that Thrust's overloads take, and never
 // a better one than that of a user's own function with the same name.
-#define GPUCONTAINERS_DETAIL_ROUTE(name)                                                          \
+#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel)                                          \
   void name();                                                                                    \
   struct name##_algorithm {                                                                       \
     GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
@@ -121,16 +127,32 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
             class Result = decltype(name##_algorithm::run(                                        \
                 thrust::detail::seq_t(), std::declval<First>(), std::declval<Rest>()...))>        \
   GPUCONTAINERS_HOST_DEVICE Result name(volatile Policy& policy, First&& first, Rest&&... rest) { \
-    return route_call<name##_algorithm, Result>(                                                  \
+    return route_call<name##_algorithm, in_kernel, Result>(                                       \
         const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
   }
+
+GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel)
+
+#define GPUCONTAINERS_DETAIL_ROUTE(name) GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy)
 
 GPUCONTAINERS_DETAIL_ROUTE(adjacent_difference)
 GPUCONTAINERS_DETAIL_ROUTE(all_of)
 GPUCONTAINERS_DETAIL_ROUTE(any_of)
 GPUCONTAINERS_DETAIL_ROUTE(binary_search)
 GPUCONTAINERS_DETAIL_ROUTE(copy)
-GPUCONTAINERS_DETAIL_ROUTE(copy_if)
 GPUCONTAINERS_DETAIL_ROUTE(copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(count)
 GPUCONTAINERS_DETAIL_ROUTE(count_if)
@@ -156,22 +178,16 @@ GPUCONTAINERS_DETAIL_ROUTE(is_partitioned)
 GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
 GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
 GPUCONTAINERS_DETAIL_ROUTE(lower_bound)
-GPUCONTAINERS_DETAIL_ROUTE(max_element)
 GPUCONTAINERS_DETAIL_ROUTE(merge)
 GPUCONTAINERS_DETAIL_ROUTE(merge_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(min_element)
-GPUCONTAINERS_DETAIL_ROUTE(minmax_element)
 GPUCONTAINERS_DETAIL_ROUTE(mismatch)
 GPUCONTAINERS_DETAIL_ROUTE(none_of)
 GPUCONTAINERS_DETAIL_ROUTE(partition)
 GPUCONTAINERS_DETAIL_ROUTE(partition_copy)
 GPUCONTAINERS_DETAIL_ROUTE(partition_point)
-GPUCONTAINERS_DETAIL_ROUTE(reduce)
-GPUCONTAINERS_DETAIL_ROUTE(reduce_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(remove)
 GPUCONTAINERS_DETAIL_ROUTE(remove_copy)
 GPUCONTAINERS_DETAIL_ROUTE(remove_copy_if)
-GPUCONTAINERS_DETAIL_ROUTE(remove_if)
 GPUCONTAINERS_DETAIL_ROUTE(replace)
 GPUCONTAINERS_DETAIL_ROUTE(replace_copy)
 GPUCONTAINERS_DETAIL_ROUTE(replace_copy_if)
@@ -191,30 +207,24 @@ GPUCONTAINERS_DETAIL_ROUTE(set_union)
 GPUCONTAINERS_DETAIL_ROUTE(set_union_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle_copy)
-GPUCONTAINERS_DETAIL_ROUTE(sort)
-GPUCONTAINERS_DETAIL_ROUTE(sort_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(stable_partition)
 GPUCONTAINERS_DETAIL_ROUTE(stable_partition_copy)
-GPUCONTAINERS_DETAIL_ROUTE(stable_sort)
-GPUCONTAINERS_DETAIL_ROUTE(stable_sort_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(swap_ranges)
 GPUCONTAINERS_DETAIL_ROUTE(tabulate)
 GPUCONTAINERS_DETAIL_ROUTE(transform)
 GPUCONTAINERS_DETAIL_ROUTE(transform_exclusive_scan)
 GPUCONTAINERS_DETAIL_ROUTE(transform_if)
 GPUCONTAINERS_DETAIL_ROUTE(transform_inclusive_scan)
-GPUCONTAINERS_DETAIL_ROUTE(transform_reduce)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
-GPUCONTAINERS_DETAIL_ROUTE(unique)
 GPUCONTAINERS_DETAIL_ROUTE(unique_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(unique_by_key_copy)
-GPUCONTAINERS_DETAIL_ROUTE(unique_copy)
 GPUCONTAINERS_DETAIL_ROUTE(unique_count)
 GPUCONTAINERS_DETAIL_ROUTE(upper_bound)
 
 #undef GPUCONTAINERS_DETAIL_ROUTE
+#undef GPUCONTAINERS_DETAIL_ROUTE_WITH
 
 }  // namespace gpucontainers::detail

@@ -34,7 +34,10 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   };
   failing_as_thrust([&] {
     const queue on = queue{}.waiting_in_scope();
-    run_call(
+    // A download to pageable memory has waited already.
+    constexpr bool has_waited =
+        iterator_space<To> == memory_space::pageable && !is_grid_iterator<From>;
+    run_call<has_waited ? call_kind::step : call_kind::whole>(
         on, [&] { copy_on(on); }, from, to);
   });
   return advanced(to, length);

@@ -13,7 +13,6 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/pair.h>
 
-#include <climits>
 #include <cstdint>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_select.cuh>
@@ -166,19 +165,19 @@ template <class Keys, class Values, class KeysTo, class ValuesTo,
                   has_plain_operators<value_type_of<Keys>, value_type_of<Values>, Equal, Op>()> = 0>
 thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys first, Keys last,
                                              Values values, KeysTo keys_to, ValuesTo values_to,
-                                             Equal /*are_same*/ = {}, Op op = {}) {
-  const auto reduce_all = [&](auto count) {
-    return count_to_host(
-        queue_of(policy), [&](void* scratch, std::size_t& bytes, std::int64_t* runs) {
-          return cub::DeviceReduce::ReduceByKey(scratch, bytes, first, keys_to, values, values_to,
-                                                runs, op, count, policy.stream().get());
-        });
-  };
+                                             Equal are_same = {}, Op op = {}) {
   const std::size_t count = length_between(first, last);
   if (count == 0) return {keys_to, values_to};
-  // 32-bit offsets are quicker.
-  const auto runs = static_cast<std::size_t>(count <= INT_MAX ? reduce_all(static_cast<int>(count))
-                                                              : reduce_all(count));
+  if (count > threshold::keyed_reduction_bytes / sizeof(value_type_of<Values>)) {
+    return reduce_by_key_algorithm::run(left_to_thrust(policy), first, last, values, keys_to,
+                                        values_to, are_same, op);
+  }
+  const auto runs = static_cast<std::size_t>(
+      count_to_host(queue_of(policy), [&](void* scratch, std::size_t& bytes, std::int64_t* found) {
+        return cub::DeviceReduce::ReduceByKey(scratch, bytes, first, keys_to, values, values_to,
+                                              found, op, static_cast<int>(count),
+                                              policy.stream().get());
+      }));
   return {advanced(keys_to, runs), advanced(values_to, runs)};
 }
 

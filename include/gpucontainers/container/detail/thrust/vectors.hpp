@@ -1,7 +1,8 @@
 // The names of Thrust's vectors and their tags.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
+#include <gpucontainers/runtime/detail/scope_list.hpp>
 
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
 
@@ -68,12 +69,16 @@ inline constexpr bool is_foreign_default_init<thrust::default_init_t> = true;
 THRUST_NAMESPACE_BEGIN
 namespace detail {
 
-/// All that Thrust asks of a source. It copies on the default stream, so `begin` waits for ours.
+/// All that Thrust asks of a source. It copies on the default stream, so `begin` waits for any
+/// work that such a copy might not follow.
 template <class T, class Vector>
 class vector_base<T, gpucontainers::detail::seen_by_thrust<Vector>> {
  public:
   [[nodiscard]] auto begin() const {
-    self().synchronize();
+    const bool is_followed = Vector::space == gpucontainers::memory_space::device &&
+                             !self().is_stream_ordered() &&
+                             gpucontainers::detail::innermost_scope() == nullptr;
+    if (!is_followed) self().synchronize();
     return self().begin();
   }
   [[nodiscard]] auto end() const { return self().end(); }

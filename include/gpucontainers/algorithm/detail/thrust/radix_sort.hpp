@@ -1,0 +1,20 @@
+// CUB's radix sort by name alone. A file that sorts gets the rest from <thrust/sort.h>, and the
+// others are spared its 16,000 lines.
+#pragma once
+
+#include <gpucontainers/runtime/config.hpp>
+
+#include <cub/util_type.cuh>
+#include <type_traits>
+
+CUB_NAMESPACE_BEGIN
+struct DeviceRadixSort;
+CUB_NAMESPACE_END
+
+namespace gpucontainers::detail {
+
+/// Depends on `Key`, so that its members are looked up only in a file that sorts.
+template <class Key>
+using cub_radix_sort = std::enable_if_t<!std::is_void_v<Key>, cub::DeviceRadixSort>;
+
+}  // namespace gpucontainers::detail
