@@ -24,12 +24,6 @@ struct counts_its_calls {
   }
 };
 
-struct opted_in {
-  int value;
-
-  __host__ __device__ bool operator==(const opted_in& other) const { return value == other.value; }
-};
-
 struct host_only {
   int value;
 
@@ -44,9 +38,6 @@ std::size_t bytes_moved_by(const Compare& compare) {
 }
 
 }  // namespace
-
-template <>
-struct gpucontainers::is_device_comparable<opted_in> : std::true_type {};
 
 TEST_CASE("a search gives Thrust's answer, wherever the first hit is") {
   std::mt19937 engine(4);
@@ -118,7 +109,7 @@ TEST_CASE("tuples, pairs, complex numbers and classes that opt in compare on the
   const gc::device_vector<thrust::complex<float>> negative_zeros(10'000, {-0.F, 0.F});
   CHECK(bytes_moved_by([&] { return zeros == negative_zeros; }) == 0);
 
-  const gc::device_vector<opted_in> mine(10'000);
+  const gc::device_vector<test::opted_in> mine(10'000);
   CHECK(bytes_moved_by([&] { return mine == mine; }) == 0);
   const gc::device_vector<host_only> others(10'000);
   CHECK(bytes_moved_by([&] { return others == others; }) != 0);

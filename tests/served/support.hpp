@@ -85,4 +85,13 @@ struct is_above {
   __host__ __device__ bool operator()(int value) const { return value > limit; }
 };
 
+struct opted_in {
+  int value;
+
+  __host__ __device__ bool operator==(const opted_in& other) const { return value == other.value; }
+};
+
 }  // namespace test
+
+template <>
+struct gpucontainers::is_device_comparable<test::opted_in> : std::true_type {};
