@@ -5,7 +5,7 @@ from html import escape
 
 Speeds = dict[str, float]
 
-COLOURS = ("#9aa5b1", "#3b82c4", "#14804a", "#c47f17")
+COLOURS = ("#9aa5b1", "#3b82c4", "#14804a", "#c47f17", "#8e44ad")
 BAR_HEIGHT = 11
 GAP = 9
 PLOT_WIDTH = 560
@@ -49,7 +49,7 @@ def bar_chart(title: str, caption: str, rows: list[tuple[str, Speeds]]) -> str:
             y += BAR_HEIGHT
         y += GAP
 
-    width, height = left + PLOT_WIDTH + 60, y + 26
+    width, height = max(left + PLOT_WIDTH + 60, 16 + 175 * len(series)), y + 26
     behind = [box(0, 0, width, height, "white")]
     for power in range(lowest, highest + 1):
         behind.append(box(x_of(power), TOP - 6, 1, y - TOP + 6, "#dde1e6" if power else "#333"))

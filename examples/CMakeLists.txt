@@ -24,6 +24,9 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+target_compile_options(example_conjugate_gradient PRIVATE
+  $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+
 if(TARGET example_cublas_block)
   target_link_libraries(example_cublas_block PRIVATE CUDA::cublas)
 endif()

@@ -1,8 +1,5 @@
-// The mean of each row by reduce_by_key, then each row less its mean.
+// The mean of each row, then each row less its mean.
 #include <gpucontainers/gpucontainers.hpp>
-
-#include <thrust/iterator/discard_iterator.h>
-#include <thrust/reduce.h>
 
 #include <iostream>
 
@@ -19,10 +16,8 @@ struct less_mean {
 int main() try {
   gc::pitched_matrix<float> m{{1, 2, 6}, {10, 20, 30}};
 
-  const auto keys = gc::row_keys(m);
   gc::device_vector<float> sums(m.rows(), gc::no_init);
-  thrust::reduce_by_key(keys.begin(), keys.end(), m.begin(), thrust::make_discard_iterator(),
-                        sums.begin());
+  gc::reduce_rows(m, sums);
   gc::transform(m, gc::repeated(sums, m.cols()), m, less_mean{static_cast<float>(m.cols())});
 
   std::cout << m << '\n';

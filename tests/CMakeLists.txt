@@ -65,7 +65,8 @@ if(GPUCONTAINERS_STAND_IN)
   expect_failure_without(edge "a copy is ordered both ways" "${unordered}")
 elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files}
-    ${device_memory_files})
+    ${device_memory_files} ${graph_files})
+  add_suite(result_tests NVCC ${result_files} ${graph_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   add_suite(served_tests NVCC ${served_files})
@@ -95,7 +96,7 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   endif()
 else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
-  add_suite(kernel_tests ${algorithm_files} ${kernel_files})
+  add_suite(kernel_tests ${algorithm_files} ${kernel_files} ${result_files} ${graph_files})
   skip_files("the CUDA back end" ${gpu_files} ${served_files} ${device_memory_files}
     reliability/by_value_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp

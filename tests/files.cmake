@@ -22,6 +22,7 @@ set(host_compiled_files
   container/interface_test.cpp
   container/ordering_test.cpp
   container/printing_test.cpp
+  container/scalar_test.cpp
   interop/mdspan_test.cpp
   interop/resource_test.cpp
   memory/device_ptr_test.cpp
@@ -66,6 +67,17 @@ set(kernel_files
   container/append_test.cu
   container/nontrivial_test.cu
   view/span_test.cu)
+
+# The same, for results that stay on the device.
+set(result_files
+  results/graph_kernels_test.cu
+  results/reduce_into_test.cu
+  results/reduce_lines_test.cu
+  results/select_into_test.cu)
+
+# Built by both compilers. The stand-in cannot launch a graph.
+set(graph_files
+  results/graph_test.cpp)
 
 # A real GPU.
 set(gpu_files

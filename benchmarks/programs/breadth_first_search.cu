@@ -70,6 +70,65 @@ struct breadth_first_search {
     result.push_back(thrust::reduce(policy..., depths.begin(), depths.end()));
     return result;
   }
+
+  /// Claims each unreached neighbour for the next frontier.
+  struct expand {
+    const int* edges;
+    int* depths;
+    gc::scalar_view<const int> depth;
+    gc::bounded_view<int> next;
+
+    __device__ void operator()(int vertex) const {
+      const int next_depth = *depth + 1;
+      for (int k = 0; k < degree; ++k) {
+        const int target = edges[vertex * degree + k];
+        if (depths[target] == unreached &&
+            atomicCAS(depths + target, unreached, next_depth) == unreached) {
+          next.push_back(target);
+        }
+      }
+    }
+  };
+
+  struct end_round {
+    gc::bounded_view<const int> frontier;
+    gc::bounded_view<int> widths;
+    gc::scalar_view<int> depth;
+    gc::scalar_view<bool> keep_going;
+
+    __device__ void operator()(std::size_t /*index*/) const {
+      ++*depth;
+      *keep_going = !frontier.empty() && widths.push_back(static_cast<int>(frontier.size()));
+    }
+  };
+
+  static answer run_on_device(const input& size, gc::stream_ref stream) {
+    gc::device_vector<int> edges(stream, size.count * degree, gc::no_init);
+    gc::transform(gc::indices(edges.size()), edges,
+                  random_vertex{static_cast<unsigned>(size.count)});
+    gc::device_vector<int> depths(stream, size.count, unreached);
+    gc::bounded_vector<int> frontier(stream, depths.size());
+    gc::bounded_vector<int> next(stream, depths.size());
+    gc::bounded_vector<int> widths(stream, depths.size());
+    gc::device_scalar<int> depth(stream);
+    gc::device_scalar<bool> keep_going(stream, true);
+    depths[0] = 0;
+    frontier.push_back(0);
+    widths.push_back(1);
+
+    const gc::graph search = gc::capture_while(stream, keep_going, [&] {
+      next.clear();
+      gc::for_each_element(frontier, expand{edges.data().get(), depths.data().get(), depth, next});
+      swap(frontier, next);
+      gc::for_each_element(stream, gc::indices(1), end_round{frontier, widths, depth, keep_going});
+    });
+    search.launch();
+    gc::reduce_into(depths, depth);
+    const std::vector<int> found = gc::to_host(widths);
+    answer result(found.begin(), found.end());
+    result.push_back(depth.value());
+    return result;
+  }
 };
 
 const programs::entry entry = programs::entry_for<breadth_first_search>();

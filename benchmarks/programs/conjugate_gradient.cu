@@ -5,34 +5,24 @@
 
 #include <cmath>
 
+#include "conjugate_step.hpp"
 #include "contest.hpp"
 
 namespace {
 
 using programs::answer;
+using programs::laplacian;
 using programs::temporary;
 
 struct conjugate_gradient {
   static constexpr const char* name = "conjugate gradient";
-  static constexpr int steps = 30;
+  /// Changed only to time the steps alone.
+  static inline int steps = 30;
   using input = programs::problem_size;
 
   struct random_source {
     __host__ __device__ double operator()(std::size_t index) const {
       return bench::scramble{}(index) % 1000 / 1000.0;
-    }
-  };
-
-  /// The five-point stencil, with zeros beyond the edges.
-  struct laplacian {
-    const double* u;
-    int side;
-
-    __host__ __device__ double operator()(int i) const {
-      const int row = i / side;
-      const int col = i % side;
-      return 4 * u[i] - (col > 0 ? u[i - 1] : 0) - (col + 1 < side ? u[i + 1] : 0) -
-             (row > 0 ? u[i - side] : 0) - (row + 1 < side ? u[i + side] : 0);
     }
   };
 
@@ -67,7 +57,44 @@ struct conjugate_gradient {
     }
     return {residual, dot(x, x)};
   }
+
+  static answer run_on_device(const input& size, gc::stream_ref stream) {
+    const int side = static_cast<int>(std::sqrt(size.count));
+    gc::device_vector<double> b(stream, side * side, gc::no_init);
+    gc::transform(gc::indices(b.size()), b, random_source{});
+    programs::device_solver solver(stream, std::move(b), side);
+    const gc::graph step = gc::capture(stream, [&] { solver.step(); });
+    for (int done = 0; done < steps; ++done) step.launch();
+    gc::device_scalar<double> length(stream);
+    gc::inner_product_into(solver.x, solver.x, length);
+    return {solver.residual.value(), length.value()};
+  }
 };
+
+/// What 60 more steps add to a run, over 60.
+template <class Run>
+double seconds_a_step(const Run& run) {
+  const auto taking = [&](int steps) {
+    return [&run, steps] {
+      conjugate_gradient::steps = steps;
+      run();
+    };
+  };
+  const auto [longer, usual] = bench::race({9, 1}, taking(90), taking(30));
+  return (longer - usual) / 60;
+}
+
+const bench::group replayed_steps("replayed_step", [] {
+  for (const auto& [power, target] : {std::pair(14, 7.0), std::pair(19, 8.0), std::pair(24, 1.7)}) {
+    const programs::problem_size size{1 << power};
+    const gc::stream stream;
+    gc::device_pool::current().release();
+    const double theirs =
+        seconds_a_step([&] { conjugate_gradient::run<programs::thrust_vector, false>(size); });
+    bench::report("a conjugate-gradient step, 2^" + std::to_string(power), "Thrust", theirs,
+                  seconds_a_step([&] { conjugate_gradient::run_on_device(size, stream); }), target);
+  }
+});
 
 const programs::entry entry = programs::entry_for<conjugate_gradient>();
 

@@ -48,6 +48,9 @@ template <class T>
 using our_vector = gc::device_vector<T>;
 
 template <class Program>
+using on_device_version = decltype(&Program::run_on_device);
+
+template <class Program>
 class contest {
  public:
   /// The warm times at 2^`power` elements.
@@ -86,6 +89,7 @@ class contest {
     }
 #endif
     race(type_changed, in_scope, on_stream);
+    if (has_on_device) race(on_device);
     return seconds;
   }
 
@@ -105,6 +109,7 @@ class contest {
 
  private:
   using input = typename Program::input;
+  static constexpr bool has_on_device = gc::detail::is_detected<on_device_version, Program>;
 
   static bool is_close(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); }
   static void release_thrust_pool() { thrust::mr::get_global_resource<thrust_pool>()->release(); }
@@ -118,6 +123,9 @@ class contest {
   static answer run(way how, const input& problem, gc::stream_ref stream) {
     if (how == plain_thrust) return Program::template run<thrust_vector, false>(problem);
     if (how == type_changed) return Program::template run<our_vector, false>(problem);
+    if constexpr (has_on_device) {
+      if (how == on_device) return Program::run_on_device(problem, stream);
+    }
     if (how == in_scope) {
       const gc::stream_scope scope;
       return Program::template run<our_vector, false>(problem);

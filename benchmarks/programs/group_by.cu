@@ -55,6 +55,24 @@ struct group_by {
     }
     return result;
   }
+
+  static answer run_on_device(const input& table, gc::stream_ref stream) {
+    const gc::device_vector<int> keys(stream, table.keys);
+    gc::bounded_vector<int> groups(stream, keys.size());
+    std::vector<gc::bounded_vector<int>> sums;
+    for (const std::vector<int>& column : table.columns) {
+      gc::device_vector<int> values(stream, column);
+      gc::device_vector<int> sorted_keys = keys;
+      thrust::sort_by_key(values.policy(), sorted_keys.begin(), sorted_keys.end(), values.begin());
+      gc::reduce_by_key_into(sorted_keys, values, groups, sums.emplace_back(stream, keys.size()));
+    }
+    answer result;
+    for (const gc::bounded_vector<int>& each : sums) {
+      const std::vector<int> on_host = gc::to_host(each);
+      result.insert(result.end(), on_host.begin(), on_host.end());
+    }
+    return result;
+  }
 };
 
 const programs::entry entry = programs::entry_for<group_by>();

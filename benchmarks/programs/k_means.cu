@@ -104,6 +104,52 @@ struct k_means {
           move_centre{clusters.data().get(), totals.data().get(), centres.data().get()});
     }
 
+    return as_answer(centres);
+  }
+
+  struct move_listed_centre {
+    gc::bounded_view<const int> clusters;
+    move_centre move;
+
+    __device__ void operator()(std::size_t i) const {
+      if (i < clusters.size()) move(static_cast<int>(i));
+    }
+  };
+
+  struct label_and_copy {
+    nearest label_of;
+
+    __device__ void operator()(point p, int& label, point& copy) const {
+      label = label_of(p);
+      copy = p;
+    }
+  };
+
+  static answer run_on_device(const input& size, gc::stream_ref stream) {
+    gc::device_vector<point> points(stream, size.count, gc::no_init);
+    gc::transform(gc::indices(points.size()), points, random_point{});
+    gc::device_vector<point> centres(stream, points.begin(), points.begin() + cluster_count);
+    gc::device_vector<int> labels(stream, points.size(), gc::no_init);
+    gc::device_vector<point> sorted(stream, points.size(), gc::no_init);
+    gc::bounded_vector<int> clusters(stream, cluster_count);
+    gc::bounded_vector<total> totals(stream, cluster_count);
+    const move_listed_centre move{
+        clusters,
+        {clusters.begin().base().get(), totals.begin().base().get(), centres.data().get()}};
+
+    const gc::graph round = gc::capture(stream, [&] {
+      gc::for_each_element(gc::zip(points, labels, sorted), label_and_copy{{centres.data().get()}});
+      thrust::sort_by_key(labels.policy(), labels.begin(), labels.end(), sorted.begin());
+      const auto terms = thrust::make_transform_iterator(sorted.begin(), as_total{});
+      gc::reduce_by_key_into(labels, gc::iterator_range(terms, sorted.size()), clusters, totals);
+      gc::for_each_element(stream, gc::indices(cluster_count), move);
+    });
+    for (int done = 0; done < rounds; ++done) round.launch();
+    return as_answer(centres);
+  }
+
+  template <class Vector>
+  static answer as_answer(const Vector& centres) {
     std::vector<point> found(cluster_count);
     thrust::copy(centres.begin(), centres.end(), found.begin());
     answer result;

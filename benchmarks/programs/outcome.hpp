@@ -17,6 +17,8 @@ enum way : std::uint8_t {
   type_changed,
   in_scope,
   on_stream,
+  /// Written anew, with results that stay on the device. Only the ordinary programs have it.
+  on_device,
   way_count
 };
 

@@ -8,9 +8,15 @@
 namespace programs {
 namespace {
 
-constexpr std::array<const char*, way_count> way_names{
-    "Thrust",       "Thrust's pool",         "Thrust's pool, hoisted", "RMM",
-    "RMM, hoisted", "only the type changed", "in a stream_scope",      "on a stream"};
+constexpr std::array<const char*, way_count> way_names{"Thrust",
+                                                       "Thrust's pool",
+                                                       "Thrust's pool, hoisted",
+                                                       "RMM",
+                                                       "RMM, hoisted",
+                                                       "only the type changed",
+                                                       "in a stream_scope",
+                                                       "on a stream",
+                                                       "results on the device"};
 
 struct program {
   std::string name;
@@ -57,14 +63,16 @@ void report_mean(const std::vector<run>& runs, const std::string& what, double t
 }
 
 void summarize(const std::vector<run>& runs) {
-  constexpr outcome mean_targets{0, 0, 0, 0, 0, 1.85, 2.5, 2};
+  constexpr outcome mean_targets{0, 0, 0, 0, 0, 1.85, 2.5, 2, 3.5};
   for (std::size_t how = pooled_thrust; how < way_count; ++how) {
-    if (runs[0].seconds[how] == 0) continue;
+    if (how < type_changed && runs[0].seconds[how] == 0) continue;
     report_mean(runs, way_names[how], mean_targets[how],
                 [&](const run& each) { return each.seconds[plain_thrust] / each.seconds[how]; });
   }
   report_mean(runs, "only the type changed, over each row's best tuned peer", 1.15,
               [](const run& each) { return each.best_peer() / each.seconds[type_changed]; });
+  report_mean(runs, "results on the device, over each row's best tuned peer", 1.7,
+              [](const run& each) { return each.best_peer() / each.seconds[on_device]; });
   for (const way how : {type_changed, in_scope, on_stream}) {
     double worst = HUGE_VAL;
     for (const run& each : runs) {
@@ -85,17 +93,21 @@ void report_peers(const run& each) {
 
 const bench::group warm_runs("programs", [] {
   std::vector<run> runs;
+  std::stable_sort(all_programs().begin(), all_programs().end(),
+                   [](const program& a, const program& b) { return a.kind < b.kind; });
   for (const program& each : all_programs()) {
     for (const int power : {14, 19, 24}) {
       const run& done = runs.emplace_back(run{each.at(power), each.kind, each.warm(power)});
       const auto timed = [&](way how) {
         return bench::contender{way_names[how], done.seconds[how]};
       };
-      bench::report_contest(done.work, {timed(plain_thrust),
-                                        {"best tuned peer", done.best_peer()},
-                                        timed(type_changed),
-                                        timed(in_scope),
-                                        timed(on_stream)});
+      std::vector<bench::contender> contenders{timed(plain_thrust),
+                                               {"best tuned peer", done.best_peer()},
+                                               timed(type_changed),
+                                               timed(in_scope),
+                                               timed(on_stream)};
+      if (each.kind == style::ordinary) contenders.push_back(timed(on_device));
+      bench::report_contest(done.work, contenders);
     }
   }
   summarize(runs);

@@ -1,9 +1,15 @@
-// Moving and transforming whole ranges: `copy`, `fill`, `transform`, `to_device` and `to_host`.
+// The algorithms over whole ranges, and the containers that their results go into.
 #pragma once
 
+#include <gpucontainers/algorithm/for_each_element.hpp>
+#include <gpucontainers/algorithm/grid_reductions.hpp>
 #include <gpucontainers/algorithm/range_algorithms.hpp>
+#include <gpucontainers/algorithm/reductions.hpp>
+#include <gpucontainers/algorithm/selections.hpp>
+#include <gpucontainers/bounded_vector.hpp>
 #include <gpucontainers/container/append_on_device.hpp>
 #include <gpucontainers/container/batch_inserter.hpp>
+#include <gpucontainers/device_scalar.hpp>
 #include <gpucontainers/device_vector.hpp>
 
 #include <vector>

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm.hpp>
 #include <gpucontainers/device_vector.hpp>
+#include <gpucontainers/graph.hpp>
 #include <gpucontainers/host_vector.hpp>
 #include <gpucontainers/memory/virtual_allocator.hpp>
 #include <gpucontainers/mirrored_vector.hpp>

@@ -41,6 +41,18 @@ struct counting_system : thrust::device_execution_policy<counting_system> {
   }
 };
 
+struct counts_assignments {
+  GPUCONTAINERS_HOST_DEVICE counts_assignments(int value = 0) : number(value) {}
+  GPUCONTAINERS_HOST_DEVICE counts_assignments& operator=(int value) {
+    number = value;
+    ++assignments;
+    return *this;
+  }
+
+  int number;
+  int assignments = 0;
+};
+
 struct is_negative {
   GPUCONTAINERS_HOST_DEVICE bool operator()(int value) const { return value < 0; }
 };
@@ -82,6 +94,15 @@ TEST_CASE_TEMPLATE("assigning ours keeps the block of", Theirs, thrust::device_v
   theirs = gc::pinned_vector<int>{1, 2};
   CHECK((theirs == ints{1, 2}));
   CHECK(theirs.data() == block);
+}
+
+TEST_CASE("Thrust's host vector constructs its elements from ours") {
+  const gc::device_vector<int> ours{1, 2, 3};
+  const thrust::host_vector<counts_assignments> made = ours;
+  thrust::host_vector<counts_assignments> grown(1);
+  grown = ours;
+  CHECK((made[2].number == 3 && made[2].assignments == 0));
+  CHECK((grown[1].number == 2 && grown[1].assignments == 0));
 }
 
 TEST_CASE("host-side vectors convert with Thrust's and serve its algorithms") {

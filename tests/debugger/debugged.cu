@@ -27,6 +27,9 @@ int main() try {
   [[maybe_unused]] const auto span = vector.view().last(2);
   [[maybe_unused]] const auto column = matrix.col(1);
   [[maybe_unused]] const auto element = vector[2];
+  const gc::device_scalar<int> scalar(8);
+  gc::bounded_vector<int> bounded(5);
+  bounded.assign({4, 6});
   stop_here();
 #ifdef __CUDACC__
   touch<<<1, 1, 0, stream>>>(span, matrix.view());

@@ -5,6 +5,7 @@
 #include <gpucontainers/interop/mdspan.hpp>
 
 #include <thrust/reduce.h>
+#include <thrust/scan.h>
 #include <thrust/sort.h>
 
 #include <cuda/std/functional>

@@ -47,6 +47,13 @@ struct take_one {
   __device__ int operator()(const int& element) const { return const_cast<int&>(element)--; }
 };
 
+struct move_across {
+  template <class Pair>
+  __device__ int operator()(Pair both) const {
+    return cuda::std::get<1>(both) = cuda::std::get<0>(both);
+  }
+};
+
 long long sum_of_squares_by_lambdas(const gc::device_vector<int>& v) {
   return thrust::transform_reduce(
       v.begin(), v.end(), [] __device__(int x) { return 1LL * x * x; }, 0LL,
@@ -107,6 +114,15 @@ TEST_CASE("transform_reduce calls its function once for each element") {
     CHECK(thrust::transform_reduce(v.begin(), v.end(), take_one{}, 0, cuda::std::plus<int>()) == n);
     CHECK(thrust::count(v.begin(), v.end(), 0) == n);
   }
+}
+
+TEST_CASE("transform_reduce gives its function a zip's own elements, as Thrust's does") {
+  gc::device_vector<int> from(100, 2);
+  gc::device_vector<int> to(100);
+  const auto both = thrust::make_zip_iterator(from.begin(), to.begin());
+  CHECK(thrust::transform_reduce(both, both + 100, move_across{}, 0, cuda::std::plus<int>()) ==
+        200);
+  CHECK(to == from);
 }
 
 TEST_CASE("the extremes are the first of their equals, as Thrust's are") {

@@ -156,6 +156,14 @@ TEST_CASE("the standard's algorithms are still found without a qualifier") {
   CHECK(find(u.begin(), u.end(), 3) == u.begin() + 2);
 }
 
+TEST_CASE("an untyped pointer is a value") {
+  gc::device_vector<void*> table(3);
+  void* const entry = &table;
+  thrust::fill(table.begin() + 1, table.end(), entry);
+  CHECK(thrust::find(table.begin(), table.end(), static_cast<const void*>(entry)) ==
+        table.begin() + 1);
+}
+
 TEST_CASE("a call that is not served takes pooled scratch in every spelling") {
   gc::device_vector<int> v(5000);
   test::in_every_spelling([&](auto... policy) {

@@ -92,6 +92,29 @@ TEST_CASE("a mirror keeps every value through a failure at any step") {
   });
 }
 
+TEST_CASE("scalars and bounded vectors survive a failure at every step") {
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    using S = gc::device_scalar<int>;
+    const test::fault_trial<S, int> scalar(
+        injected, [&] { return S(stream..., 1); }, [](const S& s) { return s.value(); });
+    scalar("copy construction", promise::unchanged, [](S& s, S&) { static_cast<void>(S(s)); });
+    scalar("assign", promise::valid, [](S& s, S&) { s = 2; });
+
+    using B = gc::bounded_vector<int>;
+    const auto make = [&] {
+      B v(stream..., 3);
+      v.assign({1, 2});
+      return v;
+    };
+    const test::fault_trial<B, test::ints> bounded(injected, make, test::contents<B>);
+    const gc::stream other(gc::non_blocking);
+    bounded("reserve", promise::unchanged, [](B& v, B&) { v.reserve(50); });
+    bounded("set_stream", promise::unchanged, [&](B& v, B&) { v.set_stream(other); });
+    bounded("copy assignment", promise::valid, [](B& v, B& same) { v = same; });
+    bounded("assign", promise::valid, [](B& v, B&) { v.assign({3, 4, 5}); });
+  });
+}
+
 TEST_CASE("a call across streams holds the source back even when it fails") {
   using V = gc::device_vector<int>;
   const gc::stream other(gc::non_blocking);

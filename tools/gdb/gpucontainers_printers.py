@@ -184,6 +184,24 @@ def print_mirror(name, value):
     return Printer(title, [(side, core[side]) for side in ("host", "device")])
 
 
+def print_scalar(name, value):
+    first, size, _, queue, stream = vector_parts(value["value_"])
+    cells = Cells(first, [size], None, stream)
+    return Printer(name + mode_of(queue), (("value", v) for _, v in cells))
+
+
+def print_bounded(name, value):
+    """Fetching the size reports no overflow, and so leaves one for the program to find."""
+    first, capacity, _, queue, stream = vector_parts(value["room_"])
+    state, has_state, _, _, state_stream = vector_parts(value["state_"])
+
+    def elements():
+        for _, now in Cells(state, [has_state], None, state_stream):
+            yield from Cells(first, [min(int(now["size"]), capacity)], None, stream)
+
+    return Printer(f"{name} of capacity {capacity}{mode_of(queue)}", elements())
+
+
 def print_reference(_name, value):
     stream = stream_to_read_on(DEVICE_SPACE, value["queue_"])
     cells = Cells(value["address_"], [1], None, stream)
@@ -198,6 +216,8 @@ PRINTERS = {
     **dict.fromkeys(("pitched_matrix", "pitched_volume"), print_grid),
     **dict.fromkeys(("basic_span", "grid_view"), print_view),
     "mirrored_vector": print_mirror,
+    "device_scalar": print_scalar,
+    "bounded_vector": print_bounded,
     "device_reference": print_reference,
 }
 

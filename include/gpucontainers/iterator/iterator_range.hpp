@@ -18,9 +18,11 @@ class iterator_range {
   using iterator = It;
   using value_type = typename std::iterator_traits<It>::value_type;
 
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE iterator_range(const It& first, std::size_t count)
       : first_(first), size_(count) {}
 
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE It begin() const { return first_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE It end() const { return at(size_); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t size() const noexcept { return size_; }
@@ -30,6 +32,7 @@ class iterator_range {
   }
 
  private:
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE It at(std::size_t index) const {
     return first_ + static_cast<typename std::iterator_traits<It>::difference_type>(index);
   }

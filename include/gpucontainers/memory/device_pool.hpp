@@ -74,9 +74,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
       stream_ref stream, void* block, std::size_t bytes,
       std::size_t alignment = alignof(std::max_align_t)) noexcept {
     if (block == nullptr || detail::backend::is_exiting()) return;
-    in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
     detail::quietly([&] {
       const detail::device_guard guard(device_);
+      if (auto* const graph = detail::recording::of(stream)) {
+        return graph->keep(stream, block, bytes, alignment);
+      }
+      in_use_.fetch_sub(detail::padded_bytes(bytes, alignment), std::memory_order_relaxed);
       memory_.deallocate(stream, block, bytes, alignment);
     });
   }
@@ -211,6 +214,9 @@ class GPUCONTAINERS_DETAIL_SHARED device_pool {
     detail::check_request(bytes, alignment);
     if (bytes == 0) return nullptr;
     const detail::device_guard guard(device_);
+    if (auto* const graph = detail::recording::of(stream)) {
+      return graph->allocate(stream, bytes, alignment);
+    }
     const std::size_t padded = detail::padded_bytes(bytes, alignment);
     void* const block = memory_.try_allocate(stream, bytes, alignment, who);
     if (block == nullptr) throw_out_of_memory(padded);

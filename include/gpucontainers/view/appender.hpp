@@ -1,7 +1,7 @@
 // The handle through which a kernel appends to a vector.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/view/detail/counters.hpp>
 
 #include <cstddef>
 #include <new>
@@ -54,14 +54,14 @@ class appender {
     unsigned stripe = first_stripe();
     for (unsigned tried = 0; tried < layout_.count; ++tried, ++stripe) {
       stripe &= layout_.count - 1;
-      const std::size_t place = layout_.place(stripe, take_ticket(counter(stripe)));
+      const std::size_t place = layout_.place(stripe, detail::take_ticket(counter(stripe)));
       if (place < capacity_) {
         ::new (static_cast<void*>(room_ + place)) T(value);
         return true;
       }
       if (has_counted(overflow)) break;
     }
-    take_ticket(overflow);
+    detail::take_ticket(overflow);
     return false;
   }
 
@@ -84,24 +84,6 @@ class appender {
     return *static_cast<const volatile unsigned long long*>(total) != 0;
 #else
     return __atomic_load_n(total, __ATOMIC_RELAXED) != 0;
-#endif
-  }
-
-  /// Adds one and returns the old count. The lanes of a warp that want one counter share an atomic.
-  GPUCONTAINERS_HOST_DEVICE static unsigned long long take_ticket(
-      unsigned long long* total) noexcept {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-    const unsigned peers =
-        __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(total));
-    unsigned lower_lanes = 0;
-    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
-    const int rank = __popc(peers & lower_lanes);
-    const unsigned long long first = rank == 0 ? atomicAdd(total, __popc(peers)) : 0;
-    return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
-#elif defined(__CUDA_ARCH__)
-    return atomicAdd(total, 1);
-#else
-    return __atomic_fetch_add(total, 1, __ATOMIC_RELAXED);
 #endif
   }
 

@@ -1,4 +1,4 @@
-// How the kernels behind Thrust's calls read an iterator and call a function object. Only for nvcc.
+// How kernels read an iterator and call a caller's function object.
 #pragma once
 
 #include <gpucontainers/iterator/detail/inspection.hpp>
@@ -6,7 +6,9 @@
 #include <thrust/memory.h>
 
 #include <cstddef>
+#include <cuda/std/tuple>
 #include <iterator>
+#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -20,23 +22,24 @@ std::size_t length_between(const It& first, const It& last) {
 }
 
 /// Calls `use` with the element itself where it is in memory, so that its address means something,
-/// and else with a copy of its value.
-template <class It, class Use>
-__device__ auto with_element(const It& first, std::size_t index, Use&& use) {
+/// and else with its value. A zip gives a tuple of references, or `AsValue` one of copies: Thrust's
+/// algorithms differ in that.
+template <bool AsValue = false, class It, class Use>
+GPUCONTAINERS_DETAIL_KERNEL_CODE auto with_element(const It& first, std::size_t index, Use&& use) {
   const It at = first + static_cast<difference_of<It>>(index);
   auto&& reference = *at;
   auto&& element = thrust::raw_reference_cast(reference);
-  if constexpr (std::is_same_v<remove_cvref_t<decltype(element)>, value_type_of<It>>) {
+  if constexpr (!AsValue || std::is_same_v<remove_cvref_t<decltype(element)>, value_type_of<It>>) {
     return use(element);
   } else {
-    value_type_of<It> value = reference;
+    value_type_of<It> value(element);
     return use(value);
   }
 }
 
 template <class It>
-__device__ value_type_of<It> value_at(const It& first, std::size_t index) {
-  return *(first + static_cast<difference_of<It>>(index));
+GPUCONTAINERS_DETAIL_KERNEL_CODE value_type_of<It> value_at(const It& first, std::size_t index) {
+  return with_element(first, index, [](auto& element) { return value_type_of<It>(element); });
 }
 
 template <class T>
@@ -44,7 +47,7 @@ struct is_equal_to {
   T value;
 
   template <class U>
-  __device__ bool operator()(const U& element) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(const U& element) const {
     return element == value;
   }
 };
@@ -54,7 +57,7 @@ struct negated {
   mutable Predicate predicate;
 
   template <class... Args>
-  __device__ bool operator()(Args&&... args) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(Args&&... args) const {
     return !predicate(static_cast<Args&&>(args)...);
   }
 };
@@ -67,7 +70,7 @@ struct element_test {
   It first;
   mutable Predicate predicate;
 
-  __device__ bool operator()(std::size_t i) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
     value_type_of<It> value = value_at(first, i);
     return static_cast<bool>(predicate(value));
   }
@@ -82,11 +85,61 @@ struct pair_test {
   B b;
   mutable Predicate predicate;
 
-  __device__ bool operator()(std::size_t i) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
     return with_element(a, i, [&](auto& left) {
       return with_element(b, i,
                           [&](auto& right) { return static_cast<bool>(predicate(left, right)); });
     });
+  }
+};
+
+/// Whether element `i` differs from the one before.
+///
+/// In a selection in place, element `i - 1` is overwritten before this reads it only with its own
+/// value: any other comes from `i` or beyond, and is not written until the tile of `i` has made its
+/// choices.
+template <class It, class Equal>
+struct starts_run {
+  It first;
+  mutable Equal are_same;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
+    value_type_of<It> before = value_at(first, i != 0 ? i - 1 : 0);
+    value_type_of<It> value = value_at(first, i);
+    return i == 0 || !are_same(before, value);
+  }
+};
+
+template <class Function, class Tuple, std::size_t... Index>
+GPUCONTAINERS_DETAIL_KERNEL_CODE auto call_with_members(Function& function, Tuple& members,
+                                                        std::index_sequence<Index...> /*indices*/)
+    -> decltype(function(cuda::std::get<Index>(members)...)) {
+  return function(cuda::std::get<Index>(members)...);
+}
+
+/// Passes the members of a tuple as separate arguments, to a function object that takes them so.
+template <class Function>
+struct unpacking {
+  mutable Function function;
+
+  template <class Element>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE auto operator()(Element&& element) const {
+    return call(function, element, &element);
+  }
+
+ private:
+  template <class Callee, class Element, class... Members>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static auto call(Callee& callee, Element& element,
+                                                    const cuda::std::tuple<Members...>* /*type*/)
+      -> decltype(detail::call_with_members(callee, element,
+                                            std::index_sequence_for<Members...>())) {
+    return detail::call_with_members(callee, element, std::index_sequence_for<Members...>());
+  }
+  template <class Callee, class Element>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static auto call(Callee& callee, Element& element,
+                                                    const void* /*type*/)
+      -> decltype(callee(element)) {
+    return callee(element);
   }
 };
 

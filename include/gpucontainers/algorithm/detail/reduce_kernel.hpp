@@ -6,6 +6,7 @@
 // and the device alone, so a floating-point sum is the same on every run.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/fold.hpp>
 #include <gpucontainers/algorithm/detail/result_slot.hpp>
 
 #include <algorithm>
@@ -17,21 +18,12 @@ namespace gpucontainers::detail {
 /// How many reads a thread keeps in flight.
 template <std::size_t ReadBytes>
 inline constexpr unsigned reads_in_flight =
-    static_cast<unsigned>(std::clamp<std::size_t>(32 / ReadBytes, 1, 8));
+    static_cast<unsigned>(std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
 
-/// Room for one block's total: a `T`, or any number. Only device code can name the total's type,
-/// since the host cannot ask what a `__device__` lambda returns.
-template <class T>
-struct alignas(alignof(T) > 16 ? alignof(T) : 16) partial_room {
-  char bytes[sizeof(T)];
-};
-
-/// Combines `read(i)` for each `i` below `count` that is `first + threadIdx.x` plus a multiple of
-/// `stride`. `first` is below `count`, and each `i` is read once. Thread 0 gets the total.
-template <unsigned InFlight, class Total, class Read, class Combine, class Shared>
-__device__ Total reduce_in_block(std::size_t first, std::size_t stride, std::size_t count,
-                                 const Read& read, const Combine& combine, Shared& shared) {
-  std::size_t i = first + threadIdx.x;
+/// Combines `read(i)` for `i` and each `stride` further on below `count`, and reads each once.
+template <unsigned InFlight, class Total, class Read, class Combine>
+__device__ Total reduce_in_thread(std::size_t i, std::size_t stride, std::size_t count,
+                                  const Read& read, const Combine& combine) {
   Total total{};
   Total values[InFlight];
   if (i < count) total = read(i);
@@ -49,36 +41,72 @@ __device__ Total reduce_in_block(std::size_t first, std::size_t stride, std::siz
   for (unsigned k = 0; k + 1 < InFlight; ++k) {
     if (i + k * stride < count) total = combine(total, values[k]);
   }
-  const auto holders = static_cast<int>(min(count - first, std::size_t{threads_per_block}));
-  return cub::BlockReduce<Total, threads_per_block>(shared).Reduce(total, combine, holders);
+  return total;
 }
+
+/// The two halves of a reduction: the total of each block's elements, and that of those totals.
+/// Thread 0 gets each.
+template <class Reduction>
+class block_reducer {
+ public:
+  using total_type = decltype(std::declval<const Reduction&>().read(0));
+  using room_type = typename Reduction::room_type;
+  static_assert(sizeof(total_type) <= sizeof(room_type));
+
+  __device__ block_reducer(const Reduction& reduction, room_type* partials)
+      : reduction_(reduction), partials_(partials) {}
+
+  /// This block must have at least one of the elements.
+  [[nodiscard]] __device__ total_type of_elements(std::size_t count) const {
+    return reduce<reads_in_flight<Reduction::read_bytes>>(
+        std::size_t{blockIdx.x} * threads_per_block, std::size_t{gridDim.x} * threads_per_block,
+        count, [&](std::size_t i) { return reduction_.read(i); });
+  }
+
+  __device__ void leave(const total_type& total) const {
+    ::new (static_cast<void*>(partials_ + blockIdx.x)) total_type(total);
+  }
+
+  [[nodiscard]] __device__ total_type of_partials(std::size_t blocks) const {
+    return reduce<4>(0, threads_per_block, blocks, [&](std::size_t block) {
+      return *reinterpret_cast<const total_type*>(partials_ + block);
+    });
+  }
+
+ private:
+  template <unsigned InFlight, class Read>
+  __device__ total_type reduce(std::size_t first, std::size_t stride, std::size_t count,
+                               const Read& read) const {
+    __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
+    const auto combine = [&](const total_type& a, const total_type& b) -> total_type {
+      return reduction_.combine(a, b);
+    };
+    const total_type own =
+        reduce_in_thread<InFlight, total_type>(first + threadIdx.x, stride, count, read, combine);
+    const auto holders = static_cast<int>(min(count - first, std::size_t{threads_per_block}));
+    return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(own, combine, holders);
+  }
+
+  const Reduction& reduction_;
+  room_type* partials_;
+};
 
 /// The last block to finish combines the totals of all.
 template <class Reduction, class Result>
 __global__ void __launch_bounds__(threads_per_block)
     reduce_kernel(std::size_t count, Reduction reduction, typename Reduction::room_type* partials,
                   tally_ref counters, Result* result) {
-  using total_type = decltype(reduction.read(0));
-  static_assert(sizeof(total_type) <= sizeof(*partials));
-  __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
   __shared__ bool is_last;
-  const auto combine = [&](const total_type& a, const total_type& b) -> total_type {
-    return reduction.combine(a, b);
-  };
-  total_type total = reduce_in_block<reads_in_flight<Reduction::read_bytes>, total_type>(
-      std::size_t{blockIdx.x} * threads_per_block, std::size_t{gridDim.x} * threads_per_block,
-      count, [&](std::size_t i) { return reduction.read(i); }, combine, shared);
+  const block_reducer<Reduction> reducer(reduction, partials);
+  auto total = reducer.of_elements(count);
   if (gridDim.x > 1) {
     if (threadIdx.x == 0) {
-      ::new (static_cast<void*>(partials + blockIdx.x)) total_type(total);
+      reducer.leave(total);
       is_last = counters.get().arrives_last();
     }
     __syncthreads();
     if (!is_last) return;
-    total = reduce_in_block<4, total_type>(
-        0, threads_per_block, gridDim.x,
-        [&](std::size_t block) { return *reinterpret_cast<const total_type*>(partials + block); },
-        combine, shared);
+    total = reducer.of_partials(gridDim.x);
   }
   if (threadIdx.x == 0) ::new (static_cast<void*>(result)) Result(reduction.finish(total));
 }

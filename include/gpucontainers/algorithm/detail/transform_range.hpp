@@ -54,7 +54,7 @@ void with_kernel_source(const queue& on, const It& from, std::size_t count, cons
     using T = value_type_of<It>;
     check_stageable<T>();
     const device_scratch<T> values(on, count);
-    write_on_device<Build>(on, values.get(), from, count, constructing_writer<T>{});
+    if (count != 0) write_on_device<Build>(on, values.get(), from, count, constructing_writer<T>{});
     use(values.get());
   }
 }

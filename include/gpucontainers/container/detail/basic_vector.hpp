@@ -232,7 +232,7 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
 
   /// A copy as a `std::vector` or one of Thrust's vectors. Waits for the stream. Throws
   /// `cuda_error` and what `V` throws.
-  template <class V, require<is_detected<foreign_vector, V>> = 0,
+  template <class V, if_converts_to<V> = nullptr,
             require<std::is_constructible_v<typename V::value_type, const T&>> = 0>
   operator V() const {
     return make_foreign_vector<std::remove_cv_t<V>>(begin(), size());

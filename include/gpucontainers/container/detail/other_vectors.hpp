@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/read_on_host.hpp>
+#include <gpucontainers/container/detail/thrust/construct_range.hpp>
 #include <gpucontainers/container/detail/thrust/vectors.hpp>
 
 #include <algorithm>
@@ -28,6 +29,18 @@ template <class V>
 using own_vector = decltype(detail::accept_own(std::declval<const V*>()));
 template <class V>
 using foreign_vector = decltype(detail::accept_foreign(std::declval<const V*>()));
+
+template <class T, class A>
+void accept_thrusts(const thrust_vector<T, A>*);
+template <class V>
+using thrusts_vector = decltype(detail::accept_thrusts(std::declval<const V*>()));
+
+/// Whether a `V` needs our conversion operator. Where there are kernels, Thrust's vectors have a
+/// constructor for `thrust_source`, and g++ warns of a choice between the two.
+template <class V>
+using if_converts_to =
+    require_per_compiler<is_detected<foreign_vector, V> &&
+                         !(this_build::has_kernels && is_detected<thrusts_vector, V>)>;
 
 template <class V>
 inline constexpr bool is_own_vector = is_detected<own_vector, V>;

@@ -153,6 +153,8 @@ class vector_core {
   /// up empty.
   void move_from(vector_core& other) noexcept(always_takes_on_move) {
     if (this == &other) return;
+    owned.note_unreplayable("a move assignment or std::swap");
+    other.owned.note_unreplayable("a move assignment or std::swap");
     if constexpr (!always_takes_on_move) {
       if (allocator() != other.allocator()) {
         owned.follow_if_lost(other.owned);

@@ -26,6 +26,9 @@ using system_of = typename thrust::iterator_system<It>::type;
 
 template <class It>
 inline constexpr bool is_iterator = is_detected<category_of, It>;
+/// Before C++20 it is an error to ask the traits about a pointer to `void`.
+template <class T>
+inline constexpr bool is_iterator<T*> = std::is_object_v<T>;
 
 /// The concept finds adaptors that return values, whose category has to say "input".
 template <class It>

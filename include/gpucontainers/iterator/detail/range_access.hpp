@@ -44,4 +44,16 @@ std::size_t length_of(Range& range) {
   return measure(begin(range), end(range));
 }
 
+/// The one length of ranges that are read side by side.
+template <class First, class... Rest>
+std::size_t common_length(First& first, Rest&... rest) {
+  const std::size_t length = length_of(first);
+  for (const std::size_t other : {length, length_of(rest)...}) {
+    if (other == length) continue;
+    throw_error<std::invalid_argument>("ranges of %zu and %zu elements cannot be read side by side",
+                                       length, other);
+  }
+  return length;
+}
+
 }  // namespace gpucontainers::detail

@@ -103,6 +103,17 @@ class buffer {
     if constexpr (Space != memory_space::device) wait_until_unused();
   }
 
+  /// Tells a `capture` of a change on the host to a container that is older than it.
+  GPUCONTAINERS_DETAIL_OUTLINED void note_unreplayable(const char* action) const noexcept {
+    if (Space == memory_space::pageable || recording::current() == nullptr) return;
+    quietly([&] {
+      recording* const graph = block_.capacity != 0 ? recording::of(on().stream()) : nullptr;
+      if (graph != nullptr && block_.capture != backend::capture_id(on().handle)) {
+        graph->unreplayable = action;
+      }
+    });
+  }
+
   // The block.
 
   /// Throws where a capture in progress rules a new block out. The graph would move the elements
@@ -162,14 +173,19 @@ class buffer {
   }
 
   /// Counts elements that the caller has built.
-  void set_size(std::size_t count) noexcept { size_ = count; }
+  void set_size(std::size_t count) noexcept {
+    if constexpr (Space == memory_space::device) {
+      if (count != size_) note_unreplayable("changing the size of a vector");
+    }
+    size_ = count;
+  }
 
   /// Ends the elements from `count` on.
   void truncate(std::size_t count) {
     if constexpr (Elements::need_ending()) {
       if (count != size_) Elements::end(allocator_, on(), block_.get() + count, size_ - count);
     }
-    size_ = count;
+    set_size(count);
   }
 
   /// Ends the elements and frees the block, now or as soon as that is safe.
@@ -219,6 +235,8 @@ class buffer {
   // Passing blocks on. The allocators are the caller's to exchange or to compare.
 
   void swap(buffer& other) noexcept {
+    note_unreplayable("swapping vectors or matrices");
+    other.note_unreplayable("swapping vectors or matrices");
     std::swap(binding_, other.binding_);
     std::swap(block_, other.block_);
     std::swap(size_, other.size_);

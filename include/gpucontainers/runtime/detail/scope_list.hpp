@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/detail/device.hpp>
+#include <gpucontainers/runtime/detail/recording.hpp>
 
 #include <cstdint>
 
@@ -20,12 +21,12 @@ GPUCONTAINERS_DETAIL_SHARED inline open_scope*& innermost_scope() noexcept {
   return innermost;
 }
 
-/// The innermost scope on `device`. Null during a capture of its stream, which must not take in the
-/// work of a blocking container.
+/// The innermost scope on `device`. Null during a capture, which must not take in the work of a
+/// blocking container, nor have it run unseen.
 inline const open_scope* scope_on(int device) {
   const open_scope* scope = innermost_scope();
   while (scope != nullptr && scope->device != device) scope = scope->outer;
-  if (scope == nullptr) return nullptr;
+  if (scope == nullptr || recording::current() != nullptr) return nullptr;
   const device_guard guard(device);
   return backend::is_capturing(scope->handle) ? nullptr : scope;
 }

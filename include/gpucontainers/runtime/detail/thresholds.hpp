@@ -96,4 +96,15 @@ inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
 inline constexpr std::size_t sort_tile_keys = 2048;
 inline constexpr std::size_t tile_sorted_keys = 64 * sort_tile_keys;
 
+// Results that stay on the device.
+
+/// What a block of a selection scans at once.
+inline constexpr std::size_t scan_tile_elements = 1024;
+
+/// Long rows and columns are split until about so many threads have work, each with at least so
+/// many cells. A row of up to `unsplit_line_cells` is one warp's.
+inline constexpr std::size_t line_threads = std::size_t{1} << 18U;
+inline constexpr std::size_t cells_per_line_thread = 8;
+inline constexpr std::size_t unsplit_line_cells = 1024;
+
 }  // namespace gpucontainers::detail::threshold

@@ -1,7 +1,7 @@
 // Thrust's reductions in one launch: see routing.hpp.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/element_reads.hpp>
+#include <gpucontainers/algorithm/detail/fold.hpp>
 #include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
 #include <gpucontainers/algorithm/detail/thrust/routing.hpp>
 
@@ -18,70 +18,6 @@ template <class T, class... Its>
 using if_reducible = require<is_bytewise<T> && sizeof(T) <= threshold::reduced_value_bytes &&
                              std::is_default_constructible_v<T> && std::is_copy_assignable_v<T> &&
                              (is_random_access<Its> && ...)>;
-
-template <class It, class Function>
-struct mapped_terms {
-  static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
-
-  It first;
-  mutable Function function;
-
-  __device__ auto operator()(std::size_t i) const {
-    return with_element(first, i, [&](auto& element) { return function(element); });
-  }
-};
-
-template <class It>
-struct plain_terms {
-  static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
-
-  It first;
-
-  __device__ value_type_of<It> operator()(std::size_t i) const { return value_at(first, i); }
-};
-
-template <class A, class B, class Function>
-struct paired_terms {
-  static constexpr std::size_t read_bytes = sizeof(value_type_of<A>) + sizeof(value_type_of<B>);
-
-  A a;
-  B b;
-  mutable Function function;
-
-  __device__ auto operator()(std::size_t i) const {
-    return with_element(a, i, [&](auto& left) {
-      return with_element(b, i, [&](auto& right) { return function(left, right); });
-    });
-  }
-};
-
-/// Folds `terms(i)` into `init`. As in Thrust, the running total has the type that `op` returns.
-template <class Terms, class T, class Op>
-struct fold {
-  using result_type = T;
-  using room_type = partial_room<T>;
-  static constexpr std::size_t read_bytes = Terms::read_bytes;
-
-  Terms terms;
-  mutable T init;
-  mutable Op op;
-
-  [[nodiscard]] __device__ auto read(std::size_t i) const {
-    auto term = terms(i);
-    using returned = std::decay_t<decltype(op(init, term))>;
-    constexpr bool fits = is_bytewise<returned> && sizeof(returned) <= sizeof(room_type) &&
-                          std::is_default_constructible_v<returned>;
-    return static_cast<std::conditional_t<fits, returned, T>>(term);
-  }
-  template <class Total>
-  [[nodiscard]] __device__ Total combine(Total a, Total b) const {
-    return static_cast<Total>(op(a, b));
-  }
-  template <class Total>
-  [[nodiscard]] __device__ T finish(Total total) const {
-    return static_cast<T>(op(init, total));
-  }
-};
 
 template <class Terms, class T, class Op>
 T fold_to_host(const routed_policy& policy, std::size_t count, const Terms& terms, const T& init,
@@ -117,20 +53,11 @@ T inner_product(const routed_policy& policy, A first, A last, B other, T init, A
                       paired_terms<A, B, Multiply>{first, other, multiply}, init, add);
 }
 
-template <class Predicate>
-struct one_if {
-  Predicate predicate;
-
-  template <class T>
-  __device__ unsigned operator()(T& element) {
-    return predicate(element) ? 1 : 0;
-  }
-};
-
 template <class It, class Predicate, require<is_random_access<It>> = 0>
 difference_of<It> count_if(const routed_policy& policy, It first, It last, Predicate predicate) {
-  return transform_reduce(policy, first, last, one_if<Predicate>{predicate}, difference_of<It>{},
-                          cuda::std::plus<difference_of<It>>());
+  return fold_to_host(policy, length_between(first, last),
+                      mapped_terms<It, one_if<Predicate>, true>{first, {predicate}},
+                      difference_of<It>{}, cuda::std::plus<difference_of<It>>());
 }
 
 template <class It, class T, require<is_random_access<It> && !std::is_array_v<T>> = 0>

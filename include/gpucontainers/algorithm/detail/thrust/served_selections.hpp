@@ -111,20 +111,6 @@ It remove(const routed_policy& policy, It first, It last, const T& value) {
   return remove_if(policy, first, last, is_equal_to<T>{value});
 }
 
-/// In place, element `i - 1` is overwritten before this reads it only with its own value: any other
-/// comes from `i` or beyond, and is not written until the tile of `i` has made its choices.
-template <class It, class Equal>
-struct starts_run {
-  It first;
-  mutable Equal are_same;
-
-  __device__ bool operator()(std::size_t i) const {
-    value_type_of<It> before = value_at(first, i != 0 ? i - 1 : 0);
-    value_type_of<It> value = value_at(first, i);
-    return i == 0 || !are_same(before, value);
-  }
-};
-
 template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
           if_selectable<It, To> = 0>
 To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {

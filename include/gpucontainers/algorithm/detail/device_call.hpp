@@ -1,0 +1,44 @@
+// What the calls whose results stay on the device share: an optional stream, and reading sources.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/device_count.hpp>
+#include <gpucontainers/algorithm/detail/transform_range.hpp>
+#include <gpucontainers/runtime/detail/misplaced_stream.hpp>
+
+#include <optional>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+using named_queue = std::optional<queue>;
+
+/// Calls `Call::run(named queue, arguments...)`, with or without a stream in front.
+template <class Call>
+struct with_optional_stream {
+  template <class First, class... Rest, require<!is_stream<First>> = 0>
+  auto operator()(First&& first, Rest&&... rest) const
+      -> decltype(Call::run(named_queue(), first, rest...)) {
+    Call::run(named_queue(), first, rest...);
+  }
+  template <class... Args>
+  auto operator()(stream_ref stream, Args&&... args) const
+      -> decltype(Call::run(named_queue(), args...)) {
+    Call::run(queue::ordered_on(stream), args...);
+  }
+};
+
+/// Calls `work(queue, iterators that a kernel can read...)` as one call that writes under `to`.
+/// Pageable sources are uploaded first; those that are empty are never read.
+template <class To, class Work, class... From>
+void run_over_sources(const named_queue& named, const To& to, const device_count& count,
+                      const Work& work, const From&... from) {
+  const queue on = named ? *named : queue_for(to, from...);
+  const auto with_sources = [&] {
+    check_reach_of(to, from...);
+    with_kernel_sources<this_build>(
+        on, count.most, [&](const auto&... ready) { work(on, ready...); }, from...);
+  };
+  run_call(on, with_sources, to, from...);
+}
+
+}  // namespace gpucontainers::detail

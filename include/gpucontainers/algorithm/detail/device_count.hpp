@@ -1,0 +1,93 @@
+// Sources whose length may be known only to the device, and loops over them.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/operands.hpp>
+#include <gpucontainers/runtime/detail/launch.hpp>
+#include <gpucontainers/view/bounded_view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+/// A number of elements: `most`, or less if one of up to two bounded vectors is shorter.
+struct device_count {
+  std::size_t most = 0;
+  const bounded_state* first = nullptr;
+  const bounded_state* second = nullptr;
+
+  [[nodiscard]] bool is_known() const noexcept { return first == nullptr && second == nullptr; }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t get() const noexcept {
+    std::size_t count = most;
+    if (first != nullptr && first->size < count) count = first->size;
+    if (second != nullptr && second->size < count) count = second->size;
+    return count;
+  }
+};
+
+template <class T>
+void accept_bounded(const bounded_view<T>&);
+template <class Range>
+using bounded_view_of = decltype(detail::accept_bounded(std::declval<Range&>()));
+template <class Range>
+using bounded_vector_of = bounded_view_of<view_of<Range>>;
+
+template <class Range>
+inline constexpr bool is_bounded =
+    is_detected<bounded_view_of, Range> || is_detected<bounded_vector_of, Range>;
+
+/// Never waits.
+template <class Range>
+device_count count_of(Range& range) {
+  if constexpr (is_bounded<Range>) {
+    const auto view = as_view(range);
+    return {view.capacity(), state_of(view)};
+  } else {
+    return {length_of(range)};
+  }
+}
+
+/// Two lengths that the host knows must be equal. Beside a bounded vector the shorter one counts.
+template <class A, class B>
+device_count count_of(A& a, B& b) {
+  if constexpr (is_bounded<A> || is_bounded<B>) {
+    const device_count left = count_of(a);
+    const device_count right = count_of(b);
+    return {std::min(left.most, right.most), left.first, right.first};
+  } else {
+    return {common_length(a, b)};
+  }
+}
+
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+template <class Body>
+__global__ void __launch_bounds__(threads_per_block)
+    for_each_below_kernel(device_count limit, Body body) {
+  const std::size_t count = limit.get();
+  const std::size_t stride = std::size_t{gridDim.x} * threads_per_block;
+  for (std::size_t i = std::size_t{blockIdx.x} * threads_per_block + threadIdx.x; i < count;
+       i += stride) {
+    body(i);
+  }
+}
+#endif
+
+/// As `for_each_index`. Its time follows the count, not the most that it could be.
+template <class Body>
+void for_each_below(const queue& on, const device_count& count, const Body& body) {
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+  if (count.most == 0) return;
+  constexpr auto kernel = for_each_below_kernel<Body>;
+  launch(on, kernel, resident_blocks(kernel, divide_up(count.most, threads_per_block)), count,
+         body);
+#else
+  for_each_index(on, count.get(), body);
+#endif
+}
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+}  // namespace gpucontainers::detail

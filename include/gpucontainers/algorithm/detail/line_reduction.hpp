@@ -1,0 +1,164 @@
+// Reducing each of many strided lines of cells to one value.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/fold.hpp>
+#include <gpucontainers/iterator/detail/divider.hpp>
+#include <gpucontainers/memory/detail/scratch.hpp>
+#include <gpucontainers/memory/pitched_ptr.hpp>
+#include <gpucontainers/runtime/detail/launch.hpp>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
+
+#include <cub/util_ptx.cuh>
+#endif
+
+#include <algorithm>
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+/// `count` lines of `length` cells. The strides are in bytes.
+template <class Cell>
+struct strided_lines {
+  const Cell* first;
+  std::size_t count;
+  std::size_t length;
+  std::size_t line_stride;
+  std::size_t cell_stride;
+};
+
+/// How the cells of each line are dealt out: in turn to `parts` groups of `lanes` threads.
+struct line_split {
+  std::size_t parts = 1;
+  unsigned lanes = 1;
+  /// Whether neighbouring threads take neighbouring lines, because those lie side by side.
+  bool is_across = false;
+};
+
+/// Gives each thread at least one cell, and the device enough threads, with their loads side by
+/// side.
+template <class Cell>
+line_split split_lines(const strided_lines<Cell>& lines) {
+  constexpr unsigned warp = 32;
+  line_split split;
+  split.is_across = lines.count > 1 && lines.line_stride < lines.cell_stride;
+  if (split.is_across) {
+    split.parts = std::min(divide_up(threshold::line_threads, lines.count),
+                           lines.length / threshold::cells_per_line_thread);
+  } else {
+    while (split.lanes < warp && split.lanes * threshold::cells_per_line_thread < lines.length) {
+      split.lanes *= 2;
+    }
+    if (lines.length > threshold::unsplit_line_cells) {
+      split.parts = std::min(divide_up(4 * threshold::line_threads / warp, lines.count),
+                             lines.length / (warp * threshold::cells_per_line_thread));
+    }
+  }
+  split.parts = std::max<std::size_t>(split.parts, 1);
+  return split;
+}
+
+/// One line as a reduction.
+template <class Cell, class T, class Op>
+struct one_line {
+  const Cell* first;
+  std::size_t stride;
+  const in_type<T, Op>& op;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE T read(std::size_t i) const {
+    return static_cast<T>(*add_bytes(first, i * stride));
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE T combine(const T& a, const T& b) const {
+    return op(a, b);
+  }
+};
+
+/// Writes `op(init, total)` for each line to `to`, or with `partials` a row of totals for each
+/// line.
+template <class Cell, class To, class T, class Op>
+struct reduce_lines_body {
+  strided_lines<Cell> lines;
+  line_split split;
+  /// By the lines where the threads go across them, and else by the parts.
+  divider by_inner;
+  T* partials;
+  To to;
+  T init;
+  in_type<T, Op> op;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t thread) const {
+    const auto lane = static_cast<unsigned>(thread) & (split.lanes - 1);
+    const std::size_t group = thread >> lane_bits();
+    const std::size_t outer = by_inner.quotient(group);
+    const std::size_t inner = group - outer * by_inner.divisor();
+    const std::size_t line = split.is_across ? inner : outer;
+    const std::size_t part = split.is_across ? outer : inner;
+    const auto at = to + static_cast<difference_of<To>>(line);
+    if (lines.length == 0) {
+      *at = init;
+      return;
+    }
+    const T total =
+        total_of({add_bytes(lines.first, line * lines.line_stride), lines.cell_stride, op},
+                 part * split.lanes + lane);
+    if (lane != 0) return;
+    if (partials != nullptr) {
+      partials[line * split.parts + part] = total;
+    } else {
+      *at = op(init, total);
+    }
+  }
+
+ private:
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+  [[nodiscard]] __device__ int lane_bits() const {
+    return __ffs(static_cast<int>(split.lanes)) - 1;
+  }
+
+  /// The first lane of each group gets its total.
+  [[nodiscard]] __device__ T total_of(const one_line<Cell, T, Op>& line, std::size_t start) const {
+    T total = reduce_in_thread<reads_in_flight<sizeof(Cell)>, T>(
+        start, split.parts * split.lanes, lines.length, [&](std::size_t i) { return line.read(i); },
+        op);
+    const unsigned first_lane = threadIdx.x % 32 & ~(split.lanes - 1);
+    const unsigned members = ~0U >> (32 - split.lanes) << first_lane;
+    for (unsigned offset = split.lanes / 2; offset != 0; offset /= 2) {
+      const auto last_lane = static_cast<int>(first_lane + split.lanes - 1);
+      total = op(total, cub::ShuffleDown<32>(total, static_cast<int>(offset), last_lane, members));
+    }
+    return total;
+  }
+#else
+  static int lane_bits() { return 0; }
+
+  [[nodiscard]] T total_of(const one_line<Cell, T, Op>& line, std::size_t /*start*/) const {
+    return total_by_halves(line, 0, lines.length);
+  }
+#endif
+};
+
+/// Queues `to[line] = op(init, its cells...)`. If `to` may lie among the cells, they are all read
+/// before it is written.
+template <class Cell, class To, class T, class Op>
+void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& to, const T& init,
+                  const Op& op, bool may_overlap) {
+  const line_split split = backend::device_is_host ? line_split{} : split_lines(lines);
+  const bool is_last = split.parts == 1 && (!may_overlap || lines.length == 0);
+  const device_scratch<T> partials(on, is_last ? 0 : lines.count * split.parts);
+  for_each_index<1>(
+      on, lines.count * split.parts * split.lanes,
+      reduce_lines_body<Cell, To, T, Op>{lines,
+                                         split,
+                                         divider(split.is_across ? lines.count : split.parts),
+                                         partials.get(),
+                                         to,
+                                         init,
+                                         {op}});
+  if (is_last) return;
+  const strided_lines<T> totals{partials.get(), lines.count, split.parts, split.parts * sizeof(T),
+                                sizeof(T)};
+  reduce_lines(on, totals, to, init, op, false);
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,215 @@
+// A vector with a fixed capacity, whose size lives on the device.
+#pragma once
+
+#include <gpucontainers/algorithm/range_algorithms.hpp>
+#include <gpucontainers/container/append_on_device.hpp>
+#include <gpucontainers/container/detail/bounded_kernels.hpp>
+#include <gpucontainers/container/printing.hpp>
+#include <gpucontainers/memory/device_allocator.hpp>
+#include <gpucontainers/view/bounded_view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <utility>
+
+namespace gpucontainers {
+
+/// Trivially copyable elements that kernels count and append to, with no wait for the host. Nothing
+/// is ever written beyond the capacity: the next **host read** of the size waits for the stream and
+/// throws `append_overflow`, once, even if the vector was cleared in between. It also throws
+/// `cuda_error`.
+///
+/// Its modes, copies and moves, and the terms "ordered" and "growth errors", are those of
+/// `device_vector`. The size is kept in pooled memory whatever the allocator.
+///
+///     bounded_vector<int> kept(stream, v.size());
+///     copy_if_into(v, kept, is_odd);
+///     reduce_into(kept, sum);
+template <class T, class A = device_allocator<T>>
+class bounded_vector {
+  using storage = detail::basic_vector<T, A, memory_space::device>;
+  using state_storage =
+      detail::basic_vector<detail::bounded_state, device_allocator<detail::bounded_state>,
+                           memory_space::device>;
+  static_assert(detail::is_bytewise<T> && storage::space != memory_space::pageable,
+                "gpucontainers: a bounded_vector holds trivially copyable elements, in memory that "
+                "a kernel can reach");
+
+ public:
+  using value_type = T;
+  using allocator_type = A;
+  using size_type = std::size_t;
+  using view_type = bounded_view<T>;
+  using const_view_type = bounded_view<const T>;
+  using iterator = typename view_type::iterator;
+  using const_iterator = typename const_view_type::iterator;
+
+  /// Blocking, with no capacity. Makes no CUDA call, and throws only what `A()` does.
+  bounded_vector() = default;
+  /// Blocking and empty. Waits. Growth errors.
+  explicit bounded_vector(size_type capacity, const A& allocator = A()) : room_(allocator) {
+    reserve(capacity);
+  }
+  /// Empty. Ordered. Growth errors.
+  bounded_vector(stream_ref stream, size_type capacity, const A& allocator = A())
+      : room_(stream, allocator), state_(stream) {
+    reserve(capacity);
+  }
+  /// A copy on another stream. Ordered. Growth errors.
+  bounded_vector(stream_ref stream, const bounded_vector& other)
+      : room_(stream, other.room_), state_(stream, other.state_) {}
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(bounded_vector, std::size_t, A);
+  GPUCONTAINERS_DETAIL_NO_STREAM(void push_back, T);
+
+  /// Ordered. Growth errors.
+  bounded_vector(const bounded_vector&) = default;
+  /// Leaves `other` with no capacity. Never throws or waits.
+  bounded_vector(bounded_vector&&) noexcept = default;
+  /// Takes the capacity of `other` too. Ordered. Growth errors, after which it is unchanged or
+  /// empty.
+  bounded_vector& operator=(const bounded_vector& other) {
+    if (this == &other) return *this;
+    detail::rollback give_up([this] { clear(); });
+    room_ = other.room_;
+    other.state_.empty() ? clear() : void(state_ = other.state_);
+    give_up.dismiss();
+    return *this;
+  }
+  /// As a vector's.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor)
+  bounded_vector& operator=(bounded_vector&&) = default;
+  /// Ordered. Never throws.
+  ~bounded_vector() = default;
+
+  /// A host read.
+  [[nodiscard]] size_type size() const {
+    if (state_.empty()) return 0;
+    const detail::bounded_state now = state_[0];
+    const size_type count = std::min<size_type>(now.size, capacity());
+    if (now.needed == 0) return count;
+    state_[0] = {count, 0};
+    throw append_overflow(now.needed, capacity());
+  }
+  /// A host read.
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  /// Never throws or waits.
+  [[nodiscard]] size_type capacity() const noexcept { return room_.size(); }
+
+  /// Grows the capacity to exactly `count`, keeps the elements, and invalidates views. It is a host
+  /// read first, unless there is no capacity yet. Ordered. Growth errors.
+  void reserve(size_type count) {
+    if (state_.empty()) state_.push_back({});
+    if (count <= capacity()) return;
+    if (capacity() != 0) static_cast<void>(size());
+    room_.reserve(count);
+    detail::vector_access::resize_as_is(room_, count);
+  }
+
+  /// A view that can be passed to a kernel. Never waits. Throws `std::logic_error` for a vector
+  /// that was default-constructed or moved from, and has not been given a capacity since.
+  [[nodiscard]] view_type view() { return {room_.view(), state()}; }
+  /// The same, to read.
+  [[nodiscard]] const_view_type view() const { return {room_.view(), state()}; }
+
+  /// Never throws or waits.
+  [[nodiscard]] iterator begin() noexcept { return device_span<T>(room_.view()).begin(); }
+  /// Never throws or waits.
+  [[nodiscard]] const_iterator begin() const noexcept {
+    return device_span<const T>(room_.view()).begin();
+  }
+  /// A host read.
+  [[nodiscard]] iterator end() { return detail::advanced(begin(), size()); }
+  /// A host read.
+  [[nodiscard]] const_iterator end() const { return detail::advanced(begin(), size()); }
+
+  /// Ordered. Throws `cuda_error`.
+  void clear() {
+    if (!state_.empty()) set_size(0);
+  }
+
+  /// Replaces the elements with the values of any other range. Ordered, but for a host read of a
+  /// bounded source. Throws `append_overflow`, with nothing changed, and as `copy` does.
+  template <class Range, detail::if_ranges<Range> = nullptr>
+  void assign_range(Range&& range) {
+    const size_type count = detail::length_of(range);
+    if (count > capacity()) throw append_overflow(count, capacity());
+    if (count == 0) return clear();
+    using std::begin;
+    copy(iterator_range(begin(range), count), view().room().first(count));
+    set_size(count);
+  }
+  /// The same for a list.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void assign(std::initializer_list<T> values) { assign_range(values); }
+
+  /// Appends by a kernel, so a full vector shows at the next host read. Ordered. Throws
+  /// `cuda_error`, and as `view` does.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void push_back(const T& value) {
+    const detail::queue on = queue_of(state_.begin()).in_scope();
+    detail::run_call(on, [&] {
+      detail::for_each_index(on, 1, detail::append_one<T>{view(), value});
+    });
+  }
+
+  /// As a vector's. In a capture it exchanges the contents on the device instead, so that each
+  /// launch does, and each vector keeps its capacity and its views. It is then ordered, needs nvcc,
+  /// and throws `cuda_error` and `out_of_memory`.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void swap(bounded_vector& other) {
+    if (this == &other) return;
+    if (detail::is_replayed(queue_of(state_.begin()))) {
+      return detail::swap_contents<detail::this_build>(view(), other.view());
+    }
+    room_.swap(other.room_);
+    state_.swap(other.state_);
+  }
+
+  /// Never throws or waits.
+  [[nodiscard]] A get_allocator() const noexcept { return room_.get_allocator(); }
+  /// The default stream for a blocking vector. Never throws or waits.
+  [[nodiscard]] stream_ref stream() const noexcept { return room_.stream(); }
+  /// Never throws or waits.
+  [[nodiscard]] bool is_stream_ordered() const noexcept { return room_.is_stream_ordered(); }
+  /// Throws and invalidates views as a vector's does. Never waits.
+  void set_stream(stream_ref stream) {
+    state_.set_stream(stream);
+    detail::rollback go_back([this] {
+      is_stream_ordered() ? state_.set_stream(room_.stream()) : state_.set_blocking();
+    });
+    room_.set_stream(stream);
+    go_back.dismiss();
+  }
+  /// Waits for the stream and gives it up. Throws `cuda_error`.
+  void set_blocking() {
+    state_.set_blocking();
+    room_.set_blocking();
+  }
+  /// Waits for `stream()`. Throws `cuda_error`.
+  void synchronize() const { state_.synchronize(); }
+
+ private:
+  [[nodiscard]] detail::bounded_state* state() const {
+    if (state_.empty()) {
+      detail::throw_error<std::logic_error>("this bounded_vector has not been given a capacity");
+    }
+    return state_.data().get();
+  }
+
+  void set_size(unsigned long long count) {
+    device_reference<unsigned long long>(&state()->size, queue_of(state_.begin())) = count;
+  }
+
+  storage room_;
+  /// One element, or none before the first capacity. A host read takes an overflow off it.
+  mutable state_storage state_;
+};
+
+/// As the member `swap`.
+template <class T, class A, class = detail::this_build>
+void swap(bounded_vector<T, A>& a, bounded_vector<T, A>& b) {
+  a.swap(b);
+}
+
+}  // namespace gpucontainers

@@ -1,0 +1,75 @@
+// The members of a `bounded_vector` that run on the device.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/device_count.hpp>
+#include <gpucontainers/algorithm/detail/gather.hpp>
+#include <gpucontainers/memory/detail/scratch.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+template <class T>
+struct append_one {
+  bounded_view<T> to;
+  T value;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
+    to.push_back(value);
+  }
+};
+
+/// Exchanges the sizes, and leaves the larger in `longer`.
+template <class T>
+struct swap_sizes {
+  bounded_view<T> a;
+  bounded_view<T> b;
+  bounded_state* longer;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
+    const std::size_t a_size = a.size();
+    const std::size_t b_size = b.size();
+    *longer = {a_size < b_size ? b_size : a_size, 0};
+    const bounded_state a_before = *state_of(a);
+    *state_of(a) = *state_of(b);
+    *state_of(b) = a_before;
+    state_of(a)->set_size(b_size, a.capacity());
+    state_of(b)->set_size(a_size, b.capacity());
+  }
+};
+
+template <class Bytes>
+struct swap_places {
+  Bytes* a;
+  Bytes* b;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    const Bytes held = a[i];
+    a[i] = b[i];
+    b[i] = held;
+  }
+};
+
+/// Exchanges the elements and the sizes, as one call on the queue of `a`. Elements that do not fit
+/// are an overflow.
+template <class Build, class T>
+void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
+  if constexpr (!Build::has_kernels) {
+    backend::fail_in_capture("swapping bounded vectors from a host compiler");
+  } else {
+    using bytes = bytes_of<T>;
+    const queue on = queue_of(a.begin());
+    const auto work = [&] {
+      check_reach_of(b.begin());
+      const device_scratch<bounded_state> longer(on, 1);
+      for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
+      for_each_below(on, {std::min(a.capacity(), b.capacity()), longer.get()},
+                     swap_places<bytes>{reinterpret_cast<bytes*>(raw_address(a.begin())),
+                                        reinterpret_cast<bytes*>(raw_address(b.begin()))});
+    };
+    run_call(on, work, b.begin());
+  }
+}
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,161 @@
+// Recording stream-ordered calls once, and launching them as one.
+#pragma once
+
+#include <gpucontainers/container/detail/graph_memory.hpp>
+#include <gpucontainers/device_scalar.hpp>
+#include <gpucontainers/runtime/detail/owned_call.hpp>
+
+#if GPUCONTAINERS_CUDA_BACKEND
+#include <gpucontainers/runtime/detail/cuda/graph.hpp>
+#endif
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+namespace gpucontainers {
+namespace detail {
+
+/// What a `graph` owns.
+struct recorded_work {
+  explicit recorded_work(const queue& on) : memory(on) {}
+
+  /// Runs one round on `stream`, which follows the captured one and is followed by it.
+  void launch([[maybe_unused]] stream_ref stream) {
+#if GPUCONTAINERS_CUDA_BACKEND
+    executable->launch(stream.get());
+#else
+    const graph_recording as_if_captured(memory);
+    body->run(nullptr);
+#endif
+  }
+
+  graph_memory memory;
+  /// The flag of a loop, which the host tests unless the graph does.
+  std::optional<scalar_view<const bool>> keep_going;
+  bool is_tested_by_host = false;
+#if GPUCONTAINERS_CUDA_BACKEND
+  std::optional<backend::executable_graph> executable;
+#else
+  std::unique_ptr<owned_call> body;
+#endif
+};
+
+#if GPUCONTAINERS_CUDA_BACKEND
+/// The capture has ended when this returns or throws.
+template <class Body>
+backend::native_graph record_body(graph_memory& memory, Body& body) {
+  auto* const stream = memory.on().handle;
+  backend::begin_capture(stream);
+  std::optional<graph_recording> active;
+  const rollback hand_over([&] { active ? active->hand_over() : void(); });
+  rollback end_capture([&] { backend::end_capture(stream); });
+  active.emplace(memory);
+  body();
+  end_capture.dismiss();
+  backend::native_graph recorded = backend::end_capture(stream);
+  if (active->unreplayable != nullptr) backend::fail_in_capture(active->unreplayable);
+  active->hand_over();
+  return recorded;
+}
+#endif
+
+template <class Build, class Body>
+std::unique_ptr<recorded_work> record(stream_ref stream,
+                                      const std::optional<scalar_view<const bool>>& keep_going,
+                                      Body&& body) {
+  const queue on = queue::ordered_on(stream).bound();
+  const device_guard guard(on.device);
+  recording::refuse_streamless("another capture");
+  auto work = std::make_unique<recorded_work>(on);
+  work->keep_going = keep_going;
+  work->is_tested_by_host = keep_going.has_value();
+#if GPUCONTAINERS_CUDA_BACKEND
+  backend::native_graph recorded = record_body(work->memory, body);
+  if (keep_going) {
+    check_reach(&keep_going->raw());
+    if (backend::native_graph loop = backend::try_make_loop(recorded, &keep_going->raw())) {
+      recorded = std::move(loop);
+      work->is_tested_by_host = false;
+    }
+  }
+  work->executable.emplace(recorded);
+#else
+  work->body.reset(own_call([kept = std::forward<Body>(body)](void*) mutable { kept(); }));
+#endif
+  return work;
+}
+
+}  // namespace detail
+
+/// Work that `capture` or `capture_while` recorded, with the scratch memory that it needs. What the
+/// body refers to must outlive it, as must a stream that is not a `gpucontainers::stream`.
+///
+///     graph step = capture(stream, [&] { transform(v, v, f); });
+///     for (int i = 0; i < 100; ++i) step.launch();
+class graph {
+ public:
+  /// Has nothing to launch, like one that was moved from. Never throws or waits.
+  graph() noexcept = default;
+  /// For `capture` and `capture_while`. Never throws or waits.
+  explicit graph(std::unique_ptr<detail::recorded_work> work) noexcept : work_(std::move(work)) {}
+
+  /// Whether it has something to launch. Never throws or waits.
+  explicit operator bool() const noexcept { return work_ != nullptr; }
+
+  /// Queues the work on `stream`, ordered both ways with the captured stream. It may still be
+  /// running when the graph is destroyed. Waits only for a loop that the host must test. Throws
+  /// `std::logic_error` if there is nothing to launch, `std::invalid_argument` for a stream of
+  /// another GPU, `cuda_error`, also in a capture, and on the host back end what the body throws.
+  void launch(stream_ref stream) const {
+    detail::recorded_work& work = checked();
+    const detail::queue on = detail::queue::ordered_on(stream).bound();
+    const detail::queue& captured = work.memory.on();
+    if (on.device != captured.device) {
+      detail::throw_error<std::invalid_argument>(
+          "the stream is on device %d but the graph was captured on device %d", on.device,
+          captured.device);
+    }
+    detail::recording::refuse_streamless("launching a graph");
+    const detail::queue flags = work.keep_going ? queue_of(work.keep_going->begin()) : captured;
+    const auto queue_round = [&] {
+      detail::backend::refuse_capture(on.handle, "launching a graph");
+      work.launch(stream);
+    };
+    if (!work.is_tested_by_host) return detail::run_call(on, queue_round, captured, flags);
+    while (**work.keep_going) detail::run_call(on, queue_round, captured, flags);
+  }
+
+  /// The same on the captured stream.
+  void launch() const { launch(checked().memory.on().stream()); }
+
+ private:
+  [[nodiscard]] detail::recorded_work& checked() const {
+    if (!work_) detail::throw_error<std::logic_error>("this graph is empty, or was moved from");
+    return *work_;
+  }
+
+  std::unique_ptr<detail::recorded_work> work_;
+};
+
+/// Records the work that `body()` queues on `stream`, and runs none of it. Host code is not
+/// repeated, except on the host back end, where each launch calls `body`.
+///
+/// Never waits for `stream`. Throws what `body` throws, `out_of_memory`, and a `cuda_error` that
+/// says what could not be captured; the capture has then ended and the stream still works.
+template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
+[[nodiscard]] graph capture(stream_ref stream, Body&& body) {
+  return graph(detail::record<detail::this_build>(stream, {}, std::forward<Body>(body)));
+}
+
+/// As `capture`, for a loop: each launch tests `keep_going` before each round. The GPU does so,
+/// except from a host compiler or before CUDA 12.3.
+template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
+[[nodiscard]] graph capture_while(stream_ref stream, scalar_view<const bool> keep_going,
+                                  Body&& body) {
+  return graph(detail::record<detail::this_build>(stream, keep_going, std::forward<Body>(body)));
+}
+
+}  // namespace gpucontainers

@@ -1,0 +1,53 @@
+// The `capture` that a thread is inside, for the floors below it.
+#pragma once
+
+#include <gpucontainers/runtime/stream.hpp>
+
+#include <cstddef>
+
+namespace gpucontainers::detail {
+
+/// Lasts as long as a graph's body runs: once on a GPU, and at each launch on the host back end.
+class GPUCONTAINERS_DETAIL_SHARED recording {
+ public:
+  recording(const recording&) = delete;
+  recording& operator=(const recording&) = delete;
+
+  static recording*& current() noexcept {
+    thread_local recording* innermost = nullptr;
+    return innermost;
+  }
+
+  /// The recording that takes in the work of `stream`, or null.
+  static recording* of(stream_ref stream) {
+    recording* const found = current();
+    return found != nullptr && found->takes(stream) ? found : nullptr;
+  }
+
+  /// Throws if there is one: work with no stream would run now, and never again.
+  static void refuse_streamless(const char* action) {
+    if (!backend::device_is_host && current() != nullptr) backend::fail_in_capture(action);
+  }
+
+  /// Pooled memory for the work that is recorded. What is given back stays with the graph.
+  virtual void* allocate(stream_ref stream, std::size_t bytes, std::size_t alignment) = 0;
+  virtual void keep(stream_ref stream, void* block, std::size_t bytes, std::size_t alignment) = 0;
+
+  /// Something that the body did to an older container on the host, which no launch would repeat.
+  const char* unreplayable = nullptr;
+
+ protected:
+  explicit recording(stream_ref stream)
+      : id_(backend::capture_id(stream.get())), device_(stream.device()) {}
+  ~recording() = default;
+
+ private:
+  [[nodiscard]] bool takes(stream_ref stream) const {
+    return id_ != 0 && stream.device() == device_ && backend::capture_id(stream.get()) == id_;
+  }
+
+  unsigned long long id_;
+  int device_;
+};
+
+}  // namespace gpucontainers::detail

@@ -1,0 +1,60 @@
+// What the tests of results that stay on the device share.
+#pragma once
+
+#include "support/slow_work.hpp"
+#include "support/thresholds.hpp"
+
+namespace test {
+
+/// Around each count at which a reduction or a scan changes its way, and a few random ones.
+inline std::vector<std::size_t> result_counts(unsigned seed) {
+  std::vector<std::size_t> counts = counts_around<char>({1, 256, threshold::scan_tile_elements,
+                                                         threshold::one_block_reduced_elements,
+                                                         9 * threshold::scan_tile_elements});
+  std::mt19937 engine(seed);
+  const unsigned most = on_gpu && !is_under_a_checker() ? 24 : 15;
+  for (unsigned power = 6; power <= most; power += 3) {
+    counts.push_back((1U << power) / 2 + engine() % (1U << power) / 2);
+  }
+  return counts;
+}
+
+/// The values, with more room behind them that holds others.
+inline gc::bounded_vector<int> bounded(gc::stream_ref stream, const ints& values) {
+  gc::bounded_vector<int> result(stream, 3 * values.size() + 7000);
+  gc::fill(result.view().room(), 999);
+  result.assign_range(values);
+  return result;
+}
+
+template <class Action>
+std::size_t needed_by(const Action& action) {
+  try {
+    static_cast<void>(action());
+  } catch (const gc::append_overflow& error) {
+    return error.needed();
+  }
+  return 0;
+}
+
+struct is_even {
+  GPUCONTAINERS_HOST_DEVICE bool operator()(int value) const { return value % 2 == 0; }
+};
+
+struct larger {
+  template <class T>
+  GPUCONTAINERS_HOST_DEVICE T operator()(T a, T b) const {
+    return a < b ? b : a;
+  }
+};
+
+template <class T>
+struct append_to {
+  gc::bounded_view<T> to;
+
+  GPUCONTAINERS_HOST_DEVICE void operator()(std::size_t value) const {
+    to.push_back(static_cast<T>(value));
+  }
+};
+
+}  // namespace test
