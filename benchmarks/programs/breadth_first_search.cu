@@ -103,7 +103,7 @@ struct breadth_first_search {
   };
 
   static answer run_on_device(const input& size, gc::stream_ref stream) {
-    gc::device_vector<int> edges(stream, size.count * degree, gc::no_init);
+    gc::device_vector<int> edges(stream, std::size_t{degree} * size.count, gc::no_init);
     gc::transform(gc::indices(edges.size()), edges,
                   random_vertex{static_cast<unsigned>(size.count)});
     gc::device_vector<int> depths(stream, size.count, unreached);

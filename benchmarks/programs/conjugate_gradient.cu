@@ -60,7 +60,7 @@ struct conjugate_gradient {
 
   static answer run_on_device(const input& size, gc::stream_ref stream) {
     const int side = static_cast<int>(std::sqrt(size.count));
-    gc::device_vector<double> b(stream, side * side, gc::no_init);
+    gc::device_vector<double> b(stream, static_cast<std::size_t>(side) * side, gc::no_init);
     gc::transform(gc::indices(b.size()), b, random_source{});
     programs::device_solver solver(stream, std::move(b), side);
     const gc::graph step = gc::capture(stream, [&] { solver.step(); });

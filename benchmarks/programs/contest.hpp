@@ -116,8 +116,8 @@ class contest {
 
   template <template <class> class Vector, class Policy>
   static answer run_tuned(bool hoists, const input& problem, const Policy& policy) {
-    return hoists ? Program::template run<Vector, true>(problem, policy)
-                  : Program::template run<Vector, false>(problem, policy);
+    if (hoists) return Program::template run<Vector, true>(problem, policy);
+    return Program::template run<Vector, false>(problem, policy);
   }
 
   static answer run(way how, const input& problem, gc::stream_ref stream) {

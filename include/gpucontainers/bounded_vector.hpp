@@ -72,11 +72,16 @@ class bounded_vector {
     if (this == &other) return *this;
     detail::rollback give_up([this] { clear(); });
     room_ = other.room_;
-    other.state_.empty() ? clear() : void(state_ = other.state_);
+    if (other.state_.empty()) {
+      clear();
+    } else {
+      if (state_.empty()) state_.push_back({});
+      size_on_device() = other.size_on_device();
+    }
     give_up.dismiss();
     return *this;
   }
-  /// As a vector's.
+  /// As a vector's. An overflow of this one that was not read is dropped.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
   bounded_vector& operator=(bounded_vector&&) = default;
   /// Ordered. Never throws.
@@ -87,9 +92,9 @@ class bounded_vector {
     if (state_.empty()) return 0;
     const detail::bounded_state now = state_[0];
     const size_type count = std::min<size_type>(now.size, capacity());
-    if (now.needed == 0) return count;
+    if (now.needed == 0 && now.size == count) return count;
     state_[0] = {count, 0};
-    throw append_overflow(now.needed, capacity());
+    throw append_overflow(std::max(now.needed, now.size), capacity());
   }
   /// A host read.
   [[nodiscard]] bool empty() const { return size() == 0; }
@@ -97,11 +102,11 @@ class bounded_vector {
   [[nodiscard]] size_type capacity() const noexcept { return room_.size(); }
 
   /// Grows the capacity to exactly `count`, keeps the elements, and invalidates views. It is a host
-  /// read first, unless there is no capacity yet. Ordered. Growth errors.
+  /// read first. Ordered. Growth errors.
   void reserve(size_type count) {
+    if (count > capacity()) static_cast<void>(size());
     if (state_.empty()) state_.push_back({});
     if (count <= capacity()) return;
-    if (capacity() != 0) static_cast<void>(size());
     room_.reserve(count);
     detail::vector_access::resize_as_is(room_, count);
   }
@@ -125,7 +130,7 @@ class bounded_vector {
 
   /// Ordered. Throws `cuda_error`.
   void clear() {
-    if (!state_.empty()) set_size(0);
+    if (!state_.empty()) size_on_device() = 0;
   }
 
   /// Replaces the elements with the values of any other range. Ordered, but for a host read of a
@@ -137,7 +142,7 @@ class bounded_vector {
     if (count == 0) return clear();
     using std::begin;
     copy(iterator_range(begin(range), count), view().room().first(count));
-    set_size(count);
+    size_on_device() = count;
   }
   /// The same for a list.
   GPUCONTAINERS_DETAIL_PER_COMPILER
@@ -197,8 +202,8 @@ class bounded_vector {
     return state_.data().get();
   }
 
-  void set_size(unsigned long long count) {
-    device_reference<unsigned long long>(&state()->size, queue_of(state_.begin())) = count;
+  [[nodiscard]] device_reference<unsigned long long> size_on_device() const {
+    return device_reference<unsigned long long>(&state()->size, queue_of(state_.begin()));
   }
 
   storage room_;

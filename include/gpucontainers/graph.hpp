@@ -33,34 +33,45 @@ struct recorded_work {
   }
 
   graph_memory memory;
+  /// On a GPU it is kept only for what it may own.
+  std::unique_ptr<owned_call> body;
   /// The flag of a loop, which the host tests unless the graph does.
-  std::optional<scalar_view<const bool>> keep_going;
+  scalar_view<const bool> keep_going;
   bool is_tested_by_host = false;
 #if GPUCONTAINERS_CUDA_BACKEND
-  std::optional<backend::executable_graph> executable;
-#else
-  std::unique_ptr<owned_call> body;
+  std::unique_ptr<backend::executable_graph> executable;
 #endif
 };
 
 #if GPUCONTAINERS_CUDA_BACKEND
 /// The capture has ended when this returns or throws.
-template <class Body>
-backend::native_graph record_body(graph_memory& memory, Body& body) {
+inline backend::native_graph record_body(graph_memory& memory, owned_call& body) {
   auto* const stream = memory.on().handle;
   backend::begin_capture(stream);
   std::optional<graph_recording> active;
-  const rollback hand_over([&] { active ? active->hand_over() : void(); });
+  rollback hand_over([&] { active ? active->hand_over() : void(); });
   rollback end_capture([&] { backend::end_capture(stream); });
-  active.emplace(memory);
-  body();
+  graph_recording& recording = active.emplace(memory);
+  body.run(nullptr);
   end_capture.dismiss();
   backend::native_graph recorded = backend::end_capture(stream);
-  if (active->unreplayable != nullptr) backend::fail_in_capture(active->unreplayable);
-  active->hand_over();
+  if (recording.unreplayable != nullptr) backend::fail_in_capture(recording.unreplayable);
+  recording.hand_over();
+  hand_over.dismiss();
   return recorded;
 }
 #endif
+
+/// Takes an rvalue, and copies an lvalue unless that might copy containers.
+template <class Body>
+owned_call* own_body(Body&& body) {
+  if constexpr (std::is_lvalue_reference_v<Body> &&
+                !std::is_trivially_copyable_v<std::decay_t<Body>>) {
+    return own_call([&body](void*) { body(); });
+  } else {
+    return own_call([kept = std::forward<Body>(body)](void*) mutable { kept(); });
+  }
+}
 
 template <class Build, class Body>
 std::unique_ptr<recorded_work> record(stream_ref stream,
@@ -68,12 +79,13 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
                                       Body&& body) {
   const queue on = queue::ordered_on(stream).bound();
   const device_guard guard(on.device);
-  recording::refuse_streamless("another capture");
+  recording::refuse("another capture");
   auto work = std::make_unique<recorded_work>(on);
-  work->keep_going = keep_going;
+  work->body.reset(own_body(std::forward<Body>(body)));
   work->is_tested_by_host = keep_going.has_value();
+  work->keep_going = keep_going.value_or(scalar_view<const bool>({nullptr, on}));
 #if GPUCONTAINERS_CUDA_BACKEND
-  backend::native_graph recorded = record_body(work->memory, body);
+  backend::native_graph recorded = record_body(work->memory, *work->body);
   if (keep_going) {
     check_reach(&keep_going->raw());
     if (backend::native_graph loop = backend::try_make_loop(recorded, &keep_going->raw())) {
@@ -81,9 +93,7 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
       work->is_tested_by_host = false;
     }
   }
-  work->executable.emplace(recorded);
-#else
-  work->body.reset(own_call([kept = std::forward<Body>(body)](void*) mutable { kept(); }));
+  work->executable = std::make_unique<backend::executable_graph>(recorded);
 #endif
   return work;
 }
@@ -118,14 +128,14 @@ class graph {
           "the stream is on device %d but the graph was captured on device %d", on.device,
           captured.device);
     }
-    detail::recording::refuse_streamless("launching a graph");
-    const detail::queue flags = work.keep_going ? queue_of(work.keep_going->begin()) : captured;
+    detail::recording::refuse("launching a graph");
+    const detail::queue flags = queue_of(work.keep_going.begin());
     const auto queue_round = [&] {
       detail::backend::refuse_capture(on.handle, "launching a graph");
       work.launch(stream);
     };
     if (!work.is_tested_by_host) return detail::run_call(on, queue_round, captured, flags);
-    while (**work.keep_going) detail::run_call(on, queue_round, captured, flags);
+    while (*work.keep_going) detail::run_call(on, queue_round, captured, flags);
   }
 
   /// The same on the captured stream.
@@ -141,7 +151,8 @@ class graph {
 };
 
 /// Records the work that `body()` queues on `stream`, and runs none of it. Host code is not
-/// repeated, except on the host back end, where each launch calls `body`.
+/// repeated, except on the host back end, where each launch calls `body`. The graph keeps `body`,
+/// except that it refers to an lvalue that is not trivially copyable.
 ///
 /// Never waits for `stream`. Throws what `body` throws, `out_of_memory`, and a `cuda_error` that
 /// says what could not be captured; the capture has then ended and the stream still works.

@@ -28,7 +28,7 @@ std::string refusal_of(gc::stream_ref stream, const Body& body) {
 
 TEST_CASE("a graph runs nothing until it is launched, and then once for each launch") {
   shifter shift;
-  gc::graph step = gc::capture(shift.stream, std::ref(shift));
+  gc::graph step = gc::capture(shift.stream, shift);
   CHECK(shift.v[0] == 0);
   step.launch();
   const gc::graph moved = std::move(step);
@@ -39,7 +39,7 @@ TEST_CASE("a graph runs nothing until it is launched, and then once for each lau
 
 TEST_CASE("a launch on another stream is ordered both ways with the captured one") {
   shifter shift;
-  const gc::graph step = gc::capture(shift.stream, std::ref(shift));
+  const gc::graph step = gc::capture(shift.stream, shift);
   const gc::stream other(gc::non_blocking);
   test::fill_late(shift.stream, shift.v.data().get() + 1, 1, -5);
   step.launch(other);
@@ -68,6 +68,16 @@ TEST_CASE("a graph can be destroyed while it runs, and then gives its memory bac
   const gc::device_vector<int> reuser(shift.stream, 999, -1);
   CHECK(shift.v[0] == 10);
   CHECK(reuser == ints(999, -1));
+}
+
+TEST_CASE("a graph keeps a body that owns a container") {
+  const gc::stream stream;
+  gc::device_vector<int> out(stream, 4);
+  const gc::graph step = gc::capture(
+      stream, [&out, owned = gc::device_vector<int>(stream, 4, 7)] { gc::copy(owned, out); });
+  const gc::device_vector<int> reuser(stream, 4, -1);
+  step.launch();
+  CHECK(out == ints(4, 7));
 }
 
 TEST_CASE("a loop tests before each round") {
@@ -108,6 +118,10 @@ TEST_CASE("what cannot be captured is named, and the stream still works" *
   gc::device_vector<int> a(stream, 4, 1);
   gc::device_vector<int> b(stream, 4, 2);
   gc::device_vector<int> blocking(4);
+  gc::device_vector<int> blocking_too(4);
+  const gc::stream other(gc::non_blocking);
+  gc::device_scalar<int> elsewhere(other);
+  gc::device_scalar<int> here(stream);
   gc::bounded_vector<int> bounded(stream, 4);
   gc::bounded_vector<int> bounded_too(stream, 4);
   const gc::graph older = gc::capture(stream, [] {});
@@ -126,6 +140,10 @@ TEST_CASE("what cannot be captured is named, and the stream still works" *
   says("reading device memory", [&] { return bounded.size(); });
   says("reallocating", [&] { a.resize(100); });
   says("without a stream", [&] { gc::fill(blocking, 1); });
+  says("reading device memory", [&] { return int{blocking[0]}; });
+  says("on another stream", [&] { elsewhere = 1; });
+  says("on another stream", [&] { swap(elsewhere, here); });
+  says("swapping vectors", [&] { blocking.swap(blocking_too); });
   says("swapping vectors", [&] { a.swap(b); });
   says("std::swap", [&] { std::swap(bounded, bounded_too); });
   says("changing the size", [&] { b.pop_back(); });

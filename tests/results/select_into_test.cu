@@ -103,6 +103,21 @@ TEST_CASE("an overflow is reported once, outlasts clear, and leaves a full sourc
   CHECK(gc::to_host(v) == ints{9});
 }
 
+TEST_CASE("neither assignment nor reserve hides an overflow") {
+  gc::bounded_vector<int> none(0);
+  none.push_back(1);
+  gc::bounded_vector<int> copy(5);
+  copy = none;
+  CHECK(test::needed_by([&] { return copy.size(); }) == 1);
+  CHECK_THROWS_AS(none.reserve(10), gc::append_overflow);
+  none.reserve(10);
+  CHECK(none.empty());
+
+  copy.push_back(1);
+  copy = none;
+  CHECK(test::needed_by([&] { return copy.size(); }) == 1);
+}
+
 TEST_CASE("kernels append every value once") {
   const gc::stream stream(gc::non_blocking);
   for (const std::size_t n : test::result_counts(5)) {

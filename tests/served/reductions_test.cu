@@ -177,6 +177,7 @@ TEST_CASE("more threads than staging blocks each get their own answer") {
   thrust::reduce(v.begin(), v.end());
   test::hold(gc::stream_ref());
   std::vector<std::future<bool>> answers;
+  answers.reserve(48);
   for (int thread = 0; thread < 48; ++thread) {
     answers.push_back(std::async(std::launch::async, [&v, thread] {
       const gc::stream own;

@@ -157,8 +157,9 @@ TEST_CASE("the standard's algorithms are still found without a qualifier") {
 }
 
 TEST_CASE("an untyped pointer is a value") {
-  gc::device_vector<void*> table(3);
-  void* const entry = &table;
+  gc::device_vector<std::uintptr_t> words(3);
+  const gc::device_span<void*> table(reinterpret_cast<void**>(words.data().get()), 3);
+  void* const entry = &words;
   thrust::fill(table.begin() + 1, table.end(), entry);
   CHECK(thrust::find(table.begin(), table.end(), static_cast<const void*>(entry)) ==
         table.begin() + 1);

@@ -48,6 +48,7 @@ struct reduce_lines_call {
                       is_bytewise<T>,
                   "gpucontainers: reduce_rows and reduce_cols need a matrix and a destination that "
                   "a kernel can reach, and a trivially copyable total");
+    check_total<T>();
     const auto cells = as_view(grid);
     const std::size_t count = cells.extent(Axis);
     if (length_of(to) != count) {

@@ -26,6 +26,7 @@ using scalar_value = std::enable_if_t<std::is_convertible_v<To&, scalar_view<T>>
 template <class T, class Op, class MakeTerms, class... From>
 void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const Op& op,
                const MakeTerms& make_terms, From&... from) {
+  check_total<T>();
   const device_count count = count_of(from...);
   const auto work = [&](const queue& on, const auto&... sources) {
     using terms = decltype(make_terms(sources...));

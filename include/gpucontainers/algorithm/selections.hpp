@@ -107,6 +107,7 @@ struct reduce_by_key_into_call {
             class Value = bounded_value<ValuesTo>, if_ranges<Keys, Values> = nullptr>
   static void run(const named_queue& named, Keys& keys, Values& values, KeysTo& keys_to,
                   ValuesTo& values_to, const Op& op = {}) {
+    check_total<Value>();
     const bounded_view<Key> kept_keys = keys_to;
     const bounded_view<Value> totals = values_to;
     const device_count count = count_of(keys, values);

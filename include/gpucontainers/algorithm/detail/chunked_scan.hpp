@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(threads_per_block)
     scan_threads(block + threadIdx.x < blockIdx.x ? totals[block + threadIdx.x] : state{});
   }
   for (std::size_t start = first; start < last; start += tile) {
-    const std::size_t own_first = start + threadIdx.x * per_thread;
+    const std::size_t own_first = start + std::size_t{threadIdx.x} * per_thread;
     state items[per_thread];
     state own{};
 #pragma unroll
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(threads_per_block)
       items[k] = own_first + k < last ? scan.read(own_first + k, is_second_pass) : state{};
     }
 #pragma unroll
-    for (unsigned k = 0; k < per_thread; ++k) own = scan.combine(own, items[k]);
+    for (const state& item : items) own = scan.combine(own, item);
     state running = scan_threads(own);
 #pragma unroll
     for (unsigned k = 0; k < per_thread; ++k) {

@@ -22,7 +22,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy_flat(const queue& on, void* to,
                                                     source_life life = source_life::until_return) {
   const bool is_upload = from_space == memory_space::pageable;
   const bool is_download = to_space == memory_space::pageable;
-  if (is_download) backend::refuse_capture(on.handle, "reading device memory on the host");
+  if (is_download) refuse_captured_read(on);
   if (is_upload && on.is_ordered) {
     backend::refuse_capture(on.handle, "an upload from pageable memory");
   }

@@ -6,11 +6,18 @@
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
 
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace gpucontainers::detail {
 
 using named_queue = std::optional<queue>;
+
+template <class T>
+constexpr void check_total() {
+  static_assert(std::is_default_constructible_v<T>,
+                "gpucontainers: a total needs a default constructor, whose value is never used");
+}
 
 /// Calls `Call::run(named queue, arguments...)`, with or without a stream in front.
 template <class Call>

@@ -44,7 +44,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     }
     use(image);
   } else {
-    backend::refuse_capture(on.handle, "reading device memory on the host");
+    refuse_captured_read(on);
     const device_scratch<T> values(on, count);
     gather(on, values.get(), from, count, constructing_writer<T>{});
     const rollback destroy_values([&] {

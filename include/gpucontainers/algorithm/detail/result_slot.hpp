@@ -45,7 +45,7 @@ template <class T>
 class result_slot {
  public:
   explicit result_slot(const queue& on) : on_(on) {
-    backend::refuse_capture(on.handle, "returning a result to the host");
+    refuse_captured_read(on);
     if (lease_.try_take(on, sizeof(T))) return;
     spare_.emplace(on, 1);
     backend::set_words(spare_->get(), 0, 1, sizeof(on_device), on.handle);

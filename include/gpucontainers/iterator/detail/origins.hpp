@@ -37,7 +37,7 @@ void for_each_origin(const It& at, const Visit& visit) {
     constexpr bool is_queued = space != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      origin found{raw_address(at), space, {}};
+      origin found{static_cast<const void*>(raw_address(at)), space, {}};
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
       found.on.check_stamp();
       visit(found);

@@ -105,13 +105,11 @@ class buffer {
 
   /// Tells a `capture` of a change on the host to a container that is older than it.
   GPUCONTAINERS_DETAIL_OUTLINED void note_unreplayable(const char* action) const noexcept {
-    if (Space == memory_space::pageable || recording::current() == nullptr) return;
-    quietly([&] {
-      recording* const graph = block_.capacity != 0 ? recording::of(on().stream()) : nullptr;
-      if (graph != nullptr && block_.capture != backend::capture_id(on().handle)) {
-        graph->unreplayable = action;
-      }
-    });
+    if (Space == memory_space::pageable) return;
+    recording* const graph = recording::current();
+    if (graph != nullptr && block_.capacity != 0 && block_.capture != graph->capture_id()) {
+      graph->unreplayable = action;
+    }
   }
 
   // The block.

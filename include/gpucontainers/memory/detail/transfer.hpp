@@ -28,10 +28,15 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_queue_upload(const queue& on, void
   return true;
 }
 
+GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_captured_read(const queue& on) {
+  backend::refuse_capture(on.handle, "reading device memory on the host");
+  recording::refuse("reading device memory on the host");
+}
+
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
 GPUCONTAINERS_DETAIL_OUTLINED inline void download_value(const queue& on, void* to,
                                                          const void* from, std::size_t bytes) {
-  backend::refuse_capture(on.handle, "reading device memory on the host");
+  refuse_captured_read(on);
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
 }

@@ -55,7 +55,7 @@ GPUCONTAINERS_DETAIL_COLD inline void order_queues(const queue& earlier, const q
 
 /// Whether the work now put on `on` will be run again without the host code around it.
 inline bool is_replayed(const queue& on) {
-  if (backend::device_is_host) return recording::current() != nullptr;
+  if (recording::current() != nullptr) return true;
   const device_guard guard(on.device);
   return on.is_ordered && backend::is_capturing(on.handle);
 }
@@ -70,9 +70,12 @@ class call_scope {
       : guard_(on.is_ordered ? on.stream().device() : on.device),
         stream_(on.handle),
         must_wait_(kind == call_kind::whole && !on.is_ordered) {
-    if (!must_wait_) return;
-    backend::refuse_capture(stream_, "a call without a stream");
-    recording::refuse_streamless("a call without a stream");
+    if (must_wait_) {
+      backend::refuse_capture(stream_, "a call without a stream");
+      recording::refuse("a call without a stream");
+    } else if (kind == call_kind::whole && recording::of(on.stream()) == nullptr) {
+      recording::refuse("a call on another stream");
+    }
   }
   call_scope(const call_scope&) = delete;
   call_scope& operator=(const call_scope&) = delete;

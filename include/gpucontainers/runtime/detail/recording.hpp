@@ -24,14 +24,16 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
     return found != nullptr && found->takes(stream) ? found : nullptr;
   }
 
-  /// Throws if there is one: work with no stream would run now, and never again.
-  static void refuse_streamless(const char* action) {
+  /// Throws if there is one on a GPU, where the action would happen now and never again.
+  static void refuse(const char* action) {
     if (!backend::device_is_host && current() != nullptr) backend::fail_in_capture(action);
   }
 
   /// Pooled memory for the work that is recorded. What is given back stays with the graph.
   virtual void* allocate(stream_ref stream, std::size_t bytes, std::size_t alignment) = 0;
   virtual void keep(stream_ref stream, void* block, std::size_t bytes, std::size_t alignment) = 0;
+
+  [[nodiscard]] unsigned long long capture_id() const noexcept { return id_; }
 
   /// Something that the body did to an older container on the host, which no launch would repeat.
   const char* unreplayable = nullptr;

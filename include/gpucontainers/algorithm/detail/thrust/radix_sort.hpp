@@ -8,7 +8,7 @@
 #include <type_traits>
 
 CUB_NAMESPACE_BEGIN
-struct DeviceRadixSort;
+struct DeviceRadixSort;  // NOLINT(readability-identifier-naming)
 CUB_NAMESPACE_END
 
 namespace gpucontainers::detail {

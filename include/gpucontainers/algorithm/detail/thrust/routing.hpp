@@ -45,7 +45,9 @@ using if_routed = require<is_iterator<remove_cvref_t<First>> &&
 template <class Policy, class... Operands>
 routed_policy route_policy(Policy& policy, const Operands&... operands) {
   if (thrust::cuda_cub::must_perform_optional_synchronization(policy)) {
-    recording::refuse_streamless("a Thrust call that waits");
+    recording::refuse("a Thrust call that waits");
+  } else if (recording::of(thrust::cuda_cub::stream(policy)) == nullptr) {
+    recording::refuse("a Thrust call on another stream");
   }
   if constexpr (is_unnamed_policy<Policy>) {
     if (!stays_in_scope(operands...)) return {stream_ref(), true};
