@@ -24,7 +24,7 @@ struct row {
 /// The two libraries take turns, and each keeps its best turn.
 std::vector<row> measure(unsigned power) {
   std::vector<row> rows;
-  for (int turn = 0; turn < (power < 26 ? 5 : 2); ++turn) {
+  for (int turn = 0; turn < (power < 26 ? 9 : 2); ++turn) {
     const std::vector<timing> theirs = time_all(library::thrust, power);
     const std::vector<timing> ours = time_all(library::ours, power);
     for (std::size_t i = 0; i < ours.size(); ++i) {

@@ -46,15 +46,17 @@ TEST_CASE("calls that name no stream start the driver's pool only for what canno
 }
 
 TEST_CASE("the pool also serves calls that mix in Thrust's iterators, or transform ours") {
-  gc::device_vector<int> keys{3, 1, 2};
-  thrust::device_vector<int> values(ints{30, 10, 20});
+  constexpr int count = 10'000;
+  const ints rising = test::iota(count);
+  gc::device_vector<int> keys(rising.rbegin(), rising.rend());
+  thrust::device_vector<int> values(rising.rbegin(), rising.rend());
   CHECK(test::pool_peak_of([&] { thrust::sort_by_key(keys.begin(), keys.end(), values.begin()); }) >
         0);
-  CHECK(gc::to_host(values) == ints{10, 20, 30});
+  CHECK((gc::to_host(values) == rising));
 
   const auto negated = thrust::make_transform_iterator(keys.begin(), cuda::std::negate<int>{});
   const std::size_t scratch =
-      test::pool_peak_of([&] { CHECK(thrust::reduce(negated, negated + 3) == -6); });
+      test::pool_peak_of([&] { CHECK(thrust::reduce(negated, negated + count) == -49'995'000); });
   CHECK((scratch > 0 || !test::on_gpu));
 }
 

@@ -43,6 +43,9 @@ struct counting_system : thrust::device_execution_policy<counting_system> {
 
 struct counts_assignments {
   GPUCONTAINERS_HOST_DEVICE counts_assignments(int value = 0) : number(value) {}
+  GPUCONTAINERS_HOST_DEVICE counts_assignments(const counts_assignments& other)
+      : number(other.number) {}
+  counts_assignments& operator=(const counts_assignments&) = default;
   GPUCONTAINERS_HOST_DEVICE counts_assignments& operator=(int value) {
     number = value;
     ++assignments;

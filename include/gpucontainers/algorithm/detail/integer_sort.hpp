@@ -124,7 +124,9 @@ void sort_integers(const queue& on, Key* keys, Value* values, std::size_t count)
     }
     sort_plan<std::make_unsigned_t<Key>> plan;
     if constexpr (sizeof(Key) > 1) {
-      if (!on.is_ordered) plan = plan_sort(on, keys, count);
+      const std::size_t value_bytes = std::is_same_v<Value, no_values> ? 0 : sizeof(Value);
+      const bool pays = count * (sizeof(Key) + value_bytes) > threshold::surveyed_sort_bytes;
+      if (pays && !on.is_ordered) plan = plan_sort(on, keys, count);
     }
     if (plan.passes() != 0) sort_by_radix<IsDescending>(on, keys, values, count, plan);
   });

@@ -56,10 +56,12 @@ struct queue : view_stamp {
 
   /// Where the work of a blocking container in device memory is queued in a `stream_scope`. Any
   /// other queue comes back as it is.
-  [[nodiscard]] queue in_scope() const { return moved_to_scope(true); }
+  [[nodiscard]] queue in_scope() const { return is_ordered ? *this : moved_to_scope(true); }
 
   /// The same stream for a call that must still wait.
-  [[nodiscard]] queue waiting_in_scope() const { return moved_to_scope(false); }
+  [[nodiscard]] queue waiting_in_scope() const {
+    return is_ordered ? *this : moved_to_scope(false);
+  }
 
   /// Whether this is the queue of a container whose work a `stream_scope` takes. Memory that no
   /// container owns has no device, and may be of any kind.
@@ -76,8 +78,7 @@ struct queue : view_stamp {
 
  private:
   [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED queue moved_to_scope(bool is_queued) const {
-    if (innermost_scope() == nullptr || is_ordered || handle != backend::default_stream())
-      return *this;
+    if (innermost_scope() == nullptr || handle != backend::default_stream()) return *this;
     const open_scope* const scope = scope_on(stream().device());
     if (scope == nullptr) return *this;
     return queue{*this, scope->handle, scope->record, 0, is_queued}.on_device(scope->device);

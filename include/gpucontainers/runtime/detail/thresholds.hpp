@@ -96,6 +96,10 @@ inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
 inline constexpr std::size_t sort_tile_keys = 2048;
 inline constexpr std::size_t tile_sorted_keys = 64 * sort_tile_keys;
 
+/// Beyond this many bytes of keys and values, pooled scratch memory saves a sort more than a look
+/// at its keys costs, should that find nothing to leave out.
+inline constexpr std::size_t surveyed_sort_bytes = small_block_bytes;
+
 // Results that stay on the device.
 
 /// What a block of a selection scans at once.
