@@ -48,8 +48,9 @@ TEST_CASE("calls that name no stream start the driver's pool only for what canno
 TEST_CASE("the pool also serves calls that mix in Thrust's iterators, or transform ours") {
   constexpr int count = 10'000;
   const ints rising = test::iota(count);
-  gc::device_vector<int> keys(rising.rbegin(), rising.rend());
-  thrust::device_vector<int> values(rising.rbegin(), rising.rend());
+  const ints falling(rising.rbegin(), rising.rend());
+  gc::device_vector<int> keys = falling;
+  thrust::device_vector<int> values = falling;
   CHECK(test::pool_peak_of([&] { thrust::sort_by_key(keys.begin(), keys.end(), values.begin()); }) >
         0);
   CHECK((gc::to_host(values) == rising));

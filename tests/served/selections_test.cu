@@ -67,6 +67,12 @@ struct draw_affine {
 
 constexpr test::is_above nonzero{0};
 
+std::ptrdiff_t count_odd_by_lambda(const vector& v) {
+  const thrust::discard_iterator<> nowhere;
+  return thrust::copy_if(v.begin(), v.end(), nowhere, [] __device__(int x) { return x % 2; }) -
+         nowhere;
+}
+
 }  // namespace
 
 TEST_CASE("copy_if and remove_copy keep what Thrust's keep") {
@@ -82,6 +88,7 @@ TEST_CASE("copy_if and remove_copy keep what Thrust's keep") {
   CHECK(out == test::ints{2, 3, 0, 0});
   const thrust::discard_iterator<> nowhere;
   CHECK(thrust::copy_if(v.begin(), v.end(), nowhere, test::is_above{1}) - nowhere == 2);
+  CHECK(count_odd_by_lambda(v) == 3);
 }
 
 TEST_CASE("remove and unique keep what Thrust's keep, in place") {
@@ -106,6 +113,8 @@ TEST_CASE("zipped ranges are selected together") {
   CHECK(test::library_waits_in([&] { CHECK(thrust::unique(both, both + 4) == both + 3); }) == 1);
   CHECK(a[2] == 2);
   CHECK(b[1] == 6);
+  CHECK(thrust::remove(both, both + 3, cuda::std::tuple(1, 6.F)) == both + 2);
+  CHECK(a[1] == 2);
 }
 
 TEST_CASE("reduce_by_key is Thrust's, with an operator that is not commutative") {

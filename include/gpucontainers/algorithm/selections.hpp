@@ -65,11 +65,12 @@ struct copy_if_into_call {
   static void select(const queue& on, const It& first, const device_count& count,
                      const bounded_output<T>& to, const Predicate& predicate) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-    if constexpr (!IsBounded) {
+    if constexpr (!IsBounded && takes_cub_predicate<It>) {
       const auto call = [&](void* scratch, std::size_t& bytes) {
         return cub::DeviceSelect::If(scratch, bytes, first, bounded_output_iterator<T, false>{to},
                                      bounded_output_iterator<T, true>{to},
-                                     static_cast<std::int64_t>(count.most), predicate, on.handle);
+                                     static_cast<std::int64_t>(count.most),
+                                     cub_predicate<Predicate>{predicate}, on.handle);
       };
       cub_scratch(on, call).run(call);
     } else

@@ -47,15 +47,6 @@ auto run_selection(const routed_policy& policy, const It& first, const It& last,
   }
 }
 
-template <class It, class To, class Predicate>
-auto select_by_value(const routed_policy& policy, It first, It last, To to, Predicate keeps) {
-  return run_selection(policy, first, last, to,
-                       [&](void* scratch, std::size_t& bytes, std::int64_t count, auto... outputs) {
-                         return cub::DeviceSelect::If(scratch, bytes, first, outputs..., count,
-                                                      keeps, policy.stream().get());
-                       });
-}
-
 /// Keeps element `i` if `keeps(i)`.
 template <class It, class To, class Test>
 auto select_by_index(const routed_policy& policy, It first, It last, To to, const Test& keeps) {
@@ -66,6 +57,20 @@ auto select_by_index(const routed_policy& policy, It first, It last, To to, cons
                          return cub::DeviceSelect::Flagged(scratch, bytes, first, flags, outputs...,
                                                            count, policy.stream().get());
                        });
+}
+
+template <class It, class To, class Predicate>
+auto select_by_value(const routed_policy& policy, It first, It last, To to, Predicate keeps) {
+  if constexpr (takes_cub_predicate<It>) {
+    const auto select = [&](void* scratch, std::size_t& bytes, std::int64_t count,
+                            auto... outputs) {
+      return cub::DeviceSelect::If(scratch, bytes, first, outputs..., count,
+                                   cub_predicate<Predicate>{keeps}, policy.stream().get());
+    };
+    return run_selection(policy, first, last, to, select);
+  } else {
+    return select_by_index(policy, first, last, to, element_test<It, Predicate>{first, keeps});
+  }
 }
 
 template <class It, class To, class Predicate, if_selectable<It, To> = 0>
