@@ -117,6 +117,17 @@ std::array<double, 2> race_apart(effort plan, const Peer& peer, const Ours& ours
   return {theirs, race(plan, ours)[0]};
 }
 
+/// A CUB `call(scratch, bytes)` as work that has its scratch memory.
+template <class Call>
+auto with_scratch_ready(Call call) {
+  std::size_t bytes = 0;
+  call(nullptr, bytes);
+  return [call, scratch = gc::device_vector<char>(bytes + 1)] {
+    std::size_t size = scratch.size();
+    call(const_cast<char*>(scratch.data().get()), size);
+  };
+}
+
 /// Scrambles an index, for data that is not constant and is the same on every run.
 struct scramble {
   GPUCONTAINERS_HOST_DEVICE unsigned operator()(std::size_t index) const {

@@ -22,23 +22,12 @@ struct add_one {
   __device__ void operator()(int& value) const { ++value; }
 };
 
-/// `call(scratch, bytes)` as work that has its scratch memory.
-template <class Call>
-auto with_scratch_ready(Call call) {
-  std::size_t bytes = 0;
-  call(nullptr, bytes);
-  return [call, scratch = gc::device_vector<char>(bytes + 1)] {
-    std::size_t size = scratch.size();
-    call(const_cast<char*>(scratch.data().get()), size);
-  };
-}
-
 void reduce_flat(const gc::stream& stream, unsigned power) {
   gc::device_vector<float> v(stream, std::size_t{1} << power, gc::no_init);
   gc::transform(gc::indices(v.size()), v, small_number{});
   gc::device_scalar<float> theirs(stream);
   gc::device_scalar<float> ours(stream);
-  const auto cub_sum = with_scratch_ready([&](void* scratch, std::size_t& bytes) {
+  const auto cub_sum = bench::with_scratch_ready([&](void* scratch, std::size_t& bytes) {
     cub::DeviceReduce::Sum(scratch, bytes, v.data().get(), theirs.data().get(),
                            static_cast<int>(v.size()), stream);
   });
@@ -74,7 +63,7 @@ void select_flat(const gc::stream& stream) {
   gc::device_vector<int> theirs(stream, v.size());
   gc::device_scalar<int> count(stream);
   gc::bounded_vector<int> ours(stream, v.size());
-  const auto cub_select = with_scratch_ready([&](void* scratch, std::size_t& bytes) {
+  const auto cub_select = bench::with_scratch_ready([&](void* scratch, std::size_t& bytes) {
     cub::DeviceSelect::If(scratch, bytes, v.data().get(), theirs.data().get(), count.data().get(),
                           static_cast<int>(v.size()), is_odd_number{}, stream);
   });

@@ -8,6 +8,7 @@ else()
 endif()
 if(NOT (GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND TARGET CUDA::cublas))
   set(cublas_block_lacks "the CUDA back end and cuBLAS")
+  set(column_major_gemm_lacks ${cublas_block_lacks})
 endif()
 if(NOT (NCCL_INCLUDE_DIR AND NCCL_LIBRARY))
   set(nccl_halo_lacks "the CUDA back end and NCCL")
@@ -29,6 +30,7 @@ target_compile_options(example_conjugate_gradient PRIVATE
 
 if(TARGET example_cublas_block)
   target_link_libraries(example_cublas_block PRIVATE CUDA::cublas)
+  target_link_libraries(example_column_major_gemm PRIVATE CUDA::cublas)
 endif()
 
 if(TARGET example_nccl_halo)

@@ -38,7 +38,7 @@ endif()
 if(GPUCONTAINERS_STAND_IN)
   add_suite(thread_tests ${threaded_files})
   add_suite(container_tests ${host_compiled_files} ${both_compilers_files} ${device_memory_files})
-  add_suite(stand_in_tests ${stand_in_files})
+  add_suite(stand_in_tests ${stand_in_files} ${structure_files})
   add_lone_test(runtime/trace_test.cpp)
   add_lone_test(runtime/other_capture_test.cpp)
   # The macro renames the runtime's functions, so the stand-in is built with it as well.
@@ -65,7 +65,9 @@ if(GPUCONTAINERS_STAND_IN)
   expect_failure_without(edge "a copy is ordered both ways" "${unordered}")
 elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files}
-    ${device_memory_files} ${graph_files})
+    ${device_memory_files} ${graph_files} ${structure_files})
+  add_suite(structure_tests NVCC ${structure_files} ${structure_kernel_files}
+    structures/replay_test.cu)
   add_suite(result_tests NVCC ${result_files} ${graph_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
@@ -97,8 +99,9 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
 else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(kernel_tests ${algorithm_files} ${kernel_files} ${result_files} ${graph_files})
+  add_suite(structure_tests ${structure_files} ${structure_kernel_files})
   skip_files("the CUDA back end" ${gpu_files} ${served_files} ${device_memory_files}
-    reliability/by_value_test.cu
+    reliability/by_value_test.cu structures/replay_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
     interop/rmm_test.cpp)

@@ -23,6 +23,7 @@ set(host_compiled_files
   container/ordering_test.cpp
   container/printing_test.cpp
   container/scalar_test.cpp
+  container/shortcuts_test.cpp
   interop/mdspan_test.cpp
   interop/resource_test.cpp
   memory/device_ptr_test.cpp
@@ -78,6 +79,22 @@ set(result_files
 # Built by both compilers. The stand-in cannot launch a graph.
 set(graph_files
   results/graph_test.cpp)
+
+# Columns, ragged rows, bits, column-major matrices and objects: built by both compilers.
+set(structure_files
+  structures/bits_test.cpp
+  structures/column_major_test.cpp
+  structures/device_object_test.cpp
+  structures/ragged_test.cpp
+  structures/soa_test.cpp)
+
+# Their kernels, or the host back end.
+set(structure_kernel_files
+  structures/bit_kernels_test.cu
+  structures/column_major_kernels_test.cu
+  structures/object_kernels_test.cu
+  structures/ragged_kernels_test.cu
+  structures/soa_kernels_test.cu)
 
 # A real GPU.
 set(gpu_files

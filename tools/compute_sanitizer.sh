@@ -31,7 +31,8 @@ check() {
 export -f check
 
 for tool in "${tools[@]}"; do
-  for program in container_tests algorithm_tests kernel_tests served_tests result_tests; do
+  for program in container_tests algorithm_tests kernel_tests served_tests result_tests \
+    structure_tests; do
     printf '%s\0%s\0' "$tool" "$1/bin/$program"
   done
 done | xargs -0 -n 2 -P 3 bash -c 'check "$@"' check

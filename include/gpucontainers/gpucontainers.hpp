@@ -2,6 +2,9 @@
 #pragma once
 
 #include <gpucontainers/algorithm.hpp>
+#include <gpucontainers/bit_vector.hpp>
+#include <gpucontainers/column_major_matrix.hpp>
+#include <gpucontainers/device_unique_ptr.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/graph.hpp>
 #include <gpucontainers/host_vector.hpp>
@@ -10,4 +13,6 @@
 #include <gpucontainers/pinned_vector.hpp>
 #include <gpucontainers/pitched_matrix.hpp>
 #include <gpucontainers/pitched_volume.hpp>
+#include <gpucontainers/ragged_vector.hpp>
+#include <gpucontainers/soa_vector.hpp>
 #include <gpucontainers/universal_vector.hpp>

@@ -125,7 +125,7 @@ class mirrored_vector {
 
   /// Keeps its own stream. Waits and throws as the copy constructor does.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
-    detail::vector_access::check_replaceable(core_.device);
+    detail::vector_access::buffer_of(core_.device).check_replaceable();
     const detail::device_guard guard(queue().device);
     return *this = mirrored_vector(other.copy_of_core(queue()));
   }
@@ -244,6 +244,10 @@ class mirrored_vector {
   [[nodiscard]] size_type size() const noexcept { return core_.states.size(); }
   /// Never throws or waits.
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  /// Makes room for `count` elements, now on a side that is allocated and on the other at its first
+  /// use. Invalidates spans, and waits for the stream if the host side has to move. Access errors,
+  /// and `std::length_error`.
+  void reserve(size_type count) { core_.reserve(count); }
   /// Keeps the newest values, and moves none. Throws `std::length_error`. If elements still wait
   /// for another value, it writes them first, as an access would.
   GPUCONTAINERS_DETAIL_PER_COMPILER
@@ -327,6 +331,7 @@ class mirrored_vector {
   void forget() noexcept {
     clear();
     core_.transferred_bytes = 0;
+    core_.reserved = 0;
   }
 
   // Reading brings a side up to date, which changes no value but does change the bookkeeping.

@@ -110,6 +110,16 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
     this->template reshape<detail::this_build>({1, rows, cols},
                                                detail::from_copies<detail::this_build, T>{value});
   }
+  /// Keeps the cells that both shapes have, and leaves the rest unwritten. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type rows, size_type cols, no_init_t /*tag*/) {
+    this->template reshape<detail::this_build>({1, rows, cols}, detail::from_no_init<T>());
+  }
+
+  /// A view of the same cells with rows and columns exchanged. Never throws or waits.
+  [[nodiscard]] auto transposed() noexcept { return this->view().transposed(); }
+  /// The same, to read.
+  [[nodiscard]] auto transposed() const noexcept { return this->view().transposed(); }
 
   // The view's slices. Each throws `std::out_of_range` and never waits.
   [[nodiscard]] auto row(size_type index) { return this->view().row(index); }

@@ -114,6 +114,11 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
     this->template reshape<detail::this_build>({planes, rows, cols},
                                                detail::from_copies<detail::this_build, T>{value});
   }
+  /// Keeps the cells that both shapes have, and leaves the rest unwritten. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/) {
+    this->template reshape<detail::this_build>({planes, rows, cols}, detail::from_no_init<T>());
+  }
 
   /// Never throws or waits.
   [[nodiscard]] size_type planes() const noexcept { return this->view().planes(); }

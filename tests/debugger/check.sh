@@ -4,7 +4,8 @@ set -euo pipefail
 "$2"
 commands=(-ex "source $(dirname "$0")/../../tools/gdb/gpucontainers_printers.py"
   -ex "break stop_here" -ex run -ex up)
-for name in vector pinned empty matrix volume mirror span column element scalar bounded; do
+for name in vector pinned empty matrix volume mirror span column element scalar bounded \
+  columns ragged bits by_columns; do
   commands+=(-ex "print $name")
 done
 expected=(
@@ -19,11 +20,15 @@ expected=(
   '{value = 3}'
   'device_scalar = {value = 8}'
   'bounded_vector of capacity 5 = {[0] = 4, [1] = 6}'
+  'soa_vector of length 2 = {[0,0] = 1, [0,1] = 0.5, [1,0] = 1, [1,1] = 0.5}'
+  'ragged_vector of 3 rows = {[0,0] = 1, [0,1] = 2, [2,0] = 3}'
+  'bit_vector of length 3 = {[0] = 1, [1] = 0, [2] = 1}'
+  'column_major_matrix of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}'
   'exited normally')
 if [[ $1 == *cuda-gdb ]]; then
   commands+=(-ex "break stop_in_kernel" -ex continue -ex up -ex "print span" -ex "print view")
-  expected+=('$12 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
-    '$13 = view of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}')
+  expected+=('$16 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
+    '$17 = view of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}')
 fi
 shown=$("$1" -batch -nx "${commands[@]}" -ex delete -ex continue "$2" 2>&1 |
   sed -E 's/stream 0x[0-9a-f]+/stream S/') || true

@@ -30,6 +30,11 @@ int main() try {
   const gc::device_scalar<int> scalar(8);
   gc::bounded_vector<int> bounded(5);
   bounded.assign({4, 6});
+  gc::soa_vector<int, float> columns;
+  columns.resize(2, 1, 0.5F);
+  const gc::ragged_vector<int> ragged{{1, 2}, {}, {3}};
+  const gc::bit_vector bits{true, false, true};
+  const gc::column_major_matrix<int> by_columns{{1, 2}, {3, 4}};
   stop_here();
 #ifdef __CUDACC__
   touch<<<1, 1, 0, stream>>>(span, matrix.view());

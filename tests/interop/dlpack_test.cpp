@@ -45,6 +45,8 @@ TEST_CASE_TEMPLATE("tensors describe vectors, matrices, volumes and views in pla
   CHECK(whole->dl_tensor.device.device_type == (test::on_gpu ? kDLCUDA : kDLCPU));
   CHECK(layout_of(gc::to_dlpack<M>(volume.plane(1).transposed())->dl_tensor) == longs{5, 3, 1, 8});
   CHECK(layout_of(gc::to_dlpack<M>(volume.plane(1).col(2))->dl_tensor) == longs{3, 8});
+  CHECK(layout_of(gc::to_dlpack<M>(gc::column_major_matrix<double>(5, 3))->dl_tensor) ==
+        longs{5, 3, 1, 8});
   CHECK(gc::to_dlpack<M>(gc::device_vector<bool>())->dl_tensor.shape[0] == 0);
 
   const auto memory_of = [](auto vector) {

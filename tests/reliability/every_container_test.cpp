@@ -54,7 +54,8 @@ TEST_CASE_TEMPLATE("a block is not reused under its own stream's work", C, EVERY
 }
 
 TEST_CASE_TEMPLATE("pooled device containers queue their life's work", C, gc::device_vector<int>,
-                   test::matrix, test::volume) {
+                   test::matrix, test::volume, test::columns, test::ragged, test::column_major,
+                   gc::bit_vector) {
   const gc::stream stream(gc::non_blocking);
   const auto work = [&] {
     auto container = filled<C>(1, stream);

@@ -115,6 +115,70 @@ TEST_CASE("scalars and bounded vectors survive a failure at every step") {
   });
 }
 
+TEST_CASE("every column survives a failure at every step") {
+  using C = gc::soa_vector<int, char, int>;
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    const test::ints nine = test::iota(9);
+    const auto make = [&] { return C::from_columns(stream..., nine, std::string(9, 'a'), nine); };
+    const auto read = [](const C& c) { return test::text_of(c); };
+    const test::fault_trial<C, std::string> trial(injected, make, read);
+    constexpr promise strong = promise::unchanged;
+    trial("push_back", strong, [](C& c, C&) { c.push_back(1, 'b', 2); });
+    trial("resize", strong, [](C& c, C&) { c.resize(100, 1, 'b', 2); });
+    trial("reserve", strong, [](C& c, C&) { c.reserve(100); });
+    trial("assign_columns", strong,
+          [&](C& c, C&) { c.assign_columns(c.column<2>(), std::string(9, 'c'), nine); });
+    trial("copy construction", strong, [](C& c, C&) { static_cast<void>(C(c)); });
+    trial("move assignment", strong, [](C& c, C& other) { c = std::move(other); });
+    trial("copy assignment", promise::valid, [](C& c, C& other) { c = other; });
+  });
+}
+
+TEST_CASE("ragged rows survive a failure at every step") {
+  using C = test::ragged;
+  using rows = std::vector<test::ints>;
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    const auto make = [&] { return C(stream..., {{1, 2}, {}, {3}}); };
+    const test::fault_trial<C, rows> trial(injected, make, [](const C& c) -> rows { return c; });
+    const test::ints keys{2, 0, 2};
+    constexpr promise strong = promise::unchanged;
+    trial("push_back", strong, [](C& c, C&) { c.push_back(c.values()); });
+    trial("reserve", strong, [](C& c, C&) { c.reserve(100, 100); });
+    trial("assign_lengths", strong, [&](C& c, C&) { c.assign_lengths(keys); });
+    trial("assign_offsets", strong, [&](C& c, C&) { c.assign_offsets(c.offsets(), keys); });
+    trial("assign_keys", strong, [&](C& c, C&) { c.assign_keys(3, keys, c.values()); });
+    trial("copy assignment", promise::valid, [](C& c, C& other) { c = other; });
+  });
+}
+
+TEST_CASE("bits survive a failure at every step, and those past the end stay zero") {
+  using C = gc::bit_vector;
+  using seen = std::pair<std::size_t, test::ints>;
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    const auto read = [](const C& c) { return seen(c.size(), test::contents(c)); };
+    const test::fault_trial<C, seen> trial(
+        injected, [&] { return C(stream..., 40, true); }, read);
+    constexpr promise strong = promise::unchanged;
+    trial("push_back", strong, [](C& c, C&) { c.push_back(true); });
+    trial("grow", strong, [](C& c, C&) { c.resize(5000, true); });
+    trial("shrink", strong, [](C& c, C&) { c.resize(7); });
+    trial("assign_range", promise::valid, [](C& c, C&) { c.assign_range(test::iota(33)); });
+    trial("copy assignment", promise::valid, [](C& c, C& other) { c = other; });
+  });
+}
+
+TEST_CASE("column-major matrices and device objects survive a failure at every step") {
+  under_every_fault([](const test::fault& injected, const auto&... stream) {
+    test::fail_matrix_operations<test::column_major>(injected, stream...);
+    using P = gc::device_shared_ptr<int>;
+    const test::fault_trial<P, int> pointer(
+        injected, [&] { return gc::make_device_shared<int>(stream..., 1); },
+        [](const P& p) -> int { return *p.view().begin(); });
+    pointer("make", promise::unchanged,
+            [&](P& p, P&) { p = gc::make_device_shared<int>(stream..., 2); });
+  });
+}
+
 TEST_CASE("a call across streams holds the source back even when it fails") {
   using V = gc::device_vector<int>;
   const gc::stream other(gc::non_blocking);

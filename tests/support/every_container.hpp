@@ -8,10 +8,13 @@ namespace test {
 using matrix = gc::pitched_matrix<int>;
 using volume = gc::pitched_volume<int>;
 using mirror = gc::mirrored_vector<int>;
+using columns = gc::soa_vector<char, int>;
+using ragged = gc::ragged_vector<int>;
+using column_major = gc::column_major_matrix<int>;
 using virtual_vector = gc::device_vector<int, gc::virtual_allocator<int>>;
 using unpooled_vector = gc::device_vector<int, gc::device_malloc_allocator<int>>;
 
-/// How many elements `filled` gives. A grid has them in one row.
+/// How many elements `filled` gives. A grid has them side by side, and bits as their words.
 inline constexpr std::size_t width = 50;
 
 template <class Container, class... Stream>
@@ -20,6 +23,18 @@ Container filled(int value, const Stream&... stream) {
     return {stream..., 1, width, value};
   } else if constexpr (std::is_same_v<Container, volume>) {
     return {stream..., 1, 1, width, value};
+  } else if constexpr (std::is_same_v<Container, column_major>) {
+    return {stream..., width, 1, value};
+  } else if constexpr (std::is_same_v<Container, columns>) {
+    columns result(stream...);
+    result.resize(width, 'a', value);
+    return result;
+  } else if constexpr (std::is_same_v<Container, ragged>) {
+    return ragged(stream..., std::vector<ints>{ints(width, value)});
+  } else if constexpr (std::is_same_v<Container, gc::bit_vector>) {
+    gc::bit_vector result(stream...);
+    result.assign_words(ints(width, value), 32 * width);
+    return result;
   } else {
     Container result(stream..., width, value);
     if constexpr (std::is_same_v<Container, mirror>) result.device_write();
@@ -34,9 +49,31 @@ void grow(Container& container) {
     container.resize(3, width);
   } else if constexpr (std::is_same_v<Container, volume>) {
     container.resize(2, 2, width);
+  } else if constexpr (std::is_same_v<Container, column_major>) {
+    container.resize(3 * width, 1);
+  } else if constexpr (std::is_same_v<Container, ragged>) {
+    container.push_back(ints(2 * width));
+  } else if constexpr (std::is_same_v<Container, gc::bit_vector>) {
+    container.resize(3 * 32 * width);
   } else {
     container.resize(3 * width);
     if constexpr (std::is_same_v<Container, mirror>) container.upload();
+  }
+}
+
+/// The range that has the ints.
+template <class Container>
+decltype(auto) ints_in(const Container& container) {
+  if constexpr (std::is_same_v<Container, mirror>) {
+    return container.host_read();
+  } else if constexpr (std::is_same_v<Container, columns>) {
+    return container.template column<1>();
+  } else if constexpr (std::is_same_v<Container, ragged>) {
+    return container.values();
+  } else if constexpr (std::is_same_v<Container, gc::bit_vector>) {
+    return container.words();
+  } else {
+    return container;
   }
 }
 
@@ -46,18 +83,16 @@ int* address_of(Container& container) {
   if constexpr (std::is_same_v<Container, mirror>) {
     return container.device_write().data().get();
   } else {
-    return gc::detail::raw_address(container.view().data());
+    const void* const first = gc::detail::raw_address(ints_in(container).data());
+    return static_cast<int*>(const_cast<void*>(first));
   }
 }
 
 /// Read as a user would, with whatever waits the library makes.
 template <class Container>
 ints contents(const Container& container) {
-  if constexpr (std::is_same_v<Container, mirror>) {
-    return gc::to_host(container.host_read());
-  } else {
-    return gc::to_host(container);
-  }
+  const auto all = gc::to_host(ints_in(container));
+  return {all.begin(), all.end()};
 }
 
 template <class Container>
@@ -71,5 +106,5 @@ bool starts_with(const Container& container, int value) {
 
 #define DEVICE_CONTAINERS                                                                          \
   gc::device_vector<int>, test::unpooled_vector, test::virtual_vector, test::matrix, test::volume, \
-      test::mirror
+      test::mirror, test::columns, test::ragged, test::column_major, gc::bit_vector
 #define EVERY_CONTAINER DEVICE_CONTAINERS, gc::pinned_vector<int>, gc::universal_vector<int>

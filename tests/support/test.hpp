@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <numeric>
 #include <random>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -70,6 +71,13 @@ std::string message_of(Action action) {
     return error.what();
   }
   return "nothing was thrown";
+}
+
+template <class Value>
+std::string text_of(const Value& value) {
+  std::ostringstream out;
+  out << value;
+  return out.str();
 }
 
 inline bool contains(const std::string& text, const std::string& part) {

@@ -4,6 +4,7 @@ On the host, device elements are fetched by calling CUDA in the stopped program,
 queued on the container's stream. A core file shows shapes alone.
 """
 
+import itertools
 import math
 import re
 
@@ -202,6 +203,54 @@ def print_bounded(name, value):
     return Printer(f"{name} of capacity {capacity}{mode_of(queue)}", elements())
 
 
+def column_parts(value):
+    """The cells of each column of a `column_block`, and its queue."""
+    _, _, _, queue, stream = vector_parts(field(value, "block_"))
+    layout = field(value, "layout_")
+    bases = layout["columns"]
+    pointers = [bases[each] for each in bases.type.strip_typedefs().fields()]
+    sizes = layout["size"]["_M_elems"]
+    return [
+        Cells(each["first"], [int(sizes[i])], None, stream)
+        for i, each in enumerate(pointers)
+    ], queue
+
+
+def print_columns(_name, value):
+    columns, queue = column_parts(value)
+    rows = enumerate(zip(*columns))
+    cells = ((f"[{r},{c}]", v) for r, row in rows for c, (_, v) in enumerate(row))
+    return Printer(f"soa_vector of length {columns[0].extents[0]}{mode_of(queue)}", cells)
+
+
+def print_ragged(name, value):
+    (values, offsets), queue = column_parts(value)
+
+    def cells():
+        remaining = iter(values)
+        for row, (first, last) in enumerate(itertools.pairwise(int(v) for _, v in offsets)):
+            for col, (_, cell) in zip(range(last - first), remaining):
+                yield f"[{row},{col}]", cell
+
+    return Printer(f"{name} of {max(offsets.extents[0] - 1, 0)} rows{mode_of(queue)}", cells())
+
+
+def print_bits(_name, value):
+    (words,), queue = column_parts(value)
+    size = int(value["size_"]) if words.extents[0] else 0
+    bits = (int(word) >> k & 1 for _, word in words for k in range(32))
+    cells = ((f"[{i}]", bit) for i, bit in zip(range(size), bits))
+    return Printer(f"bit_vector of length {size}{mode_of(queue)}", cells)
+
+
+def print_column_major(name, value):
+    first, _, _, queue, stream = vector_parts(field(value["columns_"], "cells_"))
+    box = field(value["columns_"], "shape_")
+    extents, strides = ([int(box[part][i]) for i in (2, 1)] for part in ("extent", "stride"))
+    title = f"{name} of {extents[0]} x {extents[1]}, pitch {strides[1]}{mode_of(queue)}"
+    return Printer(title, Cells(first, extents, strides, stream))
+
+
 def print_reference(_name, value):
     stream = stream_to_read_on(DEVICE_SPACE, value["queue_"])
     cells = Cells(value["address_"], [1], None, stream)
@@ -218,6 +267,10 @@ PRINTERS = {
     "mirrored_vector": print_mirror,
     "device_scalar": print_scalar,
     "bounded_vector": print_bounded,
+    "basic_soa_vector": print_columns,
+    "ragged_vector": print_ragged,
+    "basic_bit_vector": print_bits,
+    "column_major_matrix": print_column_major,
     "device_reference": print_reference,
 }
 

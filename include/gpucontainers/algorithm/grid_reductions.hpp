@@ -1,4 +1,4 @@
-// Reducing each row, or each column, of a matrix or a view of one.
+// Reducing each row, or each column, of a matrix, of ragged rows, or of a view of either.
 //
 // Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
 // destination none waits. The destination is any range that a kernel can write. A total has its
@@ -11,7 +11,9 @@
 
 #include <gpucontainers/algorithm/detail/device_call.hpp>
 #include <gpucontainers/algorithm/detail/line_reduction.hpp>
+#include <gpucontainers/algorithm/detail/ragged_reduction.hpp>
 #include <gpucontainers/view/grid_view.hpp>
+#include <gpucontainers/view/ragged_view.hpp>
 
 #include <cstddef>
 #include <cuda/std/functional>
@@ -36,6 +38,18 @@ bool may_lie_among(const strided_lines<Cell>& lines, const To& to, std::size_t c
   }
 }
 
+template <class From, class To, class T = value_type_of<iterator_of<To>>>
+void check_totals(To& to, std::size_t count, const char* lines) {
+  check_writable<iterator_of<To>>();
+  static_assert(is_kernel_readable<From> && is_kernel_readable<iterator_of<To>> && is_bytewise<T>,
+                "gpucontainers: reduce_rows and reduce_cols need a matrix and a destination that "
+                "a kernel can reach, and a trivially copyable total");
+  check_total<T>();
+  if (length_of(to) == count) return;
+  throw_error<std::invalid_argument>("there are %zu %s but the destination has %zu elements", count,
+                                     lines, length_of(to));
+}
+
 /// `Axis` is 0 for a total of each row, and 1 for one of each column.
 template <int Axis>
 struct reduce_lines_call {
@@ -43,18 +57,9 @@ struct reduce_lines_call {
             class Op = cuda::std::plus<T>, require<rank_of<iterator_of<Grid>> == 2> = 0>
   static void run(const named_queue& named, Grid& grid, To& to,
                   const value_type_of<iterator_of<To>>& init = {}, const Op& op = {}) {
-    check_writable<iterator_of<To>>();
-    static_assert(is_kernel_readable<iterator_of<Grid>> && is_kernel_readable<iterator_of<To>> &&
-                      is_bytewise<T>,
-                  "gpucontainers: reduce_rows and reduce_cols need a matrix and a destination that "
-                  "a kernel can reach, and a trivially copyable total");
-    check_total<T>();
     const auto cells = as_view(grid);
     const std::size_t count = cells.extent(Axis);
-    if (length_of(to) != count) {
-      throw_error<std::invalid_argument>("there are %zu %s but the destination has %zu elements",
-                                         count, Axis == 0 ? "rows" : "columns", length_of(to));
-    }
+    check_totals<iterator_of<Grid>>(to, count, Axis == 0 ? "rows" : "columns");
     if (count == 0) return;
     const auto work = [&](const queue& on, const auto& /*first*/) {
       const strided_lines<value_type_of<iterator_of<Grid>>> lines{
@@ -65,11 +70,36 @@ struct reduce_lines_call {
     };
     run_over_sources(named, begin(to), {count}, work, cells.begin());
   }
+
+  template <class Rows, class To, class T = value_type_of<iterator_of<To>>,
+            class Op = cuda::std::plus<T>, class View = ragged_view_of<Rows>,
+            require_per_compiler<Axis == 0 && is_range<To>> = nullptr>
+  static void run(const named_queue& named, Rows& ragged, To& to,
+                  const value_type_of<iterator_of<To>>& init = {}, const Op& op = {}) {
+    const View view = ragged;
+    const std::size_t rows = view.rows();
+    const std::size_t count = view.values().size();
+    check_totals<decltype(view.values().begin())>(to, rows, "rows");
+    if (rows == 0) return;
+    const auto work = [&](const queue& on, const auto* values, const auto* offsets) {
+      using cell = remove_cvref_t<decltype(*values)>;
+      const auto first = for_kernel(begin(to));
+      if (!may_lie_among(strided_lines<cell>{values, 1, count, 0, sizeof(cell)}, first, rows)) {
+        return reduce_ragged(on, values, count, offsets, rows, first, init, op);
+      }
+      const device_scratch<T> totals(on, rows);
+      reduce_ragged(on, values, count, offsets, rows, totals.get(), init, op);
+      launch_transform(on, rows, pass_on{}, first, totals.get());
+    };
+    run_over_sources(named, begin(to), {count}, work, view.values().begin(),
+                     view.offsets().begin());
+  }
 };
 
 }  // namespace detail
 
-/// `reduce_rows([stream,] grid, to [, init, op])`: `to[r]` is the total of row `r`.
+/// `reduce_rows([stream,] grid, to [, init, op])`: `to[r]` is the total of row `r`. It takes ragged
+/// rows too.
 inline constexpr detail::with_optional_stream<detail::reduce_lines_call<0>> reduce_rows{};
 
 /// `reduce_cols([stream,] grid, to [, init, op])`: `to[c]` is the total of column `c`.

@@ -23,7 +23,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/functional>
-#include <functional>
 #include <stdexcept>
 #include <type_traits>
 
@@ -36,14 +35,11 @@ using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T
 
 template <class T, class... From>
 void check_apart(const bounded_view<T>& to, const From&... from) {
-  const auto check = [&](const origin& found) {
-    const void* const first = raw_address(to.room().begin());
-    const void* const last = raw_address(to.room().end());
-    if (std::less<>()(found.address, first) || !std::less<>()(found.address, last)) return;
-    throw_error<std::invalid_argument>(
-        "a bounded vector cannot be both read and written by one call; use two, and swap them");
-  };
-  (for_each_origin(from, check), ...);
+  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
+    return;
+  }
+  throw_error<std::invalid_argument>(
+      "a bounded vector cannot be both read and written by one call; use two, and swap them");
 }
 
 struct copy_if_into_call {

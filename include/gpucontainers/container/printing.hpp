@@ -33,6 +33,17 @@ inline std::string separator_before(std::size_t index, const box& shape, std::si
          std::string(ended == 0 ? 1 : rank - ended, ' ') + std::string(ended, '[');
 }
 
+template <class T>
+void print_cell(std::ostream& out, const T& cell, std::streamsize width) {
+  out.width(width);
+  // One-byte integers are pixels more often than letters.
+  if constexpr (std::is_integral_v<T>) {
+    out << +cell;
+  } else {
+    out << cell;
+  }
+}
+
 }  // namespace detail
 
 /// Prints any of our containers, views or adaptors in nested brackets, a row to a line; the
@@ -56,13 +67,7 @@ std::ostream& operator<<(std::ostream& out, const Range& range) {
                        [&](auto cell, std::size_t offset, std::size_t length) {
                          for (std::size_t i = offset; i < offset + length; ++i, ++cell) {
                            if (i != 0) out << detail::separator_before(i, shape, rank);
-                           out.width(width);
-                           // One-byte integers are pixels more often than letters.
-                           if constexpr (std::is_integral_v<detail::value_type_of<It>>) {
-                             out << +*cell;
-                           } else {
-                             out << *cell;
-                           }
+                           detail::print_cell<detail::value_type_of<It>>(out, *cell, width);
                          }
                        });
   return out << std::string(rank, ']');

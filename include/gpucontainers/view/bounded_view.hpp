@@ -79,6 +79,11 @@ class bounded_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return room_.stream();
   }
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(begin()));
+  }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return room_.begin(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const {

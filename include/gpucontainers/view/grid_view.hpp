@@ -17,6 +17,11 @@ void accept_pageable_cells(const grid_iterator<T, Rank, memory_space::pageable>&
 template <class Grid>
 using pageable_grid = decltype(detail::accept_pageable_cells(std::declval<Grid&>().begin()));
 
+template <class T, memory_space Space>
+basic_span<T, Space> span_like(const vector_iterator<T, Space>&);
+template <class Range>
+using span_of = decltype(detail::span_like(std::declval<Range&>().begin()));
+
 }  // namespace detail
 
 /// A trivially copyable view of cells in 1, 2 or 3 dimensions. With `DenseRows`, the cells of a row
@@ -88,6 +93,20 @@ class grid_view {
   explicit grid_view(const Pointer& first, Size... sizes)
       : grid_view(detail::raw_address(pointer(first)), static_cast<size_type>(sizes)...) {}
 
+  /// The same, for memory whose work is on `stream`.
+  template <class Pointer, class... Size,
+            detail::require<std::is_class_v<Pointer> && std::is_convertible_v<Pointer, pointer> &&
+                            sizeof...(Size) == std::size_t{2} * Rank - 1 && (Rank > 1)> = 0>
+  explicit grid_view(stream_ref stream, const Pointer& first, Size... sizes)
+      : grid_view(stream, detail::raw_address(pointer(first)), sizes...) {}
+
+  /// A vector or a span as `rows, cols` or `planes, rows, cols`, with no padding, on its stream.
+  /// Throws `std::invalid_argument` unless it has just so many elements, and `std::length_error`.
+  template <class... Size, if_indices<Size...> = 0, detail::require<(sizeof...(Size) > 1)> = 0>
+  explicit grid_view(basic_span<T, Space> cells, Size... extents)
+      : grid_view(cells.begin(),
+                  detail::dense_layout<T>(cells.size(), static_cast<size_type>(extents)...)) {}
+
   /// Adds const, forgets that rows are dense, or views pinned or managed memory as a kernel does.
   template <class U, memory_space From, bool FromDense,
             detail::require<accepts<U, From, FromDense>> = 0>
@@ -135,6 +154,11 @@ class grid_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(first_).stream();
+  }
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(first_));
   }
 
   /// Row-major, skipping the padding.
@@ -260,6 +284,12 @@ class grid_view {
   origin first_;
   detail::box shape_;
 };
+
+/// From C++20 this lets `matrix_view(v, rows, cols)` find its element type.
+template <class Range, class... Size, detail::require<(sizeof...(Size) > 1)> = 0,
+          class Span = detail::span_of<Range>>
+grid_view(Range&&, Size...)
+    -> grid_view<typename Span::element_type, sizeof...(Size), memory_space::device, true>;
 
 /// A view of a matrix or of a block of one.
 template <class T, memory_space Space = memory_space::device>

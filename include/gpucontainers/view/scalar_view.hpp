@@ -53,6 +53,11 @@ class scalar_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(position_).stream();
   }
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(position_));
+  }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return position_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const noexcept { return position_ + 1; }

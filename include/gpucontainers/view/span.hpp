@@ -2,7 +2,9 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
+#include <gpucontainers/iterator/detail/thrust/zipped_swap.hpp>
 #include <gpucontainers/view/detail/checks.hpp>
+#include <gpucontainers/view/detail/view_policy.hpp>
 
 #include <cstddef>
 #include <cuda/std/span>
@@ -90,6 +92,13 @@ class basic_span {
                                                 size_type count) noexcept
       : first_(address, detail::queue::ordered_on(stream)), size_(count) {}
 
+  /// The same from a fancy pointer.
+  template <class Pointer, detail::require<std::is_class_v<Pointer> &&
+                                           std::is_convertible_v<Pointer, pointer>> = 0>
+  GPUCONTAINERS_HOST_DEVICE explicit basic_span(stream_ref stream, const Pointer& address,
+                                                size_type count) noexcept
+      : basic_span(stream, detail::raw_address(pointer(address)), count) {}
+
   /// From an iterator, or from a fancy pointer of ours or Thrust's.
   template <class It,
             detail::require<std::is_class_v<It> && std::is_convertible_v<It, iterator>> = 0>
@@ -129,6 +138,11 @@ class basic_span {
   /// The stream of the container, or the default stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(first_).stream();
+  }
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(first_));
   }
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.

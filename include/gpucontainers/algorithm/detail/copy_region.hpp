@@ -72,13 +72,6 @@ using copy_kernel = bool (*)(const queue& on, const region& to, const region& fr
 template <class Region>
 void copy_region(const queue& on, const Region& target, const Region& source, copy_kernel kernel) {
   std::array<Region, 2> both{target, source};
-  // Two transposed matrices are two plain ones.
-  if (target.is_transposed() && source.is_transposed()) {
-    for (Region& each : both) {
-      std::swap(each.shape.extent[1], each.shape.extent[2]);
-      std::swap(each.shape.stride[1], each.shape.stride[2]);
-    }
-  }
   unify(both);
   const Region& to = both[0];
   const Region& from = both[1];

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -102,6 +103,36 @@ struct in_type {
     return static_cast<T>(op(total, static_cast<T>(term)));
   }
 };
+
+/// How many reads a thread keeps in flight.
+template <std::size_t ReadBytes>
+inline constexpr unsigned reads_in_flight =
+    static_cast<unsigned>(std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
+
+/// Combines `read(i)` for `i` and each `stride` further on below `count`, and reads each once.
+template <unsigned InFlight, class Total, class Read, class Combine>
+GPUCONTAINERS_DETAIL_KERNEL_CODE Total reduce_in_thread(std::size_t i, std::size_t stride,
+                                                        std::size_t count, const Read& read,
+                                                        const Combine& combine) {
+  Total total{};
+  Total values[InFlight];
+  if (i < count) total = read(i);
+  for (i += stride; i + (InFlight - 1) * stride < count; i += InFlight * stride) {
+    GPUCONTAINERS_DETAIL_UNROLL
+    for (unsigned k = 0; k < InFlight; ++k) values[k] = read(i + k * stride);
+    GPUCONTAINERS_DETAIL_UNROLL
+    for (unsigned k = 0; k < InFlight; ++k) total = combine(total, values[k]);
+  }
+  GPUCONTAINERS_DETAIL_UNROLL
+  for (unsigned k = 0; k + 1 < InFlight; ++k) {
+    if (i + k * stride < count) values[k] = read(i + k * stride);
+  }
+  GPUCONTAINERS_DETAIL_UNROLL
+  for (unsigned k = 0; k + 1 < InFlight; ++k) {
+    if (i + k * stride < count) total = combine(total, values[k]);
+  }
+  return total;
+}
 
 /// The total of `[first, last)`, which is not empty, on the host back end. Halving keeps a long sum
 /// of floats as accurate as a GPU's.

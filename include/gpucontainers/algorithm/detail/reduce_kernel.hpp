@@ -9,40 +9,10 @@
 #include <gpucontainers/algorithm/detail/fold.hpp>
 #include <gpucontainers/algorithm/detail/result_slot.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cub/block/block_reduce.cuh>
 
 namespace gpucontainers::detail {
-
-/// How many reads a thread keeps in flight.
-template <std::size_t ReadBytes>
-inline constexpr unsigned reads_in_flight =
-    static_cast<unsigned>(std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
-
-/// Combines `read(i)` for `i` and each `stride` further on below `count`, and reads each once.
-template <unsigned InFlight, class Total, class Read, class Combine>
-__device__ Total reduce_in_thread(std::size_t i, std::size_t stride, std::size_t count,
-                                  const Read& read, const Combine& combine) {
-  Total total{};
-  Total values[InFlight];
-  if (i < count) total = read(i);
-  for (i += stride; i + (InFlight - 1) * stride < count; i += InFlight * stride) {
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) values[k] = read(i + k * stride);
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) total = combine(total, values[k]);
-  }
-#pragma unroll
-  for (unsigned k = 0; k + 1 < InFlight; ++k) {
-    if (i + k * stride < count) values[k] = read(i + k * stride);
-  }
-#pragma unroll
-  for (unsigned k = 0; k + 1 < InFlight; ++k) {
-    if (i + k * stride < count) total = combine(total, values[k]);
-  }
-  return total;
-}
 
 /// The two halves of a reduction: the total of each block's elements, and that of those totals.
 /// Thread 0 gets each.

@@ -61,6 +61,13 @@ void reduce_on_device(const queue& on, const device_count& count, const Reductio
   });
 }
 
+template <class Reduction, class Result = typename Reduction::result_type>
+Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+  Result result{};
+  reduce_on_device(on, {count}, reduction, &result);
+  return result;
+}
+
 #endif
 
 }  // namespace gpucontainers::detail

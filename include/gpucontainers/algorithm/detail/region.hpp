@@ -80,7 +80,8 @@ template <std::size_t Count>
 bool unify(std::array<region, Count>& regions) noexcept {
   const auto is_line = [](const region& each) { return each.shape.extent[2] == each.shape.size(); };
   const auto shaped = std::find_if_not(regions.begin(), regions.end(), is_line);
-  const box common = (shaped == regions.end() ? regions[0] : *shaped).shape;
+  const auto is_transposed = [](const region& each) { return each.is_transposed(); };
+  box common = (shaped == regions.end() ? regions[0] : *shaped).shape;
   for (region& each : regions) {
     const std::size_t step = each.shape.stride[2];
     const std::size_t* const extent = common.extent;
@@ -90,6 +91,11 @@ bool unify(std::array<region, Count>& regions) noexcept {
     } else if (!std::equal(extent, extent + 3, each.shape.extent)) {
       return false;
     }
+  }
+  // Cells pair up the same in any order, so matrices that are all column-major go by columns.
+  if (std::all_of(regions.begin(), regions.end(), is_transposed)) {
+    std::swap(common.extent[1], common.extent[2]);
+    for (region& each : regions) std::swap(each.shape.stride[1], each.shape.stride[2]);
   }
 
   const std::array<region, Count> given = regions;

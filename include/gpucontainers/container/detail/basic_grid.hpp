@@ -15,6 +15,25 @@
 #include <new>
 #include <utility>
 
+#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      ->decltype(view_type().member(indices...)) {            \
+    return view().member(indices...);                         \
+  }                                                           \
+  template <class... Index>                                   \
+  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
+      const->decltype(const_view_type().member(indices...)) { \
+    return view().member(indices...);                         \
+  }
+
+/// The members that a matrix or a volume takes from its view.
+#define GPUCONTAINERS_DETAIL_CELL_MEMBERS    \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(operator()) \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(at)         \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(raw)        \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(block)
+
 namespace gpucontainers::detail {
 
 /// The rank of one of our grids or grid views, as opposed to another range of their iterators.
@@ -143,21 +162,7 @@ class basic_grid {
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
 
-#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                \
-  template <class... Index>                                   \
-  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
-      ->decltype(view_type().member(indices...)) {            \
-    return view().member(indices...);                         \
-  }                                                           \
-  template <class... Index>                                   \
-  GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
-      const->decltype(const_view_type().member(indices...)) { \
-    return view().member(indices...);                         \
-  }
-  GPUCONTAINERS_DETAIL_FROM_VIEW(operator())
-  GPUCONTAINERS_DETAIL_FROM_VIEW(at)
-  GPUCONTAINERS_DETAIL_FROM_VIEW(block)
-#undef GPUCONTAINERS_DETAIL_FROM_VIEW
+  GPUCONTAINERS_DETAIL_CELL_MEMBERS
 
  protected:
   /// Planes, rows and columns; a matrix has one plane.

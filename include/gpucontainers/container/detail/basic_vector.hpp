@@ -45,6 +45,8 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   using if_range = require_per_compiler<is_range<Range>>;
   template <class V>
   using if_other_vector = if_converts_from<V, basic_vector, T>;
+  template <class U>
+  using if_element = require_per_compiler<std::is_constructible_v<T, const U&>>;
 
  public:
   /// Where the elements are.
@@ -109,6 +111,10 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   basic_vector(const V& other, const A& allocator = A()) : basic_vector(allocator) {
     assign_range(other);
   }
+  /// A copy of a span's elements. Waits. Growth errors.
+  template <class U, memory_space From, if_element<U> = nullptr>
+  explicit basic_vector(const basic_span<U, From>& values, const A& allocator = A())
+      : basic_vector(values.begin(), values.end(), allocator) {}
 #ifdef __cpp_lib_containers_ranges
   /// The values of any host or device range. Waits. Growth errors.
   template <class Range, if_range<Range> = nullptr>
@@ -161,6 +167,10 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
       : basic_vector(stream, allocator) {
     assign_range(other);
   }
+  /// A copy of a span's elements. Ordered. Growth errors.
+  template <class U, memory_space From, if_element<U> = nullptr>
+  basic_vector(stream_ref stream, const basic_span<U, From>& values, const A& allocator = A())
+      : basic_vector(stream, values.begin(), values.end(), allocator) {}
   /// A copy on another stream. Ordered. Growth errors.
   basic_vector(stream_ref stream, const basic_vector& other)
       : basic_vector(stream, other, other.allocator_for_copy()) {}
@@ -311,6 +321,12 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   GPUCONTAINERS_HOST_DEVICE view_type view() noexcept { return {begin(), size()}; }
   /// A view that can be passed to a kernel.
   GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept { return {begin(), size()}; }
+  /// The elements as plain `T&`, with no stream, for code that runs where they are.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() noexcept { return view().raw(); }
+  /// The same, to read.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<const T> raw() const noexcept {
+    return view().raw();
+  }
 
   GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
     refuse_writes_to_a_copy<space>(this);
@@ -554,8 +570,8 @@ struct vector_access {
   }
 
   template <class T, class A, memory_space PlainSpace>
-  static void check_replaceable(const basic_vector<T, A, PlainSpace>& vector) {
-    vector.core_.owned.check_replaceable();
+  static const auto& buffer_of(const basic_vector<T, A, PlainSpace>& vector) noexcept {
+    return vector.core_.owned;
   }
 };
 

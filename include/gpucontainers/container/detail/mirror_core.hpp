@@ -121,9 +121,17 @@ struct mirror_core {
     if (!wanted && !keeps_filler) filler.reset();
   }
 
+  /// A side that has no memory yet gets the room when it is first used.
+  void reserve(std::size_t count) {
+    if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+    if (host.capacity() != 0) make_room(host, count);
+    if (device.capacity() != 0) make_room(device, count);
+    reserved = std::max(reserved, count);
+  }
+
   void push_back(T value) {
     const std::size_t last = states.size();
-    vector_access::resize_as_is(host, last + 1);
+    resize_side(host, last + 1);
     await_host(last, last + 1, true);
     states.resize(last + 1, fresh_on::host);
     ::new (static_cast<void*>(std::addressof(host.back()))) T(value);
@@ -145,6 +153,7 @@ struct mirror_core {
     std::swap(filler, with.filler);
     std::swap(pending, with.pending);
     std::swap(transferred_bytes, with.transferred_bytes);
+    std::swap(reserved, with.reserved);
   }
 
   host_type host;
@@ -153,8 +162,22 @@ struct mirror_core {
   std::optional<T> filler{};
   transfer_log pending{};
   std::size_t transferred_bytes = 0;
+  std::size_t reserved = 0;
 
  private:
+  template <class Vector>
+  void make_room(Vector& one_side, std::size_t count) {
+    if (count <= one_side.capacity()) return;
+    refuse_capture();
+    one_side.reserve(count);
+  }
+
+  template <class Vector>
+  void resize_side(Vector& one_side, std::size_t count) {
+    if (count <= reserved) make_room(one_side, reserved);
+    vector_access::resize_as_is(one_side, count);
+  }
+
   void await_host(std::size_t first, std::size_t last, bool will_write) {
     pending.await(first, last, will_write);
     if constexpr (host_type::space == memory_space::managed) await_managed_access();
@@ -170,7 +193,7 @@ struct mirror_core {
   void fit() {
     if (side<Side>().size() == states.size()) return;
     refuse_capture();
-    vector_access::resize_as_is(side<Side>(), states.size());
+    resize_side(side<Side>(), states.size());
   }
 
   template <class Build, fresh_on Side>

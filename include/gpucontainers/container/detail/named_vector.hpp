@@ -23,22 +23,26 @@
     return *this;                                                    \
   }
 
-#define GPUCONTAINERS_DETAIL_VECTOR_GUIDES(name)                    \
-  template <class T>                                                \
-  name(std::initializer_list<T>) -> name<T>;                        \
-  template <class T>                                                \
-  name(stream_ref, std::initializer_list<T>) -> name<T>;            \
-  template <class T>                                                \
-  name(std::size_t, T) -> name<T>;                                  \
-  template <class T>                                                \
-  name(stream_ref, std::size_t, T) -> name<T>;                      \
-  template <class It>                                               \
-  name(It, It) -> name<detail::value_type_of<It>>;                  \
-  template <class It>                                               \
-  name(stream_ref, It, It) -> name<detail::value_type_of<It>>;      \
-  template <class V, detail::require<detail::is_any_vector<V>> = 0> \
-  name(const V&) -> name<typename V::value_type>;                   \
-  template <class V, detail::require<detail::is_any_vector<V>> = 0> \
+#define GPUCONTAINERS_DETAIL_VECTOR_GUIDES(name)                              \
+  template <class T>                                                          \
+  name(std::initializer_list<T>) -> name<T>;                                  \
+  template <class T>                                                          \
+  name(stream_ref, std::initializer_list<T>) -> name<T>;                      \
+  template <class T>                                                          \
+  name(std::size_t, T) -> name<T>;                                            \
+  template <class T>                                                          \
+  name(stream_ref, std::size_t, T) -> name<T>;                                \
+  template <class It>                                                         \
+  name(It, It) -> name<detail::value_type_of<It>>;                            \
+  template <class It>                                                         \
+  name(stream_ref, It, It) -> name<detail::value_type_of<It>>;                \
+  template <class T, memory_space Space>                                      \
+  name(const basic_span<T, Space>&) -> name<std::remove_cv_t<T>>;             \
+  template <class T, memory_space Space>                                      \
+  name(stream_ref, const basic_span<T, Space>&) -> name<std::remove_cv_t<T>>; \
+  template <class V, detail::require<detail::is_any_vector<V>> = 0>           \
+  name(const V&) -> name<typename V::value_type>;                             \
+  template <class V, detail::require<detail::is_any_vector<V>> = 0>           \
   name(stream_ref, const V&) -> name<typename V::value_type>;
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -78,7 +78,7 @@ bool stays_in_scope(const Operands&... operands) {
   if (innermost_scope() == nullptr) return false;
   const int device = backend::current_device();
   bool stays = true;
-  const auto check = [&](const auto& operand) {
+  [[maybe_unused]] const auto check = [&](const auto& operand) {
     using It = remove_cvref_t<decltype(operand)>;
     if constexpr (is_iterator<It>) {
       if constexpr (is_generated<It> || iterator_space<It> == memory_space::device) {
@@ -145,6 +145,18 @@ bool may_read(const It& at, const void* begin, const void* end) {
                 address <= reinterpret_cast<std::uintptr_t>(end));
   });
   return overlaps;
+}
+
+/// Whether any memory that can be seen under `at` starts in `[begin, end)`.
+template <class It>
+bool starts_among(const It& at, const void* begin, const void* end) {
+  bool is_inside = false;
+  for_each_origin(at, [&](const origin& found) {
+    const auto address = reinterpret_cast<std::uintptr_t>(found.address);
+    is_inside = is_inside || (reinterpret_cast<std::uintptr_t>(begin) <= address &&
+                              address < reinterpret_cast<std::uintptr_t>(end));
+  });
+  return is_inside;
 }
 
 /// Throws unless a kernel on the current device can use all that is under `ranges`.

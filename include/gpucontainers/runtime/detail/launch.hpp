@@ -14,6 +14,22 @@
 #endif
 
 namespace gpucontainers::detail {
+
+// A class, so that the message appears once however many kernels a file would need.
+template <bool HasKernels>
+struct kernel_check {
+  static_assert(HasKernels,
+                "gpucontainers: this needs a kernel, so compile this file with nvcc. A host "
+                "compiler can handle trivially copyable elements, allocators without construct or "
+                "destroy, and device ranges that are contiguous or reversed.");
+};
+
+/// Stops the compilation of a template that needs a kernel where there are none.
+template <class Build>
+constexpr void check_kernels() {
+  static_cast<void>(sizeof(kernel_check<Build::has_kernels>));
+}
+
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if !GPUCONTAINERS_CUDA_BACKEND
@@ -71,15 +87,6 @@ void for_each_index(const queue& on, std::size_t count, const Body& body) {
 }
 
 #else
-
-// A class, so that the message appears once however many kernels a file would need.
-template <bool HasKernels>
-struct kernel_check {
-  static_assert(HasKernels,
-                "gpucontainers: this needs a kernel, so compile this file with nvcc. A host "
-                "compiler can handle trivially copyable elements, allocators without construct or "
-                "destroy, and device ranges that are contiguous or reversed.");
-};
 
 template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& /*on*/, std::size_t /*count*/, const Body& /*body*/) {

@@ -111,4 +111,16 @@ inline constexpr std::size_t line_threads = std::size_t{1} << 18U;
 inline constexpr std::size_t cells_per_line_thread = 8;
 inline constexpr std::size_t unsplit_line_cells = 1024;
 
+// Ragged rows.
+
+/// A row of more values than this is reduced by a warp, and else by a thread.
+inline constexpr std::size_t thread_row_values = 32;
+
+/// The fewest values and row ends that one warp reduces, and the most such tiles.
+inline constexpr std::size_t least_ragged_tile = 512;
+inline constexpr std::size_t most_ragged_tiles = std::size_t{1} << 14U;
+
+/// CUB gives a row to one block. A longer row than this may be sorted by the whole device instead.
+inline constexpr std::size_t block_sorted_row = std::size_t{1} << 16U;
+
 }  // namespace gpucontainers::detail::threshold

@@ -1,7 +1,9 @@
-// Counters that many threads change at once, in a kernel or on the host back end.
+// Counters and bits that many threads change at once, in a kernel or on the host back end.
 #pragma once
 
 #include <gpucontainers/runtime/config.hpp>
+
+#include <cstdint>
 
 namespace gpucontainers::detail {
 
@@ -32,6 +34,21 @@ GPUCONTAINERS_HOST_DEVICE inline void raise_to(unsigned long long* highest,
   while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true, __ATOMIC_RELAXED,
                                                       __ATOMIC_RELAXED)) {
   }
+#endif
+}
+
+enum class bit_change : std::uint8_t { set, reset, flip };
+
+/// Changes the bits of `mask`, and returns the old word.
+GPUCONTAINERS_HOST_DEVICE inline std::uint32_t change_bits(std::uint32_t* word, bit_change change,
+                                                           std::uint32_t mask) noexcept {
+#ifdef __CUDA_ARCH__
+  if (change == bit_change::set) return atomicOr(word, mask);
+  return change == bit_change::reset ? atomicAnd(word, ~mask) : atomicXor(word, mask);
+#else
+  if (change == bit_change::set) return __atomic_fetch_or(word, mask, __ATOMIC_RELAXED);
+  return change == bit_change::reset ? __atomic_fetch_and(word, ~mask, __ATOMIC_RELAXED)
+                                     : __atomic_fetch_xor(word, mask, __ATOMIC_RELAXED);
 #endif
 }
 

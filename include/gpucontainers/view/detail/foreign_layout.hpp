@@ -26,6 +26,22 @@ box checked_layout(const box& shape) {
   return shape;
 }
 
+/// `count` elements as a grid with no padding.
+template <class T>
+box dense_layout(std::size_t count, std::size_t planes, std::size_t rows, std::size_t cols) {
+  const std::size_t cells = checked_product(checked_product(planes, rows), cols);
+  if (cells != count) {
+    throw_error<std::invalid_argument>("%zu elements cannot be viewed as a grid of %zu cells",
+                                       count, cells);
+  }
+  return {{planes, rows, cols}, {rows * cols * sizeof(T), cols * sizeof(T), sizeof(T)}};
+}
+
+template <class T>
+box dense_layout(std::size_t count, std::size_t rows, std::size_t cols) {
+  return dense_layout<T>(count, 1, rows, cols);
+}
+
 /// Positive even along an axis that is never stepped, as an mdspan requires.
 template <class View>
 std::size_t stride_in_elements(const View& view, int axis) {

@@ -1,0 +1,106 @@
+// Sorting rows of numbers with CUB, and those that are too long for it one by one. Only for nvcc.
+#pragma once
+
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
+#include <gpucontainers/algorithm/detail/cub_call.hpp>
+#include <gpucontainers/algorithm/detail/long_rows.hpp>
+#include <gpucontainers/algorithm/detail/sort_pairs.hpp>
+#include <gpucontainers/algorithm/detail/thrust/operators.hpp>
+#include <gpucontainers/view/detail/counters.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cub/device/device_segmented_sort.cuh>
+#include <vector>
+
+namespace gpucontainers::detail {
+
+template <class Offset>
+struct list_long_rows {
+  const Offset* offsets;
+  row_extent* found;
+  unsigned long long* found_count;
+
+  __device__ void operator()(std::size_t row) const {
+    const auto first = static_cast<std::size_t>(offsets[row]);
+    const std::size_t length = static_cast<std::size_t>(offsets[row + 1]) - first;
+    if (length > threshold::block_sorted_row) found[take_ticket(found_count)] = {first, length};
+  }
+};
+
+/// Waits for the stream if there can be any.
+template <class Offset>
+std::vector<row_extent> find_long_rows(const queue& on, const Offset* offsets, std::size_t rows,
+                                       std::size_t count) {
+  const std::size_t most = std::min(rows, count / (threshold::block_sorted_row + 1));
+  if (most == 0) return {};
+  // The counter has a place of its own behind the rows, and the unused places stay empty.
+  const device_scratch<row_extent> found(on, most + 1);
+  backend::set_words(found.get(), 0, 1, (most + 1) * sizeof(row_extent), on.handle);
+  for_each_index(on, rows,
+                 list_long_rows<Offset>{offsets, found.get(),
+                                        reinterpret_cast<unsigned long long*>(found.get() + most)});
+  std::vector<row_extent> candidates(most);
+  download(on, candidates.data(), found.get(), most * sizeof(row_extent));
+  const auto is_unused = [](const row_extent& each) { return each.length == 0; };
+  candidates.erase(std::find_if(candidates.begin(), candidates.end(), is_unused), candidates.end());
+  keep_long_rows(candidates, count);
+  return candidates;
+}
+
+/// Makes the rows of `least_long` values or more look empty.
+template <class Offset>
+struct end_short_rows {
+  const Offset* offsets;
+  Offset* ends;
+  std::size_t least_long;
+
+  __device__ void operator()(std::size_t row) const {
+    const auto length = static_cast<std::size_t>(offsets[row + 1] - offsets[row]);
+    ends[row] = offsets[length < least_long ? row + 1 : row];
+  }
+};
+
+/// Waits for the stream, as CUB does to count its kinds of rows. After a failure each row still has
+/// its own values.
+template <class Key, class Offset, class Compare>
+void sort_rows_of_numbers(const queue& on, Key* values, int count, const Offset* offsets, int rows,
+                          const Compare& compare) {
+  const auto value_count = static_cast<std::size_t>(count);
+  const auto row_count = static_cast<std::size_t>(rows);
+  std::vector<row_extent> long_rows = find_long_rows(on, offsets, row_count, value_count);
+  std::size_t least_long = value_count;
+  for (const row_extent& each : long_rows) {
+    sort_keys(on, values + each.first, each.length, compare);
+    least_long = std::min(least_long, each.length);
+  }
+  const device_scratch<Offset> short_ends(on, long_rows.empty() ? 0 : row_count);
+  const Offset* const ends = long_rows.empty() ? offsets + 1 : short_ends.get();
+  if (!long_rows.empty()) {
+    for_each_index(on, row_count, end_short_rows<Offset>{offsets, short_ends.get(), least_long});
+  }
+
+  const device_scratch<Key> spare(on, value_count);
+  cub::DoubleBuffer<Key> sides(values, spare.get());
+  const auto sort = [&](void* scratch, std::size_t& bytes) {
+    if constexpr (is_greater<Compare, Key>) {
+      return cub::DeviceSegmentedSort::SortKeysDescending(scratch, bytes, sides, count, rows,
+                                                          offsets, ends, on.handle);
+    } else {
+      return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, sides, count, rows, offsets, ends,
+                                                on.handle);
+    }
+  };
+  long_rows.push_back({value_count, 0});
+  cub_scratch(on, sort).run(sort);
+  if (sides.Current() == values) return;
+  std::size_t done = 0;
+  for (const row_extent& gap : long_rows) {
+    if (gap.first != done) {
+      backend::copy(values + done, spare.get() + done, (gap.first - done) * sizeof(Key), on.handle);
+    }
+    done = gap.first + gap.length;
+  }
+}
+
+}  // namespace gpucontainers::detail

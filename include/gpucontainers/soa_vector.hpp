@@ -1,0 +1,284 @@
+// A structure of arrays: one column for each type, with one size.
+#pragma once
+
+#include <gpucontainers/container/detail/column_block.hpp>
+#include <gpucontainers/container/printing.hpp>
+#include <gpucontainers/view/soa_view.hpp>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+#include <gpucontainers/container/detail/row_reordering.hpp>
+#endif
+
+#include <cstddef>
+#include <cuda/std/functional>
+#include <ostream>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace gpucontainers {
+
+/// Rows of trivially copyable `Ts...`, with each column contiguous and on a 256-byte boundary. Its
+/// iterators zip the columns. Whatever changes the capacity invalidates them, and views and spans.
+/// A growth that fails leaves every column as it was. `detail::column_block` has the other members.
+///
+///     soa_vector<int, float> s;
+///     s.push_back(7, 0.5f);
+///     s.sort_by<0>();
+///     fill(s.column<1>(), 0.f);
+template <class A, class... Ts>
+class basic_soa_vector : public detail::column_block<A, Ts...> {
+  using base = detail::column_block<A, Ts...>;
+  using queue = detail::queue;
+  using typename base::extents;
+  static_assert(sizeof...(Ts) != 0, "gpucontainers: a soa_vector needs at least one column");
+
+  template <class... Ranges>
+  using if_columns = detail::require_per_compiler<sizeof...(Ranges) == sizeof...(Ts) &&
+                                                  (detail::is_range<Ranges> && ...)>;
+
+ public:
+  using size_type = std::size_t;
+  using view_type = soa_view<Ts...>;
+  using const_view_type = soa_view<const Ts...>;
+  using iterator = typename view_type::iterator;
+  using const_iterator = typename const_view_type::iterator;
+  using value_type = typename view_type::value_type;
+  using reference = typename view_type::reference;
+  using const_reference = typename const_view_type::reference;
+  /// The element type of a column.
+  template <std::size_t Index>
+  using column_type = std::tuple_element_t<Index, std::tuple<Ts...>>;
+
+  using base::base;
+
+  /// Empty and blocking. Makes no CUDA call, and throws only what the allocator's constructor does.
+  basic_soa_vector() = default;
+  /// `count` value-initialised rows. Waits. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  explicit basic_soa_vector(size_type count, const A& allocator = A()) : base(allocator) {
+    resize(count);
+  }
+  /// `count` unwritten rows. Waits. Growth errors.
+  basic_soa_vector(size_type count, no_init_t tag, const A& allocator = A()) : base(allocator) {
+    resize(count, tag);
+  }
+  /// `count` value-initialised rows. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  basic_soa_vector(stream_ref stream, size_type count, const A& allocator = A())
+      : base(stream, allocator) {
+    resize(count);
+  }
+  /// `count` unwritten rows. Ordered. Growth errors.
+  basic_soa_vector(stream_ref stream, size_type count, no_init_t tag, const A& allocator = A())
+      : base(stream, allocator) {
+    resize(count, tag);
+  }
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(basic_soa_vector, std::size_t, A);
+
+  /// Blocking, with a host or device range for each column. Waits. Throws as `assign_columns` does.
+  template <class... Ranges, if_columns<Ranges...> = nullptr>
+  [[nodiscard]] static basic_soa_vector from_columns(Ranges&&... ranges) {
+    basic_soa_vector result;
+    result.assign_columns(ranges...);
+    return result;
+  }
+  /// The same on a stream. Ordered.
+  template <class... Ranges, if_columns<Ranges...> = nullptr>
+  [[nodiscard]] static basic_soa_vector from_columns(stream_ref stream, Ranges&&... ranges) {
+    basic_soa_vector result(stream);
+    result.assign_columns(ranges...);
+    return result;
+  }
+  /// Replaces the rows, from ranges that may be its own columns. Ordered. Growth errors, and
+  /// `std::invalid_argument` for sizes that differ.
+  template <class... Ranges, if_columns<Ranges...> = nullptr>
+  void assign_columns(Ranges&&... ranges) {
+    using std::begin;
+    const size_type count = detail::common_length(ranges...);
+    const auto write = [&](const queue& on, Ts*... to) {
+      (detail::write_on_device<detail::this_build>(on, to, begin(ranges), count,
+                                                   detail::constructing_writer<Ts>{}),
+       ...);
+    };
+    this->rebuild(each(count), write, begin(ranges)...);
+  }
+
+  // None of these waits, and only `at` throws, as in checked mode `[]` does. Reading or writing an
+  // element through its reference does both.
+
+  [[nodiscard]] size_type size() const noexcept { return this->sizes()[0]; }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  [[nodiscard]] size_type capacity() const noexcept { return this->capacities()[0]; }
+  /// A view that can be passed to a kernel.
+  [[nodiscard]] view_type view() noexcept { return {this->columns(), size(), this->own_queue()}; }
+  [[nodiscard]] const_view_type view() const noexcept {
+    return {this->columns(), size(), this->own_queue()};
+  }
+  template <std::size_t Index>
+  [[nodiscard]] device_span<column_type<Index>> column() noexcept {
+    return this->template column_span<Index>();
+  }
+  template <std::size_t Index>
+  [[nodiscard]] device_span<const column_type<Index>> column() const noexcept {
+    return this->template column_span<Index>();
+  }
+  [[nodiscard]] iterator begin() noexcept { return view().begin(); }
+  [[nodiscard]] const_iterator begin() const noexcept { return view().begin(); }
+  [[nodiscard]] const_iterator cbegin() const noexcept { return begin(); }
+  [[nodiscard]] iterator end() noexcept { return view().end(); }
+  [[nodiscard]] const_iterator end() const noexcept { return view().end(); }
+  [[nodiscard]] const_iterator cend() const noexcept { return end(); }
+  reference operator[](size_type index) noexcept(!detail::is_checked) { return view()[index]; }
+  const_reference operator[](size_type index) const noexcept(!detail::is_checked) {
+    return view()[index];
+  }
+  /// Throws `std::out_of_range`.
+  [[nodiscard]] reference at(size_type index) {
+    return detail::check_index(index, size()), (*this)[index];
+  }
+  /// Throws `std::out_of_range`.
+  [[nodiscard]] const_reference at(size_type index) const {
+    return detail::check_index(index, size()), (*this)[index];
+  }
+
+  /// Grows the capacity to exactly `count`. Ordered. Growth errors.
+  void reserve(size_type count) { this->reserve_columns(each(count)); }
+  /// Value-initialises new rows. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type count) { resize(count, Ts()...); }
+  /// Gives new rows these values. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type count, const detail::listed<Ts>&... values) {
+    resize_with(count, [&](const queue& on, Ts*... to) {
+      (detail::fill_values<detail::this_build, Ts>(on, to + size(), values, count - size()), ...);
+    });
+  }
+  /// Leaves new rows unwritten. Ordered. Growth errors.
+  void resize(size_type count, no_init_t /*tag*/) {
+    resize_with(count, [](const queue& /*on*/, Ts*... /*to*/) {});
+  }
+  /// Ordered. Growth errors.
+  void push_back(const detail::listed<Ts>&... values) {
+    resize_with(size() + 1,
+                [&](const queue& on, Ts*... to) { (put<Ts>(on, to + size(), values), ...); });
+  }
+  /// Throws `std::out_of_range` if there is no row. Never waits.
+  void pop_back() {
+    detail::check_index(0, size());
+    this->set_sizes(each(size() - 1));
+  }
+
+  /// A stable sort of the rows by one column, on the device. It needs nvcc or the host back end.
+  /// Ordered. Throws `cuda_error`, and `out_of_memory` with the rows unchanged.
+  template <std::size_t Key, class Compare = cuda::std::less<column_type<Key>>,
+            class Build = detail::this_build>
+  void sort_by([[maybe_unused]] const Compare& compare = {}) {
+    detail::check_kernels<Build>();
+    if constexpr (Build::has_kernels) {
+      if (size() > 1) sort_with<Key>(compare, std::make_index_sequence<sizeof...(Ts) - 1>());
+    }
+  }
+
+  /// Erases the rows that match, keeps the others' order, and returns how many went. `matches`
+  /// runs on the device, and takes a row's elements one by one or as a tuple. It needs nvcc or the
+  /// host back end. Waits for the stream. Throws as `sort_by` does.
+  template <class Predicate, class Build = detail::this_build>
+  size_type erase_if([[maybe_unused]] const Predicate& matches) {
+    detail::check_kernels<Build>();
+    const size_type before = size();
+    if constexpr (Build::has_kernels) {
+      if (before == 0) return 0;
+      this->call(
+          [&](const queue& on) { this->set_sizes(each(keep_rows(on, begin(), end(), matches))); });
+    }
+    return before - size();
+  }
+
+  /// Exchanges the rows, the modes and the streams. Throws as a vector's does. Never waits.
+  void swap(basic_soa_vector& other) { this->swap_block(other); }
+  /// As the member.
+  friend void swap(basic_soa_vector& a, basic_soa_vector& b) { a.swap(b); }
+
+  /// Waits for both streams. Throws `cuda_error`.
+  template <class OtherA, class Build = detail::this_build>
+  bool operator==(const basic_soa_vector<OtherA, Ts...>& other) const {
+    return this->template has_same_columns<Build>(other);
+  }
+  /// Waits and throws as `==` does.
+  template <class OtherA, class = detail::this_build>
+  bool operator!=(const basic_soa_vector<OtherA, Ts...>& other) const {
+    return !(*this == other);
+  }
+
+ private:
+  static extents each(size_type count) noexcept {
+    extents all{};
+    all.fill(count);
+    return all;
+  }
+
+  template <class T>
+  static void put(const queue& on, T* to, const T& value) {
+    detail::upload_value(on, to, std::addressof(value), sizeof(T));
+  }
+
+  template <class Write>
+  void resize_with(size_type count, const Write& write) {
+    count > size() ? this->extend(each(count), write) : this->set_sizes(each(count));
+  }
+
+  template <std::size_t Key, class Compare, std::size_t... Other>
+  void sort_with(const Compare& compare, std::index_sequence<Other...> /*indices*/) {
+    this->call([&](const queue& on) {
+      sort_columns(on, detail::column_at<Key>(this->columns()), size(), compare,
+                   detail::column_at<(Other < Key ? Other : Other + 1)>(this->columns())...);
+    });
+  }
+};
+
+/// A `basic_soa_vector` in pooled device memory.
+template <class... Ts>
+using soa_vector = basic_soa_vector<device_allocator<std::byte>, Ts...>;
+
+/// As the member `erase_if`.
+template <class A, class... Ts, class Predicate, class = detail::this_build>
+std::size_t erase_if(basic_soa_vector<A, Ts...>& vector, const Predicate& matches) {
+  return vector.erase_if(matches);
+}
+
+namespace detail {
+
+template <class... Ts, std::size_t... Index>
+void print_rows(std::ostream& out, const soa_view<Ts...>& rows,
+                std::index_sequence<Index...> /*indices*/) {
+  const std::tuple columns{make_foreign_vector<std::vector<std::remove_const_t<Ts>>>(
+      rows.template column<Index>().begin(), rows.size())...};
+  const std::streamsize width = out.width(0);
+  out << '[';
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    out << (row == 0 ? "(" : ", (");
+    ((out << (Index == 0 ? "" : ", "), print_cell<Ts>(out, std::get<Index>(columns)[row], width)),
+     ...);
+    out << ')';
+  }
+  out << ']';
+}
+
+}  // namespace detail
+
+/// Prints each row in parentheses. Waits for the stream. Throws `cuda_error`.
+template <class... Ts, detail::require<(detail::is_detected<detail::print_call, Ts> && ...)> = 0>
+std::ostream& operator<<(std::ostream& out, const soa_view<Ts...>& rows) {
+  detail::print_rows(out, rows, std::index_sequence_for<Ts...>());
+  return out;
+}
+
+/// Prints its view.
+template <class A, class... Ts,
+          detail::require<(detail::is_detected<detail::print_call, Ts> && ...)> = 0>
+std::ostream& operator<<(std::ostream& out, const basic_soa_vector<A, Ts...>& rows) {
+  return out << rows.view();
+}
+
+}  // namespace gpucontainers

@@ -1,0 +1,30 @@
+// One pointer for each column: a tuple that is sure to be trivially copyable.
+#pragma once
+
+#include <gpucontainers/runtime/config.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace gpucontainers::detail {
+
+template <std::size_t Index, class T>
+struct column_pointer {
+  T* first = nullptr;
+};
+
+template <class Indices, class... Ts>
+struct indexed_pointers;
+
+template <std::size_t... Index, class... Ts>
+struct indexed_pointers<std::index_sequence<Index...>, Ts...> : column_pointer<Index, Ts>... {};
+
+template <class... Ts>
+using column_pointers = indexed_pointers<std::index_sequence_for<Ts...>, Ts...>;
+
+template <std::size_t Index, class T>
+GPUCONTAINERS_HOST_DEVICE T* column_at(const column_pointer<Index, T>& columns) noexcept {
+  return columns.first;
+}
+
+}  // namespace gpucontainers::detail
