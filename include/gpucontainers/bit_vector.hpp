@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/chunked_scan.hpp>
 #include <gpucontainers/algorithm/detail/device_call.hpp>
+#include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/algorithm/reductions.hpp>
 #include <gpucontainers/algorithm/selections.hpp>
 #include <gpucontainers/container/detail/bit_kernels.hpp>

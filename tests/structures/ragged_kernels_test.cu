@@ -97,11 +97,11 @@ TEST_CASE("sorted rows agree with the host's") {
 
 TEST_CASE("only rows that would hold the others up are sorted apart, and equal ones together") {
   const auto kept = [](const std::vector<std::size_t>& lengths, std::size_t count) {
-    std::vector<gc::detail::row_extent> rows;
-    for (const std::size_t length : lengths) rows.push_back({rows.size(), length});
+    std::vector<gc::detail::row_extent> rows(lengths.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = {i, lengths[i]};
     gc::detail::keep_long_rows(rows, count);
-    std::vector<std::size_t> places;
-    for (const auto& row : rows) places.push_back(row.first);
+    std::vector<std::size_t> places(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) places[i] = rows[i].first;
     return places;
   };
   CHECK(kept({70'000, 9'000'000, 9'000'000}, 60'000'000) == std::vector<std::size_t>{1, 2});

@@ -54,7 +54,7 @@ void grow(Container& container) {
   } else if constexpr (std::is_same_v<Container, ragged>) {
     container.push_back(ints(2 * width));
   } else if constexpr (std::is_same_v<Container, gc::bit_vector>) {
-    container.resize(3 * 32 * width);
+    container.resize(3 * width * 32);
   } else {
     container.resize(3 * width);
     if constexpr (std::is_same_v<Container, mirror>) container.upload();

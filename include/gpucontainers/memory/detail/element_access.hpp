@@ -75,7 +75,8 @@ void store_element(const queue& own, T* to, From& value) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
     run_call(on, [&] {
-      upload_value(on, to, std::addressof(value), sizeof(T), source_life::whole_call);
+      upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
+                   sizeof(T), source_life::whole_call);
     });
   } else {
     run_call(on, [&] {
