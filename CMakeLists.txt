@@ -1,12 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpucontainers VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS include/gpucontainers/version.hpp gpucontainers_version REGEX "^#define.* [0-9]+$")
+list(TRANSFORM gpucontainers_version REPLACE ".* " "")
+list(JOIN gpucontainers_version . gpucontainers_version)
+project(gpucontainers VERSION ${gpucontainers_version} LANGUAGES CXX
         DESCRIPTION "GPU containers in the style of Thrust: faster, and safe on streams")
 
 option(GPUCONTAINERS_DEVELOP "Build the tests, examples and benchmarks" OFF)
 option(GPUCONTAINERS_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
-include(cmake/gpucontainers-backend.cmake)
+if(GPUCONTAINERS_DETAIL_ONLY_PACKAGING)
+  # The installed package finds its back end where it is used.
+  add_library(gpucontainers::detail_backend INTERFACE IMPORTED)
+else()
+  include(cmake/gpucontainers-backend.cmake)
+endif()
 
 add_library(gpucontainers INTERFACE)
 add_library(gpucontainers::gpucontainers ALIAS gpucontainers)
