@@ -51,8 +51,10 @@ if(GPUCONTAINERS_STAND_IN)
   gpucontainers_register_test(runtime.per_thread_stream runtime.per_thread_stream)
   # Each kind of wait must be needed: without it, that test has to fail in just that way.
   function(expect_failure_without wait test_case failure)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+    set(program "${emulator} $<TARGET_FILE:container_tests>")
     gpucontainers_register_test(stand_in.without_${wait}_waits sh -c
-      "STAND_IN_IGNORES=${wait} $<TARGET_FILE:container_tests> '-tc=${test_case}*' 2>&1 | cat")
+      "STAND_IN_IGNORES=${wait} ${program} '-tc=${test_case}*' 2>&1 | cat")
     set_tests_properties(stand_in.without_${wait}_waits PROPERTIES
       PASS_REGULAR_EXPRESSION "${failure}")
   endfunction()
@@ -131,6 +133,10 @@ add_lone_test(container/ranges_test.cpp)
 set_target_properties(container.ranges PROPERTIES CXX_STANDARD 20)
 
 add_lone_test(reliability/checked_test.cu)
+
+if(WIN32)
+  add_lone_test(runtime/windows_test.cpp)
+endif()
 
 add_subdirectory(debugger)
 add_subdirectory(linking)

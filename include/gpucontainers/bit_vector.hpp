@@ -408,7 +408,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class Index>
   void check_index_type() const {
     static_assert(std::is_integral_v<Index>, "gpucontainers: an index is an integer");
-    constexpr auto highest = static_cast<size_type>(std::numeric_limits<Index>::max());
+    constexpr auto highest = static_cast<size_type>((std::numeric_limits<Index>::max)());
     if (empty() || size() - 1 <= highest) return;
     detail::throw_error<std::length_error>("an index of up to %zu cannot number %zu bits", highest,
                                            size());

@@ -94,7 +94,7 @@ class bounded_vector {
     const size_type count = std::min<size_type>(now.size, capacity());
     if (now.needed == 0 && now.size == count) return count;
     state_[0] = {count, 0};
-    throw append_overflow(std::max(now.needed, now.size), capacity());
+    throw append_overflow((std::max)(now.needed, now.size), capacity());
   }
   /// A host read.
   [[nodiscard]] bool empty() const { return size() == 0; }

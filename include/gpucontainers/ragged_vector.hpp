@@ -246,7 +246,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
 
   static void check_countable(size_type count, size_type row_count) {
     constexpr size_type highest =
-        std::min<size_type>(std::numeric_limits<Offset>::max(), detail::max_elements<Offset> - 1);
+        std::min<size_type>((std::numeric_limits<Offset>::max)(), detail::max_elements<Offset> - 1);
     if (count <= highest && row_count <= highest) return;
     detail::throw_error<std::length_error>(
         "%zu values in %zu rows exceed the limit of %zu for %zu-bit offsets", count, row_count,

@@ -14,5 +14,6 @@ TEST_CASE("sixteen threads lose nothing and keep nothing") {
   const std::size_t at_end = test::resident_bytes();
   MESSAGE(operations, " operations; resident KiB after a tenth: ", warm >> 10U,
           ", at the end: ", at_end >> 10U);
-  if (!test::is_under_a_checker()) CHECK(at_end < warm + (8U << 20U));
+  if (warm == 0) MESSAGE("skipped the check of resident memory, which is unknown here");
+  if (warm != 0 && !test::is_under_a_checker()) CHECK(at_end < warm + (8U << 20U));
 }

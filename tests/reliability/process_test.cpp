@@ -56,7 +56,9 @@ bool fill_every_storage_class() {
   global.fill({});
   per_thread.fill({});
   local_static.fill(stream);
+#ifndef __MINGW32__  // It frees a thread's own variables before it destroys them.
   std::thread([] { per_thread.fill({}); }).join();
+#endif
   return global.pooled == local_static.pooled;
 }
 

@@ -3,8 +3,6 @@
 
 #include <gpucontainers/gpucontainers.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -15,10 +13,11 @@
 
 namespace test {
 
+/// Zero on Windows.
 inline std::size_t resident_bytes() {
   std::size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return pages * gpucontainers::detail::os::page_bytes();
 }
 
 class load {

@@ -95,7 +95,7 @@ struct sort_rows_call {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
                   (is_less<Compare, T> || is_greater<Compare, T>)) {
-      if (std::max(count, rows) <= INT_MAX && !is_replayed(on)) {
+      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on)) {
         return sort_rows_of_numbers(on, values, static_cast<int>(count), offsets,
                                     static_cast<int>(rows), compare);
       }

@@ -69,7 +69,7 @@ void make_contiguous(const queue& on, T* room, stripes layout, const std::size_t
   std::size_t holes = 0;
   for (unsigned stripe = 0; stripe < layout.count; ++stripe) {
     const std::size_t wanted = layout.places_below(stripe, size);
-    const std::size_t settled = std::min(wanted, filled[stripe]);
+    const std::size_t settled = (std::min)(wanted, filled[stripe]);
     work.strays.first[stripe] = work.holes.first[stripe] = settled;
     work.strays.total[stripe] = strays += filled[stripe] - settled;
     work.holes.total[stripe] = holes += wanted - settled;

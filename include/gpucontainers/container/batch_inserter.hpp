@@ -73,15 +73,15 @@ class batch_inserter {
           std::max<std::size_t>(detail::threshold::largest_batch_bytes / sizeof(T), 1);
       flush();
       detail::backend::refuse_capture(target.stream().get(), "a batch of host values");
-      if (target.size() == target.capacity()) grow(std::max(target.size(), least));
-      room = std::min(target.capacity() - target.size(), most);
+      if (target.size() == target.capacity()) grow((std::max)(target.size(), least));
+      room = (std::min)(target.capacity() - target.size(), most);
     }
 
     /// Settles for less where `extra` more elements do not fit.
     void grow(std::size_t extra) {
       for (const std::size_t size = target.size();; extra = detail::divide_up(extra, 4)) {
         try {
-          return target.reserve(std::max(std::min(size + extra, target.max_size()), size + 1));
+          return target.reserve((std::max)((std::min)(size + extra, target.max_size()), size + 1));
         } catch (const std::bad_alloc&) {
           if (extra == 1) throw;
         }

@@ -23,7 +23,7 @@ using if_comparable = require_per_compiler<(is_own_vector<A> && is_any_vector<B>
 /// Compares the first elements that are not `Matches`, or else the sizes.
 template <class Build, class Matches, class Result, class A, class B, class Compare>
 Result compare_lexicographically(const A& a, const B& b, const Compare& compare) {
-  const std::size_t common = std::min(a.size(), b.size());
+  const std::size_t common = (std::min)(a.size(), b.size());
   const std::size_t index = first_mismatch<Build, Matches>(a.begin(), b.begin(), common);
   Result result = compare(a.size(), b.size());
   read_both_on_host(advanced(a.begin(), index), advanced(b.begin(), index), index < common ? 1 : 0,

@@ -55,7 +55,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     live_.insert_or_assign(aligned, fresh);
     give_back.dismiss();
     in_use_ += wanted.first;
-    peak_ = std::max(peak_, in_use_);
+    peak_ = (std::max)(peak_, in_use_);
     return aligned;
   }
 
@@ -122,7 +122,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     const auto entry = idle_.find(wanted);
     if (entry == idle_.end()) return std::nullopt;
     std::deque<block>& blocks = entry->second;
-    for (std::size_t left = std::min(blocks.size(), most_queries); left > 0; --left) {
+    for (std::size_t left = (std::min)(blocks.size(), most_queries); left > 0; --left) {
       if (blocks.front().is_busy()) {
         blocks.push_back(blocks.front());
         blocks.pop_front();
@@ -141,7 +141,7 @@ class GPUCONTAINERS_DETAIL_SHARED block_pool {
     }
     if (fresh) return *fresh;
     throw out_of_memory(space_ == memory_space::pinned ? "pinned" : "managed", wanted.first,
-                        detail::free_host_bytes(), detail::backend::current_device());
+                        detail::os::free_bytes(), detail::backend::current_device());
   }
 
   block take(void* address) {

@@ -13,7 +13,7 @@ namespace detail {
 template <class T, std::size_t LeastAlignment>
 class pool_allocator : public device_allocator_base<T, pool_allocator<void, LeastAlignment>> {
   // Not a constant, so that `T` may be incomplete until something is allocated.
-  static constexpr std::size_t alignment() { return std::max(alignof(T), LeastAlignment); }
+  static constexpr std::size_t alignment() { return (std::max)(alignof(T), LeastAlignment); }
 
  public:
   /// Memory on the current device that any stream may use at once. Waits for the default stream.

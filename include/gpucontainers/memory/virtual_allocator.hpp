@@ -100,10 +100,10 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     const std::size_t bytes = detail::checked_bytes<T>(count);
     if (bytes == 0) return nullptr;
     const std::size_t total = detail::backend::total_device_bytes();
-    const std::size_t limit = std::min(addresses_for(bytes, total), total);
+    const std::size_t limit = (std::min)(addresses_for(bytes, total), total);
     return device_ptr<T>(detail::allocate_or_release(bytes, [&]() -> void* {
       if (bytes > total) return nullptr;
-      auto reserved = std::make_unique<detail::mapped_range>(std::max(limit, bytes));
+      auto reserved = std::make_unique<detail::mapped_range>((std::max)(limit, bytes));
       // Any range will do where the long one is not to be had.
       for (std::size_t less = limit / 2; reserved->first() == nullptr; less /= 2) {
         if (less < bytes) return nullptr;

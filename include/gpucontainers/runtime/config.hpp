@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/detail/thrust/version.hpp>
+#include <gpucontainers/version.hpp>
 
 #include <type_traits>
 
@@ -50,17 +51,32 @@
 #define GPUCONTAINERS_DETAIL_BUILD without_kernels
 #endif
 
-// Every caller would otherwise get its own copy of a function's checks and error paths, which
-// doubles the time that a file takes to compile and gains nothing beside the cost of a CUDA call.
+// OUTLINED and COLD: every caller would otherwise get its own copy of a function's checks and error
+// paths, which doubles the time that a file takes to compile and gains nothing beside a CUDA call.
+#ifdef _MSC_VER
+#define GPUCONTAINERS_DETAIL_OUTLINED __declspec(noinline)
+#define GPUCONTAINERS_DETAIL_COLD __declspec(noinline)
+#define GPUCONTAINERS_DETAIL_MAY_ALIAS
+#else
 #define GPUCONTAINERS_DETAIL_OUTLINED __attribute__((noinline))
 #define GPUCONTAINERS_DETAIL_COLD __attribute__((noinline, cold))
+#define GPUCONTAINERS_DETAIL_MAY_ALIAS [[gnu::may_alias]]
+#endif
 
-// Pools and exception types must be one entity in all the shared objects of a process.
+// SHARED: pools and exception types must be one entity in all the shared objects of a process.
+// UNSHARED: each may have its own copy of the CUDA runtime, and unloading one must not stop the
+// others. Windows merges nothing between DLLs.
+#ifdef _WIN32
+#define GPUCONTAINERS_DETAIL_SHARED
+#define GPUCONTAINERS_DETAIL_UNSHARED
+#define GPUCONTAINERS_DETAIL_TAKES_FORMAT
+#else
 #define GPUCONTAINERS_DETAIL_SHARED __attribute__((visibility("default")))
-// Each may have its own copy of the CUDA runtime, and unloading one must not stop the others.
 #define GPUCONTAINERS_DETAIL_UNSHARED __attribute__((visibility("hidden")))
+#define GPUCONTAINERS_DETAIL_TAKES_FORMAT [[gnu::format(printf, 1, 2)]]
+#endif
 
-// The same for a function that has no template parameters of its own.
+// As `require_per_compiler`, for a function that has no template parameters of its own.
 #define GPUCONTAINERS_DETAIL_PER_COMPILER template <class = ::gpucontainers::detail::this_build>
 
 namespace gpucontainers::detail {

@@ -86,7 +86,7 @@ inline constexpr std::size_t max_elements = std::size_t{PTRDIFF_MAX} / sizeof(T)
 /// Throws an `Error` whose message is the library's name and a `printf` format.
 template <class Error>
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): lets the compiler check the format
-[[noreturn, gnu::format(printf, 1, 2)]] GPUCONTAINERS_DETAIL_COLD void throw_error(
+[[noreturn]] GPUCONTAINERS_DETAIL_TAKES_FORMAT GPUCONTAINERS_DETAIL_COLD void throw_error(
     const char* format, ...) {
   char message[256] = "gpucontainers: ";
   const std::size_t prefix = std::strlen(message);

@@ -79,11 +79,11 @@ class appender {
 #endif
   }
 
-  GPUCONTAINERS_HOST_DEVICE static bool has_counted(const unsigned long long* total) noexcept {
+  GPUCONTAINERS_HOST_DEVICE static bool has_counted(unsigned long long* total) noexcept {
 #ifdef __CUDA_ARCH__
     return *static_cast<const volatile unsigned long long*>(total) != 0;
 #else
-    return __atomic_load_n(total, __ATOMIC_RELAXED) != 0;
+    return detail::host_atomic(total).load(std::memory_order_relaxed) != 0;
 #endif
   }
 

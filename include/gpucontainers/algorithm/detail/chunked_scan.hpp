@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(threads_per_block)
   const std::size_t chunk = (count + gridDim.x * tile - 1) / (gridDim.x * tile) * tile;
   const std::size_t first = blockIdx.x * chunk;
   if (first >= count && blockIdx.x != 0) return;
-  const std::size_t last = min(first + chunk, count);
+  const std::size_t last = (::min)(first + chunk, count);
 
   state carried{};
   // Gives what comes before this thread's `own`, and carries the whole block's on.

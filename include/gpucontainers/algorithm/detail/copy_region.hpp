@@ -22,7 +22,7 @@ layout layout_of_region(const Region& cells) noexcept {
   const std::size_t width = cells.cell_bytes * (cells.has_dense_rows() ? extent[2] : 1);
   const std::size_t rows = cells.bytes() / width;
   const std::size_t height =
-      std::max({extent[0], extent[1], cells.has_dense_rows() ? 1 : extent[2]});
+      (std::max)({extent[0], extent[1], cells.has_dense_rows() ? 1 : extent[2]});
   const bool has_few_calls = rows == height || height * width >= threshold::mebibyte;
   if (has_few_calls && (width >= threshold::wide_row_bytes || rows <= threshold::few_rows)) {
     return layout::wide_rows;
@@ -88,7 +88,8 @@ void copy_region(const queue& on, const Region& target, const Region& source, co
                                   on.is_ordered,
                                   kernel != nullptr});
   if (way == route::pack_on_device) {
-    const std::size_t limit = std::min(to.bytes(), std::max(threshold::band_bytes, to.cell_bytes));
+    const std::size_t limit =
+        (std::min)(to.bytes(), (std::max)(threshold::band_bytes, to.cell_bytes));
     const device_scratch<char> spare(on, limit);
     for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
       const Region packed = a.packed_at(spare.get(), memory_space::device);
@@ -96,7 +97,8 @@ void copy_region(const queue& on, const Region& target, const Region& source, co
       copy_region(on, a, packed, kernel);
     });
   } else if (way == route::pack_on_host) {
-    const std::size_t limit = std::min(to.bytes(), std::max(threshold::chunk_bytes, to.cell_bytes));
+    const std::size_t limit =
+        (std::min)(to.bytes(), (std::max)(threshold::chunk_bytes, to.cell_bytes));
     host_scratch<char> spare(limit);
     for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
       const Region packed = a.packed_at(spare.get(), memory_space::pageable);

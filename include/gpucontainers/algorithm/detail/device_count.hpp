@@ -55,7 +55,7 @@ device_count count_of(A& a, B& b) {
   if constexpr (is_bounded<A> || is_bounded<B>) {
     const device_count left = count_of(a);
     const device_count right = count_of(b);
-    return {std::min(left.most, right.most), left.first, right.first};
+    return {(std::min)(left.most, right.most), left.first, right.first};
   } else {
     return {common_length(a, b)};
   }

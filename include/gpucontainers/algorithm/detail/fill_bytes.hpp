@@ -26,14 +26,14 @@ inline void fill_by_copies(const queue& on, void* to, const void* value, std::si
   host_scratch<char> seed(seeded);
   std::memcpy(seed.get(), value, size);
   for (std::size_t filled = size; filled < seeded; filled *= 2) {
-    std::memcpy(seed.get() + filled, seed.get(), std::min(filled, seeded - filled));
+    std::memcpy(seed.get() + filled, seed.get(), (std::min)(filled, seeded - filled));
   }
   // Even a blocking call queues it, so that the copies do not start on an idle stream.
   if (seeded == size || seeded == total || !try_queue_upload(on, to, seed.get(), seeded)) {
     upload_value(on, to, seed.get(), seeded);
   }
   for (std::size_t filled = seeded, stride = seeded; filled < total;) {
-    const std::size_t length = std::min(stride, total - filled);
+    const std::size_t length = (std::min)(stride, total - filled);
     backend::copy(static_cast<char*>(to) + filled, to, length, on.handle);
     filled += length;
     if (stride < threshold::fill_source_bytes) stride = filled;

@@ -30,7 +30,7 @@ void fill_2d(const queue& on, const pitched_rows& to, const void* value, std::si
   }
   fill_bytes<Build>(on, to.first, value, size, to.width / size);
   for (std::size_t filled = 1; filled < to.height; filled *= 2) {
-    const std::size_t height = std::min(filled, to.height - filled);
+    const std::size_t height = (std::min)(filled, to.height - filled);
     copy_2d(on, {to.first + filled * to.pitch, to.pitch, to.width, height}, to);
   }
 }

@@ -41,7 +41,7 @@ class GPUCONTAINERS_DETAIL_SHARED fill_window {
     });
     seed(self.first_, bytes);
     for (std::size_t done = 0; done < total; done += times * bytes) {
-      backend::copy(to + done, self.first_, std::min(times * bytes, total - done), on.handle);
+      backend::copy(to + done, self.first_, (std::min)(times * bytes, total - done), on.handle);
     }
     return true;
   }

@@ -28,7 +28,7 @@ struct constructing_writer {
 
 /// Stands in for a `T` whose own members need not be callable on the device.
 template <class T>
-struct alignas(T) [[gnu::may_alias]] bytes_of {
+struct alignas(T) GPUCONTAINERS_DETAIL_MAY_ALIAS bytes_of {
   using unit = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, unsigned char>;
 
   // NOLINTNEXTLINE(bugprone-sizeof-expression)

@@ -24,7 +24,7 @@ inline void keep_long_rows(std::vector<row_extent>& candidates, std::size_t coun
   std::size_t best_cost = ~std::size_t{0};
   for (std::size_t taken = 0, spent = 0;; ++taken) {
     const std::size_t longest = taken < candidates.size() ? candidates[taken].length : 0;
-    const std::size_t cost = spent + std::max(longest, count / blocks_at_once);
+    const std::size_t cost = spent + (std::max)(longest, count / blocks_at_once);
     if (cost < best_cost && (taken == 0 || candidates[taken - 1].length != longest)) {
       best_cost = cost;
       best_taken = taken;

@@ -67,10 +67,10 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
     }
   }
 #endif
-  constexpr std::size_t chunk = std::min(chunk_elements<a_value>, chunk_elements<b_value>);
+  constexpr std::size_t chunk = (std::min)(chunk_elements<a_value>, chunk_elements<b_value>);
   std::size_t matched = 0;
   for (std::size_t offset = 0; offset < count && matched == offset; offset += chunk) {
-    read_both_on_host(advanced(a, offset), advanced(b, offset), std::min(chunk, count - offset),
+    read_both_on_host(advanced(a, offset), advanced(b, offset), (std::min)(chunk, count - offset),
                       [&](const auto& a_values, const auto& b_values, std::size_t length) {
                         const auto end = advanced(a_values, length);
                         const auto stop = std::mismatch(a_values, end, b_values, Matches{}).first;

@@ -140,8 +140,9 @@ struct cover_of<indexed_iterator<periodic_elements<It, Cycles>>> {
                     const Use& use) {
     const divider& period = first.source().period;
     const std::size_t end = static_cast<std::size_t>(first.index()) + count;
-    cover_of<It>::visit(
-        first.base(), Cycles ? std::min(end, period.divisor()) : period.quotient(end - 1) + 1, use);
+    cover_of<It>::visit(first.base(),
+                        Cycles ? (std::min)(end, period.divisor()) : period.quotient(end - 1) + 1,
+                        use);
   }
 };
 

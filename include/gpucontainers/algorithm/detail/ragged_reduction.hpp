@@ -140,7 +140,7 @@ void reduce_ragged(const queue& on, const Cell* values, std::size_t value_count,
                    const Op& op) {
   const std::size_t items = value_count + rows;
   const std::size_t tile_items =
-      std::max(threshold::least_ragged_tile, divide_up(items, threshold::most_ragged_tiles));
+      (std::max)(threshold::least_ragged_tile, divide_up(items, threshold::most_ragged_tiles));
   const std::size_t tiles = divide_up(items, tile_items);
   const device_scratch<T> carries(on, tiles);
   const device_scratch<crossing_row<T>> crossings(on, tiles);

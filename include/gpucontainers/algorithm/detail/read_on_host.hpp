@@ -71,7 +71,7 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
       use(from, std::size_t{0}, count);
     }
   } else {
-    host_scratch<T> image(std::min(count, chunk_elements<T>));
+    host_scratch<T> image((std::min)(count, chunk_elements<T>));
     for_each_chunk(count, chunk_elements<T>, [&](std::size_t offset, std::size_t length) {
       with_host_image(advanced(from, offset), length, image.get(),
                       [&](const T* values) { use(values, offset, length); });

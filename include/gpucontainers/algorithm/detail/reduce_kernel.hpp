@@ -53,7 +53,7 @@ class block_reducer {
     };
     const total_type own =
         reduce_in_thread<InFlight, total_type>(first + threadIdx.x, stride, count, read, combine);
-    const auto holders = static_cast<int>(min(count - first, std::size_t{threads_per_block}));
+    const auto holders = static_cast<int>((::min)(count - first, std::size_t{threads_per_block}));
     return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(own, combine, holders);
   }
 

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(threads_per_block)
   const std::size_t with_elements = (count - 1) / threads_per_block + 1;
   const auto total = earlier_blocks == 0
                          ? reducer.of_elements(count)
-                         : reducer.of_partials(min(with_elements, std::size_t{earlier_blocks}));
+                         : reducer.of_partials((::min)(with_elements, std::size_t{earlier_blocks}));
   if (threadIdx.x != 0) return;
   if (gridDim.x == 1) {
     *result = reduction.finish(total);

@@ -161,7 +161,7 @@ void for_each_band(const region& a, const region& b, std::size_t limit, const Us
   const std::size_t inner = a.bytes() / extent;
   const std::size_t step = std::max<std::size_t>(limit / inner, 1);
   for (std::size_t index = 0; index < extent; index += step) {
-    const std::size_t count = std::min(step, extent - index);
+    const std::size_t count = (std::min)(step, extent - index);
     if (inner > limit && axis < 2) {
       for_each_band(a.slice(axis, index, 1), b.slice(axis, index, 1), limit, use, axis + 1);
     } else {

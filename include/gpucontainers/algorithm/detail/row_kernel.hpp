@@ -13,7 +13,7 @@ namespace gpucontainers::detail {
 
 template <class Op, class Out, class... In>
 struct transform_rows {
-  static constexpr int pack_cells = std::max({cells_per_words<Out>, cells_per_words<In>...});
+  static constexpr int pack_cells = (std::max)({cells_per_words<Out>, cells_per_words<In>...});
 
   template <std::size_t... Index>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void run(const pack_place& at,
@@ -53,7 +53,7 @@ struct transform_rows {
 template <class... Cells>
 inline constexpr bool fits_row_kernel =
     ((std::is_trivially_copyable_v<Cells> && alignof(Cells) <= 16) && ...) &&
-    std::max({cells_per_words<Cells>...}) * std::max({sizeof(Cells)...}) <= 128;
+    (std::max)({cells_per_words<Cells>...}) * (std::max)({sizeof(Cells)...}) <= 128;
 
 /// Queues `to = op(from...)` over unified regions, the destination first, if their rows are dense.
 template <class Out, class... In, class Op>

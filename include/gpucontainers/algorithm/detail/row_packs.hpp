@@ -12,7 +12,7 @@
 
 namespace gpucontainers::detail {
 
-struct alignas(16) [[gnu::may_alias]] wide_word {
+struct alignas(16) GPUCONTAINERS_DETAIL_MAY_ALIAS wide_word {
   std::uint32_t parts[4];
 };
 
@@ -165,7 +165,7 @@ class pack_layout {
     const std::size_t cols = to.shape.extent[2];
     packs_ = divide_up(cols + lead, Count);
     first_whole_ = lead != 0 ? 1 : 0;
-    whole_ = std::max((cols + (is_regular ? lead : 0)) / Count, first_whole_) - first_whole_;
+    whole_ = (std::max)((cols + (is_regular ? lead : 0)) / Count, first_whole_) - first_whole_;
     band_shift_ = packs_ <= short_row_packs && lines_ >= 32 ? 5 : 0;
     per_row_ = divider(whole_);
     per_band_ = divider(packs_ << band_shift_);

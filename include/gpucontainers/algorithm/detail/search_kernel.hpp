@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(threads_per_block)
     } else {
 #pragma unroll 1
       for (unsigned offset = threadIdx.x; start + offset < count; offset += threads_per_block) {
-        hit = test(start + offset) ? min(offset, hit) : hit;
+        hit = test(start + offset) ? (::min)(offset, hit) : hit;
       }
     }
     if (__syncthreads_or(hit != UINT_MAX || is_beaten) != 0) {
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
   if (threadIdx.x != 0) return;
   if (first_hit != UINT_MAX) atomicMax(&shared.best, ~(start + first_hit));
-  if (shared.arrives_last()) *result = min(std::size_t{~atomicExch(&shared.best, 0)}, count);
+  if (shared.arrives_last()) *result = (::min)(std::size_t{~atomicExch(&shared.best, 0)}, count);
 }
 
 /// The first index below `count` that passes, or `count`. Waits for the stream unless that is zero.

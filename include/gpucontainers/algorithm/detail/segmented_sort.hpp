@@ -32,7 +32,7 @@ struct list_long_rows {
 template <class Offset>
 std::vector<row_extent> find_long_rows(const queue& on, const Offset* offsets, std::size_t rows,
                                        std::size_t count) {
-  const std::size_t most = std::min(rows, count / (threshold::block_sorted_row + 1));
+  const std::size_t most = (std::min)(rows, count / (threshold::block_sorted_row + 1));
   if (most == 0) return {};
   // The counter has a place of its own behind the rows, and the unused places stay empty.
   const device_scratch<row_extent> found(on, most + 1);
@@ -72,7 +72,7 @@ void sort_rows_of_numbers(const queue& on, Key* values, int count, const Offset*
   std::size_t least_long = value_count;
   for (const row_extent& each : long_rows) {
     sort_keys(on, values + each.first, each.length, compare);
-    least_long = std::min(least_long, each.length);
+    least_long = (std::min)(least_long, each.length);
   }
   const device_scratch<Offset> short_ends(on, long_rows.empty() ? 0 : row_count);
   const Offset* const ends = long_rows.empty() ? offsets + 1 : short_ends.get();

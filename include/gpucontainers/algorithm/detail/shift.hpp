@@ -16,7 +16,7 @@ void shift(const queue& on, T* to, T* from, std::size_t count, const Relocate& r
            const Clear& clear_the_way) {
   const auto distance = static_cast<std::size_t>(to > from ? to - from : from - to);
   const std::size_t chunk =
-      std::min(count, std::max<std::size_t>(threshold::shift_bytes / sizeof(T), 1));
+      (std::min)(count, std::max<std::size_t>(threshold::shift_bytes / sizeof(T), 1));
   // Steps as long as the distance never overlap, and win unless they are many more.
   const bool is_direct = 2 * distance >= chunk;
   const device_scratch<T> spare(on, is_direct ? 0 : chunk);

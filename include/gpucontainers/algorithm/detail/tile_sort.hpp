@@ -50,7 +50,8 @@ __global__ void __launch_bounds__(threads_per_block)
   }
   if constexpr (has_values) {
     Value values[per_thread];
-    for (unsigned k = 0; k < per_thread; ++k) values[k] = from.values[min(places[k], count - 1)];
+    for (unsigned k = 0; k < per_thread; ++k)
+      values[k] = from.values[(::min)(places[k], count - 1)];
     __syncthreads();  // A single tile is sorted in place.
     for (unsigned k = 0; k < per_thread; ++k) {
       if (first + k < count) to.values[first + k] = values[k];
@@ -71,11 +72,11 @@ struct merge_tiles {
     auto place = static_cast<unsigned>(index % sort_tile);
     for (unsigned group = 0; group < tiles; group += at_once) {
       unsigned ends[at_once];
-      for (unsigned k = 0; k < at_once; ++k) ends[k] = min(group + k, tiles - 1) * sort_tile;
+      for (unsigned k = 0; k < at_once; ++k) ends[k] = (::min)(group + k, tiles - 1) * sort_tile;
         // A step of one is taken twice, to reach the end of the tile.
 #pragma unroll 1
       for (unsigned span = sort_tile; span != 0; span /= 2) {
-        const unsigned step = max(span / 2, 1U);
+        const unsigned step = (::max)(span / 2, 1U);
         for (unsigned k = 0; k < at_once; ++k) {
           const Word other = from.keys[ends[k] + step - 1];
           if (other < key || (other == key && group + k < own)) ends[k] += step;
@@ -100,7 +101,7 @@ void sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t count,
   using limits = std::numeric_limits<Key>;
   const sort_side<word, moved> callers{
       reinterpret_cast<word*>(keys), reinterpret_cast<moved*>(values),
-      static_cast<word>(is_descending ? limits::max() : limits::min())};
+      static_cast<word>(is_descending ? (limits::max)() : (limits::min)())};
   const auto length = static_cast<unsigned>(count);
   const auto tiles = static_cast<unsigned>(divide_up(count, sort_tile));
   if (tiles == 1) {

@@ -29,7 +29,7 @@ void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::
 /// Builds `Staged` values on the host, a chunk at a time, and calls `send(values, offset, length)`.
 template <class Staged, class It, class Send>
 void stage_on_host(It from, std::size_t count, const Send& send) {
-  host_scratch<Staged> chunk(std::min(count, chunk_elements<Staged>));
+  host_scratch<Staged> chunk((std::min)(count, chunk_elements<Staged>));
   for_each_chunk(count, chunk_elements<Staged>, [&](std::size_t offset, std::size_t length) {
     std::size_t built = 0;
     const rollback destroy_chunk([&] { std::destroy_n(chunk.get(), built); });

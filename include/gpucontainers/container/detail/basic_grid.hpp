@@ -222,7 +222,7 @@ class basic_grid {
     const size_type new_pitch = pitch_in_place(sizes[2]);
     const box smaller{{sizes[0], sizes[1], sizes[2]}, {sizes[1] * new_pitch, new_pitch, sizeof(T)}};
     const size_type count =
-        std::min(divide_up(sizes[0] * sizes[1] * new_pitch, sizeof(T)), cells_.size());
+        (std::min)(divide_up(sizes[0] * sizes[1] * new_pitch, sizeof(T)), cells_.size());
     const bool moves_cells = (sizes[1] > 1 && new_pitch != pitch()) ||
                              (sizes[0] > 1 && smaller.stride[0] != shape_.stride[0]);
     if (moves_cells || count < cells_.capacity() / 2) {
@@ -246,7 +246,7 @@ class basic_grid {
     box from = shape_;
     box to = fresh.shape_;
     for (int axis = 0; axis < 3; ++axis) {
-      from.extent[axis] = to.extent[axis] = std::min(from.extent[axis], to.extent[axis]);
+      from.extent[axis] = to.extent[axis] = (std::min)(from.extent[axis], to.extent[axis]);
     }
     move_cells<Build>({cells_.begin(), from}, {fresh.cells_.begin(), to});
     *this = std::move(fresh);
@@ -257,9 +257,9 @@ class basic_grid {
   template <class Build, class Source>
   void compact(const box& smaller, const Source& source) {
     const size_type* const extent = smaller.extent;
-    const size_type cols = std::min(extent[2], chunk_elements<T>);
-    const size_type rows = std::min(extent[1], chunk_elements<T> / cols);
-    const size_type planes = std::min(extent[0], chunk_elements<T> / (rows * cols));
+    const size_type cols = (std::min)(extent[2], chunk_elements<T>);
+    const size_type rows = (std::min)(extent[1], chunk_elements<T> / cols);
+    const size_type planes = (std::min)(extent[0], chunk_elements<T> / (rows * cols));
     basic_grid spare_owner(queue_of(cells_.begin()), get_allocator(), {1, 1, planes * rows * cols},
                            source);
     const view_type spare(
@@ -303,7 +303,7 @@ class basic_grid {
     if constexpr (!is_padded) {
       return cols * sizeof(T);
     } else if constexpr (std::is_base_of_v<pitched_allocator<T>, A>) {
-      return std::min(pitch(), pitch_for<T>(cols, get_allocator().row_alignment()));
+      return (std::min)(pitch(), pitch_for<T>(cols, get_allocator().row_alignment()));
     } else if constexpr (allocator_traits<A>::is_pitched) {
       return pitch();
     } else {

@@ -13,7 +13,7 @@
 namespace gpucontainers::detail {
 
 /// As many words as one load brings.
-struct alignas(16) [[gnu::may_alias]] word_group {
+struct alignas(16) GPUCONTAINERS_DETAIL_MAY_ALIAS word_group {
   static constexpr std::size_t count = 4;
 
   std::uint32_t words[count];

@@ -64,7 +64,7 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
       check_reach_of(b.begin());
       const device_scratch<bounded_state> longer(on, 1);
       for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
-      for_each_below(on, {std::min(a.capacity(), b.capacity()), longer.get()},
+      for_each_below(on, {(std::min)(a.capacity(), b.capacity()), longer.get()},
                      swap_places<bytes>{reinterpret_cast<bytes*>(raw_address(a.begin())),
                                         reinterpret_cast<bytes*>(raw_address(b.begin()))});
     };

@@ -151,7 +151,7 @@ class column_block {
   void reserve_columns(extents wanted) {
     if (can_hold(wanted)) return;
     std::transform(wanted.begin(), wanted.end(), capacities().begin(), wanted.begin(),
-                   [](size_type a, size_type b) { return std::max(a, b); });
+                   [](size_type a, size_type b) { return (std::max)(a, b); });
     move_to(wanted);
   }
 
@@ -162,7 +162,7 @@ class column_block {
     if (can_hold(wanted)) return write_in_place(wanted, write, sources...);
     extents doubled = capacities();
     for (size_type i = 0; i < wanted.size(); ++i) {
-      if (wanted[i] > doubled[i]) doubled[i] = std::max(wanted[i], 2 * sizes()[i]);
+      if (wanted[i] > doubled[i]) doubled[i] = (std::max)(wanted[i], 2 * sizes()[i]);
     }
     const auto keep_and_write = [&](const queue& on, Ts*... to) {
       copy_to(on, to...);

@@ -130,11 +130,12 @@ class device_elements {
     call_scope call(on, scope_must_wait ? call_kind::whole : call_kind::step);
     if constexpr (needs_destroy<A> && !is_gathered<Build, It, writer>()) {
       // The values come over a chunk at a time, and a later chunk may fail.
-      constexpr std::size_t chunk = std::min(chunk_elements<T>, chunk_elements<value_type_of<It>>);
+      constexpr std::size_t chunk =
+          (std::min)(chunk_elements<T>, chunk_elements<value_type_of<It>>);
       std::size_t built = 0;
       rollback undo([&] { destroy(to, built); });
       for (It from = source.first;; from = advanced(from, chunk)) {
-        const std::size_t length = std::min(chunk, count - built);
+        const std::size_t length = (std::min)(chunk, count - built);
         write_on_device<Build>(on, to + built, from, length, writer(allocator_));
         built += length;
         if (built == count) break;

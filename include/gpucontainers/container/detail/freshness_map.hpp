@@ -26,7 +26,7 @@ class freshness_map {
   void for_each(std::size_t first, std::size_t last, fresh_on state, const Visit& visit) const {
     if (!has(state)) return;
     for (auto run = runs_.upper_bound(first); first < last; ++run) {
-      const std::size_t stop = std::min(run->first, last);
+      const std::size_t stop = (std::min)(run->first, last);
       if (run->second == state) visit(first, stop);
       first = stop;
     }
@@ -162,7 +162,7 @@ class freshness_map {
       replace(each.first, each.last, fresh_on::both, each.around);
     });
     // Edits of the two sides that alternate cannot be joined; do not try again at once.
-    run_limit_ = std::max(usual_run_limit, runs_.size() * 3 / 2);
+    run_limit_ = (std::max)(usual_run_limit, runs_.size() * 3 / 2);
   }
 
   run_map runs_;

@@ -126,7 +126,7 @@ struct mirror_core {
     if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
     if (host.capacity() != 0) make_room(host, count);
     if (device.capacity() != 0) make_room(device, count);
-    reserved = std::max(reserved, count);
+    reserved = (std::max)(reserved, count);
   }
 
   void push_back(T value) {
@@ -216,13 +216,13 @@ struct mirror_core {
   GPUCONTAINERS_DETAIL_OUTLINED void transfer(std::size_t first, std::size_t last) {
     constexpr direction way = Side == fresh_on::host ? direction::to_host : direction::to_device;
     std::vector<byte_run> runs;
-    runs.reserve(std::min(states.run_count(), last - first));
+    runs.reserve((std::min)(states.run_count(), last - first));
     std::size_t bytes = 0;
     std::size_t lowest = last;
     std::size_t highest = first;
     states.for_each_unordered(first, last, other<Side>, [&](std::size_t from, std::size_t to) {
-      lowest = std::min(lowest, from);
-      highest = std::max(highest, to);
+      lowest = (std::min)(lowest, from);
+      highest = (std::max)(highest, to);
       runs.push_back({from * sizeof(T), (to - from) * sizeof(T)});
       bytes += runs.back().bytes;
     });

@@ -100,7 +100,7 @@ void sort_columns(const queue& on, Key* keys, std::size_t count, const Compare& 
     sort_keys(on, keys, count, compare);
   } else if constexpr (sizeof...(Ts) == 1 && ((sizeof(Ts) <= 8) && ...)) {
     sort_pairs(on, keys, others..., count, compare);
-  } else if (count <= std::numeric_limits<std::uint32_t>::max()) {
+  } else if (count <= (std::numeric_limits<std::uint32_t>::max)()) {
     sort_through_positions<std::uint32_t>(on, keys, count, compare, others...);
   } else {
     sort_through_positions<std::uint64_t>(on, keys, count, compare, others...);

@@ -21,8 +21,8 @@ class transfer_log {
     if (entries_.size() == most_entries) {
       // The second oldest stands in for the oldest, which at worst makes a wait longer.
       entry& second = entries_[1];
-      second.first = std::min(second.first, entries_[0].first);
-      second.last = std::max(second.last, entries_[0].last);
+      second.first = (std::min)(second.first, entries_[0].first);
+      second.last = (std::max)(second.last, entries_[0].last);
       second.writes_host = second.writes_host || entries_[0].writes_host;
       entries_.erase(entries_.begin());
     }

@@ -251,7 +251,7 @@ class vector_core {
       try {
         return owned.allocate(least + extra);
       } catch (const out_of_memory& error) {
-        extra = std::min(extra, std::max(error.free_bytes() / sizeof(T), least) - least);
+        extra = (std::min)(extra, (std::max)(error.free_bytes() / sizeof(T), least) - least);
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
       }
     }
@@ -261,8 +261,8 @@ class vector_core {
   GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
     check_movable();
     const std::size_t limit = owned.max_size();
-    if (count > limit - size()) throw_too_long(std::max(count, size() + count), limit);
-    const std::size_t capacity = std::min(size() + std::max(size(), count), limit);
+    if (count > limit - size()) throw_too_long((std::max)(count, size() + count), limit);
+    const std::size_t capacity = (std::min)(size() + (std::max)(size(), count), limit);
     reallocate(capacity, size(), index, count, build);
   }
 

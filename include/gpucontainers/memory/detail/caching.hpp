@@ -25,7 +25,7 @@ struct size_class {
     unsigned shift = 9;
     while ((wanted - 1) >> shift >= 16) ++shift;
     const std::size_t steps = ((wanted - 1) >> shift) + 1;
-    bytes = std::max(steps << shift, wanted);  // The last class would wrap round.
+    bytes = (std::max)(steps << shift, wanted);  // The last class would wrap round.
     number = 8 * (shift - 9) + static_cast<unsigned>(steps);
   }
 

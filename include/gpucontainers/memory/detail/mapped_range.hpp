@@ -53,8 +53,8 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
     const std::scoped_lock lock(mutex_);
     rollback undo([this, before = mapped()] { unmap_beyond(before); });
     for (const std::size_t wanted = round_up(bytes, page_); mapped() < wanted;) {
-      const std::size_t piece =
-          std::min({wanted - mapped(), std::max(mapped(), page_), round_up(largest_piece, page_)});
+      const std::size_t piece = (std::min)(
+          {wanted - mapped(), (std::max)(mapped(), page_), round_up(largest_piece, page_)});
       if (ends_.size() == ends_.capacity()) ends_.reserve(2 * ends_.size() + 1);
       char* const start = first_ + mapped();
       if (!backend::try_map_pages(start, piece, device_)) return false;

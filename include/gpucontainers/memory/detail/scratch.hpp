@@ -70,7 +70,7 @@ inline constexpr std::size_t chunk_elements = std::max<std::size_t>(threshold::c
 template <class Step>
 void for_each_chunk(std::size_t count, std::size_t chunk, Step&& step) {
   for (std::size_t offset = 0; offset < count; offset += chunk) {
-    step(offset, std::min(chunk, count - offset));
+    step(offset, (std::min)(chunk, count - offset));
   }
 }
 

@@ -41,7 +41,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   /// Copies behind the queue's work and waits, or returns false where staging would not win.
   GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
     // The caller spins too, and a worker without a core holds up every chunk behind its own.
-    static const unsigned spare_cores = std::max(std::thread::hardware_concurrency(), 5U) - 1;
+    static const unsigned spare_cores = (std::max)(std::thread::hardware_concurrency(), 5U) - 1;
     const auto wanted = std::min<std::size_t>(
         {wanted_threads().load(), spare_cores, bytes_ / staging_block::bytes});
     if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
@@ -53,7 +53,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
       ++slot_count_;
     if (slot_count_ < 2) return false;
     // Several chunks a block, so that the CPU and the link overlap.
-    chunk_ = std::min(round_up(bytes_ / slot_count_ / 2, 4096), staging_block::bytes);
+    chunk_ = (std::min)(round_up(bytes_ / slot_count_ / 2, 4096), staging_block::bytes);
     chunk_count_ = divide_up(bytes_, chunk_);
     open_chunks_ = is_upload_ ? slot_count_ : 0;
 
@@ -82,7 +82,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
 
   slot& slot_of(std::size_t chunk) noexcept { return slots_[chunk % slot_count_]; }
   [[nodiscard]] std::size_t length_of(std::size_t chunk) const noexcept {
-    return std::min(chunk_, bytes_ - chunk * chunk_);
+    return (std::min)(chunk_, bytes_ - chunk * chunk_);
   }
 
   /// Queues each chunk's copy once its block is ready, and opens blocks as their copies end.

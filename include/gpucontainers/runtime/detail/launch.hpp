@@ -65,7 +65,7 @@ std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wanted) {
   backend::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
                      &each, reinterpret_cast<const void*>(kernel), threads_per_block, 0),
                  "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-  return std::min(wanted, processors * static_cast<std::size_t>(std::max(each, 1)));
+  return (std::min)(wanted, processors * static_cast<std::size_t>((std::max)(each, 1)));
 }
 
 template <unsigned PerThread, class Body>

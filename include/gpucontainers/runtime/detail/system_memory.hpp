@@ -1,14 +1,8 @@
-// How much ordinary memory the machine has left.
+// The operating system's memory: how much there is, and ranges of addresses with pages behind them.
 #pragma once
 
-#include <unistd.h>
-
-#include <cstddef>
-
-namespace gpucontainers::detail {
-
-inline std::size_t free_host_bytes() noexcept {
-  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
-}
-
-}  // namespace gpucontainers::detail
+#ifdef _WIN32
+#include <gpucontainers/runtime/detail/os/windows.hpp>
+#else
+#include <gpucontainers/runtime/detail/os/posix.hpp>
+#endif

@@ -3,9 +3,17 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
+#include <atomic>
 #include <cstdint>
 
 namespace gpucontainers::detail {
+
+/// C++17 has no `atomic_ref`, and libcu++'s refuses the oldest GPUs that CUDA 12 builds for.
+template <class T>
+std::atomic<T>& host_atomic(T* number) noexcept {
+  static_assert(std::atomic<T>::is_always_lock_free && sizeof(std::atomic<T>) == sizeof(T));
+  return *reinterpret_cast<std::atomic<T>*>(number);
+}
 
 /// Adds one and returns the old count. The lanes of a warp that want one counter share an atomic.
 GPUCONTAINERS_HOST_DEVICE inline unsigned long long take_ticket(
@@ -21,7 +29,7 @@ GPUCONTAINERS_HOST_DEVICE inline unsigned long long take_ticket(
 #elif defined(__CUDA_ARCH__)
   return atomicAdd(total, 1);
 #else
-  return __atomic_fetch_add(total, 1, __ATOMIC_RELAXED);
+  return host_atomic(total).fetch_add(1, std::memory_order_relaxed);
 #endif
 }
 
@@ -30,9 +38,9 @@ GPUCONTAINERS_HOST_DEVICE inline void raise_to(unsigned long long* highest,
 #ifdef __CUDA_ARCH__
   atomicMax(highest, value);
 #else
-  unsigned long long seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
-  while (seen < value && !__atomic_compare_exchange_n(highest, &seen, value, true, __ATOMIC_RELAXED,
-                                                      __ATOMIC_RELAXED)) {
+  std::atomic<unsigned long long>& shared = host_atomic(highest);
+  unsigned long long seen = shared.load(std::memory_order_relaxed);
+  while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
 #endif
 }
@@ -46,9 +54,10 @@ GPUCONTAINERS_HOST_DEVICE inline std::uint32_t change_bits(std::uint32_t* word, 
   if (change == bit_change::set) return atomicOr(word, mask);
   return change == bit_change::reset ? atomicAnd(word, ~mask) : atomicXor(word, mask);
 #else
-  if (change == bit_change::set) return __atomic_fetch_or(word, mask, __ATOMIC_RELAXED);
-  return change == bit_change::reset ? __atomic_fetch_and(word, ~mask, __ATOMIC_RELAXED)
-                                     : __atomic_fetch_xor(word, mask, __ATOMIC_RELAXED);
+  std::atomic<std::uint32_t>& shared = host_atomic(word);
+  if (change == bit_change::set) return shared.fetch_or(mask, std::memory_order_relaxed);
+  return change == bit_change::reset ? shared.fetch_and(~mask, std::memory_order_relaxed)
+                                     : shared.fetch_xor(mask, std::memory_order_relaxed);
 #endif
 }
 

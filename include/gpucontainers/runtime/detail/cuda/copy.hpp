@@ -60,7 +60,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::
       done += part;
       part = bytes - done;
     } else {
-      const std::size_t pinned = std::min(pinned_bytes_from(target), pinned_bytes_from(source));
+      const std::size_t pinned = (std::min)(pinned_bytes_from(target), pinned_bytes_from(source));
       if (pinned >= part) fail(cudaErrorInvalidValue, "cudaMemcpyAsync");
       part = pinned;
     }
@@ -111,7 +111,7 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
     }
     // As in `copy`: first the rows that are wholly pinned, or else the one that is not.
     const std::size_t head = std::max<std::size_t>(
-        std::min(pinned_bytes_from(to) / to_pitch, pinned_bytes_from(from) / from_pitch), 1);
+        (std::min)(pinned_bytes_from(to) / to_pitch, pinned_bytes_from(from) / from_pitch), 1);
     if (head >= height) fail(cudaErrorInvalidValue, "cudaMemcpy2DAsync");
     copy_rows(to, to_pitch, from, from_pitch, width, head, stream);
     return copy_rows(to + head * to_pitch, to_pitch, from + head * from_pitch, from_pitch, width,

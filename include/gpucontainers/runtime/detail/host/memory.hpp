@@ -36,11 +36,9 @@ inline void keep_small_block() {}
 inline void free_small_block() {}
 inline bool try_synchronize_by_free() { return try_synchronize_device(); }
 
-inline std::size_t free_device_bytes() { return free_host_bytes(); }
+inline std::size_t free_device_bytes() { return os::free_bytes(); }
 
-inline std::size_t total_device_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-}
+inline std::size_t total_device_bytes() { return os::total_bytes(); }
 
 inline native_pool create_pool(int /*device*/) { return nullptr; }
 
