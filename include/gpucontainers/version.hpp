@@ -1,11 +1,9 @@
 // The library's version. CMake, the Conan recipe and the wheel read it here.
 #pragma once
 
-// NOLINTBEGIN(modernize-macro-to-enum): they are for `#if`
 #define GPUCONTAINERS_VERSION_MAJOR 0
 #define GPUCONTAINERS_VERSION_MINOR 2
 #define GPUCONTAINERS_VERSION_PATCH 0
-// NOLINTEND(modernize-macro-to-enum)
 
 /// One number that rises with each release: 1.2.3 is 1002003.
 #define GPUCONTAINERS_VERSION                                                   \

@@ -89,7 +89,7 @@ TEST_CASE("ragged rows follow nested vectors through random edits") {
         case 5:
           if (model.empty()) break;
           ours.push_back(ours[count % model.size()]);
-          model.push_back(ints(model[count % model.size()]));
+          model.push_back(model[count % model.size()]);
           break;
         case 6:
           if (model.empty()) break;
