@@ -7,7 +7,8 @@ struct figure {
   figure() = default;
   figure(const figure&) = delete;
   figure& operator=(const figure&) = delete;
-  GPUCONTAINERS_HOST_DEVICE virtual ~figure() = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default): CUDA 12 makes a defaulted one host-only
+  GPUCONTAINERS_HOST_DEVICE virtual ~figure() {}
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE virtual int area() const = 0;
 };

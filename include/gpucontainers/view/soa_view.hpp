@@ -5,6 +5,7 @@
 #include <gpucontainers/view/span.hpp>
 
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 
 #include <cstddef>
 #include <type_traits>
