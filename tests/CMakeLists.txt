@@ -93,6 +93,12 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   else()
     skip_files("cuBLAS and cuFFT" interop/math_libraries_test.cpp)
   endif()
+  if(TARGET CUDA::nvrtc)
+    add_nvrtc_test(interop.nvrtc)
+    add_nvrtc_test(interop.nvrtc.checked GPUCONTAINERS_CHECKED)
+  else()
+    skip_files("NVRTC" interop/nvrtc_test.cpp)
+  endif()
   if(TARGET gpucontainers_rmm)
     add_lone_test(interop/rmm_test.cpp gpucontainers_rmm)
   else()
@@ -106,7 +112,7 @@ else()
     reliability/by_value_test.cu structures/replay_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
-    interop/rmm_test.cpp)
+    interop/nvrtc_test.cpp interop/rmm_test.cpp)
 endif()
 
 set_tests_properties(memory.no_cache PROPERTIES ENVIRONMENT GPUCONTAINERS_NO_CACHE=1)

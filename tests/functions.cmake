@@ -46,6 +46,17 @@ function(add_suite program)
   add_doctest_program(${program} ${sources})
 endfunction()
 
+# NVRTC gets the include folders of the program itself. The other arguments are macros.
+function(add_nvrtc_test name)
+  add_doctest_program(${name} interop/nvrtc_test.cpp)
+  target_link_libraries(${name} PRIVATE CUDA::nvrtc)
+  set(folders "$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>")
+  target_compile_definitions(${name} PRIVATE ${ARGN}
+    "NVRTC_INCLUDE_OPTIONS=\"-I$<JOIN:${folders},\"$<COMMA>\"-I>\"")
+  gpucontainers_register_test(${name} ${name})
+  gpucontainers_register_test(${name}.compiles ${name} "--test-suite=no GPU")
+endfunction()
+
 function(skip_files reason)
   foreach(file IN LISTS ARGN)
     name_test(${file})

@@ -22,9 +22,19 @@ set_target_properties(pitched PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_include_directories(pitched SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR} ${DLPACK_INCLUDE_DIR})
 target_link_libraries(pitched PRIVATE gpucontainers_strict)
 
-foreach(library IN LISTS libraries)
-  gpucontainers_register_test(example_python_${library}
-    ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/round_trip.py ${library})
-  set_tests_properties(example_python_${library} PROPERTIES LABELS compiles
+function(add_script_test name script)
+  gpucontainers_register_test(example_python_${name}
+    ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(example_python_${name} PROPERTIES LABELS compiles
     ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "skipped: needs")
+endfunction()
+
+foreach(library IN LISTS libraries)
+  add_script_test(${library} round_trip.py ${library})
 endforeach()
+
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  add_script_test(raw_kernel raw_kernel.py)
+else()
+  gpucontainers_skip_test(example_python_raw_kernel "the CUDA back end")
+endif()

@@ -83,6 +83,15 @@ matrix from_python(const py::object& source) {
       gc::from_dlpack<view>(module_stream(), std::move(tensor))));
 }
 
+/// The argument for a kernel that takes a `matrix_view<float>`.
+py::bytes view_bytes(const matrix& self) {
+  return {reinterpret_cast<const char*>(&self.cells), sizeof self.cells};
+}
+
+std::intptr_t stream_number(const matrix& self) {
+  return reinterpret_cast<std::intptr_t>(self.cells.stream().get());
+}
+
 }  // namespace
 
 PYBIND11_MODULE(pitched, module) {
@@ -93,6 +102,8 @@ PYBIND11_MODULE(pitched, module) {
       .def_property_readonly("pitch", [](const matrix& self) { return self.cells.pitch(); })
       .def("fill", [](const matrix& self, float value) { gc::fill(self.cells, value); })
       .def("values", [](const matrix& self) { return gc::to_host(self.cells); })
+      .def_property_readonly("view", view_bytes)
+      .def_property_readonly("stream", stream_number)
       .def("__dlpack_device__", device_of)
       .def("__dlpack__", to_python, py::kw_only(), "stream"_a = py::none(),
            "max_version"_a = py::none(), "dl_device"_a = py::none(), "copy"_a = py::none());

@@ -45,14 +45,8 @@ template <class Range, detail::if_ranges<Range> = nullptr>
 template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] std::vector<detail::range_value<Range>> to_host(Range&& range) {
   using std::begin;
-  using result = std::vector<detail::range_value<Range>>;
-  if constexpr (std::conjunction_v<std::is_same<result, std::vector<bool>>,
-                                   std::is_convertible<Range&, result>>) {
-    return range;  // Packed bits come down as words, with no kernel.
-  } else {
-    return detail::make_foreign_vector<result, detail::this_build>(begin(range),
-                                                                   detail::length_of(range));
-  }
+  return detail::make_foreign_vector<std::vector<detail::range_value<Range>>, detail::this_build>(
+      begin(range), detail::length_of(range));
 }
 
 /// As the other form, but it waits for `stream` as well.

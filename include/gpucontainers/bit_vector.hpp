@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuda/functional>
 #include <cuda/std/functional>
 #include <initializer_list>
 #include <limits>
@@ -184,7 +185,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   }
 
   /// A copy. Waits for the stream. Throws `cuda_error` and `std::bad_alloc`.
-  operator std::vector<bool>() const { return detail::unpack_on_host(words().begin(), size()); }
+  operator std::vector<bool>() const {
+    return detail::make_foreign_vector<std::vector<bool>>(begin(), size());
+  }
 
   // None of these waits or throws, except as `bit_reference` does and in checked mode.
 
@@ -254,7 +257,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   /// The index of the first set bit, or `size()`.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   [[nodiscard]] size_type find_first() const {
-    return reduce(detail::first_one_in_group{groups(), size()}, size(), detail::lower{});
+    return reduce(detail::first_one_in_group{groups(), size()}, size(), cuda::minimum<size_type>());
   }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   [[nodiscard]] bool any() const { return count() != 0; }
@@ -461,8 +464,8 @@ using bit_vector = basic_bit_vector<>;
 /// Prints as a vector of `bool` does. Waits for the stream. Throws `cuda_error`.
 template <class Word>
 std::ostream& operator<<(std::ostream& out, const basic_bit_view<Word>& bits) {
-  const std::vector<bool> values = detail::unpack_on_host(bits.words().begin(), bits.size());
-  const std::vector<unsigned char> numbers(values.begin(), values.end());
+  const auto numbers =
+      detail::make_foreign_vector<std::vector<unsigned char>>(bits.begin(), bits.size());
   return out << host_span<const unsigned char>(numbers.data(), numbers.size());
 }
 

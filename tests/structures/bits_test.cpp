@@ -80,6 +80,20 @@ TEST_CASE("the lowest bit comes first, and a whole word drops the bits past the 
   CHECK(gc::to_host(bits) == std::vector<bool>(4, true));
 }
 
+TEST_CASE("any run of bits is read on the host, with no kernel") {
+  const gc::stream stream(gc::non_blocking);
+  const test::ints values = test::random_ints(100, 1, 3);
+  const std::vector<bool> model(values.begin(), values.end());
+  const gc::bit_vector bits(stream, model);
+  CHECK(gc::to_host(bits.view()) == model);
+  for (const int first : {0, 1, 31, 32, 33}) {
+    for (const int last : {33, 64, 65, 100}) {
+      CHECK(gc::host_vector<int>(bits.begin() + first, bits.begin() + last) ==
+            test::ints(values.begin() + first, values.begin() + last));
+    }
+  }
+}
+
 TEST_CASE("a bit past the end, too few words and too many bits are errors") {
   gc::bit_vector bits(3, true);
   CHECK_THROWS_AS(static_cast<void>(bits.at(3)), std::out_of_range);

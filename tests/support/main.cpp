@@ -8,9 +8,11 @@
 
 // CTest knows the messages here, and reports the test as skipped.
 int main(int argc, char** argv) {
+  const std::string_view last_argument = argv[argc - 1];
+  if (last_argument == "--test-suite=no GPU") return doctest::Context(argc, argv).run();
   try {
     const int devices = gpucontainers::detail::backend::device_count();
-    if (devices < 2 && std::string_view(argv[argc - 1]) == "--needs-two-gpus") {
+    if (devices < 2 && last_argument == "--needs-two-gpus") {
       std::cout << "skipped: gpucontainers needs a GPU more for this test\n";
       return 1;
     }

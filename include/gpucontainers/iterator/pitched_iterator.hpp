@@ -6,9 +6,9 @@
 #include <gpucontainers/iterator/detail/vector_iterator.hpp>
 #include <gpucontainers/memory/pitched_ptr.hpp>
 
+#ifndef __CUDACC_RTC__
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
+#endif
 
 namespace gpucontainers {
 namespace detail {
@@ -122,6 +122,7 @@ inline constexpr int rank_of = 1;
 template <class T, int Rank, memory_space Space>
 inline constexpr int rank_of<grid_iterator<T, Rank, Space>> = Rank;
 
+#ifndef __CUDACC_RTC__
 /// Whether `count` cells from `first` are its whole grid, and so have a shape and not only a
 /// length.
 template <class It>
@@ -134,6 +135,7 @@ bool have_same_extents(const A& a, const B& b) noexcept {
   const auto& extent = a.source().shape.extent;
   return std::equal(extent, extent + 3, b.source().shape.extent);
 }
+#endif
 
 }  // namespace detail
 

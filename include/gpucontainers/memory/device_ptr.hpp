@@ -30,6 +30,8 @@ GPUCONTAINERS_HOST_DEVICE constexpr device_ptr<T> device_pointer_cast(
   return address;
 }
 
+#ifndef __CUDACC_RTC__
 using thrust::raw_pointer_cast;
+#endif
 
 }  // namespace gpucontainers

@@ -1,15 +1,18 @@
 // The proxy that stands for an element in device memory. Include device_ptr.hpp to get both.
 #pragma once
 
-#include <gpucontainers/memory/detail/element_access.hpp>
+#include <gpucontainers/memory/detail/element_traits.hpp>
 #include <gpucontainers/memory/detail/thrust/pointers.hpp>
 #include <gpucontainers/memory/proxy_operators.hpp>
-
-#include <thrust/device_reference.h>
+#include <gpucontainers/runtime/detail/queue.hpp>
 
 #include <cuda/std/utility>
+
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/memory/detail/element_access.hpp>
+
 #include <ostream>
-#include <type_traits>
+#endif
 
 namespace gpucontainers {
 
@@ -152,11 +155,13 @@ class device_reference {
   /// Exchanges the two elements on the device, as a write to each.
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE void swap(device_reference other) const {
+#ifndef __CUDACC_RTC__
     struct on_host {  // A local class for the reason given at `store`.
       static void swap(device_reference a, device_reference b) {
         detail::swap_elements(a.queue_, a.address_, b.queue_, b.address_);
       }
     };
+#endif
 #ifdef __CUDA_ARCH__
     using cuda::std::swap;
     swap(*address_, *other.address_);
@@ -178,12 +183,14 @@ class device_reference {
     element.swap_with_local(local);
   }
 
+#ifndef __CUDACC_RTC__
   /// Reads the element and prints it.
   template <class Char, class Traits>
   friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                                       const device_reference& element) {
     return out << detail::value_of(element);  // NOLINT(bugprone-unintended-char-ostream-output)
   }
+#endif
 
  private:
   template <class>
@@ -203,11 +210,13 @@ class device_reference {
   template <class From>
   GPUCONTAINERS_HOST_DEVICE const device_reference& store(From& value) const {
     check_mutable();
+#ifndef __CUDACC_RTC__
     struct on_host {
       static void store(const device_reference& to, From& from) {
         detail::store_element(to.queue_, to.address_, from);
       }
     };
+#endif
 #ifdef __CUDA_ARCH__
     *address_ = static_cast<From&&>(value);
 #else
@@ -220,11 +229,13 @@ class device_reference {
   GPUCONTAINERS_HOST_DEVICE const device_reference& copy_from(
       const device_reference<const T>& other) const {
     check_mutable();
+#ifndef __CUDACC_RTC__
     struct on_host {
       static void copy(const device_reference& to, const device_reference<const T>& from) {
         detail::copy_element(to.queue_, to.address_, from.queue_, from.address_);
       }
     };
+#endif
 #ifdef __CUDA_ARCH__
     *address_ = *other.address_;
 #else

@@ -3,9 +3,6 @@
 
 #include <gpucontainers/memory/device_ptr.hpp>
 
-#include <cstddef>
-#include <type_traits>
-
 namespace gpucontainers {
 namespace detail {
 

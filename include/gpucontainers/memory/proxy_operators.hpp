@@ -5,8 +5,6 @@
 #include <gpucontainers/runtime/config.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 
-#include <type_traits>
-
 namespace gpucontainers {
 
 template <class T>

@@ -3,8 +3,6 @@
 
 #include <gpucontainers/memory/detail/fancy_pointer.hpp>
 
-#include <type_traits>
-
 namespace gpucontainers {
 
 /// A `T*` into managed memory. It gives a real `T&`, while Thrust runs algorithms over it on the

@@ -4,7 +4,15 @@
 #include <gpucontainers/runtime/detail/thrust/version.hpp>
 #include <gpucontainers/version.hpp>
 
+// The views are compiled by NVRTC too, so they take these headers from here.
+#ifdef __CUDACC_RTC__
+#include <gpucontainers/runtime/detail/nvrtc.hpp>
+#else
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
+#include <utility>
+#endif
 
 /// 1 on the CUDA back end, 0 on the host back end. Follows `THRUST_DEVICE_SYSTEM`.
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
@@ -66,7 +74,7 @@
 // SHARED: pools and exception types must be one entity in all the shared objects of a process.
 // UNSHARED: each may have its own copy of the CUDA runtime, and unloading one must not stop the
 // others. Windows merges nothing between DLLs.
-#ifdef _WIN32
+#if defined(_WIN32) || defined(__CUDACC_RTC__)
 #define GPUCONTAINERS_DETAIL_SHARED
 #define GPUCONTAINERS_DETAIL_UNSHARED
 #define GPUCONTAINERS_DETAIL_TAKES_FORMAT
@@ -86,6 +94,9 @@ inline constexpr bool is_checked = true;
 #else
 inline constexpr bool is_checked = false;
 #endif
+
+/// Stands for a device that has not been looked up, or for whichever is current.
+inline constexpr int unknown_device = -1;
 
 /// What checked mode fills unwritten elements with: NaN in any floating-point type, else -1.
 inline constexpr unsigned char poison_byte = 0xff;

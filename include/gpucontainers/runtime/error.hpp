@@ -1,7 +1,7 @@
 // The library's exceptions.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <cstdarg>
 #include <cstddef>
@@ -78,10 +78,6 @@ class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
 };
 
 namespace detail {
-
-/// The most elements whose distance in bytes still fits a `std::ptrdiff_t`.
-template <class T>
-inline constexpr std::size_t max_elements = std::size_t{PTRDIFF_MAX} / sizeof(T);
 
 /// Throws an `Error` whose message is the library's name and a `printf` format.
 template <class Error>

@@ -1,11 +1,11 @@
 // Streams: `stream_ref` names one and `stream` owns one.
 #pragma once
 
-#include <gpucontainers/runtime/detail/device.hpp>
+#include <gpucontainers/runtime/detail/utility.hpp>
 
-#include <cstdint>
-#include <type_traits>
-#include <utility>
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/runtime/detail/device.hpp>
+#endif
 
 namespace gpucontainers {
 
@@ -54,6 +54,7 @@ class stream_ref {
   GPUCONTAINERS_HOST_DEVICE stream_ref(Handle handle) noexcept
       : handle_(handle != nullptr ? handle : detail::backend::default_stream()) {}
 
+#ifndef __CUDACC_RTC__
   /// From `cuda::stream_ref`, or any class whose `get()` gives a `cudaStream_t`. Never throws or
   /// waits.
   template <class Wrapper, detail::require<detail::is_detected<detail::native_stream_of, Wrapper> &&
@@ -72,6 +73,7 @@ class stream_ref {
   /// From an owner that outlives this reference. Never throws or waits.
   stream_ref(const stream& owner) noexcept;
   stream_ref(const stream&&) = delete;
+#endif
 
   /// The handle. Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE native_handle_type get() const noexcept {
@@ -80,6 +82,7 @@ class stream_ref {
   /// The handle, for kernel launches and CUDA calls. Never throws or waits.
   GPUCONTAINERS_HOST_DEVICE operator native_handle_type() const noexcept { return handle_; }
 
+#ifndef __CUDACC_RTC__
   /// The device that the stream runs on. Throws `cuda_error`. Never waits.
   [[nodiscard]] int device() const {
     return device_ != detail::unknown_device ? device_ : detail::backend::device_of(handle_);
@@ -98,6 +101,7 @@ class stream_ref {
     detail::backend::refuse_capture(handle_, "querying a stream");
     return detail::backend::is_done(handle_);
   }
+#endif
 
  private:
   friend class stream;
@@ -107,7 +111,9 @@ class stream_ref {
                                        std::uint32_t record) noexcept
       : handle_(handle), device_(static_cast<std::int16_t>(device)), record_(record) {}
 
-  friend detail::allocator_note note_of(const stream_ref& self) noexcept { return self.note_; }
+  GPUCONTAINERS_HOST_DEVICE friend detail::allocator_note note_of(const stream_ref& self) noexcept {
+    return self.note_;
+  }
 
   native_handle_type handle_;
   // Saves a look-up, and tells the default streams of different devices apart.
@@ -117,6 +123,7 @@ class stream_ref {
   std::uint32_t record_ = 0;
 };
 
+#ifndef __CUDACC_RTC__
 /// The type of `non_blocking`.
 struct non_blocking_t {
   explicit non_blocking_t() = default;
@@ -178,5 +185,6 @@ class stream {
 };
 
 inline stream_ref::stream_ref(const stream& owner) noexcept : stream_ref(owner.ref()) {}
+#endif
 
 }  // namespace gpucontainers

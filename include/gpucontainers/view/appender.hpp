@@ -3,8 +3,9 @@
 
 #include <gpucontainers/view/detail/counters.hpp>
 
-#include <cstddef>
+#ifndef __CUDACC_RTC__
 #include <new>
+#endif
 
 namespace gpucontainers {
 namespace detail {
@@ -24,7 +25,8 @@ struct stripes {
   }
 
   /// How many of a stripe's places are below `limit`.
-  [[nodiscard]] std::size_t places_below(unsigned stripe, std::size_t limit) const noexcept {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t places_below(
+      unsigned stripe, std::size_t limit) const noexcept {
     const std::size_t rest = limit % (run * count);
     const std::size_t own = rest > stripe * run ? rest - stripe * run : 0;
     return limit / (run * count) * run + (own < run ? own : run);
@@ -43,8 +45,8 @@ template <class T>
 class appender {
  public:
   /// For `append_on_device`. Never throws or waits.
-  appender(T* room, std::size_t capacity, detail::stripes layout,
-           unsigned long long* counters) noexcept
+  GPUCONTAINERS_HOST_DEVICE appender(T* room, std::size_t capacity, detail::stripes layout,
+                                     unsigned long long* counters) noexcept
       : room_(room), capacity_(capacity), layout_(layout), counters_(counters) {}
 
   /// Any device thread may call it, from any branch; the order of the values is unspecified. False,

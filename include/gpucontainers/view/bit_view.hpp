@@ -5,10 +5,6 @@
 #include <gpucontainers/view/detail/thrust/bit_iterator.hpp>
 #include <gpucontainers/view/span.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 namespace gpucontainers {
 namespace detail {
 
@@ -109,6 +105,7 @@ class basic_bit_view {
   GPUCONTAINERS_HOST_DEVICE basic_bit_view(const basic_bit_view<Other>& other) noexcept
       : words_(other.words_), size_(other.size_) {}
 
+#ifndef __CUDACC_RTC__
   /// A `bit_vector`. A temporary one does not convert, since the view would dangle.
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, basic_bit_view>> = 0>
@@ -116,6 +113,13 @@ class basic_bit_view {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, basic_bit_view>> = 0>
   basic_bit_view(const Vector&&) = delete;
+
+  /// The container's Thrust policy.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(words_));
+  }
+#endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
@@ -125,11 +129,6 @@ class basic_bit_view {
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(words_).stream();
-  }
-  /// The container's Thrust policy.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(words_));
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {

@@ -4,10 +4,10 @@
 #include <gpucontainers/view/detail/counters.hpp>
 #include <gpucontainers/view/span.hpp>
 
-#include <cstddef>
+#ifndef __CUDACC_RTC__
 #include <new>
 #include <stdexcept>
-#include <type_traits>
+#endif
 
 namespace gpucontainers {
 namespace detail {
@@ -55,6 +55,7 @@ class bounded_view {
   GPUCONTAINERS_HOST_DEVICE bounded_view(const bounded_view<U>& other) noexcept
       : room_(other.room()), state_(state_of(other)) {}
 
+#ifndef __CUDACC_RTC__
   /// A `bounded_vector`, and throws as its `view()` does. A temporary one does not convert, since
   /// the view would dangle.
   template <class Vector,
@@ -63,6 +64,13 @@ class bounded_view {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, bounded_view>> = 0>
   bounded_view(const Vector&&) = delete;
+
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(begin()));
+  }
+#endif
 
   /// Never above the capacity. While a kernel appends, it counts elements not yet written.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const {
@@ -78,11 +86,6 @@ class bounded_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> room() const noexcept { return room_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return room_.stream();
-  }
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(begin()));
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return room_.begin(); }

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <gpucontainers/iterator/pitched_iterator.hpp>
-#include <gpucontainers/view/detail/foreign_layout.hpp>
 #include <gpucontainers/view/span.hpp>
 
-#include <cstddef>
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/view/detail/foreign_layout.hpp>
+
 #include <stdexcept>
-#include <type_traits>
+#endif
 
 namespace gpucontainers {
+#ifndef __CUDACC_RTC__
 namespace detail {
 
 template <class T, int Rank>
@@ -23,6 +25,7 @@ template <class Range>
 using span_of = decltype(detail::span_like(std::declval<Range&>().begin()));
 
 }  // namespace detail
+#endif
 
 /// A trivially copyable view of cells in 1, 2 or 3 dimensions. With `DenseRows`, the cells of a row
 /// lie side by side. It carries its container's stream and stays valid as long as that one's
@@ -63,6 +66,13 @@ class grid_view {
   GPUCONTAINERS_HOST_DEVICE grid_view(const origin& first, const detail::box& shape) noexcept
       : first_(first), shape_(shape) {}
 
+  /// Adds const, forgets that rows are dense, or views pinned or managed memory as a kernel does.
+  template <class U, memory_space From, bool FromDense,
+            detail::require<accepts<U, From, FromDense>> = 0>
+  GPUCONTAINERS_HOST_DEVICE grid_view(const grid_view<U, Rank, From, FromDense>& other) noexcept
+      : first_(detail::viewed_in<Space>(other.first_)), shape_(other.shape_) {}
+
+#ifndef __CUDACC_RTC__
   /// Wraps foreign rows that are `pitch` bytes apart, on the default stream. Throws
   /// `std::invalid_argument` if they would overlap or be misaligned, and `std::length_error`.
   template <int R = Rank, if_rank<2, R> = 0>
@@ -107,12 +117,6 @@ class grid_view {
       : grid_view(cells.begin(),
                   detail::dense_layout<T>(cells.size(), static_cast<size_type>(extents)...)) {}
 
-  /// Adds const, forgets that rows are dense, or views pinned or managed memory as a kernel does.
-  template <class U, memory_space From, bool FromDense,
-            detail::require<accepts<U, From, FromDense>> = 0>
-  GPUCONTAINERS_HOST_DEVICE grid_view(const grid_view<U, Rank, From, FromDense>& other) noexcept
-      : first_(detail::viewed_in<Space>(other.first_)), shape_(other.shape_) {}
-
   /// A whole container. A temporary one does not convert, since the view would dangle.
   template <class Container,
             detail::require<std::is_convertible_v<detail::view_of<Container>, grid_view>> = 0>
@@ -126,6 +130,13 @@ class grid_view {
   grid_view(Grid&& grid,  // NOLINT(bugprone-forwarding-reference-overload)
             detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
       delete;
+
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(first_));
+  }
+#endif
 
   /// The number of cells along an axis, counted from the outermost.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type extent(int axis) const noexcept {
@@ -154,11 +165,6 @@ class grid_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(first_).stream();
-  }
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(first_));
   }
 
   /// Row-major, skipping the padding.
@@ -285,11 +291,13 @@ class grid_view {
   detail::box shape_;
 };
 
+#ifndef __CUDACC_RTC__
 /// From C++20 this lets `matrix_view(v, rows, cols)` find its element type.
 template <class Range, class... Size, detail::require<(sizeof...(Size) > 1)> = 0,
           class Span = detail::span_of<Range>>
 grid_view(Range&&, Size...)
     -> grid_view<typename Span::element_type, sizeof...(Size), memory_space::device, true>;
+#endif
 
 /// A view of a matrix or of a block of one.
 template <class T, memory_space Space = memory_space::device>

@@ -3,9 +3,6 @@
 
 #include <gpucontainers/view/span.hpp>
 
-#include <cstddef>
-#include <type_traits>
-
 namespace gpucontainers {
 
 /// A trivially copyable view of rows of any length. It carries the vector's stream, and stays valid
@@ -34,6 +31,7 @@ class ragged_view {
   GPUCONTAINERS_HOST_DEVICE ragged_view(const ragged_view<U, Offset>& other) noexcept
       : values_(other.values()), offsets_(other.offsets()) {}
 
+#ifndef __CUDACC_RTC__
   /// A `ragged_vector`. A temporary one does not convert, since the view would dangle.
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, ragged_view>> = 0>
@@ -41,6 +39,13 @@ class ragged_view {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, ragged_view>> = 0>
   ragged_view(const Vector&&) = delete;
+
+  /// The container's Thrust policy.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return values_.template policy<Policy>();
+  }
+#endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept {
     return offsets_.empty() ? 0 : offsets_.size() - 1;
@@ -55,11 +60,6 @@ class ragged_view {
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return values_.stream();
-  }
-  /// The container's Thrust policy.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return values_.template policy<Policy>();
   }
 
   /// On the host it waits for the stream, and throws `std::out_of_range` and `cuda_error`. In a

@@ -3,8 +3,6 @@
 
 #include <gpucontainers/view/span.hpp>
 
-#include <type_traits>
-
 namespace gpucontainers {
 
 /// A trivially copyable view of a `device_scalar`, or of one element. It carries the container's
@@ -33,6 +31,7 @@ class scalar_view {
   GPUCONTAINERS_HOST_DEVICE scalar_view(const scalar_view<U>& other) noexcept
       : position_(other.begin()) {}
 
+#ifndef __CUDACC_RTC__
   /// A `device_scalar`, and throws as its `view()` does. A temporary one does not convert, since
   /// the view would dangle.
   template <class Scalar,
@@ -41,6 +40,13 @@ class scalar_view {
   template <class Scalar,
             detail::require<std::is_convertible_v<detail::view_of<Scalar>, scalar_view>> = 0>
   scalar_view(const Scalar&&) = delete;
+
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(position_));
+  }
+#endif
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return *position_; }
   GPUCONTAINERS_HOST_DEVICE const iterator& operator->() const noexcept { return position_; }
@@ -52,11 +58,6 @@ class scalar_view {
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(position_).stream();
-  }
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(position_));
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return position_; }

@@ -7,10 +7,6 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/tuple.h>
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 namespace gpucontainers {
 
 /// A trivially copyable view of columns of one size. It carries the vector's stream, and stays
@@ -45,6 +41,7 @@ class soa_view {
   GPUCONTAINERS_HOST_DEVICE soa_view(const soa_view<Us...>& other) noexcept
       : soa_view(other.columns_, other.size_, other.queue_) {}
 
+#ifndef __CUDACC_RTC__
   /// A `soa_vector`. A temporary one does not convert, since the view would dangle.
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, soa_view>> = 0>
@@ -53,15 +50,17 @@ class soa_view {
             detail::require<std::is_convertible_v<detail::view_of<Vector>, soa_view>> = 0>
   soa_view(const Vector&&) = delete;
 
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_.stream();
-  }
   /// The container's Thrust policy.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
     return detail::policy_on<Policy>(queue_);
+  }
+#endif
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
+    return queue_.stream();
   }
 
   /// A `device_span`.

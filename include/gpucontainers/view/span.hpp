@@ -4,12 +4,14 @@
 #include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
 #include <gpucontainers/iterator/detail/thrust/zipped_swap.hpp>
 #include <gpucontainers/view/detail/checks.hpp>
+
+#include <cuda/std/span>
+
+#ifndef __CUDACC_RTC__
 #include <gpucontainers/view/detail/view_policy.hpp>
 
-#include <cstddef>
-#include <cuda/std/span>
-#include <type_traits>
 #include <vector>
+#endif
 
 #ifdef __cpp_lib_ranges
 #include <ranges>
@@ -17,19 +19,6 @@
 
 namespace gpucontainers {
 namespace detail {
-
-template <class Container>
-using view_of = decltype(std::declval<Container&>().view());
-
-/// A container's view, or a view as it is.
-template <class Range>
-auto as_view(Range& range) {
-  if constexpr (is_detected<view_of, Range>) {
-    return range.view();
-  } else {
-    return range;
-  }
-}
 
 /// The device can use all but pageable memory.
 template <memory_space From, memory_space To>
@@ -50,6 +39,20 @@ GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
 #endif
 }
 
+#ifndef __CUDACC_RTC__
+template <class Container>
+using view_of = decltype(std::declval<Container&>().view());
+
+/// A container's view, or a view as it is.
+template <class Range>
+auto as_view(Range& range) {
+  if constexpr (is_detected<view_of, Range>) {
+    return range.view();
+  } else {
+    return range;
+  }
+}
+
 /// The contiguous host ranges that are most often mistaken for device ones.
 template <class T>
 void accept_pageable(const vector_iterator<T, memory_space::pageable>&);
@@ -59,6 +62,7 @@ template <class T, class A>
 void accept_standard(const std::vector<T, A>&);
 template <class Range>
 using standard_vector = decltype(detail::accept_standard(std::declval<Range&>()));
+#endif
 
 }  // namespace detail
 
@@ -112,6 +116,7 @@ class basic_span {
   GPUCONTAINERS_HOST_DEVICE basic_span(const basic_span<U, From>& other) noexcept
       : first_(detail::viewed_in<Space>(other.begin())), size_(other.size()) {}
 
+#ifndef __CUDACC_RTC__
   /// A whole container. A temporary one does not convert, since the view would dangle.
   template <class Container,
             detail::require<std::is_convertible_v<detail::view_of<Container>, basic_span>> = 0>
@@ -128,6 +133,13 @@ class basic_span {
              detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
       delete;
 
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(first_));
+  }
+#endif
+
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size_bytes() const noexcept {
     return size_ * sizeof(T);
@@ -138,11 +150,6 @@ class basic_span {
   /// The stream of the container, or the default stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return queue_of(first_).stream();
-  }
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(first_));
   }
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.

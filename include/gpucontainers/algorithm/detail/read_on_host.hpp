@@ -5,6 +5,7 @@
 #include <gpucontainers/algorithm/detail/gather.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
+#include <gpucontainers/view/detail/thrust/bit_iterator.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -43,6 +44,18 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
                        bytes + high * sizeof(T));
     }
     use(image);
+  } else if constexpr (std::is_same_v<It, bit_iterator>) {
+    const auto first = static_cast<std::size_t>(from.index());
+    const std::size_t skipped = first % bits_per_word;
+    const std::size_t length = divide_up(skipped + count, bits_per_word);
+    host_scratch<std::uint32_t> words(length);
+    download(on, words.get(),
+             layout_of<word_iterator>::address(from.base()) + first / bits_per_word,
+             length * sizeof(std::uint32_t));
+    for (std::size_t i = 0, bit = skipped; i < count; ++i, ++bit) {
+      image[i] = (words.get()[bit / bits_per_word] >> (bit % bits_per_word) & 1U) != 0;
+    }
+    use(image);
   } else {
     refuse_captured_read(on);
     const device_scratch<T> values(on, count);
@@ -77,6 +90,14 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
                       [&](const T* values) { use(values, offset, length); });
     });
   }
+}
+
+/// Calls `use(index, value)` for each element in turn. Waits for the range's streams.
+template <class It, class Use>
+void for_each_on_host(const It& from, std::size_t count, const Use& use) {
+  read_on_host(from, count, [&](auto value, std::size_t offset, std::size_t length) {
+    for (std::size_t i = offset; i < offset + length; ++i, ++value) use(i, *value);
+  });
 }
 
 /// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the

@@ -130,10 +130,4 @@ struct is_true {
   }
 };
 
-struct lower {
-  GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t operator()(std::size_t a, std::size_t b) const {
-    return b < a ? b : a;
-  }
-};
-
 }  // namespace gpucontainers::detail

@@ -67,25 +67,10 @@ void append_bits(const queue& on, std::uint32_t* words, std::size_t old_count, s
 template <class It>
 std::vector<std::uint32_t> pack_on_host(const It& first, std::size_t count) {
   std::vector<std::uint32_t> words(words_for_bits(count));
-  read_on_host(first, count, [&](auto value, std::size_t offset, std::size_t length) {
-    for (std::size_t i = offset; i < offset + length; ++i, ++value) {
-      words[i / bits_per_word] |= std::uint32_t{static_cast<bool>(*value)} << (i % bits_per_word);
-    }
+  for_each_on_host(first, count, [&](std::size_t i, const auto& value) {
+    words[i / bits_per_word] |= std::uint32_t{static_cast<bool>(value)} << (i % bits_per_word);
   });
   return words;
-}
-
-/// Waits for the words' stream.
-inline std::vector<bool> unpack_on_host(const word_iterator& words, std::size_t count) {
-  std::vector<bool> values(count);
-  read_on_host(words, words_for_bits(count),
-               [&](const std::uint32_t* word, std::size_t offset, std::size_t length) {
-                 const std::size_t first = offset * bits_per_word;
-                 for (std::size_t i = 0; i < length * bits_per_word && first + i < count; ++i) {
-                   values[first + i] = (word[i / bits_per_word] >> (i % bits_per_word) & 1U) != 0;
-                 }
-               });
-  return values;
 }
 
 }  // namespace gpucontainers::detail

@@ -76,10 +76,8 @@ void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, co
   upload(on, offsets, starts.data(), starts.size() * sizeof(Offset));
   for (std::size_t& place : places) place = static_cast<std::size_t>(starts[place]++);
   host_scratch<T> grouped(count);
-  read_on_host(values, count, [&](auto value, std::size_t offset, std::size_t length) {
-    for (std::size_t i = offset; i < offset + length; ++i, ++value) {
-      ::new (static_cast<void*>(grouped.get() + places[i])) T(argument_for<T>(*value));
-    }
+  for_each_on_host(values, count, [&](std::size_t i, const auto& value) {
+    ::new (static_cast<void*>(grouped.get() + places[i])) T(argument_for<T>(value));
   });
   upload(on, to, grouped.get(), count * sizeof(T));
 }
@@ -106,11 +104,9 @@ struct flattened_rows {
   explicit flattened_rows(Nested& nested) {
     for (auto&& row : nested) {
       lengths.push_back(length_of(row));
-      read_on_host(begin(row), lengths.back(),
-                   [&](auto value, std::size_t /*offset*/, std::size_t length) {
-                     for (; length > 0; --length, ++value)
-                       values.push_back(argument_for<T>(*value));
-                   });
+      for_each_on_host(begin(row), lengths.back(), [&](std::size_t /*i*/, const auto& value) {
+        values.push_back(argument_for<T>(value));
+      });
     }
   }
 

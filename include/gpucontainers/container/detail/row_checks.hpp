@@ -78,10 +78,8 @@ struct judge_numbers {
 /// Calls `use(index, number)` for each, on the host. Waits for the range's streams.
 template <class It, class Use>
 void for_each_number(const It& first, std::size_t count, const Use& use) {
-  read_on_host(first, count, [&](auto number, std::size_t offset, std::size_t length) {
-    for (std::size_t i = offset; i < offset + length; ++i, ++number) {
-      use(i, static_cast<std::size_t>(*number));
-    }
+  for_each_on_host(first, count, [&](std::size_t i, const auto& number) {
+    use(i, static_cast<std::size_t>(number));
   });
 }
 
@@ -111,8 +109,8 @@ number_survey survey_numbers(const queue& on, const It& first, const number_rule
 template <class It>
 std::string number_text(const It& first, std::size_t index) {
   std::string text;
-  read_on_host(advanced(first, index), 1, [&](auto number, std::size_t /*offset*/, std::size_t) {
-    text = std::to_string(static_cast<value_type_of<It>>(*number));
+  for_each_on_host(advanced(first, index), 1, [&](std::size_t /*i*/, value_type_of<It> number) {
+    text = std::to_string(number);
   });
   return text;
 }

@@ -3,9 +3,6 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
-#include <cstddef>
-#include <cstdint>
-
 namespace gpucontainers::detail {
 
 /// Exact for every dividend below 2^63. A GPU has no divide instruction, and its 64-bit routine
@@ -60,7 +57,8 @@ class divider {
   }
 
   /// The upper half of a 128-bit product, for which MSVC has no type.
-  static std::uint64_t high_product(std::uint64_t a, std::uint64_t b) noexcept {
+  GPUCONTAINERS_HOST_DEVICE static std::uint64_t high_product(std::uint64_t a,
+                                                              std::uint64_t b) noexcept {
     constexpr std::uint64_t low = 0xffffffff;
     const std::uint64_t middle = (a >> 32U) * (b & low) + ((a & low) * (b & low) >> 32U);
     const std::uint64_t other = (a & low) * (b >> 32U) + (middle & low);

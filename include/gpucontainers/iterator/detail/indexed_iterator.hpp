@@ -5,9 +5,9 @@
 #include <gpucontainers/runtime/config.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 
-#include <cstddef>
+#ifndef __CUDACC_RTC__
 #include <iterator>
-#include <type_traits>
+#endif
 
 namespace gpucontainers::detail {
 

@@ -1,16 +1,23 @@
 // The iterator of every vector and span.
 #pragma once
 
-#include <gpucontainers/iterator/detail/arrow.hpp>
 #include <gpucontainers/iterator/detail/thrust/iterators.hpp>
 #include <gpucontainers/memory/device_ptr.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/memory/universal_ptr.hpp>
 
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/iterator/detail/arrow.hpp>
+
 #include <iterator>
-#include <type_traits>
+#endif
 
 namespace gpucontainers::detail {
+
+#ifdef __CUDACC_RTC__
+template <class T>
+using arrow = T*;
+#endif
 
 /// The pointer that suits a memory space.
 template <class T, memory_space Space>

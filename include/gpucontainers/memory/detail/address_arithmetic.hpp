@@ -3,8 +3,6 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
-#include <cstddef>
-
 namespace gpucontainers::detail {
 
 /// Makes `Derived` step and compare like the `T*` it holds. Nothing here throws or waits.

@@ -5,9 +5,10 @@
 
 #include <cuda/std/tuple>
 #include <cuda/std/utility>
+
+#ifndef __CUDACC_RTC__
 #include <tuple>
-#include <type_traits>
-#include <utility>
+#endif
 
 namespace gpucontainers::detail {
 
@@ -18,12 +19,14 @@ struct bytewise : std::is_trivially_copyable<T> {};
 template <class... Members>
 using all_bytewise = std::conjunction<bytewise<std::remove_const_t<Members>>...>;
 
+#ifndef __CUDACC_RTC__
 template <class First, class Second>
 struct bytewise<std::pair<First, Second>> : all_bytewise<First, Second> {};
-template <class First, class Second>
-struct bytewise<cuda::std::pair<First, Second>> : all_bytewise<First, Second> {};
 template <class... Members>
 struct bytewise<std::tuple<Members...>> : all_bytewise<Members...> {};
+#endif
+template <class First, class Second>
+struct bytewise<cuda::std::pair<First, Second>> : all_bytewise<First, Second> {};
 template <class... Members>
 struct bytewise<cuda::std::tuple<Members...>> : all_bytewise<Members...> {};
 

@@ -4,13 +4,10 @@
 #include <gpucontainers/memory/detail/address_arithmetic.hpp>
 #include <gpucontainers/memory/detail/thrust/pointers.hpp>
 
-#include <thrust/device_ptr.h>
-
-#include <cstddef>
+#ifndef __CUDACC_RTC__
 #include <iterator>
 #include <ostream>
-#include <type_traits>
-#include <utility>
+#endif
 
 namespace gpucontainers::detail {
 
@@ -121,12 +118,14 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
   GPUCONTAINERS_DETAIL_MIXED(-)
 #undef GPUCONTAINERS_DETAIL_MIXED
 
+#ifndef __CUDACC_RTC__
   /// Prints the address. Throws what `out` throws.
   template <class Char, class Traits>
   friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                                       const fancy_pointer& address) {
     return out << static_cast<const void*>(address.get());
   }
+#endif
 };
 
 template <class Pointer>

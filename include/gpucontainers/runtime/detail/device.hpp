@@ -11,9 +11,6 @@
 
 namespace gpucontainers::detail {
 
-/// Stands for a device that has not been looked up, or for whichever is current.
-inline constexpr int unknown_device = -1;
-
 /// Makes a device current for one scope, and then puts back the context that was.
 class device_guard {
  public:

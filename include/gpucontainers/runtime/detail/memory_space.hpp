@@ -3,8 +3,6 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
-#include <cstdint>
-
 namespace gpucontainers {
 
 /// Where an allocator's memory is, which decides who may touch it and how it is copied.
@@ -17,7 +15,7 @@ enum class memory_space : std::uint8_t {
 
 namespace detail {
 
-constexpr const char* name_of(memory_space space) noexcept {
+GPUCONTAINERS_HOST_DEVICE constexpr const char* name_of(memory_space space) noexcept {
   constexpr const char* names[] = {"device", "pinned", "managed", "pageable"};
   return names[static_cast<int>(space)];
 }

@@ -1,11 +1,13 @@
 // Where a container's work goes, and the two modes of the ordering rule.
 #pragma once
 
-#include <gpucontainers/runtime/detail/scope_list.hpp>
 #include <gpucontainers/runtime/detail/view_stamp.hpp>
-#include <gpucontainers/runtime/event.hpp>
+#include <gpucontainers/runtime/stream.hpp>
 
-#include <cstdint>
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/runtime/detail/scope_list.hpp>
+#include <gpucontainers/runtime/event.hpp>
+#endif
 
 namespace gpucontainers::detail {
 
@@ -23,12 +25,13 @@ struct queue : view_stamp {
     return {{}, stream.handle_, stream.record_, stream.device_, true};
   }
 
-  /// Blocking, on the default stream of `device`.
-  static queue blocking_on(int device) noexcept { return queue{}.on_device(device); }
-
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
     return {handle, device, record};
   }
+
+#ifndef __CUDACC_RTC__
+  /// Blocking, on the default stream of `device`.
+  static queue blocking_on(int device) noexcept { return queue{}.on_device(device); }
 
   /// What an allocator's `allocate` is given.
   [[nodiscard]] stream_ref allocator_stream() const noexcept {
@@ -83,6 +86,7 @@ struct queue : view_stamp {
     if (scope == nullptr) return *this;
     return queue{*this, scope->handle, scope->record, 0, is_queued}.on_device(scope->device);
   }
+#endif
 };
 
 }  // namespace gpucontainers::detail

@@ -1,9 +1,7 @@
 // Small language helpers that C++17 lacks.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
+#include <gpucontainers/runtime/config.hpp>
 
 namespace gpucontainers::detail {
 
@@ -27,6 +25,11 @@ inline constexpr bool is_detected = detector<void, Expression, Args...>::value;
 template <class From, class To>
 inline constexpr bool adds_qualifiers = std::is_same_v<From, To> || std::is_same_v<const From, To>;
 
+/// The most elements whose distance in bytes still fits a `std::ptrdiff_t`.
+template <class T>
+inline constexpr std::size_t max_elements = ~std::size_t{0} / 2 / sizeof(T);
+
+#ifndef __CUDACC_RTC__
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) noexcept {
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
@@ -63,5 +66,6 @@ class rollback {
   Undo undo_;
   bool armed_ = true;
 };
+#endif
 
 }  // namespace gpucontainers::detail

@@ -1,11 +1,14 @@
 // How checked mode knows a view or an iterator that still carries its elements' old stream.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+
+#ifndef __CUDACC_RTC__
 #include <gpucontainers/runtime/error.hpp>
 
 #include <atomic>
-#include <cstdint>
 #include <stdexcept>
+#endif
 
 namespace gpucontainers::detail {
 
@@ -14,6 +17,7 @@ namespace gpucontainers::detail {
 /// A number that a block shares with its views for as long as it stays on one stream. Only the
 /// latest of those that were withdrawn are remembered. Memory that no container owns has zero.
 class GPUCONTAINERS_DETAIL_SHARED view_stamp {
+#ifndef __CUDACC_RTC__
  public:
   static view_stamp issue() noexcept {
     static std::atomic<std::uint64_t> issued{0};
@@ -37,6 +41,7 @@ class GPUCONTAINERS_DETAIL_SHARED view_stamp {
     static std::atomic<std::uint64_t> withdrawn[remembered];
     return withdrawn[number_ % remembered];
   }
+#endif
 
   std::uint64_t number_ = 0;
 };
@@ -44,9 +49,11 @@ class GPUCONTAINERS_DETAIL_SHARED view_stamp {
 #else
 
 struct view_stamp {
+#ifndef __CUDACC_RTC__
   static view_stamp issue() noexcept { return {}; }
   void withdraw_stamp() const noexcept {}
   void check_stamp() const noexcept {}
+#endif
 };
 
 #endif

@@ -1,10 +1,13 @@
 // The checks that views make of their indices and of the memory that they are given.
 #pragma once
 
+#include <gpucontainers/runtime/config.hpp>
+
+#ifndef __CUDACC_RTC__
 #include <gpucontainers/runtime/error.hpp>
 
-#include <cstddef>
 #include <cstdio>
+#endif
 
 namespace gpucontainers::detail {
 

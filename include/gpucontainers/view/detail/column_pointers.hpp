@@ -3,9 +3,6 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
-#include <cstddef>
-#include <utility>
-
 namespace gpucontainers::detail {
 
 template <std::size_t Index, class T>

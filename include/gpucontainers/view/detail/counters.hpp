@@ -3,17 +3,20 @@
 
 #include <gpucontainers/runtime/config.hpp>
 
+#ifndef __CUDACC_RTC__
 #include <atomic>
-#include <cstdint>
+#endif
 
 namespace gpucontainers::detail {
 
+#ifndef __CUDACC_RTC__
 /// C++17 has no `atomic_ref`, and libcu++'s refuses the oldest GPUs that CUDA 12 builds for.
 template <class T>
 std::atomic<T>& host_atomic(T* number) noexcept {
   static_assert(std::atomic<T>::is_always_lock_free && sizeof(std::atomic<T>) == sizeof(T));
   return *reinterpret_cast<std::atomic<T>*>(number);
 }
+#endif
 
 /// Adds one and returns the old count. The lanes of a warp that want one counter share an atomic.
 GPUCONTAINERS_HOST_DEVICE inline unsigned long long take_ticket(

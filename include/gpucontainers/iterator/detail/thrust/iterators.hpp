@@ -1,14 +1,15 @@
 // What Thrust is told of our iterators.
 #pragma once
 
-#include <gpucontainers/memory/detail/thrust/system.hpp>
+#include <gpucontainers/memory/detail/thrust/pointers.hpp>
 #include <gpucontainers/memory/memory_space.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
+
+#ifndef __CUDACC_RTC__
 #include <thrust/iterator/retag.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
-
-#include <type_traits>
+#endif
 
 THRUST_NAMESPACE_BEGIN
 namespace detail {
@@ -62,6 +63,7 @@ struct iterator_system<transform_iterator<
     : iterator_system<gpucontainers::detail::vector_iterator<T, Space>> {};
 #endif
 
+#ifndef __CUDACC_RTC__
 template <class T, gpucontainers::memory_space Space>
 struct proclaim_contiguous_iterator<gpucontainers::detail::vector_iterator<T, Space>> : true_type {
 };
@@ -73,6 +75,7 @@ template <class Tag, class Iterator,
 GPUCONTAINERS_HOST_DEVICE auto retag(Iterator position) {
   return thrust::reinterpret_tag<Tag>(position);
 }
+#endif
 
 template <class Source>
 struct iterator_system<gpucontainers::detail::indexed_iterator<Source>>

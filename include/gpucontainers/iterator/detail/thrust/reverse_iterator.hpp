@@ -5,9 +5,11 @@
 
 #include <thrust/iterator/reverse_iterator.h>
 
-#include <cstddef>
 #include <cuda/std/iterator>
+
+#ifndef __CUDACC_RTC__
 #include <iterator>
+#endif
 
 // Until CCCL 3.2, Thrust's reverse iterator is in a namespace that is named after the compiler's
 // GPU architectures. A function that took one could not be called from a `.cpp` file.
@@ -77,6 +79,7 @@ using reversed = thrust::reverse_iterator<It>;
 
 namespace gpucontainers::detail {
 
+#ifndef __CUDACC_RTC__
 template <class Base>
 Base base_of_reversed(const std::reverse_iterator<Base>*);
 template <class Base>
@@ -93,5 +96,6 @@ using reversed_base = std::enable_if_t<std::is_same_v<It, std::reverse_iterator<
                                            std::is_same_v<It, thrust::reverse_iterator<Base>> ||
                                            std::is_same_v<It, reversed<Base>>,
                                        Base>;
+#endif
 
 }  // namespace gpucontainers::detail

@@ -1,9 +1,14 @@
 // What Thrust is told of our pointers and references.
 #pragma once
 
+#ifdef __CUDACC_RTC__
+#include <gpucontainers/memory/detail/thrust/nvrtc.hpp>
+#else
 #include <gpucontainers/memory/detail/thrust/system.hpp>
 
 #include <thrust/device_ptr.h>
+#include <thrust/device_reference.h>
+#endif
 
 namespace gpucontainers {
 

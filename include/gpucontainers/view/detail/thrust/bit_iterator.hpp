@@ -4,9 +4,6 @@
 #include <gpucontainers/iterator/detail/indexed_iterator.hpp>
 #include <gpucontainers/iterator/detail/vector_iterator.hpp>
 
-#include <cstddef>
-#include <cstdint>
-
 namespace gpucontainers::detail {
 
 inline constexpr std::size_t bits_per_word = 32;
