@@ -161,8 +161,8 @@ void combine_bits() {
   bench::verify(ours == theirs && ours != 0, "count");
   bench::report("&=, 2^30 bits", "Thrust over bools", anding[0], anding[1], 6);
   bench::report("count, 2^30 bits", "Thrust over bools", counting[0], counting[1], 6);
-  bench::report_figure("bits in a byte of capacity",
-                       8.0 * count / static_cast<double>(bits.capacity()), "bits", 8);
+  bench::report_figure("the memory of bools over that of bits",
+                       8.0 * count / static_cast<double>(bits.capacity()), "x", 8);
 }
 
 void reorder_matrix(const gc::stream& stream, std::size_t rows, std::size_t cols) {

@@ -7,6 +7,8 @@
 #include <thrust/tabulate.h>
 #include <thrust/transform.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <iostream>
@@ -93,7 +95,7 @@ double on_the_device(std::size_t rows) {
 }
 
 int main(int argument_count, char** arguments) try {
-  const std::size_t rows = argument_count > 1 ? std::stoul(arguments[1]) : 10'000;
+  const std::size_t rows = argument_count > 1 ? std::stoul(arguments[1]) : 4096;
   const gc::device_vector<int> starts_the_device(1);
   const std::pair<const char*, double (*)(std::size_t)> steps[] = {
       {"Thrust", largest_eigenvalue<thrust::device_vector<double>>},
@@ -104,11 +106,15 @@ int main(int argument_count, char** arguments) try {
       {"5. in a graph", on_the_device<true>}};
   const double expected = steps[0].second(rows);
   for (const auto& [name, run] : steps) {
-    run(rows);
-    const auto start = std::chrono::steady_clock::now();
-    const double found = run(rows);
-    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-    std::cout << name << ": " << found << " in " << took.count() << " ms\n";
+    double found = 0;
+    std::array<std::chrono::duration<double, std::milli>, 9> times{};
+    for (auto& took : times) {
+      const auto start = std::chrono::steady_clock::now();
+      found = run(rows);
+      took = std::chrono::steady_clock::now() - start;
+    }
+    std::sort(times.begin(), times.end());
+    std::cout << name << ": " << found << " in " << times[times.size() / 2].count() << " ms\n";
     if (!(std::abs(found - expected) < 1e-9)) return 1;
   }
 } catch (const std::exception& error) {

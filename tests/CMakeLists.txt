@@ -154,7 +154,7 @@ if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   set_tests_properties(package.nvcc_on_cpp PROPERTIES LABELS "compiles;package")
 endif()
 
-foreach(route find_package add_subdirectory fetch_content)
+foreach(route find_package clone add_subdirectory fetch_content)
   add_test(NAME package.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${route}
     -DGPUCONTAINERS_BACKEND=${GPUCONTAINERS_BACKEND} -DCCCL_DIR=${CCCL_DIR}
     -DCMAKE_CUDA_ARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES})

@@ -88,7 +88,9 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   backend::native_graph recorded = record_body(work->memory, *work->body);
   if (keep_going) {
     check_reach(&keep_going->raw());
-    if (backend::native_graph loop = backend::try_make_loop(recorded, &keep_going->raw())) {
+    // compute-sanitizer 13.0 faults in any graph that loops, and this is the switch for it.
+    if (backend::native_graph loop =
+            bypasses_caches() ? nullptr : backend::try_make_loop(recorded, &keep_going->raw())) {
       recorded = std::move(loop);
       work->is_tested_by_host = false;
     }
@@ -162,7 +164,7 @@ template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> =
 }
 
 /// As `capture`, for a loop: each launch tests `keep_going` before each round. The GPU does so,
-/// except from a host compiler or before CUDA 12.3.
+/// except from a host compiler, before CUDA 12.3 or under `GPUCONTAINERS_NO_CACHE`.
 template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
 [[nodiscard]] graph capture_while(stream_ref stream, scalar_view<const bool> keep_going,
                                   Body&& body) {

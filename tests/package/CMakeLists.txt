@@ -4,6 +4,10 @@ project(consumer LANGUAGES CXX)
 
 if(ROUTE STREQUAL "find_package")
   find_package(gpucontainers 0.1 REQUIRED)
+elseif(ROUTE STREQUAL "clone")
+  set(CMAKE_PREFIX_PATH ${LIBRARY})
+  find_package(gpucontainers REQUIRED)
+  find_package(gpucontainers REQUIRED)  # As a second folder of a project would.
 elseif(ROUTE STREQUAL "add_subdirectory")
   add_subdirectory(${LIBRARY} gpucontainers)
 else()

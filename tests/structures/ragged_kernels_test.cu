@@ -21,6 +21,7 @@ std::vector<ints> row_lengths() {
   }
   for (const std::size_t each : test::counts_around<char>({threshold::block_sorted_row})) {
     all.push_back({3, static_cast<int>(each), 0, 700});
+    all.emplace_back(threshold::surveyed_row_group, 1).push_back(static_cast<int>(each));
   }
   std::mt19937 engine(8);
   const bool is_quick = test::on_gpu && !test::is_under_a_checker();
@@ -75,6 +76,31 @@ TEST_CASE_TEMPLATE("ragged totals agree with the host's", Offset, int, std::int6
     gc::reduce_rows(stream, rows.view(), totals, -3, test::larger{});
     CHECK((totals == highs));
   }
+}
+
+TEST_CASE_TEMPLATE("rows of numbers of any size are reduced and sorted", T, std::int8_t,
+                   std::int16_t, double) {
+  const gc::stream stream(gc::non_blocking);
+  ints lengths = test::iota(40);
+  lengths.insert(lengths.end(), {70'000, 5});
+  if (test::on_gpu && !test::is_under_a_checker()) {
+    // Only the last is sorted apart.
+    lengths.insert(lengths.end(), 20, 66'000);
+    lengths.push_back(2'000'000);
+  }
+  const auto count = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  auto rows = gc::ragged_vector<T>::from_lengths(stream, lengths, test::random_ints(count, 99, 4));
+  std::vector<std::vector<T>> model = rows;
+  std::vector<double> sums;
+  for (std::vector<T>& row : model) {
+    sums.push_back(std::accumulate(row.begin(), row.end(), 0.0));
+    std::sort(row.begin(), row.end());
+  }
+  gc::device_vector<double> totals(stream, lengths.size());
+  gc::reduce_rows(rows, totals);
+  CHECK(totals == sums);
+  gc::sort_rows(rows);
+  CHECK((std::vector<std::vector<T>>(rows) == model));
 }
 
 TEST_CASE("sorted rows agree with the host's") {

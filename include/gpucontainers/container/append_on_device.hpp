@@ -82,8 +82,10 @@ void make_contiguous(const queue& on, T* room, stripes layout, const std::size_t
 /// Calls `launch(appender<T>)`, which queues kernels on the vector's stream. Then it waits for
 /// them, gives the vector its new size and returns how many elements they appended. They can fill
 /// only the capacity reserved beforehand. Throws `append_overflow` if they needed more, and
-/// `cuda_error`; the vector is then unchanged.
-template <class Vector, class Launch, detail::require<detail::is_own_vector<Vector>> = 0>
+/// `cuda_error`; the vector is then unchanged. From a host compiler all threads share one counter,
+/// which is slower.
+template <class Vector, class Launch,
+          detail::require_per_compiler<detail::is_own_vector<Vector>> = nullptr>
 std::size_t append_on_device(Vector& vector, Launch&& launch) {
   using T = typename Vector::value_type;
   using detail::stripes;
@@ -94,7 +96,10 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
   const std::size_t capacity = vector.capacity() - vector.size();
   T* const room = vector.begin().kernel_address() + vector.size();
   stripes layout{1};
-  while (layout.count < stripes::most && layout.count * stripes::run < capacity) layout.count *= 2;
+  // Several stripes leave holes, and closing those takes a kernel.
+  constexpr bool is_striped = detail::this_build::has_kernels;
+  while (is_striped && layout.count < stripes::most && layout.count * stripes::run < capacity)
+    layout.count *= 2;
 
   std::size_t appended = 0;
   detail::run_call(on, [&] {
@@ -113,7 +118,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
       appended += filled[stripe] = std::min<std::size_t>(counts[stripe * stripes::spacing],
                                                          layout.places_below(stripe, capacity));
     }
-    detail::make_contiguous(on, room, layout, filled, appended);
+    if constexpr (is_striped) detail::make_contiguous(on, room, layout, filled, appended);
     if (Vector::space != memory_space::device) on.wait();
   });
   detail::vector_access::resize_as_is(vector, vector.size() + appended);

@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/cub_call.hpp>
 #include <gpucontainers/algorithm/detail/long_rows.hpp>
+#include <gpucontainers/algorithm/detail/search_kernel.hpp>
 #include <gpucontainers/algorithm/detail/sort_pairs.hpp>
 #include <gpucontainers/algorithm/detail/thrust/operators.hpp>
 #include <gpucontainers/view/detail/counters.hpp>
@@ -14,6 +15,26 @@
 #include <vector>
 
 namespace gpucontainers::detail {
+
+template <class Offset>
+struct group_has_long_row {
+  /// As if large, so that each thread takes one group.
+  static constexpr std::size_t read_bytes = threshold::surveyed_row_group * sizeof(Offset);
+
+  const Offset* offsets;
+  std::size_t rows;
+
+  __device__ bool operator()(std::size_t group) const {
+    constexpr auto most = static_cast<Offset>(threshold::block_sorted_row);
+    const std::size_t first = group * threshold::surveyed_row_group;
+    const std::size_t last = (::min)(first + threshold::surveyed_row_group, rows);
+    if (offsets[last] - offsets[first] <= most) return false;
+    bool found = false;
+    for (std::size_t row = first; row < last; ++row)
+      found |= offsets[row + 1] - offsets[row] > most;
+    return found;
+  }
+};
 
 template <class Offset>
 struct list_long_rows {
@@ -34,6 +55,8 @@ std::vector<row_extent> find_long_rows(const queue& on, const Offset* offsets, s
                                        std::size_t count) {
   const std::size_t most = (std::min)(rows, count / (threshold::block_sorted_row + 1));
   if (most == 0) return {};
+  const std::size_t groups = divide_up(rows, threshold::surveyed_row_group);
+  if (search_to_host(on, groups, group_has_long_row<Offset>{offsets, rows}) == groups) return {};
   // The counter has a place of its own behind the rows, and the unused places stay empty.
   const device_scratch<row_extent> found(on, most + 1);
   backend::set_words(found.get(), 0, 1, (most + 1) * sizeof(row_extent), on.handle);

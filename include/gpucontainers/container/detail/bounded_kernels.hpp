@@ -39,15 +39,24 @@ struct swap_sizes {
   }
 };
 
-template <class Bytes>
+/// Runs once the sizes are exchanged, and reads no place that was never written.
+template <class T>
 struct swap_places {
-  Bytes* a;
-  Bytes* b;
+  bounded_view<T> a;
+  bounded_view<T> b;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    const Bytes held = a[i];
-    a[i] = b[i];
-    b[i] = held;
+    auto& in_a = reinterpret_cast<bytes_of<T>&>(a.room().raw()[i]);
+    auto& in_b = reinterpret_cast<bytes_of<T>&>(b.room().raw()[i]);
+    if (i >= a.size()) {
+      in_b = in_a;
+    } else if (i >= b.size()) {
+      in_a = in_b;
+    } else {
+      const bytes_of<T> held = in_a;
+      in_a = in_b;
+      in_b = held;
+    }
   }
 };
 
@@ -58,15 +67,13 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
   if constexpr (!Build::has_kernels) {
     backend::fail_in_capture("swapping bounded vectors from a host compiler");
   } else {
-    using bytes = bytes_of<T>;
     const queue on = queue_of(a.begin());
     const auto work = [&] {
       check_reach_of(b.begin());
       const device_scratch<bounded_state> longer(on, 1);
       for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
       for_each_below(on, {(std::min)(a.capacity(), b.capacity()), longer.get()},
-                     swap_places<bytes>{reinterpret_cast<bytes*>(raw_address(a.begin())),
-                                        reinterpret_cast<bytes*>(raw_address(b.begin()))});
+                     swap_places<T>{a, b});
     };
     run_call(on, work, b.begin());
   }

@@ -123,4 +123,7 @@ inline constexpr std::size_t most_ragged_tiles = std::size_t{1} << 14U;
 /// CUB gives a row to one block. A longer row than this may be sorted by the whole device instead.
 inline constexpr std::size_t block_sorted_row = std::size_t{1} << 16U;
 
+/// The search for such a row passes over this many at once if their total is not that long.
+inline constexpr std::size_t surveyed_row_group = 128;
+
 }  // namespace gpucontainers::detail::threshold
