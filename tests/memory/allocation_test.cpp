@@ -23,6 +23,7 @@ bool is_aligned(const void* address, std::size_t alignment) {
 TEST_CASE("the pool counts what is in use, its peak and what it holds") {
   gc::device_pool& pool = gc::device_pool::current();
   CHECK(pool.is_pooled() == test::on_gpu);
+  pool.release();
   pool.reset_peak();
   {
     const gc::device_vector<char> a(3 * mebibyte);

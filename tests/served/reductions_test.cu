@@ -125,7 +125,8 @@ TEST_CASE("transform_reduce gives its function a zip's own elements, as Thrust's
   CHECK(to == from);
 }
 
-TEST_CASE("the extremes are the first of their equals, as Thrust's are") {
+TEST_CASE("the extremes are the first of their equals, as Thrust's are" *
+          doctest::test_suite("Thrust copies padding")) {
   for (const std::ptrdiff_t n : test::served_counts(3)) {
     CAPTURE(n);
     auto v = draw<int>(n, {50'000});

@@ -39,7 +39,8 @@ std::size_t bytes_moved_by(const Compare& compare) {
 
 }  // namespace
 
-TEST_CASE("a search gives Thrust's answer, wherever the first hit is") {
+TEST_CASE("a search gives Thrust's answer, wherever the first hit is" *
+          doctest::test_suite("Thrust copies padding")) {
   std::mt19937 engine(4);
   for (const std::ptrdiff_t n : test::served_counts(4)) {
     gc::device_vector<int> rising(static_cast<std::size_t>(n));
@@ -73,7 +74,8 @@ TEST_CASE("a search gives Thrust's answer, wherever the first hit is") {
   }
 }
 
-TEST_CASE("searches are served under adaptors and over other types") {
+TEST_CASE("searches are served under adaptors and over other types" *
+          doctest::test_suite("Thrust copies padding")) {
   auto v = draw<short>(100'000, {30'000});
   const auto wanted = static_cast<short>(v[70'000]);
   const auto last_hit = [&](auto first) {

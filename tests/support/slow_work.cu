@@ -28,13 +28,16 @@ __global__ void write_late(int* to, const int* from, std::size_t count, int valu
 /// compute-sanitizer finds a missing wait whatever the timing.
 unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 : 80'000'000; }
 
-/// A held stream goes on once this has changed.
+/// A held stream goes on once this has changed. A device reset frees it.
 volatile int& turn() {
-  static int* const pinned = [] {
-    void* place = nullptr;
-    cudaMallocHost(&place, sizeof(int));
-    return ::new (place) int(0);
-  }();
+  namespace backend = gpucontainers::detail::backend;
+  static int* pinned = nullptr;
+  static backend::context owner{};
+  if (!backend::is_alive(owner)) {
+    backend::check(cudaMallocHost(&pinned, sizeof(int)), "cudaMallocHost");
+    *pinned = 0;
+    owner = backend::current_context();
+  }
   return *pinned;
 }
 
