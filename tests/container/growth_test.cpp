@@ -2,13 +2,14 @@
 #include <memory>
 
 #include "container/model.hpp"
+#include "support/every_container.hpp"
 #include "support/slow_work.hpp"
 
 using std::size_t;
 using test::ints;
 using test::values;
+using test::virtual_vector;
 using vector = gc::device_vector<int>;
-using virtual_vector = gc::device_vector<int, gc::virtual_allocator<int>>;
 
 namespace {
 
@@ -28,10 +29,6 @@ struct tight_allocator : gc::device_malloc_allocator<int> {
   static inline size_t alive = 0;
 };
 
-struct short_range_allocator : gc::virtual_allocator<int> {
-  short_range_allocator() : virtual_allocator(mebi) {}
-};
-
 /// Every block has room for ten.
 struct roomy_allocator : std::allocator<int> {
   static int* allocate(size_t count) { return new int[std::max<size_t>(count, 10)]; }
@@ -44,10 +41,8 @@ struct roomy_allocator : std::allocator<int> {
 }  // namespace
 
 TEST_CASE("a vector that grows in place follows std::vector") {
-  test::follow_std_vector<gc::device_vector<int, short_range_allocator>>();
-#ifndef ON_EMULATOR  // qemu spends time and memory on every reserved page.
-  test::follow_std_vector<virtual_vector>();
-#endif
+  test::follow_std_vector<test::short_range_vector>();
+  test::follow_std_vector<test::often_made_virtual_vector>();
 }
 
 TEST_CASE("growing in place keeps pointers valid, under work that is still running") {

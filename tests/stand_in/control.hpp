@@ -46,7 +46,7 @@ void* enter_user_context();
 /// The context that is current.
 void* current_context();
 
-/// Allocations, mappings, streams and events that have not been given back.
+/// Allocations, address ranges, mappings, streams and events that have not been given back.
 std::size_t live_resources();
 
 /// How many rules `action` breaks. Outside this, a broken rule is printed and fails the test.

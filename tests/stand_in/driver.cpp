@@ -146,11 +146,13 @@ CUresult reserve(CUdeviceptr* first, std::size_t bytes, std::size_t /*alignment*
   if (is_failing(call::allocation)) return CUDA_ERROR_OUT_OF_MEMORY;
   *first = reinterpret_cast<CUdeviceptr>(
       mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  ++machine::access()->reserved_ranges;
   return CUDA_SUCCESS;
 }
 
 CUresult unreserve(CUdeviceptr first, std::size_t bytes) {
   munmap(handle_for<void*>(first), bytes);
+  --machine::access()->reserved_ranges;
   return CUDA_SUCCESS;
 }
 

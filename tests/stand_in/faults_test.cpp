@@ -41,8 +41,9 @@ void under_every_fault(const Run& run) {
 }  // namespace
 
 TEST_CASE_TEMPLATE("vectors survive a failure at every step", V, gc::device_vector<int>,
-                   gc::device_vector<double>, test::unpooled_vector, test::virtual_vector,
-                   gc::pinned_vector<int>, gc::universal_vector<int>, gc::host_vector<int>) {
+                   gc::device_vector<double>, test::unpooled_vector,
+                   test::often_made_virtual_vector, gc::pinned_vector<int>,
+                   gc::universal_vector<int>, gc::host_vector<int>) {
   under_every_fault([](const auto&... how) { test::fail_vector_operations<V>(how...); });
 }
 

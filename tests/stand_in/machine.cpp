@@ -229,7 +229,7 @@ void launch(cudaStream_t stream, std::vector<touch> touches, std::function<void(
 std::size_t live_resources() {
   const machine::access gpu;
   for (int each = 0; each < device_count; ++each) gpu->finish_device(each);
-  return gpu->memory.size() + gpu->streams.size() + gpu->events.size();
+  return gpu->memory.size() + gpu->reserved_ranges + gpu->streams.size() + gpu->events.size();
 }
 
 std::size_t violations_in(const std::function<void()>& action) {

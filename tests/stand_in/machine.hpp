@@ -123,6 +123,7 @@ class machine {
   std::map<std::uintptr_t, stream> streams;
   std::map<std::uintptr_t, event> events;
   std::map<const char*, allocation> memory;
+  std::size_t reserved_ranges = 0;
   /// Handles are never reused, so a stale one is always noticed.
   std::uintptr_t next_id = 100;
   cudaError_t fault = cudaSuccess;

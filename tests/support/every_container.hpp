@@ -14,6 +14,19 @@ using column_major = gc::column_major_matrix<int>;
 using virtual_vector = gc::device_vector<int, gc::virtual_allocator<int>>;
 using unpooled_vector = gc::device_vector<int, gc::device_malloc_allocator<int>>;
 
+struct short_range_allocator : gc::virtual_allocator<int> {
+  short_range_allocator() : virtual_allocator(std::size_t{1} << 20U) {}
+};
+using short_range_vector = gc::device_vector<int, short_range_allocator>;
+
+// qemu keeps a record of every page that was ever reserved, so thousands of whole ranges use up the
+// host's memory.
+#ifdef ON_EMULATOR
+using often_made_virtual_vector = short_range_vector;
+#else
+using often_made_virtual_vector = virtual_vector;
+#endif
+
 /// How many elements `filled` gives. A grid has them side by side, and bits as their words.
 inline constexpr std::size_t width = 50;
 
