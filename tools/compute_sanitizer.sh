@@ -1,38 +1,42 @@
 #!/usr/bin/env bash
-# Runs a build's test programs under compute-sanitizer.
-# usage: compute_sanitizer.sh BUILD_FOLDER [TOOL...]
+# Runs a build's test files under compute-sanitizer, each in a process of its own, as CTest does.
+# usage: [CTEST_PARALLEL_LEVEL=N] compute_sanitizer.sh BUILD_FOLDER [TOOL...]
 set -euo pipefail
 tools=("${@:2}")
 ((${#tools[@]})) || tools=(memcheck racecheck initcheck)
 export GPUCONTAINERS_UNDER_CHECKER=1 GPUCONTAINERS_NO_CACHE=1
 
-# check TOOL PROGRAM
+# check BUILD_FOLDER TOOL PROGRAM FILE
 check() {
+  local build=$1 tool=$2 program=$3 file=$4
   # The tests make calls fail on purpose.
-  local options=(--tool "$1" --error-exitcode 1 --report-api-errors no)
-  [[ $1 != memcheck ]] || options+=(--track-stream-ordered-races all)
+  local options=(--tool "$tool" --error-exitcode 1 --report-api-errors no)
+  [[ $tool != memcheck ]] || options+=(--track-stream-ordered-races all)
   # A copy of a matrix takes its padding along, and a mirror's growth its stale elements.
-  [[ $1 != initcheck ]] || options+=(--check-api-memory-access no)
+  [[ $tool != initcheck ]] || options+=(--check-api-memory-access no)
   # One needs two GPUs, and the others need a GPU with no other program on it.
   local files='*/devices_test.cpp,*/large_test.cu' suites='whole GPU'
   # initcheck reports the padding of Thrust's own tuples, over Thrust's own vector too.
-  [[ $1 != initcheck ]] || suites+=',Thrust copies padding'
+  [[ $tool != initcheck ]] || suites+=',Thrust copies padding'
   # memcheck reports a few possible early frees there, probably for not seeing a thread's join.
-  [[ $1 != memcheck ]] || suites+=',blocks change threads'
-  local left_out=("--source-file-exclude=$files" "--test-suite-exclude=$suites")
-  local log=$2.$1.log
-  if compute-sanitizer "${options[@]}" "$2" "${left_out[@]}" >"$log" 2>&1; then
-    echo "clean: $1 on ${2##*/}"
-  else
-    echo "FAILED: $1 on ${2##*/}; see $log"
+  [[ $tool != memcheck ]] || suites+=',blocks change threads'
+  local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")
+  local name="$tool on $file in $program" log=$build/sanitizer/$tool.$program.${file//\//.}.log
+  if ! compute-sanitizer "${options[@]}" "$build/bin/$program" --duration "${tests[@]}" &>"$log"; then
+    echo "FAILED: $name; see $log"
     return 1
+  elif grep -Eq 'test cases: +0 ' "$log"; then
+    echo "skipped: $name"
+  else
+    echo "clean: $name, $SECONDS s"
   fi
 }
 export -f check
 
+listed=$(ctest --test-dir "$1" --show-only --verbose --label-regex '_tests$' |
+  sed -n 's|.*Test command: .*/bin/\([a-z_]*\) "--source-file=\*/\([^"]*\)".*|\1 \2|p')
+[[ -n $listed ]] || { echo "There are no tests in $1." >&2; exit 1; }
+mkdir -p "$1/sanitizer"
 for tool in "${tools[@]}"; do
-  for program in container_tests algorithm_tests kernel_tests served_tests result_tests \
-    structure_tests; do
-    printf '%s\0%s\0' "$tool" "$1/bin/$program"
-  done
-done | xargs -0 -n 2 -P 3 bash -c 'check "$@"' check
+  sed "s/^/$tool /" <<<"$listed"
+done | xargs -n 3 -P "${CTEST_PARALLEL_LEVEL:-3}" bash -c 'check "$@"' check "$1"
