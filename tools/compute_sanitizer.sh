@@ -18,6 +18,8 @@ check() {
   local files='*/devices_test.cpp,*/large_test.cu' suites='whole GPU'
   # initcheck reports the padding of Thrust's own tuples, over Thrust's own vector too.
   [[ $tool != initcheck ]] || suites+=',Thrust copies padding'
+  # It also takes minutes over one 2-D copy of tens of thousands of rows.
+  [[ $tool != initcheck ]] || suites+=',many rows'
   # memcheck reports a few possible early frees there, probably for not seeing a thread's join.
   [[ $tool != memcheck ]] || suites+=',blocks change threads'
   local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")

@@ -118,7 +118,8 @@ TEST_CASE_TEMPLATE("every layout crosses the link whole", Host, gc::host_vector<
   round_trip_every_layout<std::uint64_t, Host>();
 }
 
-TEST_CASE("narrow rows cross in bands, on both sides of a band's size") {
+TEST_CASE("narrow rows cross in bands, on both sides of a band's size" *
+          doctest::test_suite("many rows")) {
   gc::set_transfer_threads(4);
   using cell = std::array<int, 64>;
   const auto number = [](size_t row) { return static_cast<int>(row) + 1; };

@@ -62,6 +62,24 @@ TEST_CASE("the divider is exact for any 63-bit index") {
   }
 }
 
+TEST_CASE("a cell's offset is exact on both sides of 2^31 cells and of 4 GiB") {
+  std::mt19937_64 engine(2);
+  const auto any_size = [&] { return engine() >> (48 + engine() % 16); };
+  for (int i = 0; i < 100'000; ++i) {
+    gc::detail::box shape{{any_size() + 1, any_size() + 1, any_size() + 1}, {0, 0, 1}};
+    shape.stride[1] = shape.extent[2] + any_size();
+    shape.stride[0] = shape.extent[1] * shape.stride[1] + any_size();
+    const gc::detail::cell_offsets<3> offsets(shape);
+    for (const std::size_t cell : {shape.size() - 1, std::size_t{engine() % shape.size()}}) {
+      const std::size_t row = cell / shape.extent[2];
+      const std::size_t expected = row / shape.extent[1] * shape.stride[0] +
+                                   row % shape.extent[1] * shape.stride[1] + cell % shape.extent[2];
+      REQUIRE(offsets.offset_of(cell) == expected);
+      REQUIRE(offsets.offset_of_byte(cell) == expected);
+    }
+  }
+}
+
 TEST_CASE("strided, repeated and tiled ranges") {
   const vector v{0, 1, 2, 3, 4};
   CHECK(read(gc::strided(v, 2)) == ints{0, 2, 4});

@@ -52,6 +52,19 @@ TEST_CASE("a matrix of more than 2^32 cells") {
   CHECK(turned == m.view().transposed());
 }
 
+TEST_CASE("a narrow block of bytes that ends on either side of 4 GiB") {
+  constexpr std::size_t side = std::size_t{1} << 16U;
+  gc::pitched_matrix<char> m(side + 2, side, 1);
+  REQUIRE(m.pitch() == side);
+  for (const std::size_t rows : {side - 1, side, side + 2}) {
+    const auto block = m.block(0, side - 7, rows, 7);
+    m(rows - 1, side - 1) = 9;
+    CHECK(thrust::count(block.begin(), block.end(), 9) == 1);
+    CHECK(*(block.end() - 1) == 9);
+    m(rows - 1, side - 1) = 1;
+  }
+}
+
 TEST_CASE_TEMPLATE("running out of memory harms nothing, and work goes on", V,
                    gc::device_vector<int>, test::unpooled_vector, test::virtual_vector) {
   constexpr std::size_t piece = std::size_t{1} << 30U;

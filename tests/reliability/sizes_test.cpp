@@ -132,7 +132,7 @@ TEST_CASE_TEMPLATE("vectors that the CPU writes have read their source", V, gc::
       0);
 }
 
-TEST_CASE("matrices and volumes have read their source") {
+TEST_CASE("matrices and volumes have read their source" * doctest::test_suite("many rows")) {
   sweep<cells>("one row", [](gc::stream_ref stream, const cells& source) {
     gc::pitched_matrix<cell> m(stream, 1, source.size(), gc::no_init);
     gc::copy(source, m);

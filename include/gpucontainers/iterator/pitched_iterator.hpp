@@ -38,21 +38,29 @@ class cell_offsets {
         is_short_((shape.size() | step_ | row_padding_ | plane_padding_) <= INT32_MAX) {
     if constexpr (Rank >= 2) per_row_ = divider(shape.extent[2]);
     if constexpr (Rank == 3) per_plane_ = divider(shape.extent[1]);
+    is_within_4_gib_ = is_short_ && sum<std::size_t>(shape.size()) <= UINT32_MAX;
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t offset_of(std::size_t cell) const noexcept {
-    return is_short_ ? sum(static_cast<std::uint32_t>(cell)) : sum(cell);
+    return is_short_ ? sum<std::size_t>(static_cast<std::uint32_t>(cell)) : sum<std::size_t>(cell);
+  }
+
+  /// The same, quicker in a region under 4 GiB and slower in a larger one of under 2^31 cells.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t offset_of_byte(
+      std::size_t cell) const noexcept {
+    return is_within_4_gib_ ? sum<std::uint32_t>(static_cast<std::uint32_t>(cell))
+                            : sum<std::size_t>(cell);
   }
 
  private:
-  template <class Word>
-  GPUCONTAINERS_HOST_DEVICE std::size_t sum(Word cell) const noexcept {
-    std::size_t offset = std::size_t{cell} * static_cast<Word>(step_);
+  template <class Offset, class Word>
+  GPUCONTAINERS_HOST_DEVICE Offset sum(Word cell) const noexcept {
+    Offset offset = Offset{cell} * static_cast<Word>(step_);
     if constexpr (Rank >= 2) {
       const Word row = divide(cell, per_row_);
-      offset += std::size_t{row} * static_cast<Word>(row_padding_);
+      offset += Offset{row} * static_cast<Word>(row_padding_);
       if constexpr (Rank == 3)
-        offset += std::size_t{divide(row, per_plane_)} * static_cast<Word>(plane_padding_);
+        offset += Offset{divide(row, per_plane_)} * static_cast<Word>(plane_padding_);
     }
     return offset;
   }
@@ -70,6 +78,7 @@ class cell_offsets {
   std::size_t row_padding_ = 0;
   std::size_t plane_padding_ = 0;
   bool is_short_ = true;
+  bool is_within_4_gib_ = true;
   divider per_row_;
   divider per_plane_;
 };
@@ -95,7 +104,8 @@ struct grid_cells {
 
   GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
       std::ptrdiff_t index) const noexcept {
-    const std::size_t offset = steps.offset_of(static_cast<std::size_t>(index));
+    const auto cell = static_cast<std::size_t>(index);
+    const std::size_t offset = sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell);
     return *base_iterator(add_bytes(raw_address(first), offset), queue_of(first));
   }
 

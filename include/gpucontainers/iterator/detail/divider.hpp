@@ -32,8 +32,12 @@ class divider {
   /// A third of the work, for a dividend and a divisor below 2^31.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::uint32_t short_quotient(
       std::uint32_t value) const noexcept {
+#ifdef __CUDA_ARCH__
+    return __umulhi(2 * value, short_multiplier_) >> shift_;
+#else
     return static_cast<std::uint32_t>(std::uint64_t{value << 1U} * short_multiplier_ >> 32U) >>
            shift_;
+#endif
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t remainder(std::size_t value) const noexcept {
