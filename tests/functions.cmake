@@ -50,6 +50,8 @@ endfunction()
 function(add_nvrtc_test name)
   add_doctest_program(${name} interop/nvrtc_test.cpp)
   target_link_libraries(${name} PRIVATE CUDA::nvrtc)
+  # That target brings the driver's library, without which the program would not start.
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
   set(folders "$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>")
   target_compile_definitions(${name} PRIVATE ${ARGN}
     "NVRTC_INCLUDE_OPTIONS=\"-I$<JOIN:${folders},\"$<COMMA>\"-I>\"")
