@@ -20,6 +20,8 @@ check() {
   [[ $tool != initcheck ]] || suites+=',Thrust copies padding'
   # It also takes minutes over one 2-D copy of tens of thousands of rows.
   [[ $tool != initcheck ]] || suites+=',many rows'
+  # racecheck sometimes hangs there, as it does on the same calls in plain CUDA.
+  [[ $tool != racecheck ]] || suites+=',many threads launch'
   # memcheck reports a few possible early frees there, probably for not seeing a thread's join.
   [[ $tool != memcheck ]] || suites+=',blocks change threads'
   local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")

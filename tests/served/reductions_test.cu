@@ -173,7 +173,8 @@ TEST_CASE("a reduction follows its stream's work, and waits once and for nothing
   }
 }
 
-TEST_CASE("more threads than staging blocks each get their own answer") {
+TEST_CASE("more threads than staging blocks each get their own answer" *
+          doctest::test_suite("many threads launch")) {
   const gc::device_vector<int> v(300'000, 1);
   thrust::reduce(v.begin(), v.end());
   test::hold(gc::stream_ref());
