@@ -71,13 +71,17 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+inline void synchronize_device() {
+  gc::detail::backend::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+}
+
 /// Wall time a call, over `calls` calls and a final wait for the device.
 template <class Work>
 double seconds_of(int calls, const Work& work) {
-  gc::detail::backend::synchronize_device();
+  synchronize_device();
   const auto start = std::chrono::steady_clock::now();
   for (int call = 0; call < calls; ++call) work();
-  gc::detail::backend::synchronize_device();
+  synchronize_device();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 

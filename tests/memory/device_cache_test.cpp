@@ -49,7 +49,7 @@ const int* free_under_work(vector v, gc::stream_ref stream) {
 }
 
 bool holds_only(const vector& v, int value) {
-  gc::detail::backend::synchronize_device();
+  gc::detail::wait_for_device();
   return test::values(v) == test::ints(v.size(), value);
 }
 
@@ -138,7 +138,7 @@ TEST_CASE_FIXTURE(clean_pool, "a stream's cache is bounded, and ends with it" * 
     CHECK(pooled() == std::min(stream_caches::blocks_each * bytes, threshold::stream_cache_bytes));
   }
   stream.reset();
-  gc::detail::backend::synchronize_device();
+  gc::detail::wait_for_device();
   CHECK(pooled() == 0);
 }
 
@@ -154,7 +154,7 @@ TEST_CASE_FIXTURE(clean_pool, "raw streams that have ended pass no block on" * n
     CHECK(vector(fresh, count, 2).data().get() != first);
     backend::destroy(fresh);
   }
-  backend::synchronize_device();
+  gc::detail::wait_for_device();
   CHECK(pooled() == stream_caches::stream_count * count * sizeof(int));
   static_cast<void>(vector(1));  // A blocking free takes their slots back.
   CHECK(pooled() == 0);

@@ -260,3 +260,19 @@ TEST_CASE("a whole block that is freed in a capture lasts as long as the graph")
   work.run();
   CHECK(result[0] == 7);
 }
+
+TEST_CASE("thrust::copy takes a raw pointer to the graph's own memory for what it is") {
+  const gc::stream stream;
+  const vector from(stream, {1, 2, 3});
+  vector to(stream, 2);
+  ints pageable(3);
+  const graph work(stream, [&] {
+    vector own(stream, 3);
+    int* const raw = own.data().get();
+    thrust::copy(own.policy(), from.begin(), from.end(), raw);
+    thrust::copy_n(own.policy(), raw + 1, 2, to.data().get());
+    CHECK_THROWS(thrust::copy(own.policy(), raw, raw + 3, pageable.data()));
+  });
+  work.run();
+  CHECK(to == ints{2, 3});
+}

@@ -83,10 +83,9 @@ bool survives_frees(cudaStream_t stream) {
 
 }  // namespace
 
-// First, since only a process's first meeting with an unseen capture can spoil it.
-TEST_CASE("a capture that cannot be seen leaks nothing, and the next is not even spoiled") {
+// First, while the process has met no capture and only one thread has used the library.
+TEST_CASE("a capture that cannot be seen is not spoiled, and leaks nothing") {
   const raw_stream unseen(cudaStreamNonBlocking);
-  survives_frees(unseen.handle);
   CHECK(survives_frees(unseen.handle));
 }
 

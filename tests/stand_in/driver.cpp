@@ -36,13 +36,25 @@ CUresult set(CUdeviceptr to, Word word, std::size_t count, CUstream handle) {
       set_words(*gpu, handle_for<void*>(to), 0, word, sizeof word, count, 1, handle));
 }
 
-/// Runs the runtime's twin of a driver call, which needs a context and leaves no last error.
+/// Runs the runtime's twin of a driver call, which needs a context and leaves the last error alone.
 template <class Call>
 CUresult as_driver(const Call& call) {
   if (const CUresult status = context_status(*machine::access())) return status;
+  const cudaError_t earlier = machine::last_error;
   const cudaError_t status = call();
-  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+  machine::last_error = earlier;
   return static_cast<CUresult>(status);
+}
+
+CUresult allocate_device(CUdeviceptr* first, std::size_t bytes) {
+  void* block = nullptr;
+  const CUresult status = as_driver([&] { return cudaMalloc(&block, bytes); });
+  *first = reinterpret_cast<CUdeviceptr>(block);
+  return status;
+}
+
+CUresult allocate_pinned(void** first, std::size_t bytes, unsigned flags) {
+  return as_driver([&] { return cudaHostAlloc(first, bytes, flags); });
 }
 
 CUresult allocate_pooled(CUdeviceptr* first, std::size_t bytes, CUmemoryPool pool,
@@ -238,6 +250,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuCtxPushCurrent", erased(push_context)},
       {"cuCtxPopCurrent", erased(no_effect<CUcontext*>)},
       {"cuCtxGetDevice", erased(context_device)},
+      {"cuMemAlloc", erased(allocate_device)},
+      {"cuMemHostAlloc", erased(allocate_pinned)},
       {"cuMemAllocFromPoolAsync", erased(allocate_pooled)},
       {"cuMemFreeAsync", erased(free_pooled)},
       {"cuMemsetD16Async", erased(set<unsigned short>)},

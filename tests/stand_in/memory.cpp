@@ -51,6 +51,14 @@ cudaError_t free_now(const void* first, bool is_host, decltype(allocation::origi
   return cudaSuccess;
 }
 
+/// It waits for the device, as the real calls do, but too late to protect the block.
+cudaError_t free_and_wait(const void* first, bool is_host) {
+  const cudaError_t status = free_now(first, is_host, allocation::plain);
+  const machine::access gpu;
+  if (!is_ignored("device")) gpu->finish_device(machine::current_device);
+  return gpu->status(status);
+}
+
 }  // namespace
 
 cudaError_t cudaMalloc(void** first, std::size_t bytes) {
@@ -85,14 +93,9 @@ cudaError_t cudaHostRegister(void* first, std::size_t bytes, unsigned /*flags*/)
   return gpu->status();
 }
 
-/// Afterwards it waits for the device, as the real one does.
-cudaError_t cudaFree(void* first) {
-  const cudaError_t status = free_now(first, false, allocation::plain);
-  if (!is_ignored("device")) machine::access()->finish_device(machine::current_device);
-  return status;
-}
+cudaError_t cudaFree(void* first) { return free_and_wait(first, false); }
+cudaError_t cudaFreeHost(void* first) { return free_and_wait(first, true); }
 
-cudaError_t cudaFreeHost(void* first) { return free_now(first, true, allocation::plain); }
 cudaError_t cudaHostUnregister(void* first) {
   return free_now(first, true, allocation::registered);
 }

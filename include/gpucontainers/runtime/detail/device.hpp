@@ -34,27 +34,13 @@ class device_guard {
   backend::selection previous_{unknown_device};
 };
 
-/// Set for good once a wait for a device has met a capture.
-GPUCONTAINERS_DETAIL_SHARED inline std::atomic<bool> has_met_capture{false};
-
-/// Whether a capture may be in progress unseen, or begin at any moment. Nothing that would disturb
-/// it may then be done unasked: not `cudaDeviceSynchronize`, nor any use of the legacy stream.
-inline bool must_spare_captures() noexcept {
-  return backend::has_other_threads() || has_met_capture.load(std::memory_order_relaxed);
-}
-
 /// Waits for all the work on the current device, as freeing without a stream must. False if a
 /// capture stands in the way.
 GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_device() {
   const bool has_waited = !backend::is_capturing(backend::legacy_stream()) &&
                           !stream_record::is_any_non_blocking_captured() &&
-                          ((must_spare_captures() && backend::try_synchronize_by_free()) ||
-                           backend::try_synchronize_device());
-  if (has_waited) {
-    run_due_frees();
-  } else {
-    has_met_capture = true;
-  }
+                          backend::try_synchronize_device();
+  if (has_waited) run_due_frees();
   return has_waited;
 }
 
@@ -78,10 +64,10 @@ inline void wait_for_every_device() {
   if (!try_wait_for_every_device()) backend::fail_in_capture("waiting for the device");
 }
 
-/// The stream to free on, in place of `stream`, just after a wait for the device.
+/// The stream to free on, in place of `stream`, just after a wait for the device. Another thread
+/// may begin a capture at any moment, which a use of the legacy stream would spoil.
 inline backend::native_stream stream_after_wait(backend::native_stream stream) noexcept {
-  return stream == backend::legacy_stream() && must_spare_captures() ? backend::per_thread_stream()
-                                                                     : stream;
+  return stream == backend::legacy_stream() ? backend::per_thread_stream() : stream;
 }
 
 /// Set for good once managed memory is allocated on a device without concurrent access to it.

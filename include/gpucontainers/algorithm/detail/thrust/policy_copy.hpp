@@ -4,6 +4,7 @@
 
 #include <gpucontainers/algorithm/detail/write_on_device.hpp>
 #include <gpucontainers/iterator/detail/range_access.hpp>
+#include <gpucontainers/runtime/detail/cuda/graph.hpp>
 
 #include <thrust/copy.h>
 
@@ -22,10 +23,12 @@ enum class side : std::uint8_t { device, host, unknown };
 template <class It>
 constexpr side side_of() {
   using plain = typename layout_of<It>::plain_iterator;
-  // NOLINTNEXTLINE(bugprone-branch-clone): the order of the tests matters
-  if constexpr (std::is_same_v<category_of<It>, std::output_iterator_tag>) {
+  // NOLINTBEGIN(bugprone-branch-clone): the order of the tests matters
+  if constexpr (std::is_same_v<category_of<It>, std::output_iterator_tag> &&
+                !is_random_access<It>) {
     return side::host;
-  } else if constexpr (is_generated<It> || iterator_space<It> != memory_space::pageable) {
+  } else if constexpr (is_generated<It> || iterator_space<It> != memory_space::pageable ||
+                       std::is_void_v<value_type_of<It>>) {
     return side::device;
   } else if constexpr (is_linear<It>) {
     return side::unknown;
@@ -40,18 +43,21 @@ constexpr side side_of() {
                ? side::host
                : side::device;
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 /// Calls `on_host(at)` or `on_device(iterator that a kernel can use)`. The range is not empty.
 template <class It, class OnHost, class OnDevice>
-void visit_side(const It& at, const OnHost& on_host, const OnDevice& on_device) {
+void visit_side(const queue& on, const It& at, const OnHost& on_host, const OnDevice& on_device) {
   if constexpr (side_of<It>() == side::host) {
     on_host(at);
   } else if constexpr (side_of<It>() == side::device) {
     on_device(at);
   } else {
     auto* const address = layout_of<It>::address(at);
-    if (backend::is_pageable(address)) return on_host(at);
+    if (backend::is_pageable(address) && !backend::is_graph_memory(on.handle, address)) {
+      return on_host(at);
+    }
     if constexpr (layout_of<It>::is_reversed) {
       on_device(thrust::reverse_iterator<decltype(address + 1)>(address + 1));
     } else {
@@ -106,10 +112,10 @@ To copy_across(const queue& on, const From& from, std::size_t count, To to,
   };
   // Generic, so that each is compiled only for the sides that the types allow.
   visit_side(
-      to,
+      on, to,
       [&](const auto& host_to) {
         visit_side(
-            from,
+            on, from,
             [&](const auto& host_from) {
               on.wait();
               to = std::copy_n(host_from, count, host_to);
@@ -118,7 +124,7 @@ To copy_across(const queue& on, const From& from, std::size_t count, To to,
       },
       [&](const auto& target) {
         visit_side(
-            from, [&](const auto& host_from) { upload_to(host_from, target); },
+            on, from, [&](const auto& host_from) { upload_to(host_from, target); },
             [&](const auto& source) { copy_on_device(source, count, target); });
         if constexpr (side_of<To>() != side::host) to = advanced(to, count);
       });

@@ -55,8 +55,10 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::
   for (std::size_t done = 0, part = bytes; done < bytes;) {
     void* const target = static_cast<char*>(to) + done;
     const void* const source = static_cast<const char*>(from) + done;
-    if (succeeded(cudaMemcpyAsync(target, source, part, cudaMemcpyDefault, stream),
-                  cudaErrorInvalidValue, "cudaMemcpyAsync")) {
+    const auto call = [&] {
+      return cudaMemcpyAsync(target, source, part, cudaMemcpyDefault, stream);
+    };
+    if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpyAsync")) {
       done += part;
       part = bytes - done;
     } else {
@@ -104,9 +106,11 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
   const traced range("gpucontainers: transfer");
   const route way(to, from);
   if (way.to == way.from) {
-    if (succeeded(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height,
-                                    cudaMemcpyDefault, stream),
-                  cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {
+    const auto call = [&] {
+      return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, cudaMemcpyDefault,
+                               stream);
+    };
+    if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {
       return count_transfer(width * height);
     }
     // As in `copy`: first the rows that are wholly pinned, or else the one that is not.

@@ -37,17 +37,6 @@ inline void restore(const selection& saved) {
   check(driver().set_context(saved.context), "cuCtxSetCurrent");
 }
 
-/// False if a capture stood in the way, which this has then spoiled.
-inline bool try_synchronize_device() {
-  ++counted().waits;
-  return succeeded(cudaDeviceSynchronize(), cudaErrorStreamCaptureUnsupported,
-                   "cudaDeviceSynchronize");
-}
-
-inline void synchronize_device() {
-  if (!try_synchronize_device()) fail(cudaErrorStreamCaptureUnsupported, "cudaDeviceSynchronize");
-}
-
 inline bool can_access_peer(int device, int owner) {
   int can = 0;
   check(cudaDeviceCanAccessPeer(&can, device, owner), "cudaDeviceCanAccessPeer");

@@ -14,31 +14,55 @@
 
 namespace gpucontainers::detail::backend {
 
-/// Empties the runtime's last-error slot, where CUB would find a handled failure and report it.
-inline void clear_error() noexcept { static_cast<void>(cudaGetLastError()); }
+/// Takes a failure of our own call out of the runtime's last-error slot, where CUB would find it
+/// and report it. Any other error there is the caller's, and stays.
+inline void forget_failure(cudaError_t status) noexcept {
+  if (status != cudaSuccess && cudaPeekAtLastError() == status) {
+    static_cast<void>(cudaGetLastError());
+  }
+}
 
+/// For what the runtime did not return, and so did not note as its last error.
 [[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail(cudaError_t status, const char* call) {
-  clear_error();
   throw cuda_error(status, call);
 }
 
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_runtime(cudaError_t status,
+                                                                   const char* call) {
+  forget_failure(status);
+  fail(status, call);
+}
+
 inline void check(cudaError_t status, const char* call) {
-  if (status != cudaSuccess) fail(status, call);
+  if (status != cudaSuccess) fail_in_runtime(status, call);
 }
 
 /// The driver and the runtime number their errors alike.
 inline void check(CUresult status, const char* call) {
-  check(static_cast<cudaError_t>(status), call);
+  if (status != CUDA_SUCCESS) fail(static_cast<cudaError_t>(status), call);
 }
 
-/// Whether `status` is success. The one `expected` failure gives false; any other throws.
-inline bool succeeded(cudaError_t status, cudaError_t expected, const char* call) {
-  if (status == expected) {
-    clear_error();
-    return false;
-  }
-  check(status, call);
-  return true;
+inline constexpr const char* earlier_call = "an earlier kernel launch or CUDA call";
+
+/// Throws and clears the error that the caller's own code has left, as Thrust's calls do.
+inline void check_last_error() { check(cudaPeekAtLastError(), earlier_call); }
+
+/// Whether a call of the runtime succeeds. The one `expected` failure gives false, and any other
+/// throws. So does an error of the caller's that the expected one has overwritten.
+template <class Call>
+bool succeeds(const Call& call, cudaError_t expected, const char* name) {
+  const cudaError_t earlier = cudaPeekAtLastError();
+  const cudaError_t status = call();
+  if (status != expected) return check(status, name), true;
+  forget_failure(status);
+  if (earlier != cudaSuccess) fail(earlier, earlier_call);
+  return false;
+}
+
+/// Whether the driver found memory. Any other failure throws.
+inline bool has_allocated(CUresult status, const char* call) {
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, call);
+  return status == CUDA_SUCCESS;
 }
 
 GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<bool>& exit_flag() noexcept {
@@ -95,6 +119,8 @@ struct driver_functions {
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pinned, cuMemHostAlloc, 2020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pooled, cuMemAllocFromPoolAsync, 11020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(free_pooled, cuMemFreeAsync, 11020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_16, cuMemsetD16Async, 3020);
@@ -118,9 +144,6 @@ GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
 
 inline thread_local bool is_thread_attached = false;
 
-/// How many of the threads that are alive have called CUDA through the library.
-GPUCONTAINERS_DETAIL_SHARED inline std::atomic<int> attached_threads{0};
-
 /// Unlike the runtime, the driver gives a thread no context by itself.
 GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   int device = 0;
@@ -128,20 +151,11 @@ GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   check(cudaSetDevice(device), "cudaSetDevice");
 }
 
-inline bool has_other_threads() noexcept {
-  return attached_threads.load(std::memory_order_relaxed) > 1;
-}
-
 /// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
 GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
   CUcontext current = nullptr;
   check(driver().current_context(&current), "cuCtxGetCurrent");
   if (current == nullptr) attach_thread();
-  struct counted_thread {
-    counted_thread() noexcept { ++attached_threads; }
-    ~counted_thread() { --attached_threads; }
-  };
-  thread_local const counted_thread self;
   is_thread_attached = true;
 }
 

@@ -4,8 +4,11 @@
 #include <gpucontainers/runtime/detail/cuda/device.hpp>
 #include <gpucontainers/runtime/detail/cuda/stream.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 // Loops came with CUDA 12.3, and setting their condition takes a kernel.
 #if CUDART_VERSION >= 12030 && defined(__CUDACC__)
@@ -17,9 +20,7 @@
 namespace gpucontainers::detail::backend {
 
 struct graph_deleter {
-  void operator()(cudaGraph_t graph) const noexcept {
-    if (cudaGraphDestroy(graph) != cudaSuccess) clear_error();
-  }
+  void operator()(cudaGraph_t graph) const noexcept { forget_failure(cudaGraphDestroy(graph)); }
 };
 using native_graph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, graph_deleter>;
 
@@ -42,6 +43,28 @@ inline native_graph end_capture(native_stream stream) {
   return native_graph(graph);
 }
 
+/// Whether `address` is in memory that the graph being captured on `stream` allocates. Until that
+/// graph runs, the driver takes such an address for one of pageable memory.
+inline bool is_graph_memory(native_stream stream, const void* address) {
+  auto* const graph = captured_graph(stream);
+  if (graph == nullptr) return false;
+  std::size_t count = 0;
+  check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
+  if (count == 0) return false;
+  std::vector<cudaGraphNode_t> nodes(count);
+  check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
+  return std::any_of(nodes.rbegin(), nodes.rend(), [&](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
+    if (type != cudaGraphNodeTypeMemAlloc) return false;
+    cudaMemAllocNodeParams block{};
+    check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(block.dptr) <
+           block.bytesize;
+  });
+}
+
 /// A graph that is ready to launch. Launches that are still running outlive it.
 class executable_graph {
  public:
@@ -53,7 +76,7 @@ class executable_graph {
   ~executable_graph() {
     if (!is_alive(owner_)) return;
     const beside_capture guard;
-    if (cudaGraphExecDestroy(handle_) != cudaSuccess) clear_error();
+    forget_failure(cudaGraphExecDestroy(handle_));
   }
 
   void launch(native_stream stream) const {
@@ -79,9 +102,10 @@ native_graph try_make_loop(const native_graph& body, const Flag* flag) {
   check(cudaGraphCreate(&made, 0), "cudaGraphCreate");
   native_graph loop(made);
   cudaGraphConditionalHandle condition = 0;
+  check_last_error();  // The next call may overwrite it.
   const cudaError_t status = cudaGraphConditionalHandleCreate(&condition, made, 0, 0);
   if (status == cudaErrorCallRequiresNewerDriver || status == cudaErrorNotSupported) {
-    clear_error();
+    forget_failure(status);
     return nullptr;
   }
   check(status, "cudaGraphConditionalHandleCreate");

@@ -14,8 +14,9 @@ inline void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
-  const cudaError_t status = cudaHostAlloc(&block, bytes, flags);
-  return succeeded(status, cudaErrorMemoryAllocation, "cudaHostAlloc") ? block : nullptr;
+  const CUresult status =
+      in_context([&] { return driver().allocate_pinned(&block, bytes, flags); });
+  return has_allocated(status, "cuMemHostAlloc") ? block : nullptr;
 }
 
 inline void free_pinned(void* block) {
@@ -29,8 +30,8 @@ inline void* try_allocate_managed(std::size_t bytes) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
-  const cudaError_t status = cudaMallocManaged(&block, bytes, cudaMemAttachGlobal);
-  return succeeded(status, cudaErrorMemoryAllocation, "cudaMallocManaged") ? block : nullptr;
+  const auto call = [&] { return cudaMallocManaged(&block, bytes, cudaMemAttachGlobal); };
+  return succeeds(call, cudaErrorMemoryAllocation, "cudaMallocManaged") ? block : nullptr;
 }
 
 inline void pin(void* first, std::size_t bytes) {

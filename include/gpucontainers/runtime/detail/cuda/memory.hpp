@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/detail/cuda/device.hpp>
+#include <gpucontainers/runtime/detail/cuda/host_memory.hpp>
 #include <gpucontainers/runtime/detail/cuda/stream.hpp>
 
 #include <cstddef>
@@ -17,20 +18,22 @@ using native_pool = cudaMemPool_t;
 /// What CUDA promises of every allocation.
 inline constexpr std::size_t allocation_alignment = 256;
 
+/// `cudaMalloc` through the driver, whose failure leaves the runtime's last error as it is.
 GPUCONTAINERS_DETAIL_COLD inline void* try_allocate_device(std::size_t bytes) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
-  void* block = nullptr;
-  return succeeded(cudaMalloc(&block, bytes), cudaErrorMemoryAllocation, "cudaMalloc") ? block
-                                                                                       : nullptr;
+  CUdeviceptr block = 0;
+  const CUresult status = in_context([&] { return driver().allocate(&block, bytes); });
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return has_allocated(status, "cuMemAlloc") ? reinterpret_cast<void*>(block) : nullptr;
 }
 
 inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
   void* block = nullptr;
-  const cudaError_t status = cudaMallocPitch(&block, &pitch, width, rows);
-  return succeeded(status, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
+  const auto call = [&] { return cudaMallocPitch(&block, &pitch, width, rows); };
+  return succeeds(call, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
 }
 
 GPUCONTAINERS_DETAIL_COLD inline void free_device(void* block) {
@@ -68,15 +71,23 @@ GPUCONTAINERS_DETAIL_COLD inline void free_small_block() {
   if (address != nullptr) free_device(address);
 }
 
-/// Waits for the device through `cudaFree`. That takes a few microseconds more than
-/// `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another thread is
-/// working on it. False, with no wait, when memory has run out.
-GPUCONTAINERS_DETAIL_COLD inline bool try_synchronize_by_free() {
+/// Waits for the device by freeing a block made for the purpose. That takes a few microseconds more
+/// than `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another
+/// thread is working on it. False, with no wait, when device and pinned memory have both run out.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize_device() {
   keep_small_block();
-  void* const token = try_allocate_device(1);
-  if (token == nullptr) return false;
+  const beside_capture guard;
+  CUdeviceptr token = 0;
+  if (has_allocated(in_context([&] { return driver().allocate(&token, 1); }), "cuMemAlloc")) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    check(cudaFree(reinterpret_cast<void*>(token)), "cudaFree");
+  } else if (void* const pinned = try_allocate_pinned(1, 0)) {
+    free_pinned(pinned);
+  } else {
+    return false;
+  }
+
   ++counted().waits;
-  free_device(token);
   return true;
 }
 
@@ -116,8 +127,8 @@ GPUCONTAINERS_DETAIL_COLD inline native_pool create_pool(int device) {
 /// null.
 inline void grant_access(native_pool pool, int owner, int peer) {
   const beside_capture guard;
-  succeeded(cudaDeviceEnablePeerAccess(owner, 0), cudaErrorPeerAccessAlreadyEnabled,
-            "cudaDeviceEnablePeerAccess");
+  succeeds([&] { return cudaDeviceEnablePeerAccess(owner, 0); }, cudaErrorPeerAccessAlreadyEnabled,
+           "cudaDeviceEnablePeerAccess");
   if (pool == nullptr) return;
   const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer},
                                  cudaMemAccessFlagsProtReadWrite};
@@ -131,8 +142,7 @@ inline void* try_allocate_pooled(native_pool pool, std::size_t bytes, native_str
   CUdeviceptr block = 0;
   const CUresult status =
       in_context([&] { return driver().allocate_pooled(&block, bytes, pool, stream); });
-  if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
-  check(status, "cuMemAllocFromPoolAsync");
+  if (!has_allocated(status, "cuMemAllocFromPoolAsync")) return nullptr;
   return reinterpret_cast<void*>(block);  // NOLINT(performance-no-int-to-ptr)
 }
 

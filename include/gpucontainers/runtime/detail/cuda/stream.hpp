@@ -31,9 +31,7 @@ inline native_stream create_stream(bool non_blocking) {
   return stream;
 }
 
-inline void destroy(native_stream stream) noexcept {
-  if (cudaStreamDestroy(stream) != cudaSuccess) clear_error();
-}
+inline void destroy(native_stream stream) noexcept { forget_failure(cudaStreamDestroy(stream)); }
 
 /// Whether it runs beside the legacy stream. Not in a capture.
 inline bool is_non_blocking(native_stream stream) {
@@ -70,8 +68,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream
   if (!is_capturing(stream)) return 0;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   unsigned long long id = 0;
-  succeeded(cudaStreamGetCaptureInfo(stream, &status, &id), cudaErrorStreamCaptureImplicit,
-            "cudaStreamGetCaptureInfo");
+  if (stream != cudaStreamLegacy)
+    check(cudaStreamGetCaptureInfo(stream, &status, &id), "cudaStreamGetCaptureInfo");
   return id + 1;
 }
 
@@ -88,17 +86,22 @@ GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long peek_capture_id(
   return id;
 }
 
+/// The graph that `stream` is adding to, or null. The legacy stream never has one of its own.
+inline cudaGraph_t captured_graph(native_stream stream) {
+  if (stream == cudaStreamLegacy || !is_capturing(stream)) return nullptr;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "cudaStreamGetCaptureInfo");
+  return status == cudaStreamCaptureStatusActive ? graph : nullptr;
+}
+
 /// Calls `callback(payload)` on some thread once the graph that `stream` is capturing has no use
 /// left, or now if the stream has no graph of its own.
 GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,
                                                            void (*callback)(void*), void* payload) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  cudaGraph_t graph = nullptr;
-  if (!succeeded(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph),
-                 cudaErrorStreamCaptureImplicit, "cudaStreamGetCaptureInfo") ||
-      status != cudaStreamCaptureStatusActive) {
-    return callback(payload);
-  }
+  auto* const graph = captured_graph(stream);
+  if (graph == nullptr) return callback(payload);
+
   cudaUserObject_t object = nullptr;
   check(cudaUserObjectCreate(&object, payload, callback, 1, cudaUserObjectNoDestructorSync),
         "cudaUserObjectCreate");
@@ -138,9 +141,7 @@ inline native_event create_event(bool timing) {
   return event;
 }
 
-inline void destroy(native_event event) noexcept {
-  if (cudaEventDestroy(event) != cudaSuccess) clear_error();
-}
+inline void destroy(native_event event) noexcept { forget_failure(cudaEventDestroy(event)); }
 
 inline void record(native_event event, native_stream stream) {
   check(cudaEventRecord(event, stream), "cudaEventRecord");

@@ -54,8 +54,8 @@ inline std::size_t page_bytes(int device) {
 inline char* try_reserve_addresses(std::size_t bytes) {
   const beside_capture guard;
   CUdeviceptr first = 0;
-  const CUresult status = mapper().reserve(&first, bytes, 0, 0, 0);
-  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, "cuMemAddressReserve");
+  if (!has_allocated(mapper().reserve(&first, bytes, 0, 0, 0), "cuMemAddressReserve"))
+    return nullptr;
   return reinterpret_cast<char*>(first);  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -76,8 +76,7 @@ inline bool try_grant_pages(char* first, std::size_t bytes, int device) {
   const CUmemAccessDesc access{pages_of(device).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   const CUresult status =
       mapper().set_access(reinterpret_cast<CUdeviceptr>(first), bytes, &access, 1);
-  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, "cuMemSetAccess");
-  return status == CUDA_SUCCESS;
+  return has_allocated(status, "cuMemSetAccess");
 }
 
 /// Maps pages that no device may use yet, `times` in a row. False when memory has run out.
@@ -97,9 +96,7 @@ inline bool try_map_pages(char* first, std::size_t bytes, int device, std::size_
     while (status != CUDA_SUCCESS && mapped != 0) mapper().unmap(address + --mapped * bytes, bytes);
     mapper().release(pages);  // The mapping keeps them alive.
   }
-  if (status != CUDA_ERROR_OUT_OF_MEMORY)
-    check(status, "mapping pages with cuMemCreate and cuMemMap");
-  return status == CUDA_SUCCESS;
+  return has_allocated(status, "mapping pages with cuMemCreate and cuMemMap");
 }
 
 }  // namespace gpucontainers::detail::backend

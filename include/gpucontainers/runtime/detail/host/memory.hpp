@@ -34,7 +34,6 @@ inline void free_device(void* block) {
 
 inline void keep_small_block() {}
 inline void free_small_block() {}
-inline bool try_synchronize_by_free() { return try_synchronize_device(); }
 
 inline std::size_t free_device_bytes() { return os::free_bytes(); }
 

@@ -27,9 +27,7 @@ struct selection {
 };
 inline selection current_selection() { return {}; }
 inline void restore(const selection& /*saved*/) {}
-inline bool has_other_threads() noexcept { return false; }
-inline void synchronize_device() { ++counted().waits; }
-inline bool try_synchronize_device() { return synchronize_device(), true; }
+inline bool try_synchronize_device() { return ++counted().waits, true; }
 inline bool has_context() { return true; }
 inline bool has_started() { return false; }
 inline memory_space space_of_address(const void* /*address*/) { return memory_space::pageable; }
