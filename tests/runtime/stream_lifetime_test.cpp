@@ -122,3 +122,27 @@ TEST_CASE("many streams are alive at once, and their records are used again") {
     CHECK(vectors[0][0] + vectors[299][0] == 299);
   }
 }
+
+TEST_CASE_TEMPLATE("a stream that was only relocated keeps its containers", C,
+                   gc::device_vector<int>, test::matrix, test::mirror) {
+  for (const bool relocates_first : {true, false}) {
+    std::vector<gc::stream> streams(2);
+    auto container = filled<C>(1, streams[0]);
+    auto source = filled<C>(2, streams[1]);
+    if (relocates_first) streams.reserve(100);
+    const C out = std::move(container);
+    streams.reserve(200);
+    container = std::move(source);
+    CHECK(container.stream() == streams[0].get());
+    CHECK(starts_with(container, 2));
+  }
+}
+
+TEST_CASE("a lane is refilled however far its old stream has gone") {
+  using vector_lane = lane<gc::device_vector<int>>;
+  vector_lane emptied(1);
+  vector_lane between = std::move(emptied);
+  const vector_lane last = std::move(between);
+  emptied = vector_lane(2);
+  CHECK((emptied.is_whole() && last.is_whole()));
+}

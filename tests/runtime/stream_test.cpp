@@ -161,6 +161,44 @@ TEST_CASE("streams convert with libcu++'s") {
   const gc::stream stream;
   const cuda::stream_ref theirs(stream.get());
   CHECK(gc::device_vector<int>(theirs, 2).stream() == stream.get());
+  CHECK(gc::stream_ref(cuda::stream_ref(stream.get())) == stream.get());
+}
+
+TEST_CASE("a temporary that owns its stream does not convert") {
+  const auto converts_as_lvalue_only = [](const auto* type) {
+    using owner = gc::detail::remove_cvref_t<decltype(*type)>;
+    return std::is_convertible_v<owner&, gc::stream_ref> &&
+           std::is_convertible_v<const owner&, gc::stream_ref> &&
+           !std::is_constructible_v<gc::stream_ref, owner> &&
+           !std::is_constructible_v<gc::stream_ref, const owner> &&
+           !std::is_constructible_v<gc::device_vector<int>, owner, std::size_t>;
+  };
+  using handle_owner = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+  CHECK(converts_as_lvalue_only(static_cast<gc::stream*>(nullptr)));
+  CHECK(converts_as_lvalue_only(static_cast<handle_owner*>(nullptr)));
+#if THRUST_VERSION >= 300200
+  CHECK(converts_as_lvalue_only(static_cast<cuda::stream*>(nullptr)));
+#endif
+}
+
+TEST_CASE("an error that the program has left is kept or thrown, and never lost") {
+  const gc::stream stream;
+  gc::device_vector<char> v(4);
+  REQUIRE(cudaSetDevice(1000) == cudaErrorInvalidDevice);
+  v = gc::device_vector<char>(stream, 1000);
+  CHECK_THROWS_AS(v.reserve(std::size_t{1} << 50U), gc::out_of_memory);
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  CHECK_THROWS_AS(stream.synchronize(), gc::cuda_error);
+  cudaGraph_t graph = nullptr;
+  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  cudaGraphDestroy(graph);
+  CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
+
+  // This allocation goes through the runtime, and its failure overwrites the error.
+  using pitched = gc::malloc_pitch_allocator<char>;
+  const auto too_large = [] { return pitched().allocate_pitched(1U << 20U, 1U << 30U); };
+  CHECK(test::contains(test::message_of<gc::cuda_error>(too_large), "invalid device ordinal"));
+  CHECK(cudaGetLastError() == cudaSuccess);
 }
 
 TEST_CASE("a CUDA failure names its code and call, and leaves no error behind") {

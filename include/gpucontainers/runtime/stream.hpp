@@ -10,6 +10,7 @@
 namespace gpucontainers {
 
 class stream;
+class stream_ref;
 
 namespace detail {
 
@@ -32,8 +33,25 @@ using native_stream_of = std::enable_if_t<
 template <class Wrapper>
 using rmm_stream_of = std::enable_if_t<
     std::is_same_v<decltype(std::declval<const Wrapper&>().value()), backend::native_stream> &&
-    std::is_constructible_v<backend::native_stream, const Wrapper&> &&
-    !is_detected<native_stream_of, Wrapper>>;
+    std::is_constructible_v<backend::native_stream, const Wrapper&>>;
+
+#ifndef __CUDACC_RTC__
+/// Another library's class for a stream. Ours also tell their device and who shares them.
+template <class T>
+inline constexpr bool is_stream_wrapper =
+    (is_detected<native_stream_of, T> ||
+     is_detected<rmm_stream_of, T>)&&!std::is_convertible_v<const T*, const stream*> &&
+    !std::is_convertible_v<const T*, const stream_ref*>;
+
+template <class Wrapper>
+backend::native_stream handle_in(const Wrapper& wrapper) noexcept {
+  if constexpr (is_detected<native_stream_of, Wrapper>) {
+    return wrapper.get();
+  } else {
+    return wrapper.value();
+  }
+}
+#endif
 
 }  // namespace detail
 
@@ -55,20 +73,15 @@ class stream_ref {
       : handle_(handle != nullptr ? handle : detail::backend::default_stream()) {}
 
 #ifndef __CUDACC_RTC__
-  /// From `cuda::stream_ref`, or any class whose `get()` gives a `cudaStream_t`. Never throws or
-  /// waits.
-  template <class Wrapper, detail::require<detail::is_detected<detail::native_stream_of, Wrapper> &&
-                                           !std::is_base_of_v<stream, Wrapper>> = 0>
-  stream_ref(const Wrapper& wrapper) noexcept : stream_ref(wrapper.get()) {}
-
-  /// From `rmm::cuda_stream_view`, or an `rmm::cuda_stream` that outlives this reference. Never
-  /// throws or waits.
+  /// From `cuda::stream_ref`, `rmm::cuda_stream_view`, or any class whose `get()` gives a
+  /// `cudaStream_t`. One that owns its stream, as `cuda::stream` and `rmm::cuda_stream` do, must
+  /// outlive this reference, and so cannot be a temporary. Never throws or waits.
   template <
       class Wrapper, class Plain = detail::remove_cvref_t<Wrapper>,
-      detail::require<detail::is_detected<detail::rmm_stream_of, Plain>> = 0,
+      detail::require<detail::is_stream_wrapper<Plain>> = 0,
       detail::require<std::is_reference_v<Wrapper> || std::is_copy_constructible_v<Plain>> = 0>
   stream_ref(Wrapper&& wrapper) noexcept  // NOLINT(bugprone-forwarding-reference-overload)
-      : stream_ref(wrapper.value()) {}
+      : stream_ref(detail::handle_in(wrapper)) {}
 
   /// From an owner that outlives this reference. Never throws or waits.
   stream_ref(const stream& owner) noexcept;
@@ -147,12 +160,13 @@ class stream {
 
   /// Leaves `other` naming the default stream. Never throws or waits.
   stream(stream&& other) noexcept : record_(std::exchange(other.record_, nullptr)) {
-    if (record_ != nullptr) ++record_->moves;
+    if (record_ != nullptr) record_->note_move_from(&other);
   }
   /// Gives up the stream held and leaves `other` naming the default stream. Never throws or waits.
   stream& operator=(stream&& other) noexcept {
     stream taken(std::move(other));
     std::swap(record_, taken.record_);
+    if (record_ != nullptr) record_->assigned_to = this;
     return *this;
   }
   /// Never throws or waits.

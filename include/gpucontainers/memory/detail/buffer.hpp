@@ -243,7 +243,7 @@ class buffer {
   /// Gives up the block ahead of a move assignment, and takes the mode and the stream of `source`
   /// if it has lost its own.
   void follow_if_lost(const buffer& source) noexcept {
-    if (!binding_.has_lost_stream()) return;
+    if (!binding_.has_lost_stream_to(source.binding_)) return;
     reset();
     binding_.rebind(source.on().is_ordered ? source.on() : blocking_queue());
   }

@@ -23,21 +23,23 @@ class queue_binding {
   void rebind(const queue& to) noexcept {
     queue_ = to;
     share_ = stream_share(to);
-    is_moved_from_ = false;
+    place_left_ = nullptr;
   }
 
   /// The first block fixes the device.
   void note_block_on(std::int16_t device) noexcept {
     queue_.device = device;
-    is_moved_from_ = false;
+    place_left_ = nullptr;
   }
 
-  void note_moved_from() noexcept { is_moved_from_ = true; }
+  void note_moved_from() noexcept { place_left_ = share_.place_left(); }
 
-  /// Whether the `stream` is gone, or has left together with the elements. A move assignment then
-  /// takes the source's, which keeps a container and a `stream` in one struct together.
-  [[nodiscard]] bool has_lost_stream() const noexcept {
-    return share_.is_retired() || (is_moved_from_ && share_.has_stream_moved());
+  /// Whether the `stream` is gone, or has left together with the elements and been replaced by that
+  /// of `source`. A move assignment then takes the source's, which keeps a container and a `stream`
+  /// in one struct together. A `stream` that was only relocated has no replacement.
+  [[nodiscard]] bool has_lost_stream_to(const queue_binding& source) const noexcept {
+    return share_.is_retired() ||
+           (place_left_ != nullptr && place_left_ == source.share_.place_taken());
   }
 
   /// The capture in progress when the container last took a stream or a block.
@@ -48,7 +50,8 @@ class queue_binding {
   queue queue_;
   stream_share share_;
   unsigned long long capture_ = backend::unknown_capture;
-  bool is_moved_from_ = false;
+  /// While the container is moved from: the `stream` object that its stream had left by then.
+  const void* place_left_ = nullptr;
 };
 
 /// The queue that `to` becomes on taking over memory whose work is on `from`, ordered behind it.

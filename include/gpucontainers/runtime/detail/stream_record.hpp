@@ -34,6 +34,7 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
     fresh->device_ = device;
     fresh->owner_ = owner;
     fresh->is_retired = false;
+    fresh->assigned_to = nullptr;
     fresh->shares_ = 1;
     return fresh;
   }
@@ -84,6 +85,12 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
     return false;
   }
 
+  void note_move_from(const void* place) noexcept {
+    ++moves;
+    moved_from = place;
+    assigned_to = nullptr;
+  }
+
   [[nodiscard]] backend::native_stream handle() const noexcept { return handle_; }
   [[nodiscard]] int device() const noexcept { return device_; }
   [[nodiscard]] std::uint32_t number() const noexcept { return number_; }
@@ -93,8 +100,11 @@ class GPUCONTAINERS_DETAIL_SHARED stream_record {
 
   /// Whether the `stream` is gone, and only containers hold the handle.
   std::atomic<bool> is_retired{false};
-  /// How often the `stream` has been moved from.
+  /// How often the `stream` has moved, and the object that it last left.
   std::atomic<unsigned> moves{0};
+  std::atomic<const void*> moved_from{nullptr};
+  /// The object that holds it, if it came there by assignment.
+  std::atomic<const void*> assigned_to{nullptr};
 
  private:
   static constexpr std::uint32_t page_size = 2048;

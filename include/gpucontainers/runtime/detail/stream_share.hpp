@@ -29,8 +29,13 @@ class stream_share {
   [[nodiscard]] bool is_retired() const noexcept {
     return record_ != nullptr && record_->is_retired;
   }
-  [[nodiscard]] bool has_stream_moved() const noexcept {
-    return record_ != nullptr && record_->moves != moves_;
+  /// The `stream` object that it has last left since the share was taken, or null.
+  [[nodiscard]] const void* place_left() const noexcept {
+    return record_ != nullptr && record_->moves != moves_ ? record_->moved_from.load() : nullptr;
+  }
+  /// The `stream` object that it was assigned to and is still in, or null.
+  [[nodiscard]] const void* place_taken() const noexcept {
+    return record_ != nullptr ? record_->assigned_to.load() : nullptr;
   }
 
  private:
