@@ -1,3 +1,7 @@
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include <thread>
 
 #include "support/slow_work.hpp"
@@ -13,6 +17,23 @@ constexpr std::size_t least = test::least_staged_download;
 bool has_staged() { return gc::detail::staging_block::at(0).is_pinned(); }
 
 }  // namespace
+
+#ifdef __linux__
+// First, while the number of threads has not been set.
+TEST_CASE("a thread that is pinned to one core starts no others") {
+  std::thread([] {
+    CHECK(gc::transfer_threads() <= 12);
+    cpu_set_t one_core{};
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one_core);
+    CHECK(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    CHECK(gc::detail::os::usable_cores() == 1);
+    CHECK(gc::transfer_threads() == 0);
+    gc::release_staging_memory();
+    CHECK(gc::to_device(ints(least, 1)).back() == 1);
+    CHECK_FALSE(has_staged());
+  }).join();
+}
+#endif
 
 TEST_CASE("staged transfers arrive whole, at any size and thread count") {
   for (const unsigned threads : {2U, 5U, 16U}) {

@@ -7,9 +7,9 @@
 
 namespace gpucontainers {
 
-/// The most threads that one large pageable transfer uses; below two, it is left to the driver. It
-/// starts at three quarters of the cores, from 4 to 12, and at 0 on a machine with fewer than four.
-/// Never throws or waits.
+/// The most threads that one large pageable transfer uses; below two, it is left to the driver.
+/// Until it is set, it is three quarters of the cores that the calling thread may use, from 4 to
+/// 12, or 0 if those are fewer than four. Never throws or waits.
 inline unsigned transfer_threads() noexcept { return detail::staged_transfer::wanted_threads(); }
 
 /// Sets `transfer_threads()` for the whole process. Each thread pins 4 MiB. Throws
@@ -19,7 +19,7 @@ inline void set_transfer_threads(unsigned count) {
     detail::throw_error<std::invalid_argument>("%u transfer threads exceed the limit of %u", count,
                                                detail::staged_transfer::most_threads);
   }
-  detail::staged_transfer::wanted_threads() = count;
+  detail::staged_transfer::requested_threads = count;
 }
 
 /// Unpins the staging blocks that no call is using. Waits for the uploads queued from them, and may

@@ -4,6 +4,7 @@
 
 #include <gpucontainers/memory/detail/staging_crew.hpp>
 #include <gpucontainers/memory/detail/staging_ring.hpp>
+#include <gpucontainers/runtime/detail/system_memory.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -24,12 +25,16 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   static constexpr unsigned most_threads = staging_worker::count;
   static_assert(2 * most_threads == staging_block::count);
 
-  /// The most threads for one transfer; below two, there is no staging.
-  GPUCONTAINERS_DETAIL_COLD static std::atomic<unsigned>& wanted_threads() noexcept {
+  static constexpr unsigned unset = ~0U;
+  static inline std::atomic<unsigned> requested_threads{unset};
+
+  /// The most threads for one transfer; below two, there is no staging. A process may be pinned to
+  /// its cores at any time, so they are counted anew.
+  GPUCONTAINERS_DETAIL_COLD static unsigned wanted_threads() noexcept {
+    if (const unsigned requested = requested_threads; requested != unset) return requested;
     // Fewer than four threads do not beat the driver, and some cores are left to the program.
-    static const unsigned cores = backend::device_is_host ? 0 : std::thread::hardware_concurrency();
-    static std::atomic<unsigned> count{cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U)};
-    return count;
+    const unsigned cores = backend::device_is_host ? 0 : os::usable_cores();
+    return cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U);
   }
 
   staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
@@ -41,9 +46,9 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
   /// Copies behind the queue's work and waits, or returns false where staging would not win.
   GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
     // The caller spins too, and a worker without a core holds up every chunk behind its own.
-    static const unsigned spare_cores = (std::max)(std::thread::hardware_concurrency(), 5U) - 1;
-    const auto wanted = std::min<std::size_t>(
-        {wanted_threads().load(), spare_cores, bytes_ / staging_block::bytes});
+    const unsigned spare_cores = (std::max)(os::usable_cores(), 5U) - 1;
+    const auto wanted =
+        std::min<std::size_t>({wanted_threads(), spare_cores, bytes_ / staging_block::bytes});
     if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
       return false;
     }

@@ -1,4 +1,4 @@
-// The operating system's memory: how much there is, and ranges of addresses with pages behind them.
+// What the operating system has: cores, memory, and ranges of addresses with pages behind them.
 #pragma once
 
 #ifdef _WIN32

@@ -1,6 +1,7 @@
 // The calls to the operating system, on Linux.
 #pragma once
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +17,13 @@ inline std::size_t free_bytes() noexcept {
 
 inline std::size_t total_bytes() noexcept {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
+}
+
+/// The cores that the calling thread, and so any that it starts, may run on.
+inline unsigned usable_cores() noexcept {
+  cpu_set_t allowed[8];  // Room for 8192, the most that Linux takes.
+  if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return 1;
+  return static_cast<unsigned>(CPU_COUNT_S(sizeof allowed, allowed));
 }
 
 inline void* try_reserve(std::size_t bytes) noexcept {

@@ -2,6 +2,7 @@
 // them, so that its macros do not reach every file that uses a vector.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,6 +12,9 @@ extern "C" {
 __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(_MEMORYSTATUSEX*);
 __declspec(dllimport) void* __stdcall VirtualAlloc(void*, std::size_t, unsigned long,
                                                    unsigned long);
+__declspec(dllimport) void* __stdcall GetCurrentProcess();
+__declspec(dllimport) int __stdcall GetProcessAffinityMask(void*, unsigned long long*,
+                                                           unsigned long long*);
 __declspec(dllimport) int __stdcall VirtualFree(void*, std::size_t, unsigned long);
 }
 
@@ -40,6 +44,15 @@ inline std::size_t page_bytes() noexcept { return 4096; }
 inline std::size_t free_bytes() noexcept { return memory_status().free_bytes; }
 
 inline std::size_t total_bytes() noexcept { return memory_status().total_bytes; }
+
+/// The cores of one processor group that the process may run on.
+inline unsigned usable_cores() noexcept {
+  unsigned long long allowed = 0;
+  unsigned long long all = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
+  // A process that spans groups has no mask, and at least a whole group.
+  return allowed != 0 ? static_cast<unsigned>(std::bitset<64>(allowed).count()) : 64;
+}
 
 inline void* try_reserve(std::size_t bytes) noexcept {
   return VirtualAlloc(nullptr, bytes, mem_reserve, page_no_access);
