@@ -18,8 +18,9 @@ namespace gpucontainers {
 ///
 /// The comments use one term:
 ///
-/// - **Access errors:** `std::out_of_range` for a bad range, `out_of_memory` and `cuda_error`. No
-///   element's value has then changed.
+/// - **Access errors:** `std::out_of_range` for a bad range, `out_of_memory`, `cuda_error`, and
+///   `std::logic_error` for fetching values that an overwrite access in the same statement has
+///   discarded, which undoes that access. No element's value has then changed.
 ///
 /// A span may be used until its elements are accessed on the other side, uploaded or downloaded, or
 /// the mirror is resized, assigned, given another stream or has that side dropped. Const members
@@ -32,6 +33,7 @@ template <class T, class HostA = pinned_allocator<T>, class DeviceA = device_all
 class mirrored_vector {
   using core_type = detail::mirror_core<T, HostA, DeviceA>;
   using access = detail::access;
+  using statement = detail::callers_statement;
   static constexpr auto host = detail::fresh_on::host;
   static constexpr auto device = detail::fresh_on::device;
 
@@ -165,6 +167,7 @@ class mirrored_vector {
     core_.host = std::move(values);
     core_.states = std::move(states);
     core_.pending = {};
+    core_.discarded.clear();
   }
 
   // Access. A read leaves both sides valid. A write keeps the contents and makes the other side
@@ -179,8 +182,8 @@ class mirrored_vector {
   host_span<T> host_write(size_type offset, size_type count) {
     return on_host<access::write>(offset, count);
   }
-  host_span<T> host_overwrite(size_type offset, size_type count) {
-    return on_host<access::overwrite>(offset, count);
+  host_span<T> host_overwrite(size_type offset, size_type count, statement&& caller = {}) {
+    return on_host<access::overwrite>(offset, count, &caller);
   }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<const T> device_read(size_type offset, size_type count) const {
@@ -191,17 +194,21 @@ class mirrored_vector {
   device_span<T> device_write(size_type offset, size_type count) {
     return on_device<detail::this_build, access::write>(offset, count);
   }
-  device_span<T> device_overwrite(size_type offset, size_type count) {
-    return on_device<detail::any_build, access::overwrite>(offset, count);
+  device_span<T> device_overwrite(size_type offset, size_type count, statement&& caller = {}) {
+    return on_device<detail::any_build, access::overwrite>(offset, count, &caller);
   }
   host_span<const T> host_read() const { return host_read(0, size()); }
   host_span<T> host_write() { return host_write(0, size()); }
-  host_span<T> host_overwrite() { return host_overwrite(0, size()); }
+  host_span<T> host_overwrite(statement&& caller = {}) {
+    return host_overwrite(0, size(), std::move(caller));
+  }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<const T> device_read() const { return device_read(0, size()); }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<T> device_write() { return device_write(0, size()); }
-  device_span<T> device_overwrite() { return device_overwrite(0, size()); }
+  device_span<T> device_overwrite(statement&& caller = {}) {
+    return device_overwrite(0, size(), std::move(caller));
+  }
 
   // These start a transfer early. Each has access errors, and waits only in a blocking mirror or
   // for a pageable host side.
@@ -262,7 +269,10 @@ class mirrored_vector {
   /// Appends on the host side. Waits for the stream when that side has to move. Access errors.
   void push_back(const T& value) { core_.push_back(value); }
   /// Keeps the memory. Never throws or waits.
-  void clear() noexcept { core_.states = {}; }
+  void clear() noexcept {
+    core_.states = {};
+    core_.discarded.clear();
+  }
 
   /// Exchanges the contents, the modes and the streams. Throws as a vector's does. Never waits.
   void swap(mirrored_vector& other) { core_.swap(other.core_); }
@@ -289,7 +299,11 @@ class mirrored_vector {
     core_.device.set_blocking();
     core_.host.set_blocking();
   }
-  void synchronize() const { stream().synchronize(); }
+  void synchronize() const {
+    queue().wait();
+    if constexpr (core_type::host_type::space == memory_space::managed)
+      detail::await_managed_access();
+  }
   template <class Policy = execution_policy>
   [[nodiscard]] Policy policy() const noexcept {
     return {stream(), !is_stream_ordered()};
@@ -299,14 +313,15 @@ class mirrored_vector {
   explicit mirrored_vector(core_type&& core) noexcept : core_(std::move(core)) {}
 
   template <access Access>
-  host_span<T> on_host(size_type offset, size_type count) const {
+  host_span<T> on_host(size_type offset, size_type count, statement* caller = nullptr) const {
     return host_span<T>(
-        raw_address(core_.template open<detail::any_build, host, Access>(offset, count)), count);
+        raw_address(core_.template open<detail::any_build, host, Access>(offset, count, caller)),
+        count);
   }
 
   template <class Build, access Access>
-  device_span<T> on_device(size_type offset, size_type count) const {
-    return {core_.template open<Build, device, Access>(offset, count), count};
+  device_span<T> on_device(size_type offset, size_type count, statement* caller = nullptr) const {
+    return {core_.template open<Build, device, Access>(offset, count, caller), count};
   }
 
   detail::queue queue() const noexcept {
@@ -325,6 +340,7 @@ class mirrored_vector {
       return result;
     };
     const std::scoped_lock lock(reading_);
+    core_.discarded.check_read(core_.states, 0, core_.states.size());
     return {copy_of(core_.host), copy_of(core_.device), core_.states, core_.filler};
   }
 

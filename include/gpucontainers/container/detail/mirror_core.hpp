@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/copy_range.hpp>
 #include <gpucontainers/algorithm/detail/copy_runs.hpp>
 #include <gpucontainers/container/detail/basic_vector.hpp>
+#include <gpucontainers/container/detail/discarded_edits.hpp>
 #include <gpucontainers/container/detail/freshness_map.hpp>
 #include <gpucontainers/container/detail/transfer_log.hpp>
 
@@ -42,9 +43,10 @@ struct mirror_core {
     }
   }
 
-  /// Makes `count` elements from `first` ready for an access, and returns their start.
+  /// Makes `count` elements from `first` ready for an access, and returns their start. An overwrite
+  /// needs its `statement`.
   template <class Build, fresh_on Side, access Access>
-  auto open(std::size_t first, std::size_t count) {
+  auto open(std::size_t first, std::size_t count, [[maybe_unused]] callers_statement* statement) {
     const std::size_t last = first + count;
     if constexpr (Access == access::overwrite) {
       check_slice(first, count, states.size());
@@ -53,6 +55,8 @@ struct mirror_core {
       refresh<Build, Side>(first, count);
     }
     if constexpr (Side == fresh_on::host) await_host(first, last, Access != access::read);
+    if constexpr (Access == access::overwrite)
+      discarded.note(states, first, last, Side, *statement);
     if constexpr (Access != access::read) states.assign(first, last, Side);
     return advanced(side<Side>().begin(), first);
   }
@@ -61,6 +65,7 @@ struct mirror_core {
   template <class Build, fresh_on Side>
   void refresh(std::size_t first, std::size_t count) {
     check_slice(first, count, states.size());
+    discarded.check_read(states, first, first + count);
     fit<Side>();
     if (states.has(fresh_on::neither)) fill_in<Build, Side>(first, first + count);
     if (states.has(other<Side>)) transfer<Build, Side>(first, first + count);
@@ -83,6 +88,7 @@ struct mirror_core {
   template <fresh_on Side>
   void drop() {
     const std::size_t size = states.size();
+    discarded.check_read(states, 0, size);
     if (states.has(Side)) {
       fit<other<Side>>();
       transfer<without_kernels_build, other<Side>>(0, size);
@@ -96,6 +102,7 @@ struct mirror_core {
   template <class Build>
   void resize(std::size_t count, const T* value) {
     if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+    discarded.clear();
     if (count <= states.size()) return states.resize(count, fresh_on::neither);
     host_scratch<T> poison(is_checked ? 1 : 0);
     if (is_checked && value == nullptr) {
@@ -152,6 +159,7 @@ struct mirror_core {
     std::swap(states, with.states);
     std::swap(filler, with.filler);
     std::swap(pending, with.pending);
+    std::swap(discarded, with.discarded);
     std::swap(transferred_bytes, with.transferred_bytes);
     std::swap(reserved, with.reserved);
   }
@@ -161,6 +169,7 @@ struct mirror_core {
   freshness_map states{};
   std::optional<T> filler{};
   transfer_log pending{};
+  discarded_edits discarded{};
   std::size_t transferred_bytes = 0;
   std::size_t reserved = 0;
 
@@ -214,7 +223,8 @@ struct mirror_core {
 
   template <class Build, fresh_on Side>
   GPUCONTAINERS_DETAIL_OUTLINED void transfer(std::size_t first, std::size_t last) {
-    constexpr direction way = Side == fresh_on::host ? direction::to_host : direction::to_device;
+    static constexpr direction way =
+        Side == fresh_on::host ? direction::to_host : direction::to_device;
     std::vector<byte_run> runs;
     runs.reserve((std::min)(states.run_count(), last - first));
     std::size_t bytes = 0;
