@@ -34,6 +34,10 @@ template <class Managed>
 constexpr const char* capsule_name =
     std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
 
+template <class Managed>
+constexpr const char* used_capsule_name =
+    std::is_same_v<Managed, DLManagedTensor> ? "used_dltensor" : "used_dltensor_versioned";
+
 /// A consumer takes the tensor by renaming the capsule. If none did, the capsule deletes it.
 template <class Managed>
 py::capsule to_capsule(const matrix& self, gc::stream_ref consumer) {
@@ -67,20 +71,36 @@ py::capsule to_python(const matrix& self, std::optional<std::intptr_t> stream,
              : to_capsule<DLManagedTensor>(self, consumer);
 }
 
+template <class Managed>
+matrix from_capsule(const py::object& capsule) {
+  gc::unique_dlpack<Managed> tensor(
+      static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), capsule_name<Managed>)));
+  if (!tensor) throw py::error_already_set();
+  PyCapsule_SetName(capsule.ptr(), used_capsule_name<Managed>);
+  using view = gc::matrix_view<float>;
+  return matrix(std::make_shared<gc::imported_tensor<view>>(
+      gc::from_dlpack<view>(module_stream(), std::move(tensor))));
+}
+
+/// A producer from before DLPack 1.0 does not know `max_version`.
+py::object capsule_of(const py::object& source, std::optional<std::intptr_t> stream) {
+  try {
+    return source.attr("__dlpack__")("stream"_a = stream, "max_version"_a = py::make_tuple(1, 0));
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+    return source.attr("__dlpack__")("stream"_a = stream);
+  }
+}
+
 matrix from_python(const py::object& source) {
   const bool is_on_cpu =
       py::int_(source.attr("__dlpack_device__")()[py::int_(0)]).cast<int>() == kDLCPU;
   std::optional<std::intptr_t> stream;
   if (!is_on_cpu) stream = reinterpret_cast<std::intptr_t>(module_stream().get());
-  const py::object capsule =
-      source.attr("__dlpack__")("stream"_a = stream, "max_version"_a = py::make_tuple(1, 0));
-  gc::unique_dlpack<> tensor(static_cast<DLManagedTensorVersioned*>(
-      PyCapsule_GetPointer(capsule.ptr(), capsule_name<DLManagedTensorVersioned>)));
-  if (!tensor) throw py::error_already_set();
-  PyCapsule_SetName(capsule.ptr(), "used_dltensor_versioned");
-  using view = gc::matrix_view<float>;
-  return matrix(std::make_shared<gc::imported_tensor<view>>(
-      gc::from_dlpack<view>(module_stream(), std::move(tensor))));
+  const py::object capsule = capsule_of(source, stream);
+  return PyCapsule_IsValid(capsule.ptr(), capsule_name<DLManagedTensor>) != 0
+             ? from_capsule<DLManagedTensor>(capsule)
+             : from_capsule<DLManagedTensorVersioned>(capsule);
 }
 
 /// The argument for a kernel that takes a `matrix_view<float>`.

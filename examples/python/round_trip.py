@@ -35,6 +35,23 @@ def share_a_matrix(library):
     assert "stride 8" in refusal(array.T)
 
 
+class OlderProducer:
+    """Gives only the capsule of DLPack before 1.0."""
+
+    def __init__(self, array):
+        self.array = array
+        self.__dlpack_device__ = array.__dlpack_device__
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+
+def take_an_older_capsule(library):
+    matrix = pitched.Matrix(2, 2)
+    pitched.from_dlpack(OlderProducer(library.from_dlpack(matrix))).fill(3)
+    assert matrix.values() == [3] * 4
+
+
 def follow_queued_work(library):
     """Each side reads while the other's stream is still busy with the cells."""
     matrix = pitched.Matrix(8192, 8191)
@@ -55,6 +72,7 @@ def main():
     except (RuntimeError, ImportError) as error:
         sys.exit(f"skipped: needs {sys.argv[1]}: {error}")
     share_a_matrix(library)
+    take_an_older_capsule(library)
     if pitched.on_gpu:
         follow_queued_work(library)
     assert pitched.bytes_in_use() == 0
