@@ -6,6 +6,7 @@
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/algorithm/reductions.hpp>
 #include <gpucontainers/algorithm/selections.hpp>
+#include <gpucontainers/algorithm/sort_rows.hpp>
 #include <gpucontainers/bounded_vector.hpp>
 #include <gpucontainers/container/append_on_device.hpp>
 #include <gpucontainers/container/batch_inserter.hpp>

@@ -289,10 +289,10 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   void count_into(To&& to) const {
     const scalar_view<T> total = to;
     const auto work = [&](const queue& on, const auto& /*words*/) {
-      using add = detail::in_type<T, cuda::std::plus<T>>;
+      using add = detail::accumulator<T, cuda::std::plus<T>>;
       detail::reduce_on_device(on, {groups().size()},
                                detail::fold<detail::ones_in_group, T, add>{{groups()}, T(), {}},
-                               total.data().get());
+                               detail::scalar_output<T>{total.data().get()});
     };
     detail::run_over_sources({}, total.begin(), {}, work, words().begin());
   }

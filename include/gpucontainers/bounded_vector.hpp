@@ -17,8 +17,8 @@ namespace gpucontainers {
 
 /// Trivially copyable elements that kernels count and append to, with no wait for the host. Nothing
 /// is ever written beyond the capacity: the next **host read** of the size waits for the stream and
-/// throws `append_overflow`, once, even if the vector was cleared in between. It also throws
-/// `cuda_error`.
+/// throws `append_overflow`, once, even if the vector was cleared in between. So does that of each
+/// bounded vector and scalar computed from it. It also throws `cuda_error`.
 ///
 /// Its modes, copies and moves, and the terms "ordered" and "growth errors", are those of
 /// `device_vector`. The size is kept in pooled memory whatever the allocator.
@@ -76,7 +76,7 @@ class bounded_vector {
       clear();
     } else {
       if (state_.empty()) state_.push_back({});
-      size_on_device() = other.size_on_device();
+      contents() = other.contents();
     }
     give_up.dismiss();
     return *this;
@@ -92,10 +92,14 @@ class bounded_vector {
     if (state_.empty()) return 0;
     const detail::bounded_state now = state_[0];
     const size_type count = std::min<size_type>(now.size, capacity());
-    if (now.needed == 0 && now.size == count) return count;
-    state_[0] = {count, 0};
-    throw append_overflow((std::max)(now.needed, now.size), capacity());
+    const detail::overflow found = detail::overflow{now.needed, capacity()}
+                                       .or_else(now.loss(capacity()))
+                                       .or_else(now.unread.get());
+    if (found) state_[0] = {{count, {}}, 0, {}};
+    found.throw_if_any();
+    return count;
   }
+
   /// A host read.
   [[nodiscard]] bool empty() const { return size() == 0; }
   /// Never throws or waits.
@@ -130,7 +134,7 @@ class bounded_vector {
 
   /// Ordered. Throws `cuda_error`.
   void clear() {
-    if (!state_.empty()) size_on_device() = 0;
+    if (!state_.empty()) contents() = detail::bounded_contents{};
   }
 
   /// Replaces the elements with the values of any other range. Ordered, but for a host read of a
@@ -139,10 +143,13 @@ class bounded_vector {
   void assign_range(Range&& range) {
     const size_type count = detail::length_of(range);
     if (count > capacity()) throw append_overflow(count, capacity());
-    if (count == 0) return clear();
+    detail::bounded_contents next{count, {}};
+    if constexpr (detail::is_detected<detail::fetched_overflow, Range>) {
+      next.inherited.note(fetch_overflow(range));
+    }
     using std::begin;
-    copy(iterator_range(begin(range), count), view().room().first(count));
-    size_on_device() = count;
+    if (count != 0) copy(iterator_range(begin(range), count), view().room().first(count));
+    if (!state_.empty()) contents() = next;
   }
   /// The same for a list.
   GPUCONTAINERS_DETAIL_PER_COMPILER
@@ -202,8 +209,8 @@ class bounded_vector {
     return state_.data().get();
   }
 
-  [[nodiscard]] device_reference<unsigned long long> size_on_device() const {
-    return device_reference<unsigned long long>(&state()->size, queue_of(state_.begin()));
+  [[nodiscard]] device_reference<detail::bounded_contents> contents() const {
+    return {state(), queue_of(state_.begin())};
   }
 
   storage room_;

@@ -6,6 +6,7 @@
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/view/scalar_view.hpp>
 
+#include <cstring>
 #include <ostream>
 #include <stdexcept>
 #include <utility>
@@ -15,6 +16,9 @@ namespace gpucontainers {
 /// A trivially copyable value that kernels read and write, so that the host need not fetch it and
 /// send it back. Its modes, copies and moves, and the terms "ordered" and "growth errors", are
 /// those of `device_vector`. One that was moved from has no value until it is assigned one.
+///
+/// If it is computed from a `bounded_vector` that has overflowed, the next `value()` throws
+/// `append_overflow`, once, even if the scalar was written again in between.
 ///
 ///     device_scalar<double> sum(stream);
 ///     reduce_into(v, sum);
@@ -39,14 +43,14 @@ class device_scalar {
   /// Blocking. Waits. Growth errors.
   explicit device_scalar(const detail::listed<T>& value, const A& allocator = A())
       : value_(allocator) {
-    value_.push_back(value);
+    create(value);
   }
   /// Value-initialised. Ordered. Growth errors.
   explicit device_scalar(stream_ref stream) : device_scalar(stream, T()) {}
   /// Ordered. Growth errors.
   device_scalar(stream_ref stream, const detail::listed<T>& value, const A& allocator = A())
       : value_(stream, allocator) {
-    value_.push_back(value);
+    create(value);
   }
   /// A copy on another stream. Ordered. Growth errors.
   device_scalar(stream_ref stream, const device_scalar& other) : value_(stream, other.value_) {}
@@ -55,20 +59,30 @@ class device_scalar {
   /// Ordered. Throws `cuda_error`, and growth errors after a move.
   device_scalar& operator=(const detail::listed<T>& value) {
     if (value_.empty()) {
-      value_.push_back(value);
+      create(value);
     } else {
       *view() = static_cast<const T&>(value);
     }
     return *this;
   }
 
-  /// Waits for the stream. Throws `cuda_error`, and as `view` does.
-  [[nodiscard]] T value() const { return *view(); }
+  /// Waits for the stream. Throws `append_overflow`, `cuda_error`, and as `view` does.
+  [[nodiscard]] T value() const {
+    const cell now = whole();
+    if (const detail::overflow found = now.overflow.get()) {
+      device_reference<detail::overflow_slot>(&address()->overflow, queue_of(value_.begin())) =
+          detail::overflow_slot{};
+      found.throw_if_any();
+    }
+    detail::host_scratch<T> image(1);
+    std::memcpy(static_cast<void*>(image.get()), now.value, sizeof(T));
+    return detail::readable(*image.get());
+  }
 
   /// A view that can be passed to a kernel. Throws `std::logic_error` after a move. Never waits.
-  [[nodiscard]] view_type view() { return view_type(position_in(value_)); }
+  [[nodiscard]] view_type view() { return view_as<view_type>(); }
   /// The same, to read.
-  [[nodiscard]] const_view_type view() const { return const_view_type(position_in(value_)); }
+  [[nodiscard]] const_view_type view() const { return view_as<const_view_type>(); }
   /// Never throws or waits.
   [[nodiscard]] pointer data() noexcept { return value_.data(); }
   /// Never throws or waits.
@@ -91,18 +105,46 @@ class device_scalar {
   /// launch does; it is then ordered, and throws `cuda_error` and `out_of_memory`.
   void swap(device_scalar& other) {
     if (!detail::is_replayed(queue_of(value_.begin()))) return value_.swap(other.value_);
-    (*view()).swap(*other.view());
+    whole().swap(other.whole());
   }
   /// As the member.
   friend void swap(device_scalar& a, device_scalar& b) { a.swap(b); }
 
  private:
-  template <class Storage>
-  static auto position_in(Storage& held) {
-    if (held.empty()) detail::throw_error<std::logic_error>("this device_scalar was moved from");
-    return detail::viewed_in<memory_space::device>(held.begin());
+  /// The overflow lies behind the value, so that one transfer fetches both.
+  struct cell {
+    char value[sizeof(T)];
+    detail::overflow_slot overflow;
+  };
+
+  void create(const T& value) {
+    detail::vector_access::resize_zeroed(value_, detail::divide_up(sizeof(cell), sizeof(T)));
+    if constexpr (storage::space == memory_space::device) {
+      using bytes = detail::bytes_of<T>;
+      device_reference<bytes>(reinterpret_cast<bytes*>(address()), queue_of(value_.begin())) =
+          reinterpret_cast<const bytes&>(value);
+    } else {
+      std::memcpy(static_cast<void*>(value_.raw().data()), std::addressof(value), sizeof(T));
+    }
   }
 
+  [[nodiscard]] cell* address() const {
+    if (value_.empty()) detail::throw_error<std::logic_error>("this device_scalar was moved from");
+    const auto first = detail::viewed_in<memory_space::device>(value_.begin());
+    return reinterpret_cast<cell*>(const_cast<T*>(detail::raw_address(first)));
+  }
+
+  [[nodiscard]] device_reference<cell> whole() const {
+    return {address(), queue_of(value_.begin())};
+  }
+
+  template <class View>
+  [[nodiscard]] View view_as() const {
+    cell* const held = address();
+    return {{reinterpret_cast<T*>(held), queue_of(value_.begin())}, &held->overflow};
+  }
+
+  /// As many `T`s as hold a `cell`, so that the allocator need not rebind.
   storage value_;
 };
 

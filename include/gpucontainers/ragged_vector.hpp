@@ -20,7 +20,7 @@ namespace gpucontainers {
 namespace detail {
 
 template <class Nested>
-using inner_iterator = iterator_of<typename std::iterator_traits<iterator_of<Nested>>::reference>;
+using inner_iterator = iterator_of<reference_of<iterator_of<Nested>>>;
 
 template <class T, class Offset>
 std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& view) {
@@ -104,9 +104,9 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     ragged_vector result;                                                  \
     if constexpr (detail::is_stream<First>) {                              \
       result.set_stream(first);                                            \
-      result.assign(rest...);                                              \
+      result.assign(detail::argument_for<size_type>(rest)...);             \
     } else {                                                               \
-      result.assign(first, rest...);                                       \
+      result.assign(detail::argument_for<size_type>(first), rest...);      \
     }                                                                      \
     return result;                                                         \
   }

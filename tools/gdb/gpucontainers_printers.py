@@ -187,7 +187,7 @@ def print_mirror(name, value):
 
 def print_scalar(name, value):
     first, size, _, queue, stream = vector_parts(value["value_"])
-    cells = Cells(first, [size], None, stream)
+    cells = Cells(first, [min(size, 1)], None, stream)
     return Printer(name + mode_of(queue), (("value", v) for _, v in cells))
 
 

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/device_call.hpp>
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
+#include <gpucontainers/iterator/detail/thrust/unwrap.hpp>
 #include <gpucontainers/iterator/zip.hpp>
 
 #include <cstddef>
@@ -18,7 +19,7 @@ struct visit_element {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
     const It at = first + static_cast<difference_of<It>>(i);
     auto&& reference = *at;
-    static_cast<void>(function(thrust::raw_reference_cast(reference)));
+    static_cast<void>(function(detail::unwrap(reference)));
   }
 };
 

@@ -1,9 +1,9 @@
 // Reducing each row, or each column, of a matrix, of ragged rows, or of a view of either.
 //
 // Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
-// destination none waits. The destination is any range that a kernel can write. A total has its
-// type and starts from `init`, or from zero. `op` must be associative and commutative; a
-// floating-point result is the same on every run.
+// destination none waits. The destination is any range that a kernel can write. A total starts from
+// `init`, or from zero, and has the type that `op` returns until it is written. `op` must be
+// associative and commutative; a floating-point result is the same on every run.
 //
 // They need nvcc or the host back end. Each throws `std::invalid_argument` for a destination of the
 // wrong size, and `cuda_error` and `out_of_memory`.

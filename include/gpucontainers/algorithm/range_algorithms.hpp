@@ -10,6 +10,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/copy_range.hpp>
+#include <gpucontainers/algorithm/detail/inherit_overflow.hpp>
 #include <gpucontainers/algorithm/detail/overlap.hpp>
 #include <gpucontainers/algorithm/detail/transform_range.hpp>
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
@@ -27,8 +28,9 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
   constexpr bool is_same_type =
       std::is_same_v<value_type_of<iterator_of<From>>, value_type_of<iterator_of<To>>>;
   if (count == 0 || (is_same_range(begin(from), begin(to), count) && is_same_type)) return;
-  copy_range<Build>(named.value_or(queue_for(begin(to), begin(from))), count, begin(from),
-                    begin(to));
+  const queue on = named.value_or(queue_for(begin(to), begin(from)));
+  copy_range<Build>(on, count, begin(from), begin(to));
+  inherit_overflow<Build>(on, to, from);
 }
 
 template <class Build, class To>
@@ -46,8 +48,9 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
   if constexpr (sizeof...(From) == 2) matching_length(from...);
   if (count == 0) return;
   (is_same_range(begin(from), begin(to), count), ...);
-  transform_range<Build>(named.value_or(queue_for(begin(to), begin(from)...)), count, op, begin(to),
-                         begin(from)...);
+  const queue on = named.value_or(queue_for(begin(to), begin(from)...));
+  transform_range<Build>(on, count, op, begin(to), begin(from)...);
+  (inherit_overflow<Build>(on, to, from), ...);
 }
 
 struct copy_function {

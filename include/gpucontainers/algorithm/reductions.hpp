@@ -1,9 +1,10 @@
 // Reductions into a `device_scalar` or a `scalar_view`.
 //
 // Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
-// destination none waits. A source is any container, view, adaptor or bounded vector. The total has
-// the destination's type and starts from `init`, or from zero. `op` must be associative and
-// commutative; a floating-point result is the same on every run.
+// destination none waits. A source is any container, view, adaptor or bounded vector. The total
+// starts from `init`, or from zero, and has the type that `op` returns until it is written. `op`
+// must be associative and commutative; a floating-point result is the same on every run. A
+// `device_scalar` takes on the overflow of its sources.
 //
 // They need nvcc or the host back end. Each throws `cuda_error` and `out_of_memory`.
 #pragma once
@@ -30,8 +31,9 @@ void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const
   const device_count count = count_of(from...);
   const auto work = [&](const queue& on, const auto&... sources) {
     using terms = decltype(make_terms(sources...));
-    reduce_on_device(on, count, fold<terms, T, in_type<T, Op>>{make_terms(sources...), init, {op}},
-                     to.data().get());
+    reduce_on_device(on, count,
+                     fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
+                     scalar_output<T>{to.data().get(), overflow_slot_of(to)});
   };
   run_over_sources(named, to.begin(), count, work, begin(from)...);
 }

@@ -2,7 +2,7 @@
 //
 // Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
 // destination none waits. A source is any container, view, adaptor or bounded vector, and keeps its
-// order. What does not fit is an overflow of the destination.
+// order. What does not fit is an overflow of the destination, and so is one of a source.
 //
 // They need nvcc or the host back end. Each throws `std::invalid_argument` if a source lies in a
 // destination, and `cuda_error` and `out_of_memory`.
@@ -50,7 +50,7 @@ struct copy_if_into_call {
     const device_count count = count_of(from);
     check_apart(kept, begin(from));
     const auto work = [&](const queue& on, const auto& first) {
-      select<is_bounded<From>>(on, first, count, bounded_output(kept),
+      select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
                                unpacking<Predicate>{predicate});
     };
     run_over_sources(named, kept.begin(), count, work, begin(from));
@@ -92,7 +92,7 @@ struct unique_into_call {
       using It = remove_cvref_t<decltype(first)>;
       run_scan(on, count,
                selection_scan<It, starts_run<It, Equal>, T>{
-                   first, {first, are_same}, nullptr, bounded_output(kept)});
+                   first, {first, are_same}, nullptr, bounded_output(kept, count)});
     };
     run_over_sources(named, kept.begin(), count, work, begin(from));
   }
@@ -111,12 +111,16 @@ struct reduce_by_key_into_call {
     check_apart(kept_keys, begin(keys), begin(values), totals.begin());
     check_apart(totals, begin(keys), begin(values));
     const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
-      using scan = keyed_scan<remove_cvref_t<decltype(first_key)>,
-                              remove_cvref_t<decltype(first_value)>, Key, Value, Op>;
-      run_scan(
-          on, count,
-          scan{
-              {first_key, {}}, first_value, op, bounded_output(kept_keys), bounded_output(totals)});
+      using scan =
+          keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
+                     remove_cvref_t<decltype(first_value)>, Value, Op, bounded_output<Key>,
+                     bounded_output<Value>>;
+      run_scan(on, count,
+               scan{{first_key, {}},
+                    first_value,
+                    {op},
+                    bounded_output(kept_keys, count),
+                    bounded_output(totals, count)});
     };
     run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()), count,
                      work, begin(keys), begin(values));
@@ -132,9 +136,9 @@ inline constexpr detail::with_optional_stream<detail::copy_if_into_call> copy_if
 inline constexpr detail::with_optional_stream<detail::unique_into_call> unique_into{};
 
 /// `reduce_by_key_into([stream,] keys, values, to_keys, to_values [, op])` gives a key and a total
-/// for each run of equal keys, on the stream of `to_keys`. `op` must be associative, and works in
-/// the type of `to_values`. Throws `std::invalid_argument` for sources whose sizes differ; if
-/// either is a bounded vector, the shorter one counts.
+/// for each run of equal keys, on the stream of `to_keys`. `op` must be associative, and a total
+/// has the type that it returns until it is written. Throws `std::invalid_argument` for sources
+/// whose sizes differ; if either is a bounded vector, the shorter one counts.
 inline constexpr detail::with_optional_stream<detail::reduce_by_key_into_call> reduce_by_key_into{};
 
 }  // namespace gpucontainers

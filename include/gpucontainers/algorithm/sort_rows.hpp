@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/device_call.hpp>
 #include <gpucontainers/algorithm/detail/row_search.hpp>
+#include <gpucontainers/iterator/detail/thrust/key_order.hpp>
 #include <gpucontainers/view/ragged_view.hpp>
 
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
@@ -94,21 +95,26 @@ struct sort_rows_call {
                    std::size_t rows, const Compare& compare) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
-                  (is_less<Compare, T> || is_greater<Compare, T>)) {
-      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on)) {
+                  is_radix_sorted<T, Compare>) {
+      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on) && !has_nan(on, values, count)) {
         return sort_rows_of_numbers(on, values, static_cast<int>(count), offsets,
                                     static_cast<int>(rows), compare);
       }
     }
 #endif
-    sort_numbered_rows(on, values, count, offsets, rows, compare);
+    if constexpr (is_radix_sorted<T, Compare>) {
+      sort_numbered_rows(on, values, count, offsets, rows, key_order<T, Compare>());
+    } else {
+      sort_numbered_rows(on, values, count, offsets, rows, compare);
+    }
   }
 };
 
 }  // namespace detail
 
 /// `sort_rows([stream,] rows [, compare])` over a `ragged_vector` or its view. Values that are not
-/// numbers keep their order where `compare` finds them equal.
+/// numbers keep their order where `compare` finds them equal. Under `less` or `greater`, NaNs go
+/// where `thrust::sort` puts them on the device: beyond the infinity of their sign.
 ///
 /// It is ordered like `copy`, but for numbers under `less` or `greater` it waits for the stream,
 /// unless that is being captured. It needs nvcc or the host back end. Throws `cuda_error` and

@@ -12,25 +12,6 @@
 
 namespace gpucontainers {
 
-/// Kernels appended more than the vector had room for.
-///
-///     try { append_on_device(v, launch); }
-///     catch (const append_overflow& e) { v.reserve(e.needed()); }
-class GPUCONTAINERS_DETAIL_SHARED append_overflow : public std::length_error {
- public:
-  /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
-  append_overflow(std::size_t needed, std::size_t capacity)
-      : std::length_error("gpucontainers: appending needs a capacity of " + std::to_string(needed) +
-                          " but the vector has " + std::to_string(capacity)),
-        needed_(needed) {}
-
-  /// The capacity that would have held everything. Never throws or waits.
-  [[nodiscard]] std::size_t needed() const noexcept { return needed_; }
-
- private:
-  std::size_t needed_;
-};
-
 namespace detail {
 
 /// Stripes end unevenly. This moves the elements beyond the final size into the holes below it.
@@ -97,7 +78,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
   T* const room = vector.begin().kernel_address() + vector.size();
   stripes layout{1};
   // Several stripes leave holes, and closing those takes a kernel.
-  constexpr bool is_striped = detail::this_build::has_kernels;
+  static constexpr bool is_striped = detail::this_build::has_kernels;
   while (is_striped && layout.count < stripes::most && layout.count * stripes::run < capacity)
     layout.count *= 2;
 

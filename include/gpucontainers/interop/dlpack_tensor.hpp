@@ -1,6 +1,7 @@
 // DLPack's names for our element types and memory spaces, and ownership of a tensor.
 #pragma once
 
+#include <gpucontainers/iterator/detail/thrust/key_order.hpp>
 #include <gpucontainers/view/grid_view.hpp>
 
 #include <dlpack/dlpack.h>
@@ -14,8 +15,6 @@
 
 // DLPack before 1.0 has only `DLManagedTensor`, which must then be named.
 struct DLManagedTensorVersioned;
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 namespace gpucontainers {
 namespace detail {
@@ -49,7 +48,7 @@ constexpr std::uint8_t dlpack_code() {
     return kDLBfloat;
   } else {
     static_assert(
-        std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, __half>,
+        is_float_key<T>,
         "gpucontainers: DLPack has no name for this element type; specialise dlpack_type");
     return kDLFloat;
   }

@@ -14,9 +14,10 @@ namespace gpucontainers {
 /// `std::invalid_argument` if a pitch is not a whole number of elements.
 template <class T, int Rank, memory_space Space, bool DenseRows>
 auto to_mdspan(const grid_view<T, Rank, Space, DenseRows>& view) {
-  using extents = cuda::std::dextents<std::size_t, Rank>;
-  cuda::std::array<std::size_t, Rank> sizes{};
-  cuda::std::array<std::size_t, Rank> strides{};
+  constexpr auto rank = static_cast<std::size_t>(Rank);
+  using extents = cuda::std::dextents<std::size_t, rank>;
+  cuda::std::array<std::size_t, rank> sizes{};
+  cuda::std::array<std::size_t, rank> strides{};
   for (int axis = 0; axis < Rank; ++axis) {
     const auto index = static_cast<std::size_t>(axis);
     sizes[index] = view.extent(axis);

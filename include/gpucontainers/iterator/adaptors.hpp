@@ -27,8 +27,7 @@ struct strided_elements {
       : first(other.first), step(other.step) {}
 
   GPUCONTAINERS_DETAIL_ANY_CALLEE
-  GPUCONTAINERS_HOST_DEVICE typename std::iterator_traits<It>::reference operator()(
-      std::ptrdiff_t index) const {
+  GPUCONTAINERS_HOST_DEVICE reference_of<It> operator()(std::ptrdiff_t index) const {
     return *(first + index * step);
   }
 
@@ -51,8 +50,7 @@ struct periodic_elements {
   using base_iterator = It;
 
   GPUCONTAINERS_DETAIL_ANY_CALLEE
-  GPUCONTAINERS_HOST_DEVICE typename std::iterator_traits<It>::reference operator()(
-      std::ptrdiff_t index) const {
+  GPUCONTAINERS_HOST_DEVICE reference_of<It> operator()(std::ptrdiff_t index) const {
     const auto at = static_cast<std::size_t>(index);
     return *(first +
              static_cast<std::ptrdiff_t>(Cycles ? period.remainder(at) : period.quotient(at)));
@@ -68,6 +66,7 @@ using if_random_access = require<is_random_access<iterator_of<Range>>>;
 template <bool Cycles, class Range>
 auto periodic(Range& range, std::size_t times) {
   using source = periodic_elements<iterator_of<Range>, Cycles>;
+  check_complete(range);
   const std::size_t length = length_of(range);
   return iterator_range(indexed_iterator(source{begin(range), divider(Cycles ? length : times)}),
                         checked_product(length, times));
@@ -86,6 +85,7 @@ template <class Range, detail::if_random_access<Range> = 0>
 auto strided(Range&& range, std::ptrdiff_t step) {
   if (step == 0) throw std::invalid_argument("gpucontainers: a stride of 0 goes nowhere");
   using std::begin;
+  detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
   const auto first = detail::advanced(begin(range), step < 0 && length != 0 ? length - 1 : 0);
   const auto span = step < 0 ? 0 - static_cast<std::size_t>(step) : static_cast<std::size_t>(step);

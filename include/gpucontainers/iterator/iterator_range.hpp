@@ -1,6 +1,7 @@
 // A random-access iterator and a length, as a range.
 #pragma once
 
+#include <gpucontainers/iterator/detail/traits.hpp>
 #include <gpucontainers/runtime/config.hpp>
 
 #include <cstddef>
@@ -16,7 +17,7 @@ template <class It>
 class iterator_range {
  public:
   using iterator = It;
-  using value_type = typename std::iterator_traits<It>::value_type;
+  using value_type = typename detail::iterator_traits<It>::value_type;
 
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE iterator_range(const It& first, std::size_t count)
@@ -34,7 +35,7 @@ class iterator_range {
  private:
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE It at(std::size_t index) const {
-    return first_ + static_cast<typename std::iterator_traits<It>::difference_type>(index);
+    return first_ + static_cast<detail::difference_of<It>>(index);
   }
 
   It first_;

@@ -16,6 +16,7 @@ struct zip_function {
   template <class... Ranges,
             require<sizeof...(Ranges) != 0 && (is_random_access<iterator_of<Ranges>> && ...)> = 0>
   auto operator()(Ranges&&... ranges) const {
+    (check_complete(ranges), ...);
     return iterator_range(thrust::make_zip_iterator(begin(ranges)...), common_length(ranges...));
   }
 };
@@ -23,7 +24,8 @@ struct zip_function {
 }  // namespace detail
 
 /// `zip(a, b, ...)`: tuples of the ranges' elements, which it refers to. Throws
-/// `std::invalid_argument` for sizes that differ. Waits only to read the size of a bounded vector.
+/// `std::invalid_argument` for sizes that differ. Waits only to read the size of a bounded vector
+/// or its view, and then throws its `append_overflow`.
 inline constexpr detail::zip_function zip{};
 
 /// 0, 1, ... up to `count - 1`. Throws `std::length_error` for a count that must have been

@@ -196,6 +196,10 @@ class device_reference {
   template <class>
   friend class device_reference;
 
+  GPUCONTAINERS_HOST_DEVICE friend detail::queue queue_of(const device_reference& self) noexcept {
+    return self.queue_;
+  }
+
   // The deduced return type makes this fail at its call, ahead of any obscurer error.
   GPUCONTAINERS_HOST_DEVICE static constexpr auto check_mutable() {
     static_assert(!std::is_const_v<T>,

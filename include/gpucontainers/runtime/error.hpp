@@ -77,6 +77,25 @@ class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
   char message_[160] = {};
 };
 
+/// Kernels appended more than a vector had room for, or a result was computed from such a vector.
+///
+///     try { append_on_device(v, launch); }
+///     catch (const append_overflow& e) { v.reserve(e.needed()); }
+class GPUCONTAINERS_DETAIL_SHARED append_overflow : public std::length_error {
+ public:
+  /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
+  append_overflow(std::size_t needed, std::size_t capacity)
+      : std::length_error("gpucontainers: appending needs a capacity of " + std::to_string(needed) +
+                          " but the vector has " + std::to_string(capacity)),
+        needed_(needed) {}
+
+  /// The capacity that would have held everything. Never throws or waits.
+  [[nodiscard]] std::size_t needed() const noexcept { return needed_; }
+
+ private:
+  std::size_t needed_;
+};
+
 namespace detail {
 
 /// Throws an `Error` whose message is the library's name and a `printf` format.

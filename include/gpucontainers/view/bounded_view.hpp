@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/view/detail/counters.hpp>
+#include <gpucontainers/view/detail/overflow.hpp>
 #include <gpucontainers/view/span.hpp>
 
 #ifndef __CUDACC_RTC__
@@ -10,23 +11,6 @@
 #endif
 
 namespace gpucontainers {
-namespace detail {
-
-/// The part of a `bounded_vector` that lives on the device beside its elements.
-struct bounded_state {
-  /// Beyond the capacity after an overflow.
-  unsigned long long size;
-  /// The highest such size since the host last looked, or zero.
-  unsigned long long needed;
-
-  GPUCONTAINERS_HOST_DEVICE void set_size(std::size_t wanted, std::size_t capacity) noexcept {
-    size = wanted;
-    if (wanted > capacity && wanted > needed) needed = wanted;
-  }
-};
-
-}  // namespace detail
-
 /// A trivially copyable view whose size is on the device. It carries the vector's stream, and stays
 /// valid as long as the vector's iterators do. No member throws or waits in a kernel. On the host
 /// those that need the size wait for the stream and throw `cuda_error`; none reports an overflow.
@@ -118,6 +102,15 @@ class bounded_view {
   GPUCONTAINERS_HOST_DEVICE friend state_type* state_of(const bounded_view& self) noexcept {
     return self.state_;
   }
+
+#ifndef __CUDACC_RTC__
+  /// Why elements are missing, if any are. Waits for the stream.
+  friend detail::overflow fetch_overflow(const bounded_view& self) {
+    const detail::bounded_contents now =
+        device_reference<const detail::bounded_contents>(self.state_, queue_of(self.begin()));
+    return now.loss(self.capacity());
+  }
+#endif
 
   device_span<T> room_;
   state_type* state_;

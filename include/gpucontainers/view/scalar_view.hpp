@@ -1,18 +1,23 @@
 // One value in memory that a kernel can use.
 #pragma once
 
+#include <gpucontainers/view/detail/overflow.hpp>
 #include <gpucontainers/view/span.hpp>
 
 namespace gpucontainers {
 
 /// A trivially copyable view of a `device_scalar`, or of one element. It carries the container's
 /// stream, and is a range of one. No member throws or waits, though its reference does on the host.
+/// None reports an overflow.
 ///
 ///     __global__ void scale(device_span<float> v, scalar_view<const float> by) {
 ///       v[threadIdx.x] *= *by;
 ///     }
 template <class T>
 class scalar_view {
+  using slot_type =
+      std::conditional_t<std::is_const_v<T>, const detail::overflow_slot, detail::overflow_slot>;
+
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
@@ -26,10 +31,14 @@ class scalar_view {
   GPUCONTAINERS_HOST_DEVICE explicit scalar_view(const iterator& position) noexcept
       : position_(position) {}
 
+  /// For `device_scalar`.
+  GPUCONTAINERS_HOST_DEVICE scalar_view(const iterator& position, slot_type* overflow) noexcept
+      : position_(position), overflow_(overflow) {}
+
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE scalar_view(const scalar_view<U>& other) noexcept
-      : position_(other.begin()) {}
+      : position_(other.begin()), overflow_(overflow_slot_of(other)) {}
 
 #ifndef __CUDACC_RTC__
   /// A `device_scalar`, and throws as its `view()` does. A temporary one does not convert, since
@@ -64,7 +73,13 @@ class scalar_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const noexcept { return position_ + 1; }
 
  private:
+  /// Null for an element of a plain range.
+  GPUCONTAINERS_HOST_DEVICE friend slot_type* overflow_slot_of(const scalar_view& self) noexcept {
+    return self.overflow_;
+  }
+
   iterator position_;
+  slot_type* overflow_ = nullptr;
 };
 
 }  // namespace gpucontainers

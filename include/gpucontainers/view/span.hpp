@@ -1,6 +1,7 @@
 // A contiguous range that does not own its elements and can be passed to a kernel.
 #pragma once
 
+#include <gpucontainers/iterator/detail/thrust/host_sort.hpp>
 #include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
 #include <gpucontainers/iterator/detail/thrust/zipped_swap.hpp>
 #include <gpucontainers/view/detail/checks.hpp>

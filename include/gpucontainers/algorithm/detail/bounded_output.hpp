@@ -1,8 +1,8 @@
 // Writing a selection into a bounded vector, and never beyond its capacity.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/device_count.hpp>
 #include <gpucontainers/memory/detail/element_traits.hpp>
-#include <gpucontainers/view/bounded_view.hpp>
 
 #include <cstddef>
 #include <iterator>
@@ -11,8 +11,11 @@ namespace gpucontainers::detail {
 
 template <class T>
 struct bounded_output {
-  explicit bounded_output(const bounded_view<T>& to)
-      : first(raw_address(to.begin())), capacity(to.capacity()), state(state_of(to)) {}
+  explicit bounded_output(const bounded_view<T>& to, const device_count& from = {})
+      : first(raw_address(to.begin())),
+        capacity(to.capacity()),
+        state(state_of(to)),
+        sources(from) {}
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
@@ -20,12 +23,13 @@ struct bounded_output {
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t wanted) const {
-    state->set_size(wanted, capacity);
+    state->set_size(wanted, capacity, sources.loss());
   }
 
   T* first;
   std::size_t capacity;
   bounded_state* state;
+  device_count sources;
 };
 
 /// A `bounded_output` as one of the two iterators that CUB writes through.

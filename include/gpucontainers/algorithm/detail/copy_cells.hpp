@@ -93,7 +93,7 @@ constexpr copy_kernel copy_kernel_for() {
 template <class Build, bool ToRun, class It>
 void copy_with_run(const queue& on, const It& cells, std::size_t count,
                    const value_type_of<It>* run, memory_space space) {
-  constexpr copy_kernel kernel = copy_kernel_for<Build, value_type_of<It>>();
+  static constexpr copy_kernel kernel = copy_kernel_for<Build, value_type_of<It>>();
   for_each_region(cells, count, [&](const region& part, std::size_t offset) {
     const region flat = part.packed_at(make_region(run + offset, {}).first, space);
     ToRun ? copy_region(on, flat, part, kernel) : copy_region(on, part, flat, kernel);

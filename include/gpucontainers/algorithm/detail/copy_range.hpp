@@ -56,9 +56,9 @@ template <class Build, class From, class To>
 void copy_range(const queue& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   constexpr bool is_flat = layout_of<To>::is_contiguous;
-  constexpr bool is_stream_copy = is_flat && is_byte_run_of<From, T> &&
-                                  iterator_space<From> != memory_space::pageable &&
-                                  iterator_space<To> != memory_space::pageable;
+  static constexpr bool is_stream_copy = is_flat && is_byte_run_of<From, T> &&
+                                         iterator_space<From> != memory_space::pageable &&
+                                         iterator_space<To> != memory_space::pageable;
   constexpr bool is_same_bytes = is_regional<From> && std::is_same_v<value_type_of<From>, T>;
   // Between host-side ranges the stream is used only if neither is pageable.
   constexpr bool is_grid_copy =

@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/operands.hpp>
 #include <gpucontainers/runtime/detail/launch.hpp>
 #include <gpucontainers/view/bounded_view.hpp>
+#include <gpucontainers/view/scalar_view.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -11,19 +12,34 @@
 
 namespace gpucontainers::detail {
 
+/// What only the device knows of a source: a bounded vector's state, or a scalar's overflow.
+struct source_state {
+  const bounded_contents* bounded = nullptr;
+  std::size_t capacity = 0;
+  const overflow_slot* scalar = nullptr;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t limit(
+      std::size_t count) const noexcept {
+    return bounded != nullptr && bounded->size < count ? bounded->size : count;
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE overflow loss() const noexcept {
+    if (bounded != nullptr) return bounded->loss(capacity);
+    return scalar != nullptr ? scalar->get() : overflow{};
+  }
+};
+
 /// A number of elements: `most`, or less if one of up to two bounded vectors is shorter.
 struct device_count {
   std::size_t most = 0;
-  const bounded_state* first = nullptr;
-  const bounded_state* second = nullptr;
-
-  [[nodiscard]] bool is_known() const noexcept { return first == nullptr && second == nullptr; }
+  source_state first{};
+  source_state second{};
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t get() const noexcept {
-    std::size_t count = most;
-    if (first != nullptr && first->size < count) count = first->size;
-    if (second != nullptr && second->size < count) count = second->size;
-    return count;
+    return first.limit(second.limit(most));
+  }
+  /// The overflow that a result inherits.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE overflow loss() const noexcept {
+    return first.loss().or_else(second.loss());
   }
 };
 
@@ -38,12 +54,19 @@ template <class Range>
 inline constexpr bool is_bounded =
     is_detected<bounded_view_of, Range> || is_detected<bounded_vector_of, Range>;
 
+template <class Range>
+using scalar_slot_of = decltype(overflow_slot_of(std::declval<Range&>()));
+template <class Range>
+inline constexpr bool is_scalar_view = is_detected<scalar_slot_of, Range>;
+
 /// Never waits.
 template <class Range>
 device_count count_of(Range& range) {
   if constexpr (is_bounded<Range>) {
     const auto view = as_view(range);
-    return {view.capacity(), state_of(view)};
+    return {view.capacity(), {state_of(view), view.capacity()}};
+  } else if constexpr (is_scalar_view<Range>) {
+    return {1, {nullptr, 0, overflow_slot_of(range)}};
   } else {
     return {length_of(range)};
   }
@@ -52,13 +75,10 @@ device_count count_of(Range& range) {
 /// Two lengths that the host knows must be equal. Beside a bounded vector the shorter one counts.
 template <class A, class B>
 device_count count_of(A& a, B& b) {
-  if constexpr (is_bounded<A> || is_bounded<B>) {
-    const device_count left = count_of(a);
-    const device_count right = count_of(b);
-    return {(std::min)(left.most, right.most), left.first, right.first};
-  } else {
-    return {common_length(a, b)};
-  }
+  if constexpr (!is_bounded<A> && !is_bounded<B>) common_length(a, b);
+  const device_count left = count_of(a);
+  const device_count right = count_of(b);
+  return {(std::min)(left.most, right.most), left.first, right.first};
 }
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/inspection.hpp>
-
-#include <thrust/memory.h>
+#include <gpucontainers/iterator/detail/thrust/unwrap.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>
@@ -11,9 +10,6 @@
 #include <utility>
 
 namespace gpucontainers::detail {
-
-template <class It>
-using difference_of = typename std::iterator_traits<It>::difference_type;
 
 template <class It>
 std::size_t length_between(const It& first, const It& last) {
@@ -28,18 +24,20 @@ template <bool AsValue = false, class It, class Use>
 GPUCONTAINERS_DETAIL_KERNEL_CODE auto with_element(const It& first, std::size_t index, Use&& use) {
   const It at = first + static_cast<difference_of<It>>(index);
   auto&& reference = *at;
-  auto&& element = thrust::raw_reference_cast(reference);
+  auto&& element = detail::unwrap(reference);
   if constexpr (!AsValue || std::is_same_v<remove_cvref_t<decltype(element)>, value_type_of<It>>) {
     return use(element);
   } else {
-    value_type_of<It> value(element);
+    value_type_of<It> value(argument_for<value_type_of<It>>(element));
     return use(value);
   }
 }
 
 template <class It>
 GPUCONTAINERS_DETAIL_KERNEL_CODE value_type_of<It> value_at(const It& first, std::size_t index) {
-  return with_element(first, index, [](auto& element) { return value_type_of<It>(element); });
+  return with_element(first, index, [](auto& element) {
+    return value_type_of<It>(argument_for<value_type_of<It>>(element));
+  });
 }
 
 template <class T>

@@ -1,20 +1,14 @@
 // The reductions of a range into a start value: see reduce_kernel.hpp for what a reduction is.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/accumulator.hpp>
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
+#include <gpucontainers/algorithm/detail/pairwise.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
 namespace gpucontainers::detail {
-
-/// Room for one block's total: a `T`, or any number. Only device code can name the total's type,
-/// since the host cannot ask what a `__device__` lambda returns.
-template <class T>
-struct alignas(alignof(T) > 16 ? alignof(T) : 16) partial_room {
-  char bytes[sizeof(T)];
-};
 
 template <class It, class Function, bool AsValue = false>
 struct mapped_terms {
@@ -68,10 +62,12 @@ struct fold {
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
     auto term = terms(i);
     using returned = std::decay_t<decltype(op(init, term))>;
-    constexpr bool fits = is_bytewise<returned> && sizeof(returned) <= sizeof(room_type) &&
-                          std::is_default_constructible_v<returned>;
-    return static_cast<std::conditional_t<fits, returned, T>>(term);
+    // What is returned may be no value at all, but an expression that converts to one.
+    constexpr bool is_value = std::is_default_constructible_v<returned> &&
+                              std::is_constructible_v<returned, decltype(term)&>;
+    return static_cast<std::conditional_t<is_value, returned, T>>(term);
   }
+
   template <class Total>
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE Total combine(Total a, Total b) const {
     return static_cast<Total>(op(a, b));
@@ -92,57 +88,5 @@ struct one_if {
     return predicate(element) ? 1 : 0;
   }
 };
-
-/// Makes `op` work on `T`s alone, so that a fold accumulates in that type.
-template <class T, class Op>
-struct in_type {
-  mutable Op op;
-
-  template <class Term>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(const T& total, const Term& term) const {
-    return static_cast<T>(op(total, static_cast<T>(term)));
-  }
-};
-
-/// How many reads a thread keeps in flight.
-template <std::size_t ReadBytes>
-inline constexpr unsigned reads_in_flight =
-    static_cast<unsigned>(std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
-
-/// Combines `read(i)` for `i` and each `stride` further on below `count`, and reads each once.
-template <unsigned InFlight, class Total, class Read, class Combine>
-GPUCONTAINERS_DETAIL_KERNEL_CODE Total reduce_in_thread(std::size_t i, std::size_t stride,
-                                                        std::size_t count, const Read& read,
-                                                        const Combine& combine) {
-  Total total{};
-  Total values[InFlight];
-  if (i < count) total = read(i);
-  for (i += stride; i + (InFlight - 1) * stride < count; i += InFlight * stride) {
-    GPUCONTAINERS_DETAIL_UNROLL
-    for (unsigned k = 0; k < InFlight; ++k) values[k] = read(i + k * stride);
-    GPUCONTAINERS_DETAIL_UNROLL
-    for (unsigned k = 0; k < InFlight; ++k) total = combine(total, values[k]);
-  }
-  GPUCONTAINERS_DETAIL_UNROLL
-  for (unsigned k = 0; k + 1 < InFlight; ++k) {
-    if (i + k * stride < count) values[k] = read(i + k * stride);
-  }
-  GPUCONTAINERS_DETAIL_UNROLL
-  for (unsigned k = 0; k + 1 < InFlight; ++k) {
-    if (i + k * stride < count) total = combine(total, values[k]);
-  }
-  return total;
-}
-
-/// The total of `[first, last)`, which is not empty, on the host back end. Halving keeps a long sum
-/// of floats as accurate as a GPU's.
-template <class Reduction>
-auto total_by_halves(const Reduction& reduction, std::size_t first, std::size_t last)
-    -> decltype(reduction.read(0)) {
-  if (last - first == 1) return reduction.read(first);
-  const std::size_t middle = first + (last - first) / 2;
-  const auto lower = total_by_halves(reduction, first, middle);
-  return reduction.combine(lower, total_by_halves(reduction, middle, last));
-}
 
 }  // namespace gpucontainers::detail

@@ -5,9 +5,8 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/origins.hpp>
+#include <gpucontainers/iterator/detail/thrust/unwrap.hpp>
 #include <gpucontainers/runtime/detail/launch.hpp>
-
-#include <thrust/memory.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -59,8 +58,8 @@ struct write_from_iterator {
   Writer write;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    auto&& element = *(from + static_cast<typename std::iterator_traits<It>::difference_type>(i));
-    write(to + i, thrust::raw_reference_cast(element));
+    auto&& element = *(from + static_cast<difference_of<It>>(i));
+    write(to + i, detail::unwrap(element));
   }
 };
 

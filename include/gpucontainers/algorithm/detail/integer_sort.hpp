@@ -76,7 +76,7 @@ struct add_to_keys {
 template <bool IsDescending, class Key, class Value, class Word>
 void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
                    const sort_plan<Word>& plan) {
-  constexpr bool has_values = !std::is_same_v<Value, no_values>;
+  static constexpr bool has_values = !std::is_same_v<Value, no_values>;
   const device_scratch<Key> spare_keys(on, count);
   const device_scratch<Value> spare_values(on, has_values ? count : 0);
   cub::DoubleBuffer<Key> key_sides(keys, spare_keys.get());

@@ -64,13 +64,15 @@ template <class Cell, class T, class Op>
 struct one_line {
   const Cell* first;
   std::size_t stride;
-  const in_type<T, Op>& op;
+  const accumulator<T, Op>& op;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE T read(std::size_t i) const {
-    return static_cast<T>(*add_bytes(first, i * stride));
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
+    return op.total_of(*add_bytes(first, i * stride));
   }
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE T combine(const T& a, const T& b) const {
-    return op(a, b);
+  template <class Total>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE Total combine(const Total& a,
+                                                               const Total& b) const {
+    return static_cast<Total>(op(a, b));
   }
 };
 
@@ -78,14 +80,16 @@ struct one_line {
 /// line.
 template <class Cell, class To, class T, class Op>
 struct reduce_lines_body {
+  using partial = typename accumulator<T, Op>::template stored<Cell>;
+
   strided_lines<Cell> lines;
   line_split split;
   /// By the lines where the threads go across them, and else by the parts.
   divider by_inner;
-  T* partials;
+  partial* partials;
   To to;
   T init;
-  in_type<T, Op> op;
+  accumulator<T, Op> op;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t thread) const {
     const auto lane = static_cast<unsigned>(thread) & (split.lanes - 1);
@@ -99,14 +103,14 @@ struct reduce_lines_body {
       *at = init;
       return;
     }
-    const T total =
+    const auto total =
         total_of({add_bytes(lines.first, line * lines.line_stride), lines.cell_stride, op},
                  part * split.lanes + lane);
     if (lane != 0) return;
     if (partials != nullptr) {
-      partials[line * split.parts + part] = total;
+      partials[line * split.parts + part] = op.template store<Cell>(total);
     } else {
-      *at = op(init, total);
+      *at = static_cast<T>(op(init, total));
     }
   }
 
@@ -117,22 +121,26 @@ struct reduce_lines_body {
   }
 
   /// The first lane of each group gets its total.
-  [[nodiscard]] __device__ T total_of(const one_line<Cell, T, Op>& line, std::size_t start) const {
-    T total = reduce_in_thread<reads_in_flight<sizeof(Cell)>, T>(
+  [[nodiscard]] __device__ auto total_of(const one_line<Cell, T, Op>& line,
+                                         std::size_t start) const {
+    using total_type = decltype(line.read(0));
+    total_type total = reduce_in_thread<reads_in_flight<sizeof(Cell)>, total_type>(
         start, split.parts * split.lanes, lines.length, [&](std::size_t i) { return line.read(i); },
-        op);
+        [&](const total_type& a, const total_type& b) { return line.combine(a, b); });
+
     const unsigned first_lane = threadIdx.x % 32 & ~(split.lanes - 1);
     const unsigned members = ~0U >> (32 - split.lanes) << first_lane;
     for (unsigned offset = split.lanes / 2; offset != 0; offset /= 2) {
       const auto last_lane = static_cast<int>(first_lane + split.lanes - 1);
-      total = op(total, cub::ShuffleDown<32>(total, static_cast<int>(offset), last_lane, members));
+      total = line.combine(
+          total, cub::ShuffleDown<32>(total, static_cast<int>(offset), last_lane, members));
     }
     return total;
   }
 #else
   static int lane_bits() { return 0; }
 
-  [[nodiscard]] T total_of(const one_line<Cell, T, Op>& line, std::size_t /*start*/) const {
+  [[nodiscard]] auto total_of(const one_line<Cell, T, Op>& line, std::size_t /*start*/) const {
     return total_by_halves(line, 0, lines.length);
   }
 #endif
@@ -145,7 +153,8 @@ void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& t
                   const Op& op, bool may_overlap) {
   const line_split split = backend::device_is_host ? line_split{} : split_lines(lines);
   const bool is_last = split.parts == 1 && (!may_overlap || lines.length == 0);
-  const device_scratch<T> partials(on, is_last ? 0 : lines.count * split.parts);
+  using partial = typename accumulator<T, Op>::template stored<Cell>;
+  const device_scratch<partial> partials(on, is_last ? 0 : lines.count * split.parts);
   for_each_index<1>(
       on, lines.count * split.parts * split.lanes,
       reduce_lines_body<Cell, To, T, Op>{lines,
@@ -156,8 +165,8 @@ void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& t
                                          init,
                                          {op}});
   if (is_last) return;
-  const strided_lines<T> totals{partials.get(), lines.count, split.parts, split.parts * sizeof(T),
-                                sizeof(T)};
+  const strided_lines<partial> totals{partials.get(), lines.count, split.parts,
+                                      split.parts * sizeof(partial), sizeof(partial)};
   reduce_lines(on, totals, to, init, op, false);
 }
 

@@ -17,7 +17,7 @@ using if_ranges = require_per_compiler<(is_range<Ranges> && ...)>;
 
 template <class It>
 constexpr void check_writable() {
-  using reference = typename std::iterator_traits<It>::reference;
+  using reference = reference_of<It>;
   static_assert(!std::is_const_v<std::remove_reference_t<reference>> &&
                     !std::is_same_v<reference, device_reference<const value_type_of<It>>>,
                 "gpucontainers: the destination is const; pass a range that can be written");

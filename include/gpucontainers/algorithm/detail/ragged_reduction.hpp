@@ -20,19 +20,26 @@ namespace gpucontainers::detail {
 /// Gives each lane the total of its own `[first, last)`, or any value if that is empty. The whole
 /// warp takes the long ranges in turn.
 template <class Warp, class Cell, class T, class Op>
-GPUCONTAINERS_DETAIL_KERNEL_CODE T total_of_each_range(const Cell* cells, std::size_t first,
-                                                       std::size_t last, const in_type<T, Op>& op) {
+GPUCONTAINERS_DETAIL_KERNEL_CODE auto total_of_each_range(const Cell* cells, std::size_t first,
+                                                          std::size_t last,
+                                                          const accumulator<T, Op>& op) {
   static_assert(threshold::thread_row_values >= Warp::size, "every lane must get a value");
   constexpr unsigned in_flight = reads_in_flight<sizeof(Cell)>;
-  const auto read = [&](std::size_t i) { return static_cast<T>(cells[i]); };
+  using total_type = decltype(op.total_of(*cells));
+  const auto read = [&](std::size_t i) { return op.total_of(cells[i]); };
+  const auto combine = [&](const total_type& a, const total_type& b) {
+    return static_cast<total_type>(op(a, b));
+  };
   const bool is_long = last - first > threshold::thread_row_values;
-  T total = reduce_in_thread<in_flight, T>(first, 1, is_long ? first : last, read, op);
+  auto total =
+      reduce_in_thread<in_flight, total_type>(first, 1, is_long ? first : last, read, combine);
   for (unsigned waiting = Warp::ballot(is_long); waiting != 0; waiting &= waiting - 1) {
     const auto owner = static_cast<unsigned>(cuda::std::countr_zero(waiting));
-    T part = reduce_in_thread<in_flight, T>(Warp::shuffle(first, owner) + Warp::lane(), Warp::size,
-                                            Warp::shuffle(last, owner), read, op);
+    auto part = reduce_in_thread<in_flight, total_type>(Warp::shuffle(first, owner) + Warp::lane(),
+                                                        Warp::size, Warp::shuffle(last, owner),
+                                                        read, combine);
     for (unsigned distance = Warp::size / 2; distance != 0; distance /= 2) {
-      part = op(part, Warp::shuffle(part, Warp::lane() ^ distance));
+      part = combine(part, Warp::shuffle(part, Warp::lane() ^ distance));
     }
     if (Warp::lane() == owner) total = part;
   }
@@ -40,28 +47,30 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE T total_of_each_range(const Cell* cells, std::s
 }
 
 /// A row that starts in an earlier tile and ends in this one.
-template <class T>
+template <class Stored>
 struct crossing_row {
   std::size_t row;
   /// The tile that it starts in, which is this one if there is no such row.
   std::size_t first_tile;
   /// Of `init` and the values in this tile.
-  T total;
+  Stored total;
 };
 
 template <class Warp, class Cell, class Offset, class To, class T, class Op>
 struct ragged_reduction {
+  using stored = typename accumulator<T, Op>::template stored<Cell>;
+
   const Cell* values;
   const Offset* offsets;
   std::size_t rows;
   std::size_t tile_items;
   std::size_t tiles;
   /// For each tile, the total of the row that goes on behind it.
-  T* carries;
-  crossing_row<T>* crossings;
+  stored* carries;
+  crossing_row<stored>* crossings;
   To to;
   T init;
-  in_type<T, Op> op;
+  accumulator<T, Op> op;
 
   /// The first launch, with a warp for each tile.
   GPUCONTAINERS_DETAIL_KERNEL_CODE void reduce_tile(std::size_t tile) const {
@@ -75,13 +84,16 @@ struct ragged_reduction {
       // Item `i` of a row is value `i - row`.
       const std::size_t first = is_here ? (start < begin ? begin : start) - row : 0;
       const std::size_t last = is_here ? (mark < end ? mark : end) - row : 0;
-      const T total = total_of_each_range<Warp>(values, first, last, op);
+      const auto total = total_of_each_range<Warp>(values, first, last, op);
       const bool ends_here = mark < end;
-      const T with_init = first == last ? init : op(init, total);
-      if (is_here && !ends_here) carries[tile] = total;
-      if (ends_here && start >= begin) put(row, with_init);
+      using total_type = std::remove_const_t<decltype(total)>;
+      const auto with_init =
+          first == last ? static_cast<total_type>(init) : static_cast<total_type>(op(init, total));
+      if (is_here && !ends_here) carries[tile] = op.template store<Cell>(total);
+      if (ends_here && start >= begin) put(row, first == last ? init : static_cast<T>(with_init));
       if (row == first_row) {
-        crossings[tile] = {row, ends_here ? start / tile_items : tile, with_init};
+        crossings[tile] = {row, ends_here ? start / tile_items : tile,
+                           op.template store<Cell>(with_init)};
       }
       if (Warp::ballot(mark + 1 >= end) != 0) return;
     }
@@ -90,8 +102,9 @@ struct ragged_reduction {
   /// The second launch, with a lane for each tile and whole warps.
   GPUCONTAINERS_DETAIL_KERNEL_CODE void join_tiles(std::size_t tile) const {
     const std::size_t first_tile = tile < tiles ? crossings[tile].first_tile : tile;
-    const T earlier = total_of_each_range<Warp>(carries, first_tile, tile, op);
-    if (first_tile != tile) put(crossings[tile].row, op(crossings[tile].total, earlier));
+    const auto earlier = total_of_each_range<Warp>(carries, first_tile, tile, op);
+    if (first_tile == tile) return;
+    put(crossings[tile].row, static_cast<T>(op(op.total_of(crossings[tile].total), earlier)));
   }
 
  private:
@@ -142,9 +155,9 @@ void reduce_ragged(const queue& on, const Cell* values, std::size_t value_count,
   const std::size_t tile_items =
       (std::max)(threshold::least_ragged_tile, divide_up(items, threshold::most_ragged_tiles));
   const std::size_t tiles = divide_up(items, tile_items);
-  const device_scratch<T> carries(on, tiles);
-  const device_scratch<crossing_row<T>> crossings(on, tiles);
   using reduction = ragged_reduction<warp, Cell, Offset, To, T, Op>;
+  const device_scratch<typename reduction::stored> carries(on, tiles);
+  const device_scratch<crossing_row<typename reduction::stored>> crossings(on, tiles);
   const reduction work{values,        offsets,         rows, tile_items, tiles,
                        carries.get(), crossings.get(), to,   init,       {op}};
   for_each_index<1>(on, tiles * warp::size, ragged_launch<reduction, false>{work});

@@ -1,9 +1,9 @@
 // A whole reduction in one launch. Only for nvcc.
 //
-// A reduction has `read(i)`, `combine(a, b)` and `finish(total)`, which gives its `result_type`. A
-// total fits in its `room_type`, and `read_bytes` says how much one read loads. `combine` must be
-// associative and commutative, and needs no identity. The order of the steps depends on the count
-// and the device alone, so a floating-point sum is the same on every run.
+// A reduction has `read(i)`, `combine(a, b)` and `finish(total)`, which gives its `result_type`.
+// Each block is given a `room_type` for its total, and `read_bytes` says how much one read loads.
+// `combine` must be associative and commutative, and needs no identity. The order of the steps
+// depends on the count and the device alone, so a floating-point sum is the same on every run.
 #pragma once
 
 #include <gpucontainers/algorithm/detail/fold.hpp>
@@ -21,15 +21,19 @@ class block_reducer {
  public:
   using total_type = decltype(std::declval<const Reduction&>().read(0));
   using room_type = typename Reduction::room_type;
-  static_assert(sizeof(total_type) <= sizeof(room_type));
-
   __device__ block_reducer(const Reduction& reduction, room_type* partials)
-      : reduction_(reduction), partials_(partials) {}
+      : reduction_(reduction), partials_(reinterpret_cast<total_type*>(partials)) {}
+
+  /// How many blocks take part: all, unless the totals are larger than the host could know.
+  __device__ static unsigned blocks() {
+    constexpr unsigned rooms = (sizeof(total_type) - 1) / sizeof(room_type) + 1;
+    return (::max)(gridDim.x / rooms, 1U);
+  }
 
   /// This block must have at least one of the elements.
   [[nodiscard]] __device__ total_type of_elements(std::size_t count) const {
     return reduce<reads_in_flight<Reduction::read_bytes>>(
-        std::size_t{blockIdx.x} * threads_per_block, std::size_t{gridDim.x} * threads_per_block,
+        std::size_t{blockIdx.x} * threads_per_block, std::size_t{blocks()} * threads_per_block,
         count, [&](std::size_t i) { return reduction_.read(i); });
   }
 
@@ -37,10 +41,9 @@ class block_reducer {
     ::new (static_cast<void*>(partials_ + blockIdx.x)) total_type(total);
   }
 
-  [[nodiscard]] __device__ total_type of_partials(std::size_t blocks) const {
-    return reduce<4>(0, threads_per_block, blocks, [&](std::size_t block) {
-      return *reinterpret_cast<const total_type*>(partials_ + block);
-    });
+  [[nodiscard]] __device__ total_type of_partials(std::size_t count) const {
+    return reduce<4>(0, threads_per_block, count,
+                     [&](std::size_t block) { return partials_[block]; });
   }
 
  private:
@@ -58,7 +61,7 @@ class block_reducer {
   }
 
   const Reduction& reduction_;
-  room_type* partials_;
+  total_type* partials_;
 };
 
 /// The last block to finish combines the totals of all.
@@ -68,21 +71,24 @@ __global__ void __launch_bounds__(threads_per_block)
                   tally_ref counters, Result* result) {
   __shared__ bool is_last;
   const block_reducer<Reduction> reducer(reduction, partials);
+  const unsigned blocks = reducer.blocks();
+  if (blockIdx.x >= blocks) return;
   auto total = reducer.of_elements(count);
-  if (gridDim.x > 1) {
+  if (blocks > 1) {
     if (threadIdx.x == 0) {
       reducer.leave(total);
-      is_last = counters.get().arrives_last();
+      is_last = counters.get().arrives_last(blocks);
     }
     __syncthreads();
     if (!is_last) return;
-    total = reducer.of_partials(gridDim.x);
+    total = reducer.of_partials(blocks);
   }
   if (threadIdx.x == 0) ::new (static_cast<void*>(result)) Result(reduction.finish(total));
 }
 
+/// Static for the reason given at `launch`.
 template <class Kernel>
-std::size_t reducing_blocks(Kernel kernel, std::size_t count) {
+static std::size_t reducing_blocks(Kernel kernel, std::size_t count) {
   if (count <= threshold::one_block_reduced_elements) return 1;
   return resident_blocks(kernel, divide_up(count, threshold::elements_per_reducing_block));
 }

@@ -12,6 +12,18 @@
 
 namespace gpucontainers::detail {
 
+/// Where a result goes, and the overflow of its sources if it has a place for one.
+template <class T>
+struct scalar_output {
+  T* value;
+  overflow_slot* overflow = nullptr;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const device_count& sources) const {
+    *value = result;
+    if (overflow != nullptr) overflow->note(sources.loss());
+  }
+};
+
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
 /// With no wait to end it, a call cannot hold a tally. So a launch of several blocks leaves their
@@ -20,10 +32,10 @@ template <class Reduction, class T>
 __global__ void __launch_bounds__(threads_per_block)
     reduce_into_kernel(device_count limit, Reduction reduction,
                        typename Reduction::room_type* partials, unsigned earlier_blocks,
-                       T* result) {
+                       scalar_output<T> result) {
   const std::size_t count = limit.get();
   if (std::size_t{blockIdx.x} * threads_per_block >= count) {
-    if (gridDim.x == 1 && threadIdx.x == 0) *result = reduction.of_nothing();
+    if (gridDim.x == 1 && threadIdx.x == 0) result.put(reduction.of_nothing(), limit);
     return;
   }
   const block_reducer<Reduction> reducer(reduction, partials);
@@ -33,7 +45,7 @@ __global__ void __launch_bounds__(threads_per_block)
                          : reducer.of_partials((::min)(with_elements, std::size_t{earlier_blocks}));
   if (threadIdx.x != 0) return;
   if (gridDim.x == 1) {
-    *result = reduction.finish(total);
+    result.put(reduction.finish(total), limit);
   } else {
     reducer.leave(total);
   }
@@ -41,7 +53,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 template <class Reduction, class T>
 void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
-                      T* result) {
+                      const scalar_output<T>& result) {
   constexpr auto kernel = reduce_into_kernel<Reduction, T>;
   const auto blocks = static_cast<unsigned>(reducing_blocks(kernel, count.most));
   const device_scratch<typename Reduction::room_type> partials(on, blocks > 1 ? blocks : 0);
@@ -53,18 +65,19 @@ void reduce_on_device(const queue& on, const device_count& count, const Reductio
 
 template <class Reduction, class T>
 void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
-                      T* result) {
+                      const scalar_output<T>& result) {
   for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();
-    *result = length == 0 ? reduction.of_nothing()
-                          : reduction.finish(total_by_halves(reduction, 0, length));
+    result.put(length == 0 ? reduction.of_nothing()
+                           : reduction.finish(total_by_halves(reduction, 0, length)),
+               count);
   });
 }
 
 template <class Reduction, class Result = typename Reduction::result_type>
 Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
   Result result{};
-  reduce_on_device(on, {count}, reduction, &result);
+  reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
   return result;
 }
 

@@ -20,9 +20,9 @@ struct alignas(16) tally {
 
   /// For one thread of each block, once the block's results are written. True in the last block to
   /// call it, which may then read those of all the others.
-  __device__ bool arrives_last() {
+  __device__ bool arrives_last(unsigned blocks) {
     __threadfence();
-    const bool is_last = atomicInc(&arrived, gridDim.x - 1) == gridDim.x - 1;
+    const bool is_last = atomicInc(&arrived, blocks - 1) == blocks - 1;
     __threadfence();
     return is_last;
   }

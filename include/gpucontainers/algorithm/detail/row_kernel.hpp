@@ -98,7 +98,7 @@ struct fill_rows {
   }
 
   pack_layout<Unit, pack_cells> layout;
-  wide_word words[Phases];
+  wide_word words[static_cast<unsigned>(Phases)];
 };
 
 /// Queues a fill of a unified region, if its rows are dense and its cells small.

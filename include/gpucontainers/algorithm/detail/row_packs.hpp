@@ -118,7 +118,7 @@ class cell_pack {
     return high - low == Count && reinterpret_cast<std::uintptr_t>(at) % 16 == 0;
   }
 
-  wide_word words_[words] = {};
+  wide_word words_[static_cast<unsigned>(words)] = {};
 };
 
 /// Where the rows of one operand start.

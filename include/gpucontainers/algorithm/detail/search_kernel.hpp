@@ -47,7 +47,8 @@ __global__ void __launch_bounds__(threads_per_block)
 
   if (threadIdx.x != 0) return;
   if (first_hit != UINT_MAX) atomicMax(&shared.best, ~(start + first_hit));
-  if (shared.arrives_last()) *result = (::min)(std::size_t{~atomicExch(&shared.best, 0)}, count);
+  if (shared.arrives_last(gridDim.x))
+    *result = (::min)(std::size_t{~atomicExch(&shared.best, 0)}, count);
 }
 
 /// The first index below `count` that passes, or `count`. Waits for the stream unless that is zero.

@@ -6,7 +6,7 @@
 #include <gpucontainers/algorithm/detail/long_rows.hpp>
 #include <gpucontainers/algorithm/detail/search_kernel.hpp>
 #include <gpucontainers/algorithm/detail/sort_pairs.hpp>
-#include <gpucontainers/algorithm/detail/thrust/operators.hpp>
+#include <gpucontainers/iterator/detail/thrust/operators.hpp>
 #include <gpucontainers/view/detail/counters.hpp>
 
 #include <algorithm>
@@ -83,6 +83,27 @@ struct end_short_rows {
     ends[row] = offsets[length < least_long ? row + 1 : row];
   }
 };
+
+template <class Key>
+struct is_nan_at {
+  static constexpr std::size_t read_bytes = sizeof(Key);
+
+  const Key* values;
+
+  __device__ bool operator()(std::size_t i) const { return ::isnan(values[i]); }
+};
+
+/// CUB merges short rows by `<`, which loses values beside a NaN. Waits for the stream if there can
+/// be one.
+template <class Key>
+bool has_nan([[maybe_unused]] const queue& on, [[maybe_unused]] const Key* values,
+             [[maybe_unused]] std::size_t count) {
+  if constexpr (std::is_floating_point_v<Key>) {
+    return search_to_host(on, count, is_nan_at<Key>{values}) != count;
+  } else {
+    return false;
+  }
+}
 
 /// Waits for the stream, as CUB does to count its kinds of rows. After a failure each row still has
 /// its own values.

@@ -1,11 +1,11 @@
 // Selections and keyed reductions as scans: see chunked_scan.hpp.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/accumulator.hpp>
 #include <gpucontainers/algorithm/detail/bounded_output.hpp>
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
 
 #include <cstddef>
-#include <cuda/std/functional>
 
 namespace gpucontainers::detail {
 
@@ -34,36 +34,41 @@ struct selection_scan {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept) const { to.set_size(kept); }
 };
 
-/// The scan that reduces each run of equal keys.
-template <class Keys, class Values, class Key, class Value, class Op>
+/// The scan that reduces each run of equal keys to a `Value`. The outputs have the members of a
+/// `bounded_output`.
+template <class Starts, class Values, class Value, class Op, class KeysTo, class ValuesTo>
 struct keyed_scan {
+  using term = value_type_of<Values>;
+
   /// The runs that start in a stretch of elements, and the total of its last.
   struct state {
     std::size_t runs;
-    Value total;
+    typename accumulator<Value, Op>::template stored<term> total;
     bool has_elements;
   };
 
-  starts_run<Keys, cuda::std::equal_to<>> is_start;
+  Starts is_start;
   Values values;
-  mutable Op op;
-  bounded_output<Key> keys_to;
-  bounded_output<Value> values_to;
+  accumulator<Value, Op> op;
+  KeysTo keys_to;
+  ValuesTo values_to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
                                                             bool /*is_second_pass*/) const {
-    return {is_start(i) ? 1U : 0U, static_cast<Value>(value_at(values, i)), true};
+    return {is_start(i) ? 1U : 0U, op.template store<term>(op.total_of(value_at(values, i))), true};
   }
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state combine(const state& a,
                                                                const state& b) const {
     if (!a.has_elements || !b.has_elements) return a.has_elements ? a : b;
-    return {a.runs + b.runs, b.runs != 0 ? b.total : static_cast<Value>(op(a.total, b.total)),
-            true};
+    if (b.runs != 0) return {a.runs + b.runs, b.total, true};
+    return {a.runs, op.template store<term>(op(op.total_of(a.total), b.total)), true};
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const state& own, const state& so_far,
                                              std::size_t count) const {
     if (own.runs != 0) keys_to.put(so_far.runs - 1, value_at(is_start.first, i));
-    if (i + 1 == count || is_start(i + 1)) values_to.put(so_far.runs - 1, so_far.total);
+    if (i + 1 == count || is_start(i + 1)) {
+      values_to.put(so_far.runs - 1, static_cast<Value>(op.total_of(so_far.total)));
+    }
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const state& all) const {
     keys_to.set_size(all.runs);

@@ -16,29 +16,17 @@ vector_iterator<T, memory_space::device> iterator_on(const queue& on, T* first) 
   return {first, on};
 }
 
-/// On the host back end, CCCL 3.0's radix sort puts negative `int`s last. Thrust takes a merge sort
-/// for a comparison that it does not know.
-template <class Compare>
-auto for_thrust_sort(const Compare& compare) {
-  if constexpr (backend::device_is_host) {
-    return [own = compare](const auto& a, const auto& b) mutable { return own(a, b); };
-  } else {
-    return compare;
-  }
-}
-
 template <class Key, class Compare>
 void sort_keys(const queue& on, Key* keys, std::size_t count, const Compare& compare) {
   thrust::stable_sort(policy_on<execution_policy>(on), iterator_on(on, keys),
-                      iterator_on(on, keys + count), for_thrust_sort(compare));
+                      iterator_on(on, keys + count), compare);
 }
 
 template <class Key, class Value, class Compare>
 void sort_pairs(const queue& on, Key* keys, Value* values, std::size_t count,
                 const Compare& compare) {
   thrust::stable_sort_by_key(policy_on<execution_policy>(on), iterator_on(on, keys),
-                             iterator_on(on, keys + count), iterator_on(on, values),
-                             for_thrust_sort(compare));
+                             iterator_on(on, keys + count), iterator_on(on, values), compare);
 }
 
 }  // namespace gpucontainers::detail

@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/operands.hpp>
 #include <gpucontainers/algorithm/detail/row_kernel.hpp>
 #include <gpucontainers/algorithm/detail/write_on_device.hpp>
+#include <gpucontainers/iterator/detail/thrust/unwrap.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>
@@ -20,7 +21,7 @@ struct transform_each {
   template <class... Elements>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void apply(std::ptrdiff_t i, Elements&&... elements) const {
     Op call = op;
-    *(to + i) = argument_for<value_type_of<To>>(call(thrust::raw_reference_cast(elements)...));
+    *(to + i) = argument_for<value_type_of<To>>(call(detail::unwrap(elements)...));
   }
   template <std::size_t... Index>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void at(std::ptrdiff_t i,
@@ -88,8 +89,11 @@ void assign_on_host(const From& from, std::size_t count, To to) {
 
 template <class To, class... From>
 constexpr bool takes_row_kernel() {
-  return is_regional<To> && (is_regional<From> && ...) && sizeof...(From) > 0 &&
-         fits_row_kernel<value_type_of<To>, value_type_of<From>...>;
+  if constexpr (is_regional<To> && (is_regional<From> && ...) && sizeof...(From) > 0) {
+    return fits_row_kernel<value_type_of<To>, value_type_of<From>...>;
+  } else {
+    return false;
+  }
 }
 
 template <class Op, class To, class... From>

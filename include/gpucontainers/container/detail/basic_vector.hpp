@@ -211,9 +211,10 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   }
   /// Leaves `other` empty. Ordered behind its stream, which a blocking destination waits for.
   /// It takes the mode and the stream of `other` if the elements are on another GPU, or if its own
-  /// `gpucontainers::stream` is gone, or both that and the vector have been moved from. If the
-  /// elements change their stream, iterators, references and views are invalidated. Never
-  /// throws unless unequal allocators force it to move each element: then growth errors.
+  /// `gpucontainers::stream` is gone, or that and the vector were both moved from and the stream of
+  /// `other` was assigned in its place. If the elements change their stream, iterators, references
+  /// and views are invalidated. Never throws unless unequal allocators force it to move each
+  /// element: then growth errors.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
   basic_vector& operator=(basic_vector&& other) noexcept(core_type::always_takes_on_move) {
     core_.move_from(other.core_);
@@ -499,7 +500,7 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   }
 
   /// Exchanges the elements, the modes and the streams. Never waits. Throws
-  /// `std::invalid_argument` if the allocators differ and do not propagate.
+  /// `std::runtime_error`, as Thrust's does, if the allocators differ and do not propagate.
   void swap(basic_vector& other) noexcept(core_type::always_swaps) { core_.swap(other.core_); }
 
  private:
@@ -567,6 +568,12 @@ struct vector_access {
   template <class T, class A, memory_space PlainSpace>
   static void resize_as_is(basic_vector<T, A, PlainSpace>& vector, std::size_t count) {
     vector.core_.resize(count, from_nothing{});
+  }
+
+  /// Makes the new elements all zero bytes, whatever their type.
+  template <class T, class A, memory_space PlainSpace>
+  static void resize_zeroed(basic_vector<T, A, PlainSpace>& vector, std::size_t count) {
+    vector.core_.resize(count, from_bytes<0>{});
   }
 
   template <class T, class A, memory_space PlainSpace>

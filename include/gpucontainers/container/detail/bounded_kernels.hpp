@@ -25,17 +25,19 @@ template <class T>
 struct swap_sizes {
   bounded_view<T> a;
   bounded_view<T> b;
-  bounded_state* longer;
+  bounded_contents* longer;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
     const std::size_t a_size = a.size();
     const std::size_t b_size = b.size();
-    *longer = {a_size < b_size ? b_size : a_size, 0};
+    *longer = {a_size < b_size ? b_size : a_size, {}};
+    const overflow a_loss = state_of(a)->loss(a.capacity());
+    const overflow b_loss = state_of(b)->loss(b.capacity());
     const bounded_state a_before = *state_of(a);
     *state_of(a) = *state_of(b);
     *state_of(b) = a_before;
-    state_of(a)->set_size(b_size, a.capacity());
-    state_of(b)->set_size(a_size, b.capacity());
+    state_of(a)->set_size(b_size, a.capacity(), b_loss);
+    state_of(b)->set_size(a_size, b.capacity(), a_loss);
   }
 };
 
@@ -70,9 +72,9 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
     const queue on = queue_of(a.begin());
     const auto work = [&] {
       check_reach_of(b.begin());
-      const device_scratch<bounded_state> longer(on, 1);
+      const device_scratch<bounded_contents> longer(on, 1);
       for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
-      for_each_below(on, {(std::min)(a.capacity(), b.capacity()), longer.get()},
+      for_each_below(on, {(std::min)(a.capacity(), b.capacity()), {longer.get()}},
                      swap_places<T>{a, b});
     };
     run_call(on, work, b.begin());

@@ -65,8 +65,9 @@ class device_elements {
 
   void construct(T* /*to*/, std::size_t /*count*/, from_nothing /*source*/) const noexcept {}
 
-  void construct(T* to, std::size_t count, from_poison /*source*/) const {
-    backend::set_words(to, poison_byte, 1, count * sizeof(T), on_.handle);
+  template <unsigned char Byte>
+  void construct(T* to, std::size_t count, from_bytes<Byte> /*source*/) const {
+    backend::set_words(to, Byte, 1, count * sizeof(T), on_.handle);
   }
 
   template <class Build>

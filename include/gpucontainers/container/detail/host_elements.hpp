@@ -48,8 +48,9 @@ class host_elements {
 
   void construct(T* /*to*/, std::size_t /*count*/, from_nothing /*source*/) const noexcept {}
 
-  void construct(T* to, std::size_t count, from_poison /*source*/) const noexcept {
-    std::memset(static_cast<void*>(to), poison_byte, count * sizeof(T));
+  template <unsigned char Byte>
+  void construct(T* to, std::size_t count, from_bytes<Byte> /*source*/) const noexcept {
+    std::memset(static_cast<void*>(to), Byte, count * sizeof(T));
   }
 
   template <class Build>

@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
 #include <gpucontainers/algorithm/detail/gather.hpp>
 #include <gpucontainers/algorithm/detail/sort_pairs.hpp>
+#include <gpucontainers/iterator/detail/thrust/unwrap.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/view/detail/column_pointers.hpp>
 
@@ -113,7 +114,7 @@ struct row_test {
 
   template <class Row>
   GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(const Row& row) const {
-    auto&& members = thrust::raw_reference_cast(row);
+    auto&& members = detail::unwrap(row);
     return static_cast<bool>(matches(members));
   }
 };

@@ -18,8 +18,11 @@ struct any_build {
 
 struct from_nothing {};
 
+template <unsigned char Byte>
+struct from_bytes {};
+
 /// What checked mode writes where the caller asked for nothing.
-struct from_poison {};
+using from_poison = from_bytes<poison_byte>;
 
 using from_unwritten = std::conditional_t<is_checked, from_poison, from_nothing>;
 

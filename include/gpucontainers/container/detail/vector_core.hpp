@@ -61,7 +61,7 @@ class vector_core {
       swap(owned.allocator(), other.owned.allocator());
     } else if constexpr (!always_swaps) {
       if (allocator() != other.allocator()) {
-        throw std::invalid_argument(
+        throw std::runtime_error(
             "gpucontainers: cannot swap vectors whose allocators differ and do not propagate");
       }
     }

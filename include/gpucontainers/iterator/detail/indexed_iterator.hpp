@@ -2,6 +2,8 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/thrust/iterators.hpp>
+#include <gpucontainers/iterator/detail/traits.hpp>
+#include <gpucontainers/iterator/detail/vector_iterator.hpp>
 #include <gpucontainers/runtime/config.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 
@@ -15,17 +17,37 @@ template <class Source>
 using origin_distance_of =
     decltype(std::declval<const Source&>().distance_from(std::declval<const Source&>()));
 
+/// What `->` gives on an iterator with this reference, and how it is made from one.
+template <class Reference>
+struct arrow_for {
+  using type = void;
+};
+template <class T>
+struct arrow_for<T&> {
+  using type = T*;
+  GPUCONTAINERS_HOST_DEVICE static type to(T& element) noexcept {
+    return __builtin_addressof(element);
+  }
+};
+template <class T>
+struct arrow_for<device_reference<T>> {
+  using position = vector_iterator<T, memory_space::device>;
+  using type = typename position::pointer;
+  GPUCONTAINERS_HOST_DEVICE static type to(const device_reference<T>& element) noexcept {
+    return position((&element).get(), queue_of(element)).operator->();
+  }
+};
+
 /// A 64-bit index into a `Source`, which maps it to an element of its `base_iterator`. It never
 /// claims to be contiguous. No member throws or waits; a device reference does.
 template <class Source>
 class indexed_iterator {
-  using traits = std::iterator_traits<typename Source::base_iterator>;
+  using traits = iterator_traits<typename Source::base_iterator>;
 
  public:
   using value_type = std::remove_cv_t<typename traits::value_type>;
   using reference = typename traits::reference;
-  using pointer = std::conditional_t<std::is_lvalue_reference_v<reference>,
-                                     std::add_pointer_t<reference>, void>;
+  using pointer = typename arrow_for<reference>::type;
   using difference_type = std::ptrdiff_t;
   using iterator_category = typename traits::iterator_category;
   using iterator_concept = std::random_access_iterator_tag;
@@ -57,9 +79,9 @@ class indexed_iterator {
   }
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const { return source_(index_); }
-  template <class Reference = reference, require<std::is_lvalue_reference_v<Reference>> = 0>
+  template <class Pointer = pointer, require<!std::is_void_v<Pointer>> = 0>
   GPUCONTAINERS_HOST_DEVICE pointer operator->() const {
-    return __builtin_addressof(**this);
+    return arrow_for<reference>::to(**this);
   }
   GPUCONTAINERS_HOST_DEVICE reference operator[](difference_type steps) const {
     return source_(index_ + steps);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
+#include <gpucontainers/iterator/detail/traits.hpp>
 #include <gpucontainers/iterator/detail/vector_iterator.hpp>
 #include <gpucontainers/iterator/pitched_iterator.hpp>
 #include <gpucontainers/memory/detail/element_traits.hpp>
@@ -18,9 +19,9 @@
 namespace gpucontainers::detail {
 
 template <class It>
-using category_of = typename std::iterator_traits<It>::iterator_category;
+using category_of = typename iterator_traits<It>::iterator_category;
 template <class It>
-using value_type_of = std::remove_cv_t<typename std::iterator_traits<It>::value_type>;
+using value_type_of = std::remove_cv_t<typename iterator_traits<It>::value_type>;
 template <class It>
 using system_of = typename thrust::iterator_system<It>::type;
 
@@ -30,11 +31,20 @@ inline constexpr bool is_iterator = is_detected<category_of, It>;
 template <class T>
 inline constexpr bool is_iterator<T*> = std::is_object_v<T>;
 
-/// The concept finds adaptors that return values, whose category has to say "input".
+/// Goes ahead of any other constraint on an overload that a user's own call may find.
+template <class... Its>
+using if_iterators = require<(is_iterator<Its> && ...)>;
+
+template <class It>
+using random_access_concept =
+    std::enable_if_t<std::is_convertible_v<concept_of<It>, std::random_access_iterator_tag>>;
+
+/// The concept finds adaptors that return values or proxies, whose category has to say "input" or
+/// "output".
 template <class It>
 inline constexpr bool is_random_access =
     std::is_convertible_v<category_of<It>, std::random_access_iterator_tag> ||
-    cuda::std::random_access_iterator<It>;
+    is_detected<random_access_concept, It> || cuda::std::random_access_iterator<It>;
 
 template <class It>
 inline constexpr bool is_multi_pass =
@@ -102,9 +112,8 @@ constexpr memory_space space_of(const It* /*type*/) {
                        !std::is_convertible_v<system_of<It>, thrust::device_system_tag>) {
     return memory_space::pageable;
   } else {
-    return is_linear<It> && std::is_reference_v<typename std::iterator_traits<It>::reference>
-               ? memory_space::managed
-               : memory_space::device;
+    return is_linear<It> && std::is_reference_v<reference_of<It>> ? memory_space::managed
+                                                                  : memory_space::device;
   }
 }
 
@@ -128,7 +137,7 @@ inline constexpr bool is_byte_run_of =
 
 template <class It>
 It advanced(It at, std::size_t steps) {
-  const auto distance = static_cast<typename std::iterator_traits<It>::difference_type>(steps);
+  const auto distance = static_cast<difference_of<It>>(steps);
   if constexpr (is_random_access<It>) {
     return at + distance;
   } else {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/inspection.hpp>
-#include <gpucontainers/iterator/detail/thrust/permutation.hpp>
+#include <gpucontainers/iterator/detail/thrust/adaptors.hpp>
 #include <gpucontainers/memory/detail/reach.hpp>
 
 #include <cstdint>
@@ -28,8 +28,8 @@ using zipped_of = decltype(std::declval<const It&>().get_iterator_tuple());
 template <class It>
 using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
 
-/// Calls `visit(origin)` for all that `at` reads, looking through Thrust's and the standard's
-/// adaptors. What is hidden or carries no stream is taken to be on the default stream.
+/// Calls `visit(origin)` for all that `at` reads, looking through Thrust's, libcu++'s and the
+/// standard's adaptors. What is hidden or carries no stream is taken to be on the default stream.
 template <class It, class Visit>
 void for_each_origin(const It& at, const Visit& visit) {
   if constexpr (is_iterator<It>) {
@@ -41,14 +41,12 @@ void for_each_origin(const It& at, const Visit& visit) {
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
       found.on.check_stamp();
       visit(found);
-    } else if constexpr (is_detected<zipped_of, It>) {
+    } else if constexpr (is_detected<parts_type, It>) {
       cuda::std::apply([&](const auto&... parts) { (for_each_origin(parts, visit), ...); },
-                       at.get_iterator_tuple());
+                       detail::parts_of(at));
     } else if constexpr (is_detected<base_of, It>) {
-      // A permutation's `base()` gives its indices.
-      if constexpr (is_permutation<It>) for_each_origin(permuted_elements(at), visit);
       for_each_origin(at.base(), visit);
-    } else if constexpr (is_queued || !is_linear<It>) {
+    } else if constexpr (!is_generated<It> && (is_queued || !is_linear<It>)) {
       visit(origin{nullptr, space, {}});
     }
   }
@@ -157,6 +155,17 @@ bool starts_among(const It& at, const void* begin, const void* end) {
                               address < reinterpret_cast<std::uintptr_t>(end));
   });
   return is_inside;
+}
+
+/// Whether any memory that can be seen under `a` starts where some under `b` does.
+template <class A, class B>
+bool share_a_start(const A& a, const B& b) {
+  bool is_shared = false;
+  for_each_origin(b, [&](const origin& found) {
+    const auto* const start = static_cast<const char*>(found.address);
+    is_shared = is_shared || (start != nullptr && starts_among(a, start, start + 1));
+  });
+  return is_shared;
 }
 
 /// Throws unless a kernel on the current device can use all that is under `ranges`.

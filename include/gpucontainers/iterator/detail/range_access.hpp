@@ -44,6 +44,16 @@ std::size_t length_of(Range& range) {
   return measure(begin(range), end(range));
 }
 
+template <class Range>
+using fetched_overflow = decltype(fetch_overflow(std::declval<Range&>()));
+
+/// For an adaptor, which keeps only a length. From a bounded view that has lost elements it could
+/// not pass the overflow on, so it throws that.
+template <class Range>
+void check_complete([[maybe_unused]] Range& range) {
+  if constexpr (is_detected<fetched_overflow, Range>) fetch_overflow(range).throw_if_any();
+}
+
 /// The one length of ranges that are read side by side.
 template <class First, class... Rest>
 std::size_t common_length(First& first, Rest&... rest) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <cuda/std/tuple>
 #include <cuda/std/utility>
@@ -34,13 +35,42 @@ struct bytewise<cuda::std::tuple<Members...>> : all_bytewise<Members...> {};
 template <class T>
 inline constexpr bool is_bytewise = bytewise<std::remove_cv_t<T>>::value;
 
-/// Passes a constructor's argument on. A number is cast, since the caller asked for the conversion
-/// and should get no warning about it from inside the library.
+template <class T>
+inline constexpr bool is_cuda_tuple = false;
+template <class... Members>
+inline constexpr bool is_cuda_tuple<cuda::std::tuple<Members...>> = true;
+
 template <class T, class Argument>
-GPUCONTAINERS_HOST_DEVICE decltype(auto) argument_for(Argument&& argument) noexcept {
-  if constexpr (std::is_arithmetic_v<T> &&
-                std::is_arithmetic_v<std::remove_reference_t<Argument>>) {
+GPUCONTAINERS_HOST_DEVICE decltype(auto) argument_for(Argument&& argument);
+
+/// A tuple of values from the tuple of references that a zip gives.
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class... Members, class... Given, require<sizeof...(Members) == sizeof...(Given)> = 0>
+GPUCONTAINERS_HOST_DEVICE cuda::std::tuple<Members...> from_members(
+    const cuda::std::tuple<Members...>* /*type*/, const cuda::std::tuple<Given...>& given) {
+  return cuda::std::apply(
+      [](auto&... each) {
+        return cuda::std::tuple<Members...>(detail::argument_for<Members>(each)...);
+      },
+      given);
+}
+
+/// Thrust's zip gives a class derived from a tuple.
+template <class T, class Given>
+using zipped_value = std::enable_if_t<
+    std::is_same_v<decltype(detail::from_members(std::declval<T*>(), std::declval<Given&>())), T> &&
+    !is_cuda_tuple<Given>>;
+
+/// Passes a constructor's argument on. A number is cast, since the caller asked for the conversion
+/// and should get no warning about it from inside the library. A zip's element is converted member
+/// by member, since a tuple's constructor would try the whole of it as the first member.
+template <class T, class Argument>
+GPUCONTAINERS_HOST_DEVICE decltype(auto) argument_for(Argument&& argument) {
+  using given = remove_cvref_t<Argument>;
+  if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<given>) {
     return static_cast<T>(argument);
+  } else if constexpr (is_detected<zipped_value, T, given>) {
+    return detail::from_members(static_cast<T*>(nullptr), argument);
   } else {
     return static_cast<Argument&&>(argument);
   }

@@ -44,10 +44,13 @@ void for_each_index(const queue& /*on*/, std::size_t count, const Body& body) {
 
 inline constexpr unsigned threads_per_block = 256;
 
+// A kernel is known only to the CUDA runtime of the shared object that holds it, so each function
+// that is handed one is static: the linker must not merge it with another object's.
+
 /// Copies the arguments as bytes, and reports this launch's own status, which `<<<>>>` does not.
 template <class... Parameters>
-void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
-            const Parameters&... arguments) {
+static void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
+                   const Parameters&... arguments) {
   const void* addresses[] = {static_cast<const void*>(std::addressof(arguments))...};
   backend::check(
       cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(blocks)),
@@ -57,7 +60,7 @@ void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
 
 /// `wanted`, or as many blocks as the current device runs at once if that is fewer.
 template <class... Parameters>
-std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wanted) {
+static std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wanted) {
   const auto processors = static_cast<std::size_t>(
       backend::device_attribute(cudaDevAttrMultiProcessorCount, backend::current_device()));
   if (wanted <= processors) return wanted;

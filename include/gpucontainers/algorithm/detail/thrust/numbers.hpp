@@ -31,4 +31,15 @@ inline constexpr bool is_made_of_numbers<cuda::std::complex<T>> = is_made_of_num
 template <class T>
 inline constexpr bool is_made_of_numbers<thrust::complex<T>> = is_made_of_numbers<T>;
 
+/// The same for types whose equal values cannot be told apart, as 0.0 and -0.0 can.
+template <class T>
+inline constexpr bool is_made_of_integers =
+    std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>;
+template <class... Members>
+inline constexpr bool is_made_of_integers<cuda::std::tuple<Members...>> =
+    (is_made_of_integers<Members> && ...);
+template <class First, class Second>
+inline constexpr bool is_made_of_integers<cuda::std::pair<First, Second>> =
+    is_made_of_integers<cuda::std::tuple<First, Second>>;
+
 }  // namespace gpucontainers::detail

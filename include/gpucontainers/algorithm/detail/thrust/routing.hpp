@@ -15,15 +15,19 @@
 
 namespace gpucontainers::detail {
 
+/// The overloads are in here, where look-up finds them through the policy and never through a
+/// user's iterators.
+namespace served {
 template <class ThrustSystem>
 struct routed_system;
+}  // namespace served
 
 /// Exists only on the host.
-using routed_policy = stream_policy<routed_system<thrust::device_system_tag>>;
+using routed_policy = stream_policy<served::routed_system<thrust::device_system_tag>>;
 
 /// The same stream and scratch memory under a type that no overload of ours takes.
 template <class Policy>
-stream_policy<routed_system<Policy>> left_to_thrust(const Policy& policy) {
+stream_policy<served::routed_system<Policy>> left_to_thrust(const Policy& policy) {
   return {policy.stream(), !queue_of(policy).is_ordered};
 }
 
@@ -60,6 +64,30 @@ routed_policy route_policy(Policy& policy, const Operands&... operands) {
             thrust::cuda_cub::must_perform_optional_synchronization(policy)};
   }
 }
+
+/// Whether a call's first two arguments show that it has no elements.
+template <class First, class Second, class... Rest>
+bool starts_with_empty_range(const First& first, const Second& second, const Rest&... /*rest*/) {
+  if constexpr (std::is_same_v<First, Second>) {
+    return first == second;
+  } else if constexpr (std::is_integral_v<Second>) {
+    return second < 1;
+  } else {
+    return false;
+  }
+}
+
+struct sort_algorithm;
+struct sort_by_key_algorithm;
+struct stable_sort_algorithm;
+struct stable_sort_by_key_algorithm;
+
+/// Thrust's sorts start CUDA even when they are given nothing.
+template <class Algorithm>
+inline constexpr bool is_sort =
+    std::is_same_v<Algorithm, sort_algorithm> || std::is_same_v<Algorithm, sort_by_key_algorithm> ||
+    std::is_same_v<Algorithm, stable_sort_algorithm> ||
+    std::is_same_v<Algorithm, stable_sort_by_key_algorithm>;
 
 /// Failures leave as the exception that Thrust's own algorithm would throw.
 template <class Work>
@@ -103,6 +131,12 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
   struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
     static Result call(Policy& named, Args&&... operands) {
       return failing_as_thrust([&]() -> Result {
+        if (!starts_with_empty_range(operands...)) {
+          backend::check_last_error();  // As Thrust does, report a launch of the user's that
+                                        // failed.
+        } else if constexpr (is_sort<Algorithm>) {
+          return;
+        }
         return Algorithm::run(route_policy(named, operands...), static_cast<Args&&>(operands)...);
       });
     }
@@ -190,6 +224,7 @@ GPUCONTAINERS_DETAIL_ROUTE(none_of)
 GPUCONTAINERS_DETAIL_ROUTE(partition)
 GPUCONTAINERS_DETAIL_ROUTE(partition_copy)
 GPUCONTAINERS_DETAIL_ROUTE(partition_point)
+GPUCONTAINERS_DETAIL_ROUTE(reduce_into)
 GPUCONTAINERS_DETAIL_ROUTE(remove)
 GPUCONTAINERS_DETAIL_ROUTE(remove_copy)
 GPUCONTAINERS_DETAIL_ROUTE(remove_copy_if)
@@ -219,7 +254,9 @@ GPUCONTAINERS_DETAIL_ROUTE(tabulate)
 GPUCONTAINERS_DETAIL_ROUTE(transform)
 GPUCONTAINERS_DETAIL_ROUTE(transform_exclusive_scan)
 GPUCONTAINERS_DETAIL_ROUTE(transform_if)
+GPUCONTAINERS_DETAIL_ROUTE(transform_if_n)
 GPUCONTAINERS_DETAIL_ROUTE(transform_inclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(transform_n)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)

@@ -6,6 +6,7 @@
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__) && !defined(GPUCONTAINERS_PLAIN_THRUST)
 #include <gpucontainers/algorithm/detail/thrust/served_copies.hpp>
 #include <gpucontainers/algorithm/detail/thrust/served_elementwise.hpp>
+#include <gpucontainers/algorithm/detail/thrust/served_keyed_reductions.hpp>
 #include <gpucontainers/algorithm/detail/thrust/served_reductions.hpp>
 #include <gpucontainers/algorithm/detail/thrust/served_searches.hpp>
 #include <gpucontainers/algorithm/detail/thrust/served_selections.hpp>

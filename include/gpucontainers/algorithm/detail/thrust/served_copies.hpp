@@ -33,6 +33,7 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
     }
   };
   failing_as_thrust([&] {
+    backend::check_last_error();
     const queue on = queue{}.waiting_in_scope();
     // A download to pageable memory has waited already.
     constexpr bool has_waited =
@@ -48,22 +49,24 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
 using device_to_host = thrust::cuda_cub::cross_system<pooled_system, thrust::host_system_tag>;
 using host_to_device = thrust::cuda_cub::cross_system<thrust::host_system_tag, pooled_system>;
 
-template <class From, class To, if_device_and_host_run<From, To> = 0>
+template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<From, To> = 0>
 To copy(device_to_host /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
 
-template <class From, class To, if_device_and_host_run<To, From> = 0>
+template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<To, From> = 0>
 To copy(host_to_device /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
 
-template <class From, class Size, class To, if_device_and_host_run<From, To> = 0>
+template <class From, class Size, class To, if_iterators<From, To> = 0,
+          if_device_and_host_run<From, To> = 0>
 To copy_n(device_to_host /*systems*/, From first, Size count, To to) {
   return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }
 
-template <class From, class Size, class To, if_device_and_host_run<To, From> = 0>
+template <class From, class Size, class To, if_iterators<From, To> = 0,
+          if_device_and_host_run<To, From> = 0>
 To copy_n(host_to_device /*systems*/, From first, Size count, To to) {
   return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }

@@ -11,13 +11,18 @@
 #include <cuda/std/tuple>
 #include <type_traits>
 
-namespace gpucontainers::detail {
+namespace gpucontainers::detail::served {
+
+template <class T, class = void>
+inline constexpr bool is_small_number = false;
+template <class T>
+inline constexpr bool is_small_number<T, std::enable_if_t<std::is_arithmetic_v<T>>> = sizeof(T) <=
+                                                                                      2;
 
 template <class... Its>
 using if_small_numbers =
     require<((layout_of<Its>::is_contiguous && iterator_space<Its> == memory_space::device &&
-              std::is_arithmetic_v<value_type_of<Its>> && sizeof(value_type_of<Its>) <= 2) &&
-             ...)>;
+              is_small_number<value_type_of<Its>>)&&...)>;
 
 /// The CPU converts the value, so it must be one that converts the same way on the GPU.
 template <class It, class Size, class T, if_small_numbers<It> = 0,
@@ -100,4 +105,4 @@ To transform(const routed_policy& policy, A first, A last, B other, To to, Op op
   return advanced(to, count);
 }
 
-}  // namespace gpucontainers::detail
+}  // namespace gpucontainers::detail::served

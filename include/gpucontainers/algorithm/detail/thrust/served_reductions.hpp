@@ -11,7 +11,7 @@
 #include <cuda/std/functional>
 #include <type_traits>
 
-namespace gpucontainers::detail {
+namespace gpucontainers::detail::served {
 
 /// Whether a `T` can be a kernel's total, and come back as bytes.
 template <class T, class... Its>
@@ -23,7 +23,8 @@ template <class Terms, class T, class Op>
 T fold_to_host(const routed_policy& policy, std::size_t count, const Terms& terms, const T& init,
                const Op& op) {
   if (count != 0)
-    return reduce_to_host(queue_of(policy), count, fold<Terms, T, Op>{terms, init, op});
+    return reduce_to_host(queue_of(policy), count,
+                          fold<Terms, T, accurate<T, Op>>{terms, init, op});
   policy.stream().synchronize();
   return init;
 }
@@ -138,4 +139,4 @@ thrust::pair<It, It> minmax_element(const routed_policy& policy, It first, It la
   return find_extremes<extreme::least, extreme::greatest>(policy, first, last, less);
 }
 
-}  // namespace gpucontainers::detail
+}  // namespace gpucontainers::detail::served

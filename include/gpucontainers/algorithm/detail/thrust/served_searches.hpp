@@ -11,7 +11,7 @@
 #include <cuda/std/functional>
 #include <type_traits>
 
-namespace gpucontainers::detail {
+namespace gpucontainers::detail::served {
 
 template <class... Its>
 using if_searchable = require<(is_random_access<Its> && ...)>;
@@ -32,9 +32,10 @@ It find(const routed_policy& policy, It first, It last, const T& value) {
   return find_if(policy, first, last, is_equal_to<T>{value});
 }
 
-/// As in Thrust, the second range's elements are compared as the first one's type.
+/// As in Thrust, the second range's elements are compared as the first one's type. Newer versions
+/// take the end of that range in the predicate's place, and Thrust runs those calls.
 template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
-          if_searchable<A, B> = 0>
+          if_searchable<A, B> = 0, require<!is_iterator<Equal>> = 0>
 thrust::pair<A, B> mismatch(const routed_policy& policy, A first, A last, B other,
                             Equal are_same = {}) {
   const std::size_t index =
@@ -44,9 +45,9 @@ thrust::pair<A, B> mismatch(const routed_policy& policy, A first, A last, B othe
 }
 
 template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
-          if_searchable<A, B> = 0>
+          if_searchable<A, B> = 0, require<!is_iterator<Equal>> = 0>
 bool equal(const routed_policy& policy, A first, A last, B other, Equal are_same = {}) {
   return mismatch(policy, first, last, other, are_same).first == last;
 }
 
-}  // namespace gpucontainers::detail
+}  // namespace gpucontainers::detail::served

@@ -1,24 +1,19 @@
-// Thrust's selections and keyed reductions, with the count written straight to the host: see
+// Thrust's selections, with the count written straight to the host: see
 // routing.hpp.
 #pragma once
 
 #include <gpucontainers/algorithm/detail/cub_call.hpp>
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
-#include <gpucontainers/algorithm/detail/thrust/numbers.hpp>
-#include <gpucontainers/algorithm/detail/thrust/operators.hpp>
 #include <gpucontainers/algorithm/detail/thrust/routing.hpp>
 
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/pair.h>
 
 #include <cstdint>
-#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_select.cuh>
 #include <type_traits>
 
-namespace gpucontainers::detail {
+namespace gpucontainers::detail::served {
 
 template <class... Its>
 using if_selectable = require<(is_random_access<Its> && ...)>;
@@ -127,49 +122,4 @@ It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
   return select_by_index(policy, first, last, in_place{}, starts_run<It, Equal>{first, are_same});
 }
 
-template <class To, class T>
-inline constexpr bool takes_as_is = is_random_access<To> &&
-                                    (std::is_same_v<value_type_of<To>, T> ||
-                                     std::is_same_v<To, thrust::discard_iterator<>>);
-
-template <class Op, class T>
-using keeps_type =
-    std::enable_if_t<std::is_same_v<std::decay_t<std::invoke_result_t<Op, const T&, const T&>>, T>>;
-
-/// CUB also applies the operators to the unwritten tail of its last tile, and has other rules than
-/// Thrust for mixed types. Neither shows with these operators.
-template <class Key, class Value, class Equal, class Op>
-constexpr bool has_plain_operators() {
-  if constexpr (is_made_of_numbers<Key> && is_bytewise<Value> && is_equality<Equal, Key> &&
-                is_arithmetic_operator<Op, Value>) {
-    return is_detected<keeps_type, Op, Value>;
-  } else {
-    return false;
-  }
-}
-
-template <class Keys, class Values, class KeysTo, class ValuesTo,
-          class Equal = cuda::std::equal_to<value_type_of<Keys>>,
-          class Op = cuda::std::plus<value_type_of<Values>>, if_selectable<Keys, Values> = 0,
-          require<takes_as_is<KeysTo, value_type_of<Keys>> &&
-                  takes_as_is<ValuesTo, value_type_of<Values>> &&
-                  has_plain_operators<value_type_of<Keys>, value_type_of<Values>, Equal, Op>()> = 0>
-thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys first, Keys last,
-                                             Values values, KeysTo keys_to, ValuesTo values_to,
-                                             Equal are_same = {}, Op op = {}) {
-  const std::size_t count = length_between(first, last);
-  if (count == 0) return {keys_to, values_to};
-  if (count > threshold::keyed_reduction_bytes / sizeof(value_type_of<Values>)) {
-    return reduce_by_key_algorithm::run(left_to_thrust(policy), first, last, values, keys_to,
-                                        values_to, are_same, op);
-  }
-  const auto runs = static_cast<std::size_t>(
-      count_to_host(queue_of(policy), [&](void* scratch, std::size_t& bytes, std::int64_t* found) {
-        return cub::DeviceReduce::ReduceByKey(scratch, bytes, first, keys_to, values, values_to,
-                                              found, op, static_cast<int>(count),
-                                              policy.stream().get());
-      }));
-  return {advanced(keys_to, runs), advanced(values_to, runs)};
-}
-
-}  // namespace gpucontainers::detail
+}  // namespace gpucontainers::detail::served

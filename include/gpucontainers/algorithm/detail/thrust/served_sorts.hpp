@@ -3,12 +3,12 @@
 
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
 #include <gpucontainers/algorithm/detail/integer_sort.hpp>
-#include <gpucontainers/algorithm/detail/thrust/operators.hpp>
 #include <gpucontainers/algorithm/detail/thrust/routing.hpp>
+#include <gpucontainers/iterator/detail/thrust/operators.hpp>
 
 #include <type_traits>
 
-namespace gpucontainers::detail {
+namespace gpucontainers::detail::served {
 
 template <class T>
 inline constexpr bool is_integer_key =
@@ -52,4 +52,4 @@ void sort_by_key(const routed_policy& policy, Keys first, Keys last, Values valu
   stable_sort_by_key(policy, first, last, values, compare);
 }
 
-}  // namespace gpucontainers::detail
+}  // namespace gpucontainers::detail::served

@@ -38,7 +38,7 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   // It finds these as well, and prefers them to its own, which take a base of the policy.
   GPUCONTAINERS_DETAIL_ANY_CALLEE
-  template <class From, class To, require<may_cross<From, To>()> = 0>
+  template <class From, class To, if_iterators<From, To> = 0, require<may_cross<From, To>()> = 0>
   GPUCONTAINERS_HOST_DEVICE friend To copy(stream_policy& self, From first, From last, To to) {
     std::ptrdiff_t count = 0;
     if constexpr (is_random_access<From>) {
@@ -49,7 +49,8 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
     return copy_n(self, first, count, to);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
-  template <class From, class Size, class To, require<may_cross<From, To>()> = 0>
+  template <class From, class Size, class To, if_iterators<From, To> = 0,
+            require<may_cross<From, To>()> = 0>
   GPUCONTAINERS_HOST_DEVICE friend To copy_n(stream_policy& self, From first, Size count, To to) {
     struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
       static To copy(stream_policy& policy, const From& from, std::size_t length, const To& out) {

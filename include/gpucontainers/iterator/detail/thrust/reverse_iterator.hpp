@@ -12,8 +12,9 @@
 #endif
 
 // Until CCCL 3.2, Thrust's reverse iterator is in a namespace that is named after the compiler's
-// GPU architectures. A function that took one could not be called from a `.cpp` file.
-#if GPUCONTAINERS_CUDA_BACKEND && THRUST_VERSION < 300200
+// GPU architectures. A function that took one could not be called from a `.cpp` file. Nor does it
+// have a `->`.
+#if THRUST_VERSION < 300200
 
 namespace gpucontainers::detail {
 
@@ -23,11 +24,15 @@ class reversed : public thrust::reverse_iterator<It> {
   using thrusts = thrust::reverse_iterator<It>;
 
  public:
+  using pointer = typename It::pointer;
+
   reversed() = default;
   GPUCONTAINERS_HOST_DEVICE explicit reversed(It base) : thrusts(base) {}
   template <class Other, require<std::is_convertible_v<Other, It>> = 0>
   GPUCONTAINERS_HOST_DEVICE reversed(const thrust::reverse_iterator<Other>& other)
       : thrusts(other) {}
+
+  GPUCONTAINERS_HOST_DEVICE pointer operator->() const { return (this->base() - 1).operator->(); }
 
   GPUCONTAINERS_HOST_DEVICE reversed& operator+=(std::ptrdiff_t steps) {
     thrusts::operator+=(steps);

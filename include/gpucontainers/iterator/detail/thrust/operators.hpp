@@ -31,6 +31,8 @@ template <class Op, class T>
 inline constexpr bool is_equality =
     is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, equal_to)>;
 template <class Op, class T>
+inline constexpr bool is_plus = is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus)>;
+template <class Op, class T>
 inline constexpr bool is_arithmetic_operator =
     is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus),
                 GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, multiplies),
