@@ -11,6 +11,8 @@ gpucontainers_bundle(programs programs.cu
 gpucontainers_add_program(benchmarks
   main.cpp everyday/calls.cu everyday/summary.cpp programs/summary.cpp
   ${host_compiled} ${operations} ${programs})
+# Its programs are written as Thrust's users write them, with sizes in ints.
+set_target_properties(benchmarks PROPERTIES MIXES_SIGNS ON)
 target_include_directories(benchmarks PRIVATE . programs ../examples ../tests)
 target_compile_definitions(benchmarks PRIVATE
   HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

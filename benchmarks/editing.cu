@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 void push_back(const std::string& type) {
-  constexpr std::size_t count = 4000;
+  static constexpr std::size_t count = 4000;
   const gc::stream stream;
   thrust::device_vector<T> theirs;
   gc::device_vector<T> blocking;
@@ -27,8 +27,9 @@ void push_back(const std::string& type) {
 }
 
 void batched_appends() {
-  constexpr std::size_t count = 1'000'000;
-  constexpr std::size_t sample = 20'000;  // Thrust would take ten seconds a round over all of them.
+  static constexpr std::size_t count = 1'000'000;
+  static constexpr std::size_t sample =
+      20'000;  // Thrust would take ten seconds a round over all of them.
   const auto append = [](auto out, std::size_t length) {
     for (std::size_t i = 0; i < length; ++i) *out++ = bench::scramble{}(i);
   };

@@ -27,7 +27,7 @@ template <class Vector>
 
 template <class Vector>
 void reserved_push_back(const std::string& name) {
-  constexpr std::size_t count = 1'000'000;
+  static constexpr std::size_t count = 1'000'000;
   std::vector<unsigned> theirs;
   Vector ours;
   theirs.reserve(count);

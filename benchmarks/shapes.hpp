@@ -50,7 +50,7 @@ inline void transposed_on_device() {
 
 inline void scattered_edits() {
   const gc::stream stream;
-  constexpr std::size_t count = 64 * mebibyte;
+  static constexpr std::size_t count = 64 * mebibyte;
   gc::mirrored_vector<unsigned> m(stream, count);
   m.host_write();
   m.upload();

@@ -37,7 +37,7 @@ gc::device_span<T> span_of(thrust::device_vector<T>& v) {
 }
 
 void transform_columns() {
-  constexpr std::size_t count = std::size_t{1} << 24U;
+  static constexpr std::size_t count = std::size_t{1} << 24U;
   std::vector columns(4, thrust::device_vector<float>(count));
   const auto zipped = thrust::make_zip_iterator(columns[0].begin(), columns[1].begin(),
                                                 columns[2].begin(), columns[3].begin());

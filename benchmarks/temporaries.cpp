@@ -23,7 +23,7 @@ template <class Make>
 double seconds_each(const std::vector<gc::stream>& streams, const Make& make) {
   // Starting the threads must be a small part of the time, for a quick contender too.
   constexpr std::chrono::milliseconds turn(5);
-  constexpr int batch = 100;
+  static constexpr int batch = 100;
   const auto run = [&](cudaStream_t stream) {
     const auto start = std::chrono::steady_clock::now();
     int calls = 0;

@@ -6,6 +6,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(GPUCONTAINERS_STAND_IN "Build only the tests that run on the stand-in for the CUDA runtime" OFF)
+option(GPUCONTAINERS_DIFFERENTIAL "Build the tests that compare our Thrust calls with Thrust's" ON)
 include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
 
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)
@@ -42,8 +43,9 @@ endif()
 add_library(gpucontainers_strict INTERFACE)
 target_link_libraries(gpucontainers_strict INTERFACE gpucontainers::gpucontainers)
 target_compile_options(gpucontainers_strict INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Werror>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wsign-conversion;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:MIXES_SIGNS>>>>:-Xcompiler=-Wsign-conversion>")
 
 # Adds a program. On the host back end its .cu files are compiled as C++.
 function(gpucontainers_add_program name)

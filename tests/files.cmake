@@ -12,6 +12,7 @@ set(threaded_files
 # A host compiler.
 set(host_compiled_files
   algorithm/copy_test.cpp
+  algorithm/host_sort_test.cpp
   container/allocator_test.cpp
   container/errors_test.cpp
   container/grid_shrink_test.cpp
@@ -20,6 +21,7 @@ set(host_compiled_files
   container/host_ordering_test.cpp
   container/host_vectors_test.cpp
   container/interface_test.cpp
+  container/mirror_statement_test.cpp
   container/ordering_test.cpp
   container/printing_test.cpp
   container/scalar_test.cpp
@@ -56,6 +58,7 @@ set(algorithm_files
   algorithm/policy_test.cu
   algorithm/thrust_elementwise_test.cu
   algorithm/thrust_reordering_test.cu
+  algorithm/thrust_spellings_test.cu
   container/aliasing_test.cu
   container/thrust_vectors_test.cu
   iterator/adaptors_test.cu
@@ -72,9 +75,11 @@ set(kernel_files
 # The same, for results that stay on the device.
 set(result_files
   results/graph_kernels_test.cu
+  results/overflow_test.cu
   results/reduce_into_test.cu
   results/reduce_lines_test.cu
-  results/select_into_test.cu)
+  results/select_into_test.cu
+  results/total_types_test.cu)
 
 # Built by both compilers. The stand-in cannot launch a graph.
 set(graph_files
@@ -104,13 +109,25 @@ set(gpu_files
 
 # The Thrust calls that the library takes, on a real GPU.
 set(served_files
+  served/accuracy_test.cu
   served/elementwise_test.cu
+  served/errors_test.cu
   served/huge_test.cu
   served/reductions_test.cu
   served/routing_test.cu
   served/searches_test.cu
   served/selections_test.cu
   served/sorts_test.cu)
+
+# Those calls beside Thrust's own. Each file is a program, and slow to compile.
+set(differential_files
+  differential/floats_test.cu
+  differential/halves_test.cu
+  differential/integers_test.cu
+  differential/keyed_test.cu
+  differential/structs_test.cu
+  differential/tuples_test.cu
+  differential/values_test.cu)
 
 # The stand-in for the CUDA runtime.
 set(stand_in_files

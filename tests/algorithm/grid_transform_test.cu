@@ -6,7 +6,7 @@ using test::arena;
 
 namespace {
 
-template <class Unit, int Count>
+template <class Unit, std::size_t Count>
 struct cell {
   Unit parts[Count];
 };
@@ -14,13 +14,13 @@ struct cell {
 /// Not its own inverse and different in each part, so a cell that is visited twice or shifted
 /// shows.
 struct mix {
-  template <class Unit, int Count>
+  template <class Unit, std::size_t Count>
   GPUCONTAINERS_HOST_DEVICE cell<Unit, Count> operator()(cell<Unit, Count> a) const {
-    for (int i = 0; i < Count; ++i)
+    for (std::size_t i = 0; i < Count; ++i)
       a.parts[i] = static_cast<Unit>(a.parts[i] * 3U + unsigned(i) + 1U);
     return a;
   }
-  template <class Unit, int Count>
+  template <class Unit, std::size_t Count>
   GPUCONTAINERS_HOST_DEVICE cell<Unit, Count> operator()(cell<Unit, Count> a,
                                                          unsigned char b) const {
     a.parts[0] ^= b;

@@ -46,7 +46,7 @@ TEST_CASE("calls that name no stream start the driver's pool only for what canno
 }
 
 TEST_CASE("the pool also serves calls that mix in Thrust's iterators, or transform ours") {
-  constexpr int count = 10'000;
+  static constexpr int count = 10'000;
   const ints rising = test::iota(count);
   const ints falling(rising.rbegin(), rising.rend());
   gc::device_vector<int> keys = falling;

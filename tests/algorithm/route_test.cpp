@@ -135,7 +135,7 @@ TEST_CASE("narrow rows cross in bands, on both sides of a band's size" *
     const std::vector<cell> flat = gc::to_host(m);
     size_t wrong = 0;
     for (size_t row = 0; row < rows; ++row) {
-      wrong += host(row, 1)[0] != number(row) || flat[row][0] != number(row) ? 1 : 0;
+      wrong += host(row, 1)[0] != number(row) || flat[row][0] != number(row) ? 1U : 0U;
     }
     CHECK(wrong == 0);
   }

@@ -96,7 +96,7 @@ TEST_CASE_TEMPLATE("allocators propagate as their traits say", A, staying, propa
       swap(elsewhere, copied);
       CHECK(copied.get_allocator().tag == 4);
     } else {
-      CHECK_THROWS_AS(swap(elsewhere, copied), std::invalid_argument);
+      CHECK_THROWS_AS(swap(elsewhere, copied), std::runtime_error);
       CHECK(elsewhere.size() == 50);
     }
   }

@@ -19,8 +19,9 @@ struct point {
 
 using points = gc::device_vector<point>;
 
+template <class It>
 struct sum_into_x {
-  points::iterator first;
+  It first;
 
   GPUCONTAINERS_HOST_DEVICE void operator()(int i) const { (first + i)->x = (first + i)->sum(); }
 };
@@ -41,6 +42,22 @@ TEST_CASE("the host reads and writes members, in the stream's order") {
   CHECK((first.x == 7 && first.y == 5));
 }
 
+TEST_CASE("reverse iterators, matrices and adaptors have it too") {
+  const gc::stream stream(gc::non_blocking);
+  points v(stream, {{1, 2}, {3, 4}});
+  test::fill_late(stream, reinterpret_cast<int*>(v.data().get()) + 2, 1, 5);
+  CHECK(v.rbegin()->x == 5);
+  (v.rend() - 1)->y = 6;
+  CHECK((v.crbegin() + 1)->sum() == 7);
+  CHECK(gc::strided(v, -1).begin()->y == 4);
+  CHECK(gc::host_vector<point>(v).rbegin()->x == 5);
+
+  gc::pitched_matrix<point> m(stream, 2, 2, point{1, 2});
+  (m.begin() + 2)->x = 8;
+  CHECK(point(m(1, 0)).x == 8);
+  CHECK(std::as_const(m).begin()->sum() == 3);
+}
+
 TEST_CASE("a read writes nothing back, and the address stays the device's") {
   points v{{1, 2}};
   const gc::activity before = gc::thread_activity();
@@ -53,6 +70,14 @@ TEST_CASE("a read writes nothing back, and the address stays the device's") {
 
 TEST_CASE("kernels use it as a pointer") {
   points v{{1, 2}, {3, 4}};
-  thrust::for_each_n(v.policy(), thrust::counting_iterator<int>(0), 2, sum_into_x{v.begin()});
+  thrust::for_each_n(v.policy(), thrust::counting_iterator<int>(0), 2,
+                     sum_into_x<points::iterator>{v.begin()});
   CHECK(point(v[1]).x == 7);
+  thrust::for_each_n(v.policy(), thrust::counting_iterator<int>(0), 1,
+                     sum_into_x<points::reverse_iterator>{v.rbegin()});
+  CHECK(point(v[1]).x == 11);
+  gc::pitched_matrix<point> m(2, 1, point{1, 2});
+  thrust::for_each_n(m.policy(), thrust::counting_iterator<int>(0), 2,
+                     sum_into_x<decltype(m.begin())>{m.begin()});
+  CHECK(point(m(1, 0)).x == 3);
 }

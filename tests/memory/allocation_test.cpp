@@ -67,7 +67,7 @@ TEST_CASE("only a device that exists can have access to a pool") {
 
 TEST_CASE("the starts of many over-aligned blocks are found in any order") {
   using gc::detail::block_starts;
-  constexpr std::size_t alignment = 512;
+  static constexpr std::size_t alignment = 512;
   constexpr std::size_t count = 40'000;
   std::vector<char> memory((count + 1) * alignment);
   std::vector<std::pair<void*, void*>> blocks;

@@ -67,7 +67,7 @@ TEST_CASE("a narrow block of bytes that ends on either side of 4 GiB") {
 
 TEST_CASE_TEMPLATE("running out of memory harms nothing, and work goes on", V,
                    gc::device_vector<int>, test::unpooled_vector, test::virtual_vector) {
-  constexpr std::size_t piece = std::size_t{1} << 30U;
+  static constexpr std::size_t piece = std::size_t{1} << 30U;
   const gc::stream stream;
   V kept(stream, test::width, 7);
   std::list<V> hoard;

@@ -91,6 +91,7 @@ TEST_CASE("an overflow is reported once, outlasts clear, and leaves a full sourc
   for (const int value : {5, 6, 7}) v.push_back(value);
   gc::device_scalar<int> total;
   gc::reduce_into(v, total);
+  CHECK(test::needed_by([&] { return total.value(); }) == 3);
   CHECK(total.value() == 11);
   CHECK(test::needed_by([&] { return gc::to_host(v); }) == 3);
   CHECK(gc::to_host(v) == ints{5, 6});

@@ -161,7 +161,7 @@ TEST_CASE("a reduction follows its stream's work, and waits once and for nothing
   const gc::stream stream(gc::non_blocking);
   const gc::stream other(gc::non_blocking);
   for (const int n : {1, 5000, 3'000'000}) {
-    gc::device_vector<int> v(stream, n);
+    gc::device_vector<int> v(stream, static_cast<std::size_t>(n));
     const auto sum = [&] {
       return thrust::reduce(thrust::cuda::par.on(stream), v.begin(), v.end());
     };

@@ -187,8 +187,8 @@ TEST_CASE("in a scope, calls with no policy over blocking containers are queued"
   const gc::stream own;
   for (const gc::stream_ref stream : {gc::stream_ref(), gc::stream_ref(own)}) {
     for (const int n : {100, 300'000}) {
-      gc::device_vector<int> v(n);
-      gc::device_vector<int> places(n);
+      gc::device_vector<int> v(static_cast<std::size_t>(n));
+      gc::device_vector<int> places(v.size());
       gc::pitched_matrix<int> m(3, 5);
       const auto work = [&] {
         thrust::sequence(places.rbegin(), places.rend());

@@ -45,7 +45,7 @@ TEST_CASE("a search gives Thrust's answer, wherever the first hit is" *
   for (const std::ptrdiff_t n : test::served_counts(4)) {
     gc::device_vector<int> rising(static_cast<std::size_t>(n));
     thrust::sequence(rising.begin(), rising.end(), -static_cast<int>(n));
-    const auto anywhere = static_cast<std::ptrdiff_t>(engine() % (n + 1));
+    const auto anywhere = static_cast<std::ptrdiff_t>(engine() % static_cast<std::size_t>(n + 1));
     for (const std::ptrdiff_t place : {std::ptrdiff_t{0}, anywhere, n - (n != 0 ? 1 : 0), n}) {
       CAPTURE(n);
       CAPTURE(place);

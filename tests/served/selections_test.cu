@@ -29,8 +29,9 @@ void compare_selection(const Select& select) {
         vector out(in.size(), -1);
         vector& result = InPlace ? in : out;
         const auto first = start_of(in);
-        const auto kept = select(first, first + n, start_of(stencil), start_of(result), policy...);
-        CHECK((InPlace || kept == n || out[kept] == -1));
+        const auto kept = static_cast<std::size_t>(
+            select(first, first + n, start_of(stencil), start_of(result), policy...));
+        CHECK((InPlace || kept == in.size() || out[kept] == -1));
         result.resize(kept);
         return result;
       };
@@ -130,8 +131,8 @@ TEST_CASE("reduce_by_key is Thrust's, with an operator that is not commutative")
       const auto ends = thrust::reduce_by_key(
           policy..., start_of(keys), start_of(keys) + n, start_of(steps), start_of(groups),
           start_of(totals), cuda::std::equal_to<int>(), cuda::std::multiplies<affine>());
-      groups.resize(ends.first - start_of(groups));
-      totals.resize(ends.second - start_of(totals));
+      groups.resize(static_cast<std::size_t>(ends.first - start_of(groups)));
+      totals.resize(static_cast<std::size_t>(ends.second - start_of(totals)));
       return std::pair(test::values(groups), test::values(totals));
     };
     const auto expected = run([](auto& v) { return unserved(v); });

@@ -10,9 +10,9 @@ using test::unserved;
 namespace {
 
 struct triple {
-  int place;
+  unsigned place;
   char padded;
-  int same_place;
+  unsigned same_place;
 };
 
 /// Narrow and wide, on one side of zero and on both, with and without low bits that never vary.
@@ -85,11 +85,11 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
 
 TEST_CASE("a descending sort is stable, with values of any size") {
   for (const auto& spread : spreads<int>()) {
-    for (const int n : {700, 20'000, 140'000}) {
+    for (const unsigned n : {700U, 20'000U, 140'000U}) {
       auto keys = draw<int>(n, spread);
       const test::ints before = keys;
       std::vector<triple> expected(keys.size());
-      for (int i = 0; i < n; ++i) expected[i] = {i, 'x', i};
+      for (unsigned i = 0; i < n; ++i) expected[i] = {i, 'x', i};
       gc::device_vector<triple> values = expected;
       std::stable_sort(expected.begin(), expected.end(),
                        [&](triple a, triple b) { return before[a.place] > before[b.place]; });
@@ -98,8 +98,8 @@ TEST_CASE("a descending sort is stable, with values of any size") {
       const test::ints after = keys;
       const auto sorted = test::values(values);
       int wrong = 0;
-      for (int i = 0; i < n; ++i) {
-        const int place = expected[i].place;
+      for (unsigned i = 0; i < n; ++i) {
+        const unsigned place = expected[i].place;
         wrong +=
             sorted[i].place != place || sorted[i].same_place != place || after[i] != before[place];
       }

@@ -38,7 +38,8 @@ struct drawn {
     index = (index ^ (index >> 29U)) * 0xbf58476d1ce4e5b9U;
     index ^= index >> 32U;
     if (choices != 0) index %= choices;
-    return static_cast<T>(static_cast<long long>(lowest + index * step));
+    return static_cast<T>(
+        static_cast<long long>(static_cast<unsigned long long>(lowest) + index * step));
   }
 };
 

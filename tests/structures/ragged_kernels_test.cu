@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "results/support.hpp"
+#include "support/floats.hpp"
 
 using test::ints;
 
@@ -118,6 +119,36 @@ TEST_CASE("sorted rows agree with the host's") {
     CHECK(agrees_under(cuda::std::greater<int>()));
     CHECK(agrees_under(by_last_digit{}));
     CHECK(agrees_under(cuda::std::less<int>()));
+  }
+}
+
+TEST_CASE_TEMPLATE("sorted rows keep all their values, with NaNs at the ends", T, float, double) {
+  const gc::stream stream(gc::non_blocking);
+  ints lengths = test::iota(300);
+  lengths.insert(lengths.end(), {70'000, 5000});
+  const auto count = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  for (const bool has_nans : {true, false}) {
+    const std::vector<T> values = test::awkward_floats<T>(count, 3, has_nans);
+    auto rows = gc::ragged_vector<T>::from_lengths(stream, lengths, values);
+    const std::vector<std::vector<T>> given = rows;
+    const auto is_sorted_under = [&](const auto& precedes) {
+      const auto by_bits = [](T a, T b) {
+        return std::memcmp(&a, &b, sizeof a) < 0;
+      };  // NOLINT(*-memory-comparison)
+      std::vector<std::vector<T>> sorted = rows;
+      return std::equal(sorted.begin(), sorted.end(), given.begin(),
+                        [&](std::vector<T> row, std::vector<T> before) {
+                          const bool is_in_order = std::is_sorted(row.begin(), row.end(), precedes);
+                          std::sort(row.begin(), row.end(), by_bits);
+                          std::sort(before.begin(), before.end(), by_bits);
+                          return is_in_order && test::have_same_bits(row, before);
+                        });
+    };
+    gc::sort_rows(rows);
+    CHECK(is_sorted_under(test::sorts_before<T>));
+    gc::copy(values, rows.values());
+    gc::capture(stream, [&] { gc::sort_rows(rows, cuda::std::greater<>()); }).launch();
+    CHECK(is_sorted_under([](T a, T b) { return test::sorts_before(b, a); }));
   }
 }
 

@@ -1,0 +1,33 @@
+#include <thrust/extrema.h>
+#include <thrust/fill.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+#include <thrust/transform.h>
+
+#include "differential/trial.hpp"
+
+namespace {
+
+template <class T, class Trial>
+void compare_integer_calls(const Trial& inputs) {
+  inputs.compare("reduce", [](auto r) { return thrust::reduce(r.a, r.a_end, 1ULL); });
+  inputs.compare("max_element", [](auto r) { return thrust::max_element(r.a, r.a_end) - r.a; });
+  inputs.compare("sort", [](auto r) { return thrust::sort(r.a, r.a_end), 0; });
+  inputs.compare("stable_sort_by_key", [](auto r) {
+    return thrust::stable_sort_by_key(r.a, r.a_end, r.places, cuda::std::greater<T>()), 0;
+  });
+  inputs.compare("fill",
+                 [](auto r) { return thrust::fill(r.a + (r.a_end - r.a) / 3, r.a_end, 200), 0; });
+  inputs.compare("transform", [](auto r) {
+    return thrust::transform(r.a, r.a_end, r.b, r.out, test::mixed_digests<T>{}) - r.out;
+  });
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("calls over integers are Thrust's" *
+                       doctest::test_suite("Thrust copies padding"),
+                   T, signed char, long long) {
+  test::for_each_trial<T>(
+      [](const auto& inputs, test::spread /*kind*/) { compare_integer_calls<T>(inputs); });
+}
