@@ -8,8 +8,8 @@
 
 #include <cstring>
 #include <cuda/std/functional>
+#include <cuda/std/utility>
 #include <type_traits>
-#include <utility>
 
 namespace gpucontainers::detail {
 
@@ -102,7 +102,7 @@ struct accumulator {
   /// A pointer to the type. The operator is only ever given two operands of one type.
   template <class Term>
   GPUCONTAINERS_DETAIL_KERNEL_CODE auto* total_type() const {
-    using own = std::remove_pointer_t<decltype(result_for(op, std::declval<T>(), 0))>;
+    using own = std::remove_pointer_t<decltype(result_for(op, cuda::std::declval<T>(), 0))>;
     if constexpr (std::is_arithmetic_v<own> && std::is_arithmetic_v<Term>) {
       using wide = std::common_type_t<own, Term>;
       return usable<Term>(decltype(result_for(op, wide(), 0))());

@@ -132,8 +132,8 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
     static Result call(Policy& named, Args&&... operands) {
       return failing_as_thrust([&]() -> Result {
         if (!starts_with_empty_range(operands...)) {
-          backend::check_last_error();  // As Thrust does, report a launch of the user's that
-                                        // failed.
+          // As Thrust does, report a launch of the user's that failed.
+          backend::check_last_error();
         } else if constexpr (is_sort<Algorithm>) {
           return;
         }

@@ -1,5 +1,4 @@
-// Thrust's selections, with the count written straight to the host: see
-// routing.hpp.
+// Thrust's selections, with the count written straight to the host: see routing.hpp.
 #pragma once
 
 #include <gpucontainers/algorithm/detail/cub_call.hpp>
