@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/range_algorithms.hpp>
-#include <gpucontainers/container/append_on_device.hpp>
+#include <gpucontainers/container/detail/basic_vector.hpp>
 #include <gpucontainers/container/detail/bounded_kernels.hpp>
 #include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>

@@ -1,7 +1,6 @@
 // Every view that a kernel can be given, and no container. NVRTC compiles this header too.
 #pragma once
 
-#include <gpucontainers/view/appender.hpp>
 #include <gpucontainers/view/bit_view.hpp>
 #include <gpucontainers/view/bounded_view.hpp>
 #include <gpucontainers/view/grid_view.hpp>

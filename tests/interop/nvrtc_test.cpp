@@ -107,7 +107,7 @@ TEST_CASE("a kernel from NVRTC appends") {
   from.assign({1, 2, 3, 4, 5});
   gc::bounded_vector<int> odd(stream, 8);
   gc::device_vector<int> even(stream);
-  even.reserve(2 * gc::detail::stripes::run);
+  even.reserve(8);
   gc::append_on_device(even, [&](gc::appender<int> out) {
     launch(stream, "use_appenders", 32, from.view(), odd.view(), out);
   });

@@ -277,7 +277,7 @@ TEST_CASE_TEMPLATE("large fills on two streams at once keep their own values", T
            holds(v.view().first(threshold::chunk_bytes / sizeof(T))) &&
            holds(v.view().subspan(v.size() / 4 * 3 - 500, 1000));
   };
-  for (const std::size_t count : test::counts_around<T>({threshold::window_fill_bytes})) {
+  for (const std::size_t count : test::counts_around<T>({4 * threshold::fill_source_bytes})) {
     CAPTURE(count);
     gc::device_vector<T> a(first, count, T::numbered(0x0102030405));
     const test::held_stream held(first);

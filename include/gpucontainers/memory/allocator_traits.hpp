@@ -1,7 +1,7 @@
 // Reads the optional extras of an allocator.
 #pragma once
 
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/event.hpp>
 
 #include <thrust/iterator/iterator_traits.h>

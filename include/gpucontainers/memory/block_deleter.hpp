@@ -1,7 +1,7 @@
 // Ownership of one block of memory, whoever allocated it.
 #pragma once
 
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/detail/owned_call.hpp>
 
 #include <memory>

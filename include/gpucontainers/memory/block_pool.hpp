@@ -3,7 +3,7 @@
 
 #include <gpucontainers/memory/detail/pooled_block.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/detail/system_memory.hpp>
 
 #include <algorithm>

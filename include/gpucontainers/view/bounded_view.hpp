@@ -116,4 +116,10 @@ class bounded_view {
   state_type* state_;
 };
 
+/// What `append_on_device` gives a kernel: the spare capacity of a vector.
+///
+///     __global__ void list_threads(appender<int> out) { out.push_back(threadIdx.x); }
+template <class T>
+using appender = bounded_view<T>;
+
 }  // namespace gpucontainers

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/fill_kernel.hpp>
-#include <gpucontainers/algorithm/detail/fill_window.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
 
@@ -46,12 +45,6 @@ void fill_bytes(const queue& on, void* to, const void* value, std::size_t size, 
   if (count == 1) return upload_value(on, to, value, size);
   if (try_fill_by_words(on, to, value, size, count)) return;
   if (try_fill_by_kernel(Build{}, on, to, value, size, count)) return;
-#if GPUCONTAINERS_CUDA_BACKEND
-  const auto seed = [&](char* first, std::size_t bytes) {
-    fill_by_copies(on, first, value, size, bytes / size);
-  };
-  if (fill_window::try_fill(on, static_cast<char*>(to), size, size * count, seed)) return;
-#endif
   fill_by_copies(on, to, value, size, count);
 }
 

@@ -2,7 +2,7 @@
 // as a table.
 #pragma once
 
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
 
 #include <cstddef>

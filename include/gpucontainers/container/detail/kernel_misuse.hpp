@@ -1,8 +1,8 @@
 // Stopping a kernel from using a container that owns its elements.
 #pragma once
 
-#include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 
 #include <cstdio>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/interop/detail/thrust/properties.hpp>
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/stream.hpp>
 
 #include <cstddef>

@@ -3,8 +3,8 @@
 
 #include <gpucontainers/iterator/detail/thrust/iterators.hpp>
 #include <gpucontainers/memory/device_ptr.hpp>
-#include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/memory/universal_ptr.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/iterator/detail/arrow.hpp>

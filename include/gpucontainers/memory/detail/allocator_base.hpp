@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/device_ptr.hpp>
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 #include <cstddef>

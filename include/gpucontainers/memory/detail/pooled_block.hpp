@@ -1,8 +1,8 @@
 // One block of a `block_pool`.
 #pragma once
 
-#include <gpucontainers/memory/memory_space.hpp>
 #include <gpucontainers/runtime/detail/device.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 
 #include <cstddef>
 #include <optional>

@@ -65,9 +65,6 @@ inline constexpr std::size_t shift_bytes = 2 * chunk_bytes;
 inline constexpr std::size_t staged_upload_bytes = 20 * mebibyte;
 inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
 
-/// From here a fill by copies reads a `fill_window`, whose one-time set-up a few such fills repay.
-inline constexpr std::size_t window_fill_bytes = 256 * mebibyte;
-
 /// The addresses of a small virtual block once they are scarce.
 inline constexpr std::size_t short_range_bytes = 256 * mebibyte;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/memory/detail/thrust/pointers.hpp>
-#include <gpucontainers/memory/memory_space.hpp>
+#include <gpucontainers/runtime/detail/memory_space.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
 

@@ -79,21 +79,15 @@ inline bool try_grant_pages(char* first, std::size_t bytes, int device) {
   return has_allocated(status, "cuMemSetAccess");
 }
 
-/// Maps pages that no device may use yet, `times` in a row. False when memory has run out.
-inline bool try_map_pages(char* first, std::size_t bytes, int device, std::size_t times = 1) {
+/// Maps pages that no device may use yet. False when memory has run out.
+inline bool try_map_pages(char* first, std::size_t bytes, int device) {
   const traced range("gpucontainers: allocate");
   const beside_capture guard;
   const CUmemAllocationProp properties = pages_of(device);
   CUmemGenericAllocationHandle pages = 0;
   CUresult status = mapper().create(&pages, bytes, &properties, 0);
   if (status == CUDA_SUCCESS) {
-    const auto address = reinterpret_cast<CUdeviceptr>(first);
-    std::size_t mapped = 0;
-    while (mapped < times &&
-           (status = mapper().map(address + mapped * bytes, bytes, 0, pages, 0)) == CUDA_SUCCESS) {
-      ++mapped;
-    }
-    while (status != CUDA_SUCCESS && mapped != 0) mapper().unmap(address + --mapped * bytes, bytes);
+    status = mapper().map(reinterpret_cast<CUdeviceptr>(first), bytes, 0, pages, 0);
     mapper().release(pages);  // The mapping keeps them alive.
   }
   return has_allocated(status, "mapping pages with cuMemCreate and cuMemMap");
