@@ -302,7 +302,7 @@ class mirrored_vector {
   void synchronize() const {
     queue().wait();
     if constexpr (core_type::host_type::space == memory_space::managed)
-      detail::await_managed_access();
+      detail::wait_for_managed_access();
   }
   template <class Policy = execution_policy>
   [[nodiscard]] Policy policy() const noexcept {

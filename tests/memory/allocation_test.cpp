@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <random>
 #include <thread>
 
@@ -65,21 +66,25 @@ TEST_CASE("only a device that exists can have access to a pool") {
   CHECK_FALSE(pool.is_accessible_from(1000));
 }
 
-TEST_CASE("the starts of many over-aligned blocks are found in any order") {
-  using gc::detail::block_starts;
-  static constexpr std::size_t alignment = 512;
-  constexpr std::size_t count = 40'000;
-  std::vector<char> memory((count + 1) * alignment);
-  std::vector<std::pair<void*, void*>> blocks;
+TEST_CASE("the records of many blocks are found in any order") {
+  using gc::detail::block_record;
+  constexpr std::size_t count = 10'000;
+  std::vector<char> memory(count * 256);
+  std::deque<block_record> blocks;
+  std::vector<block_record*> order;
+  order.reserve(count);
+  gc::detail::address_table& table = gc::detail::address_table::instance();
   for (std::size_t i = 0; i < count; ++i) {
-    void* const start = &memory[i * alignment];
-    blocks.emplace_back(block_starts::align(start, alignment), start);
+    order.push_back(&blocks.emplace_back(gc::detail::block_source::plain_malloc));
+    order.back()->address = &memory[i * 256];
+    table.add(order.back());
   }
-  std::shuffle(blocks.begin(), blocks.end(), std::mt19937(1));
-  CHECK(std::all_of(blocks.begin(), blocks.end(), [](const auto& block) {
-    return block_starts::take(block.first, alignment) == block.second;
+  std::shuffle(order.begin(), order.end(), std::mt19937(1));
+  const auto any = [](const block_record& /*block*/) { return true; };
+  CHECK(std::all_of(order.begin(), order.end(), [&](const block_record* block) {
+    return table.take(block->address, any) == block;
   }));
-  CHECK_THROWS_AS(block_starts::take(blocks[0].first, alignment), std::invalid_argument);
+  CHECK(table.find(memory.data(), any) == nullptr);
 }
 
 TEST_CASE("threads share the pool") {

@@ -51,7 +51,8 @@ TEST_CASE_TEMPLATE("the pool reuses, counts, bounds and releases" *
   void* const again = pool.allocate(mebibyte - 100);
   void* const second = pool.allocate(2 * mebibyte);
   CHECK(again == first);
-  CHECK(pool.statistics().in_use == 3 * mebibyte);
+  CHECK(pool.statistics().in_use == 3 * mebibyte - 100);
+  CHECK(pool.statistics().reserved == 3 * mebibyte);
 
   const std::size_t limit = pool.retention_limit();
   pool.set_retention_limit(2 * mebibyte);

@@ -34,11 +34,10 @@ struct clean_pool {
   gc::device_pool& pool = gc::device_pool::current();
 };
 
-/// Around the sizes at which either cache changes its way.
-std::vector<std::size_t> counts() {
-  return test::counts_around<int>({512, 8192, threshold::small_block_bytes,
-                                   threshold::stream_cached_block_bytes,
-                                   threshold::stream_cache_bytes});
+/// Around the sizes at which the rounding or the driver changes its way, and any `others`.
+template <class... Bytes>
+std::vector<std::size_t> counts(Bytes... others) {
+  return test::counts_around<int>({512, 8192, threshold::small_block_bytes, others...});
 }
 
 /// Frees a vector on `stream` under a write of 1s, and returns where it was.
@@ -110,10 +109,22 @@ TEST_CASE_FIXTURE(clean_pool, "a whole block that a stream frees waits its turn"
   }
 }
 
+TEST_CASE_FIXTURE(clean_pool, "a block is found among many that wait their turn" * needs_caches) {
+  const gc::stream stream(gc::non_blocking);
+  std::vector<vector> many(100, vector(10));
+  const int* const ready = vector(10).data().get();
+  const test::held_stream held(stream);
+  for (vector& each : many) each.set_stream(stream);
+  many.clear();
+  const vector next(10, 2);
+  CHECK(next.data().get() == ready);
+  CHECK(test::is_still_held(stream));
+}
+
 TEST_CASE_FIXTURE(clean_pool, "a stream reuses its own blocks at once, and no other stream does") {
   const gc::stream stream(gc::non_blocking);
   const gc::stream other(gc::non_blocking);
-  for (const std::size_t count : counts()) {
+  for (const std::size_t count : counts(threshold::stream_cached_block_bytes)) {
     CAPTURE(count);
     const int* const first = free_under_work(vector(stream, count), stream);
     const vector apart(other, count, 2);
@@ -130,12 +141,14 @@ TEST_CASE_FIXTURE(clean_pool, "a stream reuses its own blocks at once, and no ot
 TEST_CASE_FIXTURE(clean_pool, "a stream's cache is bounded, and ends with it" * needs_caches) {
   std::optional<gc::stream> stream(std::in_place);
   for (const std::size_t bytes : {std::size_t{512}, threshold::stream_cached_block_bytes}) {
+    const std::size_t kept =
+        std::min(stream_caches::blocks_each, threshold::stream_cache_bytes / bytes);
     std::vector<gc::device_vector<char>> many;
-    many.reserve(100);
-    for (int i = 0; i < 100; ++i) many.emplace_back(*stream, bytes, gc::no_init);
+    many.reserve(kept + 2);
+    while (many.size() < kept + 2) many.emplace_back(*stream, bytes, gc::no_init);
     many.clear();
     stream->synchronize();
-    CHECK(pooled() == std::min(stream_caches::blocks_each * bytes, threshold::stream_cache_bytes));
+    CHECK(pooled() == kept * bytes);
   }
   stream.reset();
   gc::detail::wait_for_device();

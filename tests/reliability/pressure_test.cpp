@@ -3,6 +3,7 @@
 #include <list>
 
 #include "support/every_container.hpp"
+#include "support/slow_work.hpp"
 
 namespace {
 
@@ -18,6 +19,12 @@ bool fits_outside_the_pool(std::size_t size) {
   void* const block = gc::detail::backend::try_allocate_device(size);
   gc::detail::backend::free_device(block);
   return block != nullptr;
+}
+
+bool is_idle_under_an_eighth() {
+  const gc::pool_statistics now = gc::device_pool::current().statistics();
+  const std::size_t idle = now.reserved - now.in_use;
+  return idle <= (idle + free_bytes()) / 8;
 }
 
 /// Takes all but `left` of the device's memory.
@@ -51,11 +58,59 @@ TEST_CASE("many idle blocks stay under an eighth, and leave no fragments" * whol
   for (int i = 0; i < 900; ++i) all.emplace_back(4 * mebibyte, gc::no_init);
   int number = 0;
   all.remove_if([&](const bytes& /*each*/) { return number++ % 8 != 0; });
+  CHECK(is_idle_under_an_eighth());
   const gc::pool_statistics now = gc::device_pool::current().statistics();
   const std::size_t idle = now.reserved - now.in_use;
-  CHECK(idle <= (idle + free_bytes()) / 8);
   CHECK(bytes(2 * gibibyte, gc::no_init).size() == 2 * gibibyte);
   CHECK(bytes(idle + free_bytes() - 16 * mebibyte, gc::no_init).size() > 3 * gibibyte);
+}
+
+TEST_CASE("the end of a scope gives back what its temporaries left" * whole_gpu) {
+  const leaving little(4 * gibibyte);
+  {
+    const gc::stream_scope scope;
+    for (std::size_t size = mebibyte; size < gibibyte; size += size / 3) {
+      static_cast<void>(bytes(size, gc::no_init));
+    }
+    CHECK(is_idle_under_an_eighth() == !test::has_caches());
+  }
+  CHECK(is_idle_under_an_eighth());
+}
+
+TEST_CASE("a wait for a stream gives idle memory back, and waits for no other" * whole_gpu *
+          doctest::skip(!test::has_caches())) {
+  const leaving little(4 * gibibyte);
+  const gc::stream other(gc::non_blocking);
+  const gc::stream streams[] = {gc::stream(), gc::stream(gc::non_blocking)};
+  for (const gc::stream& stream : streams) {
+    for (const bool is_made_blocking : {false, true}) {
+      for (const bool waits_by_container : {false, true}) {
+        CAPTURE(is_made_blocking);
+        CAPTURE(waits_by_container);
+        const bytes kept(stream, 100, gc::no_init);
+        std::vector<bytes> all;
+        all.reserve(8);
+        while (all.size() < 8) {
+          all.push_back(is_made_blocking ? bytes(256 * mebibyte, gc::no_init)
+                                         : bytes(stream, 256 * mebibyte, gc::no_init));
+          all.back().set_stream(stream);
+        }
+        const test::held_stream held(other);
+        all.clear();
+        waits_by_container ? kept.synchronize() : stream.synchronize();
+        CHECK(is_idle_under_an_eighth());
+        CHECK(test::is_still_held(other));
+      }
+    }
+  }
+}
+
+TEST_CASE("a blocking call gives back scratch memory that is too large to keep" * whole_gpu) {
+  const leaving little(2 * gibibyte);
+  const gc::detail::queue blocking = gc::detail::queue{}.bound();
+  gc::detail::run_call(blocking,
+                       [&] { const gc::detail::device_scratch<char> scratch(blocking, gibibyte); });
+  CHECK(is_idle_under_an_eighth());
 }
 
 TEST_CASE("when memory is short a block is exact, and each source yields to the other" *

@@ -262,7 +262,7 @@ TEST_CASE("uploads on many held streams share the staging blocks") {
   }
 }
 
-// The stand-in cannot map one page twice.
+// Too slow on the stand-in.
 #ifndef ON_STAND_IN
 TEST_CASE_TEMPLATE("large fills on two streams at once keep their own values", T, blob<8>, blob<12>,
                    blob<40>) {

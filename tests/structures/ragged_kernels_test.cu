@@ -133,6 +133,7 @@ TEST_CASE_TEMPLATE("sorted rows keep all their values, with NaNs at the ends", T
     const std::vector<std::vector<T>> given = rows;
     const auto is_sorted_under = [&](const auto& precedes) {
       const auto by_bits = [](T a, T b) {
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): NaNs and zeros count by their bits
         return std::memcmp(&a, &b, sizeof a) < 0;
       };  // NOLINT(*-memory-comparison)
       std::vector<std::vector<T>> sorted = rows;

@@ -27,7 +27,7 @@ template <class Build, class View>
 void transpose_in_place(const queue& on, const View& square) {
   using T = typename View::value_type;
   if constexpr (is_written_on_host<typename View::iterator>) {
-    await_operands(on, square.begin());
+    wait_for_operands(on, square.begin());
     using std::swap;
     for (std::size_t row = 0; row < square.rows(); ++row) {
       for (std::size_t col = 0; col < row; ++col) swap(square.raw(row, col), square.raw(col, row));

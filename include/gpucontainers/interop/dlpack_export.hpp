@@ -4,7 +4,7 @@
 #include <gpucontainers/interop/dlpack_tensor.hpp>
 #include <gpucontainers/iterator/detail/inspection.hpp>
 #include <gpucontainers/iterator/detail/range_access.hpp>
-#include <gpucontainers/runtime/detail/deferred.hpp>
+#include <gpucontainers/runtime/detail/retire.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -16,17 +16,12 @@ namespace detail {
 
 /// A tensor with all that it points to. `Kept` is a container, or a shared owner.
 template <class Managed, class Kept>
-struct exported_tensor final : owned_call {
+struct exported_tensor {
   /// A consumer calls this with its own work still queued, on streams that nobody can name.
   static void finish(Managed* tensor) noexcept {
     auto* const self = static_cast<exported_tensor*>(tensor->manager_ctx);
-    bool is_unused = !self->kept || self->device == unknown_device || backend::is_exiting();
-    quietly([&] {
-      if (is_unused) return;
-      const device_guard guard(self->device);
-      is_unused = try_wait_for_device();
-    });
-    is_unused ? delete self : make_due(static_cast<owned_call*>(self));
+    if (!self->kept || self->device == unknown_device || backend::is_exiting()) return delete self;
+    retire(self->device, [self] { delete self; });
   }
 
   template <class Grid>

@@ -3,7 +3,7 @@
 
 #include <gpucontainers/container/detail/other_vectors.hpp>
 #include <gpucontainers/interop/detail/dlpack_checks.hpp>
-#include <gpucontainers/runtime/detail/deferred.hpp>
+#include <gpucontainers/runtime/detail/retire.hpp>
 #include <gpucontainers/runtime/detail/stream_share.hpp>
 
 #include <cstdint>
@@ -52,15 +52,16 @@ struct held_tensor final : owned_call {
 
 struct release_after_work {
   void operator()(owned_call* held) const noexcept {
-    const auto wait = [&] {
+    const auto release = [held] { delete held; };
+    if (!on || backend::is_exiting()) return release();
+    quietly([&] {
       const device_guard guard(on->device);
-      if (backend::is_capturing(on->handle)) {
-        return make_due_after_graph(on->handle, std::exchange(held, nullptr));
-      }
-      if (on->is_ordered) return on->wait();
-      if (!try_wait_for_device()) make_due(std::exchange(held, nullptr));
-    };
-    if (!on || backend::is_exiting() || quietly(wait)) delete held;
+      const int device = backend::current_device();
+      if (backend::is_capturing(on->handle)) return retire_later(device, release, on->handle);
+      if (!on->is_ordered) return retire(device, release);
+      on->wait();
+      release();
+    });
   }
 
   /// Empty for pageable memory.

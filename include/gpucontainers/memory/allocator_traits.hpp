@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/runtime/detail/memory_space.hpp>
-#include <gpucontainers/runtime/event.hpp>
+#include <gpucontainers/runtime/detail/queue.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
 
@@ -149,7 +149,7 @@ struct allocator_traits : std::allocator_traits<A> {
     if constexpr (is_stream_ordered) {
       allocator.deallocate(stream, block, count);
     } else {
-      detail::wait_for_turn(stream);
+      detail::queue::ordered_on(stream).wait();
       allocator.deallocate(block, count);
     }
   }

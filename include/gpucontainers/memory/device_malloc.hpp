@@ -25,22 +25,34 @@ inline void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {
   check_request(bytes, alignment);
   if (bytes == 0) return nullptr;
   const std::size_t padded = padded_bytes(bytes, alignment);
-  void* const block =
+  void* const start =
       allocate_or_release(padded, [&] { return backend::try_allocate_device(padded); });
-  rollback give_back([&] { backend::free_device(block); });
-  void* const aligned = block_starts::align(block, alignment);
+  if (alignment <= backend::allocation_alignment) return start;
+  rollback give_back([&] { backend::free_device(start); });
+  address_table& table = address_table::instance();
+  const backend::context owner = backend::current_context();
+  auto* const block = new block_record(block_source::plain_malloc);
   give_back.dismiss();
-  return aligned;
+  block->start = start;
+  block->address = first_aligned(start, alignment);
+  block->owner = owner;
+  table.add(block);
+  return first_aligned(start, alignment);
 }
 
 /// Waits explicitly: that `cudaFree` does so is not promised.
-inline void free_unpooled(void* block, std::size_t alignment) noexcept {
-  if (block == nullptr || backend::is_exiting()) return;
-  quietly([&] {
-    const device_guard guard(backend::device_of_memory(block));
-    if (try_wait_for_device()) return backend::free_device(block_starts::take(block, alignment));
-    defer([block, alignment] { free_unpooled(block, alignment); });
-  });
+inline void free_unpooled(void* address, std::size_t alignment) noexcept {
+  if (address == nullptr || backend::is_exiting()) return;
+  const auto free = [address, alignment] {
+    if (alignment <= backend::allocation_alignment) return backend::free_device(address);
+    const block_record* const block =
+        address_table::instance().take(address, [](const block_record& each) {
+          return each.source == block_source::plain_malloc && each.is_alive();
+        });
+    const rollback drop([block] { delete block; });
+    if (block != nullptr) backend::free_device(block->start);
+  };
+  quietly([&] { retire(backend::device_of_memory(address), free); });
 }
 
 }  // namespace detail

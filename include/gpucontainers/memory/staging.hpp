@@ -19,7 +19,7 @@ inline void set_transfer_threads(unsigned count) {
     detail::throw_error<std::invalid_argument>("%u transfer threads exceed the limit of %u", count,
                                                detail::staged_transfer::most_threads);
   }
-  detail::staged_transfer::requested_threads = count;
+  detail::this_process().transfer_threads = static_cast<int>(count);
 }
 
 /// Unpins the staging blocks that no call is using. Waits for the uploads queued from them, and may

@@ -7,74 +7,16 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <memory>
-#include <mutex>
 
 namespace gpucontainers {
-namespace detail {
-
-/// Finds a block's range from its address. Each range is used by its block's owner alone.
-class GPUCONTAINERS_DETAIL_SHARED mapped_ranges {
- public:
-  static mapped_ranges& instance() {
-    static auto* const never_destroyed = new mapped_ranges;
-    return *never_destroyed;
-  }
-
-  /// Takes a range before it has pages, so that no grant can miss them.
-  mapped_range& add(std::unique_ptr<mapped_range> range) {
-    void* const first = range->first();
-    const std::scoped_lock lock(mutex_);
-    return *(ranges_[first] = std::move(range));
-  }
-
-  mapped_range& at(void* first) {
-    const std::scoped_lock lock(mutex_);
-    return *ranges_.at(first);
-  }
-
-  std::unique_ptr<mapped_range> take(void* first) {
-    const std::scoped_lock lock(mutex_);
-    return std::move(ranges_.extract(first).mapped());
-  }
-
-  /// Waits for the range's device, then gives it back.
-  void free(void* first) noexcept {
-    if (backend::is_exiting()) return;
-    quietly([&] {
-      const device_guard guard(at(first).device());
-      try_wait_for_device() ? static_cast<void>(take(first)) : free_later(first);
-    });
-  }
-
-  void free_later(void* first) {
-    defer([this, first] { free(first); });
-  }
-
- private:
-  mapped_ranges() { grant_mapped_ranges = grant; }
-
-  static void grant(int owner, int peer) {
-    const std::scoped_lock lock(instance().mutex_);
-    for (const auto& [first, range] : instance().ranges_) {
-      if (range->device() == owner) range->grant(peer);
-    }
-  }
-
-  std::mutex mutex_;
-  std::map<void*, std::unique_ptr<mapped_range>> ranges_;
-};
-
-}  // namespace detail
-
 /// Reserves a large range of addresses for each block and maps pages behind its end as it grows, so
 /// a vector grows without a copy and its pointers stay valid. A block takes whole pages, 2 MiB on
 /// most GPUs, so this suits a few large vectors.
 ///
 ///     device_vector<float, virtual_allocator<float>> samples;
 template <class T>
-class virtual_allocator : public detail::device_allocator_base<T, detail::mapped_ranges> {
+class virtual_allocator : public detail::device_allocator_base<T, detail::mapped_range> {
  public:
   using is_always_equal = std::true_type;
   template <class U>
@@ -109,8 +51,11 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
         if (less < bytes) return nullptr;
         reserved = std::make_unique<detail::mapped_range>(less);
       }
-      detail::mapped_range& range = ranges().add(std::move(reserved));
-      detail::rollback give_back([&] { ranges().take(range.first()); });
+      // It is listed before it has pages, so that no grant can miss them.
+      detail::this_process().grant_mapped_ranges = detail::grant_mapped_ranges;
+      detail::address_table::instance().add(reserved.get());
+      detail::mapped_range& range = *reserved.release();
+      detail::rollback give_back([&] { detail::destroy_mapped_range(range.first()); });
       if (!range.try_grow(bytes)) return nullptr;
       give_back.dismiss();
       return range.first();
@@ -119,17 +64,21 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
 
   /// Waits for the whole device that holds the block, then frees it. Never throws.
   void deallocate(device_ptr<T> block, std::size_t /*count*/) noexcept {
-    if (block) ranges().free(block.get());
+    if (!block) return;
+    detail::quietly([&] {
+      detail::retire(detail::mapped_range_at(block.get()).device,
+                     [block] { detail::destroy_mapped_range(block.get()); });
+    });
   }
 
   /// Grows a block in place; false if its address range is too short. May wait for the device.
   /// Throws `out_of_memory`, since a new block would not fit either, `std::length_error` and
   /// `cuda_error`.
   bool try_expand(device_ptr<T> block, std::size_t old_count, std::size_t new_count) {
-    detail::mapped_range& range = ranges().at(block.get());
+    detail::mapped_range& range = detail::mapped_range_at(block.get());
     const std::size_t bytes = detail::checked_bytes<T>(new_count);
     if (!range.can_hold(bytes)) return false;
-    const detail::device_guard guard(range.device());
+    const detail::device_guard guard(range.device);
     detail::allocate_or_release(bytes - old_count * sizeof(T), [&]() -> void* {
       return range.try_grow(bytes) ? range.first() : nullptr;
     });
@@ -139,7 +88,7 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
   /// Gives back the pages beyond `new_count`, but for the rest of one mapping. No work may still
   /// use them. May wait for the device. Throws `cuda_error`.
   bool try_shrink(device_ptr<T> block, std::size_t /*old_count*/, std::size_t new_count) {
-    ranges().at(block.get()).shrink(new_count * sizeof(T));
+    detail::mapped_range_at(block.get()).shrink(new_count * sizeof(T));
     return true;
   }
 
@@ -148,9 +97,12 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
   friend class virtual_allocator;
 
   /// Mappings outlive `cudaDeviceReset`, as a pool's blocks do.
-  friend void deallocate_after_reset(const virtual_allocator& /*self*/, int /*device*/,
+  friend void deallocate_after_reset(const virtual_allocator& /*self*/, int device,
                                      device_ptr<T> block, std::size_t /*count*/) noexcept {
-    if (!detail::backend::is_exiting()) detail::quietly([&] { ranges().free_later(block.get()); });
+    if (detail::backend::is_exiting()) return;
+    detail::quietly([&] {
+      detail::retire_later(device, [block] { detail::destroy_mapped_range(block.get()); });
+    });
   }
 
   /// A device holds few large blocks, so there are always addresses for those.
@@ -159,8 +111,6 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
     if (reserved_bytes_ != 0) return reserved_bytes_;
     return bytes > short_range || detail::mapped_range::has_room_for(total) ? total : short_range;
   }
-
-  static detail::mapped_ranges& ranges() { return detail::mapped_ranges::instance(); }
 
   std::size_t reserved_bytes_ = 0;
 };

@@ -38,22 +38,4 @@ struct activity {
   }
 };
 
-namespace detail {
-
-/// One a thread, so that counting needs no atomics.
-GPUCONTAINERS_DETAIL_SHARED inline activity& counted() noexcept {
-  thread_local activity counts;
-  return counts;
-}
-
-inline void count_transfer(std::size_t bytes) noexcept {
-  ++counted().transfers;
-  counted().transferred_bytes += bytes;
-}
-
-}  // namespace detail
-
-/// The calling thread's counts since it started. Never throws or waits.
-inline activity thread_activity() noexcept { return detail::counted(); }
-
 }  // namespace gpucontainers

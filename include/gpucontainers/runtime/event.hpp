@@ -110,17 +110,4 @@ GPUCONTAINERS_DETAIL_COLD inline void order(stream_ref earlier, stream_ref later
   order(mark, later);
 }
 
-namespace detail {
-
-/// Waits for all that new work on `stream` would follow. `cudaStreamSynchronize` leaves out what
-/// the legacy stream was given since the stream's last work, and an event does not.
-GPUCONTAINERS_DETAIL_COLD inline void wait_for_turn(stream_ref stream) {
-  if (stream.get() == backend::legacy_stream()) return stream.synchronize();
-  const device_guard guard(stream.device());
-  backend::refuse_capture(stream.get(), "waiting for a stream");
-  event turn(no_timing);
-  quietly([&] { turn.record(stream); }) ? turn.synchronize() : stream.synchronize();
-}
-
-}  // namespace detail
 }  // namespace gpucontainers

@@ -4,7 +4,7 @@
 #include <gpucontainers/runtime/detail/utility.hpp>
 
 #ifndef __CUDACC_RTC__
-#include <gpucontainers/runtime/detail/device.hpp>
+#include <gpucontainers/runtime/detail/stream_record.hpp>
 #endif
 
 namespace gpucontainers {
@@ -101,11 +101,13 @@ class stream_ref {
     return device_ != detail::unknown_device ? device_ : detail::backend::device_of(handle_);
   }
 
-  /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
+  /// Waits for the work queued so far, and gives back what the pool holds idle beyond its
+  /// allowance. Throws `cuda_error`, also for a fault in that work.
   GPUCONTAINERS_DETAIL_OUTLINED void synchronize() const {
     const detail::device_guard guard(device_);
     detail::backend::refuse_capture(handle_, "waiting for a stream");
     detail::backend::synchronize(handle_);
+    detail::announce(detail::stream_event::waited, handle_);
   }
 
   /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
@@ -182,7 +184,8 @@ class stream {
   operator stream_ref::native_handle_type() const noexcept { return get(); }
   /// The device that the stream runs on. Throws `cuda_error` once moved from. Never waits.
   [[nodiscard]] int device() const { return ref().device(); }
-  /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
+  /// Waits for the work queued so far, and gives back what the pool holds idle beyond its
+  /// allowance. Throws `cuda_error`, also for a fault in that work.
   void synchronize() const { ref().synchronize(); }
   /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
   [[nodiscard]] bool is_done() const { return ref().is_done(); }

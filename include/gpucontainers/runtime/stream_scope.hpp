@@ -30,25 +30,31 @@ class stream_scope {
   explicit stream_scope(stream_ref stream)
       : on_(detail::queue::ordered_on(stream).bound()),
         share_(on_),
-        entry_{on_.handle, on_.record, on_.device, detail::innermost_scope()} {
+        entry_{on_.handle, on_.record, on_.device, detail::this_thread().scope} {
     const detail::device_guard guard(on_.device);
     detail::backend::refuse_capture(on_.handle, "a stream_scope");
     check_ordered_with_default(on_.handle);
     if (const detail::open_scope* const outer = detail::scope_on(on_.device)) {
       order(outer->handle, on_.stream());
     }
-    detail::innermost_scope() = &entry_;
+    detail::this_thread().scope = &entry_;
   }
 
   stream_scope(const stream_scope&) = delete;
   stream_scope& operator=(const stream_scope&) = delete;
 
-  /// Waits for the stream. Never throws: call `synchronize()` first to hear of a fault.
+  /// Waits for the stream, and for the device if idle memory must be freed. Never throws: call
+  /// `synchronize()` first to hear of a fault.
   ~stream_scope() {
-    detail::open_scope** link = &detail::innermost_scope();
+    detail::open_scope** link = &detail::this_thread().scope;
     while (*link != nullptr && *link != &entry_) link = &(*link)->outer;
     if (*link != nullptr) *link = entry_.outer;
-    if (!detail::backend::is_exiting()) detail::quietly([this] { synchronize(); });
+    if (detail::backend::is_exiting()) return;
+    detail::quietly([this] {
+      synchronize();
+      const detail::device_guard guard(on_.device);
+      detail::announce(detail::stream_event::scope_ended, on_.handle);
+    });
   }
 
   /// Where the work goes. Never throws or waits.

@@ -33,7 +33,7 @@ class scoped_pin {
   /// Waits for every GPU that the process uses, then unpins. Never throws.
   ~scoped_pin() {
     if (view_.empty() || detail::backend::is_exiting()) return;
-    detail::quietly(detail::wait_for_every_device);
+    detail::quietly([] { detail::wait_for_device(detail::every_device); });
     detail::quietly([this] { detail::backend::unpin(start()); });
   }
 

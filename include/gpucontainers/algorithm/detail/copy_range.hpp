@@ -79,7 +79,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
     };
     run_call(on, work, to);
   } else if constexpr (is_written_on_host<To>) {
-    await_operands(on, to);
+    wait_for_operands(on, to);
     assign_on_host(from, count, to);
   } else {
     transform_range<Build>(on, count, pass_on{}, to, from);
@@ -108,7 +108,7 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
     }
   }
   if constexpr (is_written_on_host<To>) {
-    await_operands(on, to);
+    wait_for_operands(on, to);
     std::fill_n(to, count, value);
   } else if constexpr (!takes_bytes) {
     const auto assign_each = [&](const T* image) {

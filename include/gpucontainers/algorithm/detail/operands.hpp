@@ -58,7 +58,7 @@ queue queue_for(const To& to, const From&... from) {
   const auto note = [&](const queue& each) { found = found.value_or(each); };
   for_each_queue(to, note);
   if (found) {
-    if (innermost_scope() == nullptr) return *found;
+    if (this_thread().scope == nullptr) return *found;
     const device_guard guard(found->device);
     return stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
   }
@@ -66,13 +66,6 @@ queue queue_for(const To& to, const From&... from) {
   queue blocking = found.value_or(queue{});
   blocking.is_ordered = false;
   return blocking.waiting_in_scope();
-}
-
-/// Waits until the CPU may do the work of a call on `on` that touches `ranges`.
-template <class... Its>
-void await_operands(const queue& on, const Its&... ranges) {
-  if (on.is_ordered) on.wait();
-  (await_origins(ranges), ...);
 }
 
 }  // namespace gpucontainers::detail

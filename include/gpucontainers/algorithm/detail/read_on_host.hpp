@@ -77,7 +77,7 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
   using T = value_type_of<It>;
   if (count == 0) return;
   if constexpr (is_read_in_place<It>) {
-    await_origins(from);
+    wait_for_operands({}, from);
     if constexpr (layout_of<It>::is_contiguous) {
       use(layout_of<It>::address(from), std::size_t{0}, count);
     } else {
@@ -105,7 +105,7 @@ void for_each_on_host(const It& from, std::size_t count, const Use& use) {
 template <class Build = without_kernels_build, class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {
-    await_origins(from);
+    wait_for_operands({}, from);
     std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
   } else {
     with_host_image<Build>(from, count, to, [](const auto* /*values*/) {});

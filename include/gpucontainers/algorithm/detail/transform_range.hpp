@@ -123,7 +123,7 @@ template <class Build, class Op, class To, class... From>
 void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
   if constexpr (!transforms_on_device<Build, To, From...>) {
-    await_operands(on, to, from...);
+    wait_for_operands(on, to, from...);
     for (; count > 0; --count, ++to, (++from, ...)) *to = argument_for<T>(op(*from...));
   } else {
     const auto write = [&](const auto& target) {

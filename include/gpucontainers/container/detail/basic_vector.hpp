@@ -267,7 +267,7 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   void synchronize() const {
     if (is_stream_ordered() || (space != memory_space::pageable && capacity() != 0)) {
       core_.owned.on().wait();
-      if (space == memory_space::managed) await_managed_access();
+      if (space == memory_space::managed) wait_for_managed_access();
     }
   }
   /// `par_nosync(stream())` if stream-ordered, else `par(stream())`. It orders no other container

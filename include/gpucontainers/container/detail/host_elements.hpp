@@ -32,7 +32,7 @@ class host_elements {
 
   template <class Work>
   void call(Work&& work) const {
-    if constexpr (Space == memory_space::managed) await_managed_access();
+    if constexpr (Space == memory_space::managed) wait_for_managed_access();
     std::forward<Work>(work)();
   }
 
@@ -40,7 +40,7 @@ class host_elements {
   template <class Source>
   void before_overwrite(const Source& /*source*/) const {
     if constexpr (Space != memory_space::pageable) on_.wait();
-    if constexpr (Space == memory_space::managed) await_managed_access();
+    if constexpr (Space == memory_space::managed) wait_for_managed_access();
   }
 
   template <class Build, class It, require<is_queued<It>> = 0>

@@ -54,7 +54,7 @@ struct mirror_core {
     } else {
       refresh<Build, Side>(first, count);
     }
-    if constexpr (Side == fresh_on::host) await_host(first, last, Access != access::read);
+    if constexpr (Side == fresh_on::host) wait_for_host(first, last, Access != access::read);
     if constexpr (Access == access::overwrite)
       discarded.note(states, first, last, Side, *statement);
     if constexpr (Access != access::read) states.assign(first, last, Side);
@@ -139,7 +139,7 @@ struct mirror_core {
   void push_back(T value) {
     const std::size_t last = states.size();
     resize_side(host, last + 1);
-    await_host(last, last + 1, true);
+    wait_for_host(last, last + 1, true);
     states.resize(last + 1, fresh_on::host);
     ::new (static_cast<void*>(std::addressof(host.back()))) T(value);
   }
@@ -187,9 +187,9 @@ struct mirror_core {
     vector_access::resize_as_is(one_side, count);
   }
 
-  void await_host(std::size_t first, std::size_t last, bool will_write) {
-    pending.await(first, last, will_write);
-    if constexpr (host_type::space == memory_space::managed) await_managed_access();
+  void wait_for_host(std::size_t first, std::size_t last, bool will_write) {
+    pending.wait_for(first, last, will_write);
+    if constexpr (host_type::space == memory_space::managed) wait_for_managed_access();
   }
 
   /// The bookkeeping is not replayed, so nothing that it records may wait in a graph.
@@ -211,7 +211,7 @@ struct mirror_core {
       if (!filler) return;
       const auto start = advanced(side<Side>().begin(), from);
       if constexpr (Side == fresh_on::host) {
-        await_host(from, to, true);
+        wait_for_host(from, to, true);
         std::uninitialized_fill_n(start, to - from, *filler);
       } else {
         refuse_capture();

@@ -1,8 +1,8 @@
 // The transfers of a mirror that may still be using its host side.
 #pragma once
 
-#include <gpucontainers/memory/staging.hpp>
-#include <gpucontainers/runtime/event.hpp>
+#include <gpucontainers/memory/detail/staged_transfer.hpp>
+#include <gpucontainers/runtime/detail/fence.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,8 +16,7 @@ class transfer_log {
   /// Notes that the work now in `stream` moves elements within `[first, last)`.
   void add(stream_ref stream, direction way, std::size_t first, std::size_t last) {
     constexpr std::size_t most_entries = 32;
-    entry latest{first, last, way == direction::to_host, event(no_timing)};
-    latest.done.record(stream);
+    entry latest{first, last, way == direction::to_host, fence(stream)};
     if (entries_.size() == most_entries) {
       // The second oldest stands in for the oldest, which at worst makes a wait longer.
       entry& second = entries_[1];
@@ -30,12 +29,12 @@ class transfer_log {
   }
 
   /// Waits for the downloads into `[first, last)` and, for a writer, the uploads from it.
-  void await(std::size_t first, std::size_t last, bool will_write) {
+  void wait_for(std::size_t first, std::size_t last, bool will_write) {
     const auto latest = std::find_if(entries_.rbegin(), entries_.rend(), [&](const entry& each) {
       return each.first < last && first < each.last && (will_write || each.writes_host);
     });
     if (latest == entries_.rend()) return;
-    latest->done.synchronize();
+    latest->done.wait();
     entries_.erase(entries_.begin(), latest.base());
   }
 
@@ -44,7 +43,7 @@ class transfer_log {
     std::size_t first;
     std::size_t last;
     bool writes_host;
-    event done;
+    fence done;
   };
 
   std::vector<entry> entries_;

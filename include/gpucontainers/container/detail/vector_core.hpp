@@ -273,7 +273,7 @@ class vector_core {
                                                 builder build) {
     if (capacity > owned.max_size()) throw_too_long(capacity, owned.max_size());
     owned.check_replaceable();
-    if (kept != 0) owned.wait_for_users();
+    if (kept != 0) owned.wait_for_host_access();
     block fresh;
     std::size_t built_first = index;
     std::size_t built_last = index;
@@ -332,7 +332,7 @@ class vector_core {
 
   void move_each_from(vector_core& other) {
     if (other.size() != 0) {
-      other.owned.wait_for_users();
+      other.owned.wait_for_host_access();
       if constexpr (Space == memory_space::device) order_queues(other.on(), on());
       assign_unrelated(other.size(), from_moved<T>{other.begin()});
       if constexpr (Space == memory_space::device) order_queues(on(), other.on(), edge::after_call);

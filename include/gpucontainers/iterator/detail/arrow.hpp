@@ -45,7 +45,7 @@ class arrow {
  private:
   T* read() const {
     queue_.check_stamp();
-    ++counted().element_reads;
+    ++this_thread().counts.element_reads;
     plain* const images = std::allocator<plain>().allocate(2);
     rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
     const device_guard guard(queue_.device);
@@ -70,7 +70,7 @@ class arrow {
     for (std::size_t first = 0, last = 0; first < sizeof(T); first = last + 1) {
       for (last = first; last < sizeof(T) && now[last] != before[last];) ++last;
       if (last == first) continue;
-      ++counted().element_writes;
+      ++this_thread().counts.element_writes;
       char* const to = reinterpret_cast<char*>(const_cast<plain*>(address_)) + first;
       run_call(queue_, [&] { upload_value(queue_, to, now + first, last - first); });
     }

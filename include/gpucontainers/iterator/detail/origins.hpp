@@ -73,7 +73,7 @@ queue first_queue(const It& at) {
 /// values, or iterators with no memory under them but that of the containers that it takes.
 template <class... Operands>
 bool stays_in_scope(const Operands&... operands) {
-  if (innermost_scope() == nullptr) return false;
+  if (this_thread().scope == nullptr) return false;
   const int device = backend::current_device();
   bool stays = true;
   [[maybe_unused]] const auto check = [&](const auto& operand) {
@@ -177,15 +177,17 @@ void check_reach_of(const Its&... ranges) {
   (for_each_origin(ranges, check), ...);
 }
 
-/// Waits until the CPU may touch what is under `at`.
-template <class It>
-void await_origins(const It& at) {
-  for_each_origin(at, [](const origin& found) {
+/// Waits until the CPU may touch what is under `ranges`, as part of a call on `on`.
+template <class... Its>
+void wait_for_operands(const queue& on, const Its&... ranges) {
+  if (on.is_ordered) on.wait();
+  const auto wait = [](const origin& found) {
     if (found.is_queued()) found.on.wait();
     if (found.space != memory_space::managed) return;
     note_managed_memory_on(found.on.stream().device());
-    await_managed_access();
-  });
+    wait_for_managed_access();
+  };
+  (for_each_origin(ranges, wait), ...);
 }
 
 }  // namespace gpucontainers::detail

@@ -1,56 +1,101 @@
-// What the host must remember about some blocks, found by their addresses.
+// The blocks that are in use, found by their addresses.
 #pragma once
 
-#include <atomic>
+#include <gpucontainers/memory/detail/block_record.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <new>
+#include <utility>
 
 namespace gpucontainers::detail {
 
-/// The base of a table's entries.
-struct table_entry {
-  void* address = nullptr;
-  std::atomic<table_entry*> next{nullptr};
-};
-
-/// A hash table of entries that the caller owns. Threads seldom meet at a lock, and most misses
-/// take none. Every file with a vector compiles this, and a standard map would be the slowest part
-/// of that.
+/// A hash table of records that the caller owns. Threads seldom meet at a lock, and adding cannot
+/// fail. Every file with a vector compiles this, and a standard map would be the slowest part of
+/// that.
 class address_table {
  public:
-  void add(table_entry* entry) noexcept {
-    const std::size_t chain = chain_of(entry->address);
-    const std::scoped_lock lock(mutexes_[chain % mutex_count]);
-    entry->next = chains_[chain].load();
-    chains_[chain] = entry;
+  GPUCONTAINERS_DETAIL_OUTLINED static address_table& instance() {
+    return *this_process().blocks.get([] { return new address_table; });
   }
 
-  /// Removes the newest entry for `address` that `accepts`. Null for none.
+  GPUCONTAINERS_DETAIL_OUTLINED void add(block_record* block) noexcept {
+    shard& part = shard_of(block->address);
+    const std::scoped_lock lock(part.mutex);
+    if (++part.size > 2 * part.chain_count) part.try_grow();
+    block->next_in_table = std::exchange(part.chain_of(block->address), block);
+  }
+
+  /// A record for `address` that `accepts`, or null. After a reset there may be two.
   template <class Filter>
-  table_entry* take(const void* address, const Filter& accepts) noexcept {
-    const std::size_t chain = chain_of(address);
-    if (chains_[chain] == nullptr) return nullptr;
-    const std::scoped_lock lock(mutexes_[chain % mutex_count]);
-    for (auto* link = &chains_[chain]; table_entry* const entry = *link; link = &entry->next) {
-      if (entry->address != address || !accepts(*entry)) continue;
-      *link = entry->next.load();
-      return entry;
+  block_record* find(const void* address, const Filter& accepts, bool removes = false) noexcept {
+    shard& part = shard_of(address);
+    const std::scoped_lock lock(part.mutex);
+    for (auto** link = &part.chain_of(address); block_record* const block = *link;
+         link = &block->next_in_table) {
+      if (block->address != address || !accepts(*block)) continue;
+      if (removes) *link = block->next_in_table, --part.size;
+      return block;
     }
     return nullptr;
   }
 
- private:
-  // A prime, so that addresses spread evenly however they are aligned.
-  static constexpr std::size_t chain_count = 16381;
-  static constexpr std::size_t mutex_count = 256;
-
-  static std::size_t chain_of(const void* address) noexcept {
-    return reinterpret_cast<std::uintptr_t>(address) % chain_count;
+  /// The same, and removes it.
+  template <class Filter>
+  block_record* take(const void* address, const Filter& accepts) noexcept {
+    return find(address, accepts, true);
   }
 
-  std::mutex mutexes_[mutex_count];
-  std::atomic<table_entry*> chains_[chain_count] = {};
+  /// No block is removed while `visit(block)` runs.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    for (shard& part : shards_) {
+      const std::scoped_lock lock(part.mutex);
+      for (std::size_t chain = 0; chain < part.chain_count; ++chain) {
+        for (auto* each = part.chains[chain]; each != nullptr; each = each->next_in_table)
+          visit(*each);
+      }
+    }
+  }
+
+ private:
+  /// Its high bits are even, however the addresses are aligned.
+  static std::uint64_t hash(const void* address) noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) / backend::allocation_alignment *
+           0x9e3779b97f4a7c15U;
+  }
+
+  struct alignas(64) shard {
+    block_record*& chain_of(const void* address) const noexcept {
+      return chains[hash(address) >> 32U & (chain_count - 1)];
+    }
+
+    /// Without the memory, chains only get longer.
+    GPUCONTAINERS_DETAIL_COLD void try_grow() noexcept {
+      auto** const more = new (std::nothrow) block_record* [4 * chain_count] {};
+      if (more == nullptr) return;
+      block_record** const old = std::exchange(chains, more);
+      for (std::size_t left = std::exchange(chain_count, 4 * chain_count); left-- > 0;) {
+        for (block_record* next = old[left]; next != nullptr;) {
+          block_record* const block = next;
+          next = block->next_in_table;
+          block->next_in_table = std::exchange(chain_of(block->address), block);
+        }
+      }
+      if (old != first_chains) delete[] old;
+    }
+
+    std::mutex mutex;
+    std::size_t size = 0;
+    std::size_t chain_count = 8;
+    block_record** chains = first_chains;
+    block_record* first_chains[8] = {};
+  };
+
+  shard& shard_of(const void* address) noexcept { return shards_[hash(address) >> 58U]; }
+
+  shard shards_[64];
 };
 
 }  // namespace gpucontainers::detail

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/memory/block_pool.hpp>
 #include <gpucontainers/memory/detail/allocator_base.hpp>
+#include <gpucontainers/memory/device_pool.hpp>
 
 #include <cstddef>
 
@@ -34,6 +35,10 @@ class block_allocator : public stateless_family<block_allocator<void, Space, Fla
   }
 
  private:
+  friend void deallocate_after_reset(const block_allocator& /*self*/, int /*device*/, T* block,
+                                     std::size_t /*count*/) noexcept {
+    if (!backend::is_exiting()) quietly([&] { try_forget(pool(), block); });
+  }
   static block_pool& pool() {
     return Space == memory_space::pinned ? block_pool::pinned() : block_pool::managed();
   }

@@ -48,6 +48,8 @@ class buffer {
     /// Owned. The deleter, if the memory did not come from the allocator.
     owned_call* foreign = nullptr;
     view_stamp stamp = {};
+    /// Whose pools the allocator had in sight. Another DLL has others.
+    process_state* home = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
@@ -99,14 +101,14 @@ class buffer {
   }
 
   /// Waits until the CPU may move or end the elements. On the device the stream sees to that.
-  void wait_for_users() const {
+  void wait_for_host_access() const {
     if constexpr (Space != memory_space::device) wait_until_unused();
   }
 
   /// Tells a `capture` of a change on the host to a container that is older than it.
   GPUCONTAINERS_DETAIL_OUTLINED void note_unreplayable(const char* action) const noexcept {
     if (Space == memory_space::pageable) return;
-    recording* const graph = recording::current();
+    recording* const graph = this_thread().capture;
     if (graph != nullptr && block_.capacity != 0 && block_.capture != graph->capture_id()) {
       graph->unreplayable = action;
     }
@@ -159,6 +161,7 @@ class buffer {
       }
       check_replaceable();
       const device_guard guard(on().device);
+      const process_guard at_home(block_.home);
       if (!grows) wait_until_unused();
       const bool is_done =
           grows ? traits::try_expand(allocator_, block_.address, block_.capacity, capacity)
@@ -214,7 +217,9 @@ class buffer {
     owned_call* deleter = old.foreign;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
+      const process_guard at_home(old.home);
       const queue at = always_names_stream && deleter == nullptr ? on().in_scope() : on();
+      const scoped_value checked(this_thread().uncaptured_stream, uncaptured(at, old.capture));
       const bool needs_wait = deleter != nullptr || (!at.is_ordered && !waits_in_deallocate<A>);
       if (needs_wait && !try_wait_until_unused()) {
         deleter = nullptr;
@@ -245,7 +250,7 @@ class buffer {
   void follow_if_lost(const buffer& source) noexcept {
     if (!binding_.has_lost_stream_to(source.binding_)) return;
     reset();
-    binding_.rebind(source.on().is_ordered ? source.on() : blocking_queue());
+    binding_.rebind(source.on().is_ordered ? source.on() : blocking_queue(), source.binding_);
   }
 
   /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
@@ -254,7 +259,7 @@ class buffer {
     queue to = other.block_.capacity != 0 ? other.on() : on();
     if (other.block_.capacity != 0) quietly([&] { to = hand_over(Space, other.on(), on()); });
     other.restamp(to);
-    binding_.rebind(to);
+    to.handle == on().handle ? binding_.rebind(to) : binding_.rebind(to, other.binding_);
     take_block(other);
   }
 
@@ -308,6 +313,11 @@ class buffer {
     }
   }
 
+  /// Spares the pool from asking the driver again whether the stream is being captured.
+  static backend::native_stream uncaptured(const queue& at, unsigned long long capture) noexcept {
+    return at.is_ordered && capture == 0 ? at.handle : nullptr;
+  }
+
   /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
   template <class Allocate>
   block allocate_with(const Allocate& allocate) {
@@ -321,7 +331,7 @@ class buffer {
       const backend::context context = backend::current_context();
       if (Space == memory_space::managed) {
         note_managed_memory_on(bound.device);
-        await_managed_access();
+        wait_for_managed_access();
       }
       // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
       [[maybe_unused]] const backend::beside_capture relaxed(capture != 0);
@@ -329,11 +339,13 @@ class buffer {
       const bool names_stream =
           always_names_stream ||
           (bound.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
+      const scoped_value checked(this_thread().uncaptured_stream, uncaptured(bound, capture));
       const block fresh =
           names_stream ? allocate(bound.waiting_in_scope().allocator_stream()) : allocate();
       binding_.note_block_on(bound.device);
       if (always_names_stream) binding_.note_capture(capture);
-      return {fresh.address, fresh.capacity, capture, context, nullptr, view_stamp::issue()};
+      return {fresh.address, fresh.capacity,      capture,        context,
+              nullptr,       view_stamp::issue(), &this_process()};
     }
   }
 
@@ -357,7 +369,7 @@ class buffer {
       const device_guard guard(on().device);
       if (!on().is_ordered) return try_wait_for_device();
       on().wait();
-      if (Space == memory_space::managed) await_managed_access();
+      if (Space == memory_space::managed) wait_for_managed_access();
     }
     return true;
   }
@@ -389,7 +401,7 @@ class buffer {
   /// Until the end of the graph being captured, or if that is another stream's, of its capture.
   GPUCONTAINERS_DETAIL_COLD void free_later(const block& old, std::size_t count) {
     const device_guard guard(on().device);
-    make_due_after_graph(on().handle, new_owner(old, count));
+    retire_later(on().device, new_owner(old, count), on().handle);
   }
 
   /// Lets go of the block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is
@@ -398,6 +410,7 @@ class buffer {
     const block old = std::exchange(block_, block{});
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (is_detected<reset_form, A>) {
+      const process_guard at_home(old.home);
       deallocate_after_reset(allocator_, on().device, old.address, old.capacity);
     }
   }

@@ -44,7 +44,7 @@ void with_device_image(const queue& on, Object* objects, std::size_t count, Use&
 template <class T>
 T load_element(const queue& on, const T* from) {
   on.check_stamp();
-  ++counted().element_reads;
+  ++this_thread().counts.element_reads;
   if constexpr (backend::device_is_host) {
     return readable(*from);
   } else {
@@ -70,7 +70,7 @@ struct assign_element {
 template <class T, class From>
 void store_element(const queue& own, T* to, From& value) {
   [[maybe_unused]] const queue on = element_queue(own, own);
-  ++counted().element_writes;
+  ++this_thread().counts.element_writes;
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
@@ -91,7 +91,7 @@ void store_element(const queue& own, T* to, From& value) {
 template <class T>
 void copy_element(const queue& own, T* to, const queue& from_queue, const T* from) {
   [[maybe_unused]] const queue on = element_queue(own, from_queue);
-  ++counted().element_writes;
+  ++this_thread().counts.element_writes;
   if constexpr (backend::device_is_host) {
     *to = *from;
   } else if (to != from) {

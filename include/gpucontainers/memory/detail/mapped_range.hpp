@@ -1,7 +1,7 @@
 // A reserved range of device addresses whose front is backed by pages.
 #pragma once
 
-#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/detail/device_memory.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -11,15 +11,17 @@
 
 namespace gpucontainers::detail {
 
-class GPUCONTAINERS_DETAIL_SHARED mapped_range {
+class mapped_range : public block_record {
  public:
   /// On the current device. `first()` is null if there is no such address range to be had.
   explicit mapped_range(std::size_t limit)
-      : device_(backend::current_device()),
-        page_(backend::page_bytes(device_)),
+      : block_record(block_source::mapped_pages),
+        page_(backend::page_bytes(backend::current_device())),
         limit_(round_up(limit, page_)),
         first_(backend::try_reserve_addresses(limit_)) {
-    if (first_ != nullptr) all_reserved += limit_;
+    address = first_;
+    device = backend::current_device();
+    if (first_ != nullptr) this_process().reserved_addresses += limit_;
   }
   mapped_range(const mapped_range&) = delete;
   mapped_range& operator=(const mapped_range&) = delete;
@@ -29,49 +31,49 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
     quietly([this] {
       shrink(0);
       backend::free_addresses(first_, limit_);
-      all_reserved -= limit_;
+      this_process().reserved_addresses -= limit_;
     });
   }
 
-  /// Whether `bytes` more addresses would leave the process an eighth of its 128 TiB.
-  static bool has_room_for(std::size_t bytes) noexcept {
-    return all_reserved + bytes <= std::size_t{112} << 40U;
+  /// Whether `size` more addresses would leave the process an eighth of its 128 TiB.
+  static bool has_room_for(std::size_t size) noexcept {
+    return this_process().reserved_addresses + size <= std::size_t{112} << 40U;
   }
 
   [[nodiscard]] char* first() const noexcept { return first_; }
-  [[nodiscard]] int device() const noexcept { return device_; }
-  [[nodiscard]] bool can_hold(std::size_t bytes) const noexcept {
-    return first_ != nullptr && bytes <= limit_;
+
+  [[nodiscard]] bool can_hold(std::size_t size) const noexcept {
+    return first_ != nullptr && size <= limit_;
   }
 
-  /// Backs at least `bytes`, or changes nothing.
-  bool try_grow(std::size_t bytes) {
+  /// Backs at least `size`, or changes nothing.
+  bool try_grow(std::size_t size) {
     // A mapping goes back whole or not at all, so pieces double up to a limit: shrinking then
     // leaves less behind than it keeps.
     constexpr std::size_t largest_piece = std::size_t{256} << 20U;
-    if (!can_hold(bytes)) return false;
+    if (!can_hold(size)) return false;
     const std::scoped_lock lock(mutex_);
     rollback undo([this, before = mapped()] { unmap_beyond(before); });
-    for (const std::size_t wanted = round_up(bytes, page_); mapped() < wanted;) {
+    for (const std::size_t wanted = round_up(size, page_); mapped() < wanted;) {
       const std::size_t piece = (std::min)(
           {wanted - mapped(), (std::max)(mapped(), page_), round_up(largest_piece, page_)});
       if (ends_.size() == ends_.capacity()) ends_.reserve(2 * ends_.size() + 1);
-      char* const start = first_ + mapped();
-      if (!backend::try_map_pages(start, piece, device_)) return false;
+      char* const piece_start = first_ + mapped();
+      if (!backend::try_map_pages(piece_start, piece, device)) return false;
       ends_.push_back(mapped() + piece);
       for (int user = 0; user < backend::device_count(); ++user) {
-        if (user != device_ && !device_pool::of(device_).is_accessible_from(user)) continue;
-        if (!backend::try_grant_pages(start, piece, user)) return false;
+        if (user != device && !device_memory::of(device).is_accessible_from(user)) continue;
+        if (!backend::try_grant_pages(piece_start, piece, user)) return false;
       }
     }
     undo.dismiss();
     return true;
   }
 
-  /// Gives back the pieces that lie wholly beyond `bytes`. No work may still use them.
-  void shrink(std::size_t bytes) {
+  /// Gives back the pieces that lie wholly beyond `size`. No work may still use them.
+  void shrink(std::size_t size) {
     const std::scoped_lock lock(mutex_);
-    unmap_beyond(bytes);
+    unmap_beyond(size);
   }
 
   /// Lets kernels on `peer` use what is mapped now. Any thread may call it.
@@ -82,25 +84,45 @@ class GPUCONTAINERS_DETAIL_SHARED mapped_range {
   }
 
  private:
-  void unmap_beyond(std::size_t bytes) {
+  void unmap_beyond(std::size_t size) {
     while (!ends_.empty()) {
-      const std::size_t start = ends_.size() > 1 ? ends_[ends_.size() - 2] : 0;
-      if (start < bytes) return;
-      backend::unmap_pages(first_ + start, ends_.back() - start);
+      const std::size_t piece_start = ends_.size() > 1 ? ends_[ends_.size() - 2] : 0;
+      if (piece_start < size) return;
+      backend::unmap_pages(first_ + piece_start, ends_.back() - piece_start);
       ends_.pop_back();
     }
   }
 
   [[nodiscard]] std::size_t mapped() const noexcept { return ends_.empty() ? 0 : ends_.back(); }
 
-  static inline std::atomic<std::size_t> all_reserved{0};
-
-  int device_;
   std::size_t page_;
   std::size_t limit_;
   char* first_;
   std::vector<std::size_t> ends_;
   std::mutex mutex_;
 };
+
+inline bool is_mapped_range(const block_record& block) noexcept {
+  return block.source == block_source::mapped_pages;
+}
+
+/// Each range is used by its block's owner alone.
+inline mapped_range& mapped_range_at(const void* first) {
+  block_record* const found = address_table::instance().find(first, is_mapped_range);
+  if (found == nullptr)
+    throw_error<std::invalid_argument>("%p is not a block of virtual_allocator", first);
+  return static_cast<mapped_range&>(*found);
+}
+
+/// No work may still use the pages.
+inline void destroy_mapped_range(const void* first) {
+  delete static_cast<mapped_range*>(address_table::instance().take(first, is_mapped_range));
+}
+
+inline void grant_mapped_ranges(int owner, int peer) {
+  address_table::instance().for_each([&](block_record& each) {
+    if (is_mapped_range(each) && each.device == owner) static_cast<mapped_range&>(each).grant(peer);
+  });
+}
 
 }  // namespace gpucontainers::detail

@@ -14,17 +14,21 @@ class queue_binding {
 
   /// The same queue, with a share of its own.
   queue_binding(const queue_binding& other) noexcept
-      : queue_(other.queue_), share_(queue_), capture_(other.capture_) {}
+      : queue_(other.queue_), share_(other.share_), capture_(other.capture_) {}
   queue_binding(queue_binding&&) noexcept = default;
   queue_binding& operator=(queue_binding&&) noexcept = default;
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return queue_; }
 
-  void rebind(const queue& to) noexcept {
+  /// `holder` may have a share in that stream already.
+  void rebind(const queue& to, const queue_binding& holder) noexcept {
+    const bool is_held = to.handle == holder.queue_.handle && to.record == holder.queue_.record;
+    share_ = is_held ? stream_share(holder.share_) : stream_share(to);
     queue_ = to;
-    share_ = stream_share(to);
     place_left_ = nullptr;
   }
+
+  void rebind(const queue& to) noexcept { rebind(to, *this); }
 
   /// The first block fixes the device.
   void note_block_on(std::int16_t device) noexcept {

@@ -1,7 +1,7 @@
 // Whether a kernel can use memory that may be on another GPU. The kernel's device must be current.
 #pragma once
 
-#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/detail/device_memory.hpp>
 
 #include <stdexcept>
 
@@ -11,7 +11,7 @@ namespace gpucontainers::detail {
 GPUCONTAINERS_DETAIL_OUTLINED inline int unreachable_owner(const void* address) {
   if (address == nullptr || backend::device_count() == 1) return unknown_device;
   const int owner = backend::unmapped_owner(address);
-  return owner < 0 || device_pool::of(owner).is_accessible_from(backend::current_device())
+  return owner < 0 || device_memory::of(owner).is_accessible_from(backend::current_device())
              ? unknown_device
              : owner;
 }

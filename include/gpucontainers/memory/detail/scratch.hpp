@@ -1,7 +1,7 @@
 // Temporary storage for the length of one call, on the device and on the host.
 #pragma once
 
-#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/detail/device_memory.hpp>
 #include <gpucontainers/runtime/detail/call.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
 
@@ -17,19 +17,18 @@ class device_scratch {
  public:
   device_scratch(const queue& on, std::size_t count)
       : stream_(on.bound().stream()),
-        pool_(device_pool::of(stream_.device())),
-        bytes_(checked_bytes<T>(count)),
-        block_(allocate_scratch(pool_, stream_, bytes_, alignof(T))) {}
+        memory_(device_memory::of(stream_.device())),
+        block_(memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignof(T))) {}
+
   device_scratch(const device_scratch&) = delete;
   device_scratch& operator=(const device_scratch&) = delete;
-  ~device_scratch() { pool_.deallocate(stream_, block_, bytes_, alignof(T)); }
+  ~device_scratch() { memory_.deallocate(stream_, block_); }
 
   [[nodiscard]] T* get() const noexcept { return static_cast<T*>(block_); }
 
  private:
   stream_ref stream_;
-  device_pool& pool_;
-  std::size_t bytes_;
+  device_memory& memory_;
   void* block_;
 };
 

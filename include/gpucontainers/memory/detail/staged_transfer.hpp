@@ -19,19 +19,17 @@ enum class direction : std::uint8_t { to_device, to_host };
 
 /// One transfer, a chunk to a block. The calling thread makes every CUDA call, on the caller's own
 /// stream and context. The workers only copy between the blocks and the pageable memory.
-class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
+class staged_transfer {
  public:
   /// Each has two blocks: the CPU works on one while the link works on the other.
   static constexpr unsigned most_threads = staging_worker::count;
   static_assert(2 * most_threads == staging_block::count);
 
-  static constexpr unsigned unset = ~0U;
-  static inline std::atomic<unsigned> requested_threads{unset};
-
   /// The most threads for one transfer; below two, there is no staging. A process may be pinned to
   /// its cores at any time, so they are counted anew.
   GPUCONTAINERS_DETAIL_COLD static unsigned wanted_threads() noexcept {
-    if (const unsigned requested = requested_threads; requested != unset) return requested;
+    const int requested = this_process().transfer_threads;
+    if (requested >= 0) return static_cast<unsigned>(requested);
     // Fewer than four threads do not beat the driver, and some cores are left to the program.
     const unsigned cores = backend::device_is_host ? 0 : os::usable_cores();
     return cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U);
@@ -70,9 +68,9 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
     });
     if (!crew.try_start(slot_count_ / 2)) return false;
     // To the caller this is one transfer, however many chunks it has.
-    const activity before = counted();
+    const activity before = this_thread().counts;
     pump(on);
-    counted() = before;
+    this_thread().counts = before;
     count_transfer(bytes_);
     stop.dismiss();
     return true;
@@ -103,7 +101,7 @@ class GPUCONTAINERS_DETAIL_SHARED staged_transfer {
         lease.hold_for(on);
         ++queued;
       } else if (ended < queued) {
-        slot_of(ended++).lease.await();
+        slot_of(ended++).lease.wait();
         ++open_chunks_;
       } else {
         std::this_thread::yield();

@@ -1,7 +1,7 @@
 // The threads that copy between pageable memory and the staging ring. They make no CUDA calls.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/runtime/detail/state.hpp>
 #include <gpucontainers/runtime/detail/utility.hpp>
 
 #include <atomic>
@@ -13,14 +13,13 @@
 namespace gpucontainers::detail {
 
 /// A thread that starts with its first job, and sleeps between jobs until the process ends.
-class GPUCONTAINERS_DETAIL_SHARED staging_worker {
+class staging_worker {
  public:
   using job = void (*)(void*) noexcept;
   static constexpr unsigned count = 16;
 
   static staging_worker& at(unsigned index) {
-    static auto* const never_destroyed = new staging_worker[count];
-    return never_destroyed[index];
+    return this_process().staging_workers.get([] { return new staging_worker[count]; })[index];
   }
 
   /// False if it is another transfer's, or no thread can be started.

@@ -1,10 +1,10 @@
-// Small blocks of a driver pool, kept for the stream that freed them.
+// Blocks of a driver pool, kept for the stream that freed them.
 #pragma once
 
-#include <gpucontainers/runtime/detail/device.hpp>
+#include <gpucontainers/memory/detail/idle_blocks.hpp>
+#include <gpucontainers/runtime/detail/retire.hpp>
 #include <gpucontainers/runtime/detail/thresholds.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <mutex>
@@ -18,32 +18,40 @@ namespace gpucontainers::detail {
 class stream_caches {
  public:
   static constexpr unsigned stream_count = 64;
-  static constexpr unsigned blocks_each = 32;
+  static constexpr std::size_t blocks_each = 1024;
 
-  /// A block of exactly that size, or null.
-  void* take(backend::native_stream stream, std::size_t bytes) {
+  /// A block of that size class, or null.
+  block_record* take(backend::native_stream stream, std::size_t bytes) {
     const key wanted = key_of(stream);
     const unsigned index = find(wanted, wanted);
     if (index == stream_count) return nullptr;
     const std::scoped_lock lock(slots_[index].mutex);
-    return keys_[index] == wanted ? slots_[index].held.take(bytes) : nullptr;
+    if (keys_[index] != wanted) return nullptr;
+    return slots_[index].held->take(bytes, [](const block_record& /*block*/) { return true; });
   }
 
   /// Makes room by freeing the stream's oldest blocks. False if other streams have all the slots.
-  bool try_keep(backend::native_stream stream, void* address, std::size_t bytes) {
+  bool try_keep(backend::native_stream stream, block_record* block) {
     const key wanted = key_of(stream);
     unsigned index = find(wanted, wanted);
     if (index == stream_count) index = claim(wanted);
     if (index == stream_count) return false;
     const std::scoped_lock lock(slots_[index].mutex);
     if (keys_[index] != wanted) return false;
-    stack& held = slots_[index].held;
-    while (held.count == blocks_each || held.bytes + bytes > threshold::stream_cache_bytes) {
-      backend::free_pooled(held.remove(0), stream);
+    idle_blocks& held = *slots_[index].held;
+    while (held.size() == blocks_each ||
+           held.bytes() + block->bytes > threshold::stream_cache_bytes) {
+      free_on(stream, held.remove(held.oldest()));
     }
-    held.blocks[held.count++] = {address, bytes};
-    held.bytes += bytes;
+    held.keep(block);
     return true;
+  }
+
+  /// Gives a block back to the driver's pool.
+  GPUCONTAINERS_DETAIL_OUTLINED void free_on(backend::native_stream stream, block_record* block) {
+    const rollback drop([block] { delete block; });
+    freed_bytes.fetch_add(block->bytes, std::memory_order_relaxed);
+    backend::free_pooled(block->start, stream);
   }
 
   /// Frees the blocks of one stream in its order. Never waits.
@@ -52,7 +60,7 @@ class stream_caches {
     for (unsigned index = 0; index < stream_count; ++index) {
       if (keys_[index] != wanted) continue;
       const std::scoped_lock lock(slots_[index].mutex);
-      if (keys_[index] == wanted) vacate(index).free_on(stream);
+      if (keys_[index] == wanted) free_list_on(stream, vacate(index, nullptr));
     }
   }
 
@@ -62,14 +70,20 @@ class stream_caches {
     was_full_ = false;
     if (is_empty()) return;
     const backend::context current = backend::current_context();
-    auto* const taken = new stack[stream_count];
+    block_record* taken = nullptr;
     for (unsigned index = 0; index < stream_count; ++index) {
       const std::scoped_lock lock(slots_[index].mutex);
       // The wait covers no other context.
       const backend::context& owner = slots_[index].owner;
-      if (owner == current || !backend::is_alive(owner)) taken[index] = vacate(index);
+      if (keys_[index] != no_stream && (owner == current || !backend::is_alive(owner))) {
+        taken = vacate(index, taken);
+      }
     }
-    free_after_wait(backend::current_device(), taken);
+    retire(backend::current_device(), [this, taken] {
+      auto* const idle = stream_after_wait(backend::legacy_stream());
+      free_list_on(idle, taken);
+      backend::synchronize(idle);  // The pool gives back only what it has seen freed.
+    });
   }
 
   [[nodiscard]] bool is_empty() const noexcept {
@@ -79,46 +93,31 @@ class stream_caches {
     return true;
   }
 
+  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t idle_bytes() {
+    std::size_t total = 0;
+    for (unsigned index = 0; index < stream_count; ++index) {
+      if (keys_[index].load(std::memory_order_relaxed) == no_stream) continue;
+      const std::scoped_lock lock(slots_[index].mutex);
+      total += slots_[index].held->bytes();
+    }
+    return total;
+  }
+
   /// Whether a stream has found no slot. Nothing tells when a raw stream ends, so it keeps its own.
   [[nodiscard]] bool was_full() const noexcept { return was_full_; }
+
+  /// What has become idle outside these caches since the owner last set it to zero.
+  std::atomic<std::size_t> freed_bytes{0};
 
  private:
   using key = unsigned long long;
   static constexpr key no_stream = 0;
 
-  struct stack {
-    struct block {
-      void* address;
-      std::size_t bytes;
-    };
-
-    void* take(std::size_t wanted) noexcept {
-      for (unsigned index = count; index-- > 0;) {
-        if (blocks[index].bytes == wanted) return remove(index);
-      }
-      return nullptr;
-    }
-
-    void* remove(unsigned index) noexcept {
-      const block found = blocks[index];
-      std::copy(blocks + index + 1, blocks + count--, blocks + index);
-      bytes -= found.bytes;
-      return found.address;
-    }
-
-    void free_on(backend::native_stream stream) {
-      while (count != 0) backend::free_pooled(remove(count - 1), stream);
-    }
-
-    unsigned count = 0;
-    std::size_t bytes = 0;
-    block blocks[blocks_each] = {};
-  };
-
-  struct slot {
+  struct alignas(64) slot {
     std::mutex mutex;
     backend::context owner{};
-    stack held;
+    /// Made by the first stream to have the slot, and like the pool never destroyed.
+    idle_blocks* held = nullptr;
   };
 
   static key key_of(backend::native_stream stream) { return backend::stream_id(stream) + 1; }
@@ -135,37 +134,38 @@ class stream_caches {
   GPUCONTAINERS_DETAIL_COLD unsigned claim(key stream) {
     const backend::context current = backend::current_context();
     for (unsigned index = 0; (index = find(stream, no_stream)) != stream_count;) {
-      const std::scoped_lock lock(slots_[index].mutex);
+      slot& vacant = slots_[index];
+      const std::scoped_lock lock(vacant.mutex);
       if (keys_[index] != no_stream) continue;
+      if (vacant.held == nullptr && !quietly([&] { vacant.held = new idle_blocks; })) break;
       keys_[index] = stream;
-      slots_[index].owner = current;
+      vacant.owner = current;
       return index;
     }
     was_full_ = true;
     return stream_count;
   }
 
-  /// Under the slot's lock.
-  stack vacate(unsigned index) noexcept {
+  /// Under the slot's lock. Returns its blocks in front of `list`.
+  block_record* vacate(unsigned index, block_record* list) noexcept {
     keys_[index] = no_stream;
-    return std::exchange(slots_[index].held, stack{});
+    for (idle_blocks& held = *slots_[index].held; held.size() != 0;) {
+      block_record* const block = held.remove(held.oldest());
+      block->next_in_table = std::exchange(list, block);
+    }
+    return list;
   }
 
-  /// Owns `taken`. After a CUDA failure the blocks are left alone: the GPU may be using them.
-  GPUCONTAINERS_DETAIL_COLD static void free_after_wait(int device, stack* taken) {
-    rollback drop([taken] { delete[] taken; });
-    const device_guard guard(device);
-    if (!try_wait_for_device()) {
-      defer([device, taken] { quietly([&] { free_after_wait(device, taken); }); });
-      return drop.dismiss();
+  void free_list_on(backend::native_stream stream, block_record* list) noexcept {
+    while (list != nullptr) {
+      block_record* const block = list;
+      list = block->next_in_table;
+      quietly([&] { free_on(stream, block); });
     }
-    auto* const idle = stream_after_wait(backend::legacy_stream());
-    for (unsigned index = 0; index < stream_count; ++index) taken[index].free_on(idle);
-    backend::synchronize(idle);  // The pool gives back only what it has seen freed.
   }
 
   // Apart from the slots, so that a search reads nothing that other streams keep writing.
-  std::atomic<key> keys_[stream_count] = {};
+  alignas(64) std::atomic<key> keys_[stream_count] = {};
   std::atomic<bool> was_full_{false};
   slot slots_[stream_count];
 };

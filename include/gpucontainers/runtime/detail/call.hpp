@@ -37,11 +37,8 @@ GPUCONTAINERS_DETAIL_COLD inline void order_queues(const queue& earlier, const q
   }
   const bool earlier_captured = is_captured(earlier);
   const bool later_captured = is_captured(later);
-  if (!earlier_captured && !later_captured) {
-    // Without an event, a wait gives the same order. Giving up could free memory under queued work.
-    if (!quietly([&] { order(earlier.stream(), later.stream()); })) earlier.wait();
-    return;
-  }
+  if (!earlier_captured && !later_captured)
+    return fence(earlier.stream()).hold_back(later.stream());
   if (!earlier_captured) return earlier.wait();
   // The default stream only looks captured: it is barred while a blocking stream is.
   const auto is_default = [](const queue& which) { return which.handle == queue{}.handle; };
@@ -55,7 +52,7 @@ GPUCONTAINERS_DETAIL_COLD inline void order_queues(const queue& earlier, const q
 
 /// Whether the work now put on `on` will be run again without the host code around it.
 inline bool is_replayed(const queue& on) {
-  if (recording::current() != nullptr) return true;
+  if (this_thread().capture != nullptr) return true;
   const device_guard guard(on.device);
   return on.is_ordered && backend::is_capturing(on.handle);
 }
@@ -85,7 +82,9 @@ class call_scope {
   }
 
   void finish() {
-    if (std::exchange(must_wait_, false)) backend::synchronize(stream_);
+    if (!std::exchange(must_wait_, false)) return;
+    backend::synchronize(stream_);
+    announce(stream_event::waited, stream_);
   }
 
  private:

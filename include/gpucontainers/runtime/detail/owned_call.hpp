@@ -17,8 +17,9 @@ struct GPUCONTAINERS_DETAIL_SHARED owned_call {
   /// State whose destructor does all the work needs no override.
   virtual void run(void* /*argument*/) {}
 
-  /// Lets it be queued without an allocation.
+  /// These let `retire` queue it without another allocation.
   owned_call* next = nullptr;
+  int device = unknown_device;
 };
 
 /// Holds `call(void*)`, for the caller to delete.

@@ -5,8 +5,9 @@
 #include <gpucontainers/runtime/stream.hpp>
 
 #ifndef __CUDACC_RTC__
+#include <gpucontainers/runtime/detail/fence.hpp>
+#include <gpucontainers/runtime/detail/retire.hpp>
 #include <gpucontainers/runtime/detail/scope_list.hpp>
-#include <gpucontainers/runtime/event.hpp>
 #endif
 
 namespace gpucontainers::detail {
@@ -75,13 +76,17 @@ struct queue : view_stamp {
   /// Waits until the CPU may touch, or free, what work on this queue uses.
   GPUCONTAINERS_DETAIL_OUTLINED void wait() const {
     const queue at = waiting_in_scope();
-    is_ordered || at.handle != backend::default_stream() ? wait_for_turn(at.stream())
-                                                         : stream().synchronize();
+    const bool is_own_default = !is_ordered && at.handle == backend::default_stream();
+    if (is_own_default || at.handle == backend::legacy_stream()) return at.stream().synchronize();
+    const device_guard guard(at.stream().device());
+    backend::refuse_capture(at.handle, "waiting for a stream");
+    fence(at.stream()).wait();
+    announce(stream_event::waited, at.handle);
   }
 
  private:
   [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED queue moved_to_scope(bool is_queued) const {
-    if (innermost_scope() == nullptr || handle != backend::default_stream()) return *this;
+    if (this_thread().scope == nullptr || handle != backend::default_stream()) return *this;
     const open_scope* const scope = scope_on(stream().device());
     if (scope == nullptr) return *this;
     return queue{*this, scope->handle, scope->record, 0, is_queued}.on_device(scope->device);

@@ -13,25 +13,21 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   recording(const recording&) = delete;
   recording& operator=(const recording&) = delete;
 
-  static recording*& current() noexcept {
-    thread_local recording* innermost = nullptr;
-    return innermost;
-  }
-
   /// The recording that takes in the work of `stream`, or null.
   static recording* of(stream_ref stream) {
-    recording* const found = current();
+    recording* const found = this_thread().capture;
     return found != nullptr && found->takes(stream) ? found : nullptr;
   }
 
   /// Throws if there is one on a GPU, where the action would happen now and never again.
   static void refuse(const char* action) {
-    if (!backend::device_is_host && current() != nullptr) backend::fail_in_capture(action);
+    if (!backend::device_is_host && this_thread().capture != nullptr)
+      backend::fail_in_capture(action);
   }
 
   /// Pooled memory for the work that is recorded. What is given back stays with the graph.
   virtual void* allocate(stream_ref stream, std::size_t bytes, std::size_t alignment) = 0;
-  virtual void keep(stream_ref stream, void* block, std::size_t bytes, std::size_t alignment) = 0;
+  virtual void keep(stream_ref stream, void* block) = 0;
 
   [[nodiscard]] unsigned long long capture_id() const noexcept { return id_; }
 

@@ -16,17 +16,12 @@ struct open_scope {
   open_scope* outer;
 };
 
-GPUCONTAINERS_DETAIL_SHARED inline open_scope*& innermost_scope() noexcept {
-  thread_local open_scope* innermost = nullptr;
-  return innermost;
-}
-
 /// The innermost scope on `device`. Null during a capture, which must not take in the work of a
 /// blocking container, nor have it run unseen.
 inline const open_scope* scope_on(int device) {
-  const open_scope* scope = innermost_scope();
+  const open_scope* scope = this_thread().scope;
   while (scope != nullptr && scope->device != device) scope = scope->outer;
-  if (scope == nullptr || recording::current() != nullptr) return nullptr;
+  if (scope == nullptr || this_thread().capture != nullptr) return nullptr;
   const device_guard guard(device);
   return backend::is_capturing(scope->handle) ? nullptr : scope;
 }

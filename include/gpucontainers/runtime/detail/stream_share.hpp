@@ -15,6 +15,11 @@ class stream_share {
   explicit stream_share(const queue& on) noexcept
       : record_(on.record != 0 ? stream_record::share(on.record, on.handle) : nullptr),
         moves_(record_ != nullptr ? record_->moves.load() : 0) {}
+  /// Needs no look-up, and so works in any DLL.
+  stream_share(const stream_share& other) noexcept
+      : record_(other.record_ != nullptr && other.record_->try_share() ? other.record_ : nullptr),
+        moves_(record_ != nullptr ? record_->moves.load() : 0) {}
+
   stream_share(stream_share&& other) noexcept
       : record_(std::exchange(other.record_, nullptr)), moves_(other.moves_) {}
   stream_share& operator=(stream_share&& other) noexcept {

@@ -42,10 +42,13 @@ inline constexpr std::size_t driver_inline_bytes = 64 * kibibyte;
 inline constexpr std::size_t small_block_bytes = mebibyte;
 
 /// The largest block that a stream keeps for itself, and the most that it keeps.
-inline constexpr std::size_t stream_cached_block_bytes = mebibyte;
-inline constexpr std::size_t stream_cache_bytes = 4 * mebibyte;
+inline constexpr std::size_t stream_cached_block_bytes = 32 * mebibyte;
+inline constexpr std::size_t stream_cache_bytes = 64 * mebibyte;
 
-/// From here a blocking free always asks the driver how much memory is free.
+/// Until this much has been freed, a wait for a stream does not look at what is idle.
+inline constexpr std::size_t little_idle_bytes = 32 * mebibyte;
+
+/// From here a free always asks the driver how much memory is free.
 inline constexpr std::size_t fresh_query_bytes = 256 * mebibyte;
 
 /// One pinned staging block, and so the largest upload that is queued without a wait.

@@ -4,6 +4,7 @@
 #include <gpucontainers/runtime/config.hpp>
 
 #ifndef __CUDACC_RTC__
+#include <gpucontainers/runtime/detail/state.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 #include <atomic>
@@ -16,31 +17,30 @@ namespace gpucontainers::detail {
 
 /// A number that a block shares with its views for as long as it stays on one stream. Only the
 /// latest of those that were withdrawn are remembered. Memory that no container owns has zero.
-class GPUCONTAINERS_DETAIL_SHARED view_stamp {
+class view_stamp {
 #ifndef __CUDACC_RTC__
  public:
   static view_stamp issue() noexcept {
-    static std::atomic<std::uint64_t> issued{0};
     view_stamp fresh;
-    fresh.number_ = ++issued;
+    fresh.number_ = ++this_process().issued_stamps;
     return fresh;
   }
 
-  void withdraw_stamp() const noexcept { slot() = number_; }
+  void withdraw_stamp() const noexcept {
+    const auto make = [] { return new std::atomic<std::uint64_t>[remembered] {}; };
+    quietly([&] { this_process().withdrawn_stamps.get(make)[number_ % remembered] = number_; });
+  }
 
   void check_stamp() const {
-    if (number_ == 0 || slot() != number_) return;
+    const auto* const withdrawn = this_process().withdrawn_stamps.find();
+    if (number_ == 0 || withdrawn == nullptr || withdrawn[number_ % remembered] != number_) return;
     throw_error<std::logic_error>(
         "this view, iterator or reference was taken before its elements moved to another stream; "
         "take it again");
   }
 
  private:
-  [[nodiscard]] std::atomic<std::uint64_t>& slot() const noexcept {
-    constexpr std::uint64_t remembered = 65536;
-    static std::atomic<std::uint64_t> withdrawn[remembered];
-    return withdrawn[number_ % remembered];
-  }
+  static constexpr std::uint64_t remembered = 65536;
 #endif
 
   std::uint64_t number_ = 0;

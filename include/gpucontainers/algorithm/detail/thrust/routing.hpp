@@ -28,7 +28,7 @@ using routed_policy = stream_policy<served::routed_system<thrust::device_system_
 /// The same stream and scratch memory under a type that no overload of ours takes.
 template <class Policy>
 stream_policy<served::routed_system<Policy>> left_to_thrust(const Policy& policy) {
-  return {policy.stream(), !queue_of(policy).is_ordered};
+  return {policy.stream(), policy.waits()};
 }
 
 /// What Thrust picks for a call with no policy. Some adaptors lose our system.
@@ -58,7 +58,7 @@ routed_policy route_policy(Policy& policy, const Operands&... operands) {
     const queue on = queue{}.in_scope();
     return {on.stream(), !on.is_ordered};
   } else if constexpr (std::is_same_v<Policy, stream_policy<thrust::device_system_tag>>) {
-    return {policy.stream(), !queue_of(policy).is_ordered};
+    return {policy.stream(), policy.waits()};
   } else {
     return {thrust::cuda_cub::stream(policy),
             thrust::cuda_cub::must_perform_optional_synchronization(policy)};

@@ -18,6 +18,7 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   stream_policy(stream_ref stream, bool waits) noexcept : stream_(stream), waits_(waits) {}
 
   [[nodiscard]] stream_ref stream() const noexcept { return stream_; }
+  [[nodiscard]] bool waits() const noexcept { return waits_; }
 
  private:
   friend queue queue_of(const stream_policy& self) noexcept {

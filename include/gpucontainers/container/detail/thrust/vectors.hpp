@@ -77,7 +77,7 @@ class vector_base<T, gpucontainers::detail::seen_by_thrust<Vector>> {
   [[nodiscard]] auto begin() const {
     const bool is_followed = Vector::space == gpucontainers::memory_space::device &&
                              !self().is_stream_ordered() &&
-                             gpucontainers::detail::innermost_scope() == nullptr;
+                             gpucontainers::detail::this_thread().scope == nullptr;
     if (!is_followed) self().synchronize();
     return self().begin();
   }

@@ -1,7 +1,7 @@
 // The Thrust system of our device iterators, which gives calls without a policy pooled scratch.
 #pragma once
 
-#include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/detail/device_memory.hpp>
 #include <gpucontainers/runtime/detail/thrust/policy_base.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
@@ -31,18 +31,18 @@ thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdi
   const std::size_t bytes = checked_bytes<unit>(static_cast<std::size_t>(count));
   const stream_ref stream = system.stream();
   void* const block =
-      allocate_scratch(device_pool::of(stream.device()), stream, bytes, alignof(unit));
+      device_memory::of(stream.device()).allocate_scratch(stream, bytes, alignof(unit));
   return {static_cast<T*>(block), count};
 }
 
 template <class System, class Pointer, if_pooled<System> = 0>
-void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t count) noexcept {
-  auto* const address = thrust::raw_pointer_cast(block);
-  using unit = temporary_unit<std::remove_pointer_t<decltype(address)>>;
-  const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(unit);
+void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t /*count*/) noexcept {
   const stream_ref stream = system.stream();
-  quietly(
-      [&] { device_pool::of(stream.device()).deallocate(stream, address, bytes, alignof(unit)); });
+  quietly([&] {
+    device_memory::of(stream.device()).deallocate(stream, thrust::raw_pointer_cast(block));
+    // Thrust has made its own wait by now, and there will be no other.
+    if (system.waits()) announce(stream_event::waited, stream.get());
+  });
 }
 
 /// Thrust's names differ between compilers and GPU architectures. Taking one as an argument keeps
@@ -50,6 +50,7 @@ void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t count
 template <class ThrustSystem>
 struct basic_pooled_system : pooled_execution_policy<basic_pooled_system<ThrustSystem>> {
   static stream_ref stream() noexcept { return {}; }
+  static bool waits() noexcept { return true; }
 };
 
 using pooled_system = basic_pooled_system<thrust::device_system_tag>;

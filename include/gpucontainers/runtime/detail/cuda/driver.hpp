@@ -1,8 +1,8 @@
 // Calling CUDA: status checks, and the few driver functions that the runtime does not wrap.
 #pragma once
 
-#include <gpucontainers/runtime/activity.hpp>
 #include <gpucontainers/runtime/detail/cuda/trace.hpp>
+#include <gpucontainers/runtime/detail/state.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 #include <cuda.h>
@@ -142,8 +142,6 @@ GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
   return loaded != nullptr ? *loaded : load_driver();
 }
 
-inline thread_local bool is_thread_attached = false;
-
 /// Unlike the runtime, the driver gives a thread no context by itself.
 GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   int device = 0;
@@ -156,13 +154,13 @@ GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
   CUcontext current = nullptr;
   check(driver().current_context(&current), "cuCtxGetCurrent");
   if (current == nullptr) attach_thread();
-  is_thread_attached = true;
+  this_thread().is_attached = true;
 }
 
 /// Runs a driver call, on a new thread and after `cudaDeviceReset` too.
 template <class Call>
 CUresult in_context(const Call& call) {
-  if (!is_thread_attached) attach_new_thread();
+  if (!this_thread().is_attached) attach_new_thread();
   for (bool is_retry = false;; is_retry = true) {
     const CUresult status = call();
     const bool lacks_context =

@@ -11,6 +11,18 @@
 #include <mutex>
 #include <utility>
 
+namespace gpucontainers::detail {
+
+/// A small `cudaMalloc`, the user's and Thrust's too, is cheap only while another small block is
+/// alive. Each device has one of these.
+struct small_block {
+  std::mutex mutex;
+  void* address = nullptr;
+  backend::context owner{};
+};
+
+}  // namespace gpucontainers::detail
+
 namespace gpucontainers::detail::backend {
 
 using native_pool = cudaMemPool_t;
@@ -42,21 +54,13 @@ GPUCONTAINERS_DETAIL_COLD inline void free_device(void* block) {
   check(cudaFree(block), "cudaFree");
 }
 
-/// A small `cudaMalloc`, the user's and Thrust's too, is cheap only while another small block is
-/// alive. Each device has one of these.
-struct GPUCONTAINERS_DETAIL_SHARED small_block {
-  static small_block& current() {
-    static auto* const never_destroyed = new small_block[static_cast<std::size_t>(device_count())];
-    return never_destroyed[current_device()];
-  }
-
-  std::mutex mutex;
-  void* address = nullptr;
-  context owner{};
-};
+inline small_block& current_small_block() {
+  return *this_process().small_blocks.get(current_device(), device_count(),
+                                          [] { return new small_block; });
+}
 
 GPUCONTAINERS_DETAIL_COLD inline void keep_small_block() {
-  small_block& kept = small_block::current();
+  small_block& kept = current_small_block();
   const std::scoped_lock lock(kept.mutex);
   if (is_alive(kept.owner)) return;
   kept.address = try_allocate_device(1);
@@ -64,7 +68,7 @@ GPUCONTAINERS_DETAIL_COLD inline void keep_small_block() {
 }
 
 GPUCONTAINERS_DETAIL_COLD inline void free_small_block() {
-  small_block& kept = small_block::current();
+  small_block& kept = current_small_block();
   std::unique_lock<std::mutex> lock(kept.mutex);
   void* const address = is_alive(std::exchange(kept.owner, context{})) ? kept.address : nullptr;
   lock.unlock();
@@ -87,7 +91,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize_device() {
     return false;
   }
 
-  ++counted().waits;
+  ++this_thread().counts.waits;
   return true;
 }
 

@@ -77,7 +77,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream
 GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long peek_capture_id(
     native_stream stream) noexcept {
   unsigned long long id = unknown_capture;
-  if (stream == cudaStreamLegacy || (is_per_thread(stream) && !is_thread_attached)) return id;
+  if (stream == cudaStreamLegacy || (is_per_thread(stream) && !this_thread().is_attached))
+    return id;
   quietly([&] {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (driver().is_capturing(stream, &status) != CUDA_SUCCESS) return;
@@ -123,7 +124,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, c
 
 GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {
   const beside_capture guard;
-  ++counted().waits;
+  ++this_thread().counts.waits;
   check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }
 
@@ -153,7 +154,7 @@ inline void wait(native_stream stream, native_event event) {
 
 inline void synchronize(native_event event) {
   const beside_capture guard;
-  ++counted().waits;
+  ++this_thread().counts.waits;
   check(cudaEventSynchronize(event), "cudaEventSynchronize");
 }
 

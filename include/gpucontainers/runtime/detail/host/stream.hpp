@@ -1,15 +1,12 @@
 // Host back end: one device, whose streams complete their work at once.
 #pragma once
 
-#include <gpucontainers/runtime/activity.hpp>
 #include <gpucontainers/runtime/detail/memory_space.hpp>
+#include <gpucontainers/runtime/detail/state.hpp>
 #include <gpucontainers/runtime/error.hpp>
 
 #include <chrono>
 #include <cstdint>
-
-// The type behind cudaStream_t, so that `stream_ref` has the same interface on both back ends.
-struct CUstream_st;
 
 namespace gpucontainers::detail::backend {
 
@@ -27,7 +24,7 @@ struct selection {
 };
 inline selection current_selection() { return {}; }
 inline void restore(const selection& /*saved*/) {}
-inline bool try_synchronize_device() { return ++counted().waits, true; }
+inline bool try_synchronize_device() { return ++this_thread().counts.waits, true; }
 inline bool has_context() { return true; }
 inline bool has_started() { return false; }
 inline memory_space space_of_address(const void* /*address*/) { return memory_space::pageable; }
@@ -70,7 +67,7 @@ inline void call_when_graph_ends(native_stream /*stream*/, void (*callback)(void
   callback(payload);
 }
 inline void refuse_capture(native_stream /*stream*/, const char* /*action*/) {}
-inline void synchronize(native_stream /*stream*/) { ++counted().waits; }
+inline void synchronize(native_stream /*stream*/) { ++this_thread().counts.waits; }
 inline bool is_done(native_stream /*stream*/) { return true; }
 
 inline native_event create_event(bool /*timing*/) {
@@ -81,7 +78,7 @@ inline void record(native_event event, native_stream /*stream*/) {
   *event = std::chrono::steady_clock::now();
 }
 inline void wait(native_stream /*stream*/, native_event /*event*/) {}
-inline void synchronize(native_event /*event*/) { ++counted().waits; }
+inline void synchronize(native_event /*event*/) { ++this_thread().counts.waits; }
 inline bool is_done(native_event /*event*/) { return true; }
 inline float elapsed_milliseconds(native_event start, native_event stop) {
   return std::chrono::duration<float, std::milli>(*stop - *start).count();
