@@ -26,6 +26,7 @@ set(host_compiled_files
   container/printing_test.cpp
   container/scalar_test.cpp
   container/shortcuts_test.cpp
+  container/stream_owner_test.cpp
   interop/mdspan_test.cpp
   interop/resource_test.cpp
   memory/device_ptr_test.cpp

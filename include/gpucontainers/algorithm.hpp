@@ -21,6 +21,9 @@ namespace detail {
 template <class Range>
 using range_value = value_type_of<iterator_of<Range>>;
 
+template <class Range>
+using own_host_copy = decltype(copy_to_host(std::declval<Range&>()));
+
 }  // namespace detail
 
 /// A blocking `device_vector` with the values of any range. Waits. Throws as its constructor does.
@@ -41,18 +44,22 @@ template <class Range, detail::if_ranges<Range> = nullptr>
   return result;
 }
 
-/// A `std::vector` with the values of any range. Waits for the range's streams. Throws
-/// `cuda_error` and `std::bad_alloc`.
+/// A `std::vector` with the values of any range, or with one for each row of a `ragged_vector`.
+/// Waits for the range's streams. Throws `cuda_error` and `std::bad_alloc`.
 template <class Range, detail::if_ranges<Range> = nullptr>
-[[nodiscard]] std::vector<detail::range_value<Range>> to_host(Range&& range) {
-  using std::begin;
-  return detail::make_foreign_vector<std::vector<detail::range_value<Range>>, detail::this_build>(
-      begin(range), detail::length_of(range));
+[[nodiscard]] auto to_host(Range&& range) {
+  if constexpr (detail::is_detected<detail::own_host_copy, Range>) {
+    return copy_to_host(range);
+  } else {
+    using std::begin;
+    return detail::make_foreign_vector<std::vector<detail::range_value<Range>>, detail::this_build>(
+        begin(range), detail::length_of(range));
+  }
 }
 
 /// As the other form, but it waits for `stream` as well.
 template <class Range, detail::if_ranges<Range> = nullptr>
-[[nodiscard]] std::vector<detail::range_value<Range>> to_host(stream_ref stream, Range&& range) {
+[[nodiscard]] auto to_host(stream_ref stream, Range&& range) {
   stream.synchronize();
   return to_host(range);
 }

@@ -1,6 +1,7 @@
 // A vector with a fixed capacity, whose size lives on the device.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/mismatch.hpp>
 #include <gpucontainers/algorithm/range_algorithms.hpp>
 #include <gpucontainers/container/detail/basic_vector.hpp>
 #include <gpucontainers/container/detail/bounded_kernels.hpp>
@@ -27,7 +28,9 @@ namespace gpucontainers {
 ///     copy_if_into(v, kept, is_odd);
 ///     reduce_into(kept, sum);
 template <class T, class A = device_allocator<T>>
-class bounded_vector {
+class bounded_vector
+    : public detail::stream_owner<bounded_vector<T, A>,
+                                  allocator_traits<A, memory_space::device>::space> {
   using storage = detail::basic_vector<T, A, memory_space::device>;
   using state_storage =
       detail::basic_vector<detail::bounded_state, device_allocator<detail::bounded_state>,
@@ -40,6 +43,8 @@ class bounded_vector {
   using value_type = T;
   using allocator_type = A;
   using size_type = std::size_t;
+  using pointer = typename storage::pointer;
+  using const_pointer = typename storage::const_pointer;
   using view_type = bounded_view<T>;
   using const_view_type = bounded_view<const T>;
   using iterator = typename view_type::iterator;
@@ -51,6 +56,10 @@ class bounded_vector {
   explicit bounded_vector(size_type capacity, const A& allocator = A()) : room_(allocator) {
     reserve(capacity);
   }
+  /// Stream-ordered, with no capacity. Never throws or waits.
+  explicit bounded_vector(stream_ref stream, const A& allocator = A()) noexcept
+      : room_(stream, allocator), state_(stream) {}
+
   /// Empty. Ordered. Growth errors.
   bounded_vector(stream_ref stream, size_type capacity, const A& allocator = A())
       : room_(stream, allocator), state_(stream) {
@@ -59,7 +68,13 @@ class bounded_vector {
   /// A copy on another stream. Ordered. Growth errors.
   bounded_vector(stream_ref stream, const bounded_vector& other)
       : room_(stream, other.room_), state_(stream, other.state_) {}
+  /// Takes the elements and orders their old stream before `stream`. Throws as `set_stream` does,
+  /// and then `other` keeps them. Never waits.
+  bounded_vector(stream_ref stream, bounded_vector&& other)
+      : bounded_vector((other.set_stream(stream), std::move(other))) {}
+
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(bounded_vector, std::size_t, A);
+  GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
   GPUCONTAINERS_DETAIL_NO_STREAM(void push_back, T);
 
   /// Ordered. Growth errors.
@@ -115,6 +130,21 @@ class bounded_vector {
     detail::vector_access::resize_as_is(room_, count);
   }
 
+  /// Keeps the first `count` elements and appends copies of `value`, after growing the capacity to
+  /// `count` if that is more. It is a host read first. Ordered. Growth errors.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void resize(size_type count, const T& value = T()) {
+    const size_type kept = size();
+    reserve(count);
+    if (count > kept) fill(view().room().subspan(kept, count - kept), value);
+    contents() = detail::bounded_contents{count, {}};
+  }
+
+  /// Never throws or waits.
+  [[nodiscard]] pointer data() noexcept { return room_.data(); }
+  /// Never throws or waits.
+  [[nodiscard]] const_pointer data() const noexcept { return room_.data(); }
+
   /// A view that can be passed to a kernel. Never waits. Throws `std::logic_error` for a vector
   /// that was default-constructed or moved from, and has not been given a capacity since.
   [[nodiscard]] view_type view() { return {room_.view(), state()}; }
@@ -159,7 +189,7 @@ class bounded_vector {
   /// `cuda_error`, and as `view` does.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void push_back(const T& value) {
-    const detail::queue on = queue_of(state_.begin()).in_scope();
+    const detail::queue on = own_queue().in_scope();
     detail::run_call(on, [&] {
       detail::for_each_index(on, 1, detail::append_one<T>{view(), value});
     });
@@ -171,7 +201,7 @@ class bounded_vector {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void swap(bounded_vector& other) {
     if (this == &other) return;
-    if (detail::is_replayed(queue_of(state_.begin()))) {
+    if (detail::is_replayed(own_queue())) {
       return detail::swap_contents<detail::this_build>(view(), other.view());
     }
     room_.swap(other.room_);
@@ -180,28 +210,26 @@ class bounded_vector {
 
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return room_.get_allocator(); }
-  /// The default stream for a blocking vector. Never throws or waits.
-  [[nodiscard]] stream_ref stream() const noexcept { return room_.stream(); }
-  /// Never throws or waits.
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return room_.is_stream_ordered(); }
-  /// Throws and invalidates views as a vector's does. Never waits.
-  void set_stream(stream_ref stream) {
-    state_.set_stream(stream);
-    detail::rollback go_back([this] {
-      is_stream_ordered() ? state_.set_stream(room_.stream()) : state_.set_blocking();
-    });
-    room_.set_stream(stream);
-    go_back.dismiss();
+  /// Compares the elements. It is a host read of both.
+  template <class B, class = detail::this_build>
+  bool operator==(const bounded_vector<T, B>& other) const {
+    const size_type count = size();
+    return count == other.size() && detail::first_mismatch<detail::this_build, detail::are_equal>(
+                                        begin(), other.begin(), count) == count;
   }
-  /// Waits for the stream and gives it up. Throws `cuda_error`.
-  void set_blocking() {
-    state_.set_blocking();
-    room_.set_blocking();
+
+  /// Waits and throws as `==` does.
+  template <class B, class = detail::this_build>
+  bool operator!=(const bounded_vector<T, B>& other) const {
+    return !(*this == other);
   }
-  /// Waits for `stream()`. Throws `cuda_error`.
-  void synchronize() const { state_.synchronize(); }
 
  private:
+  friend detail::stream_owner<bounded_vector, storage::space>;
+
+  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(state_); }
+  void set_queue(const detail::queue& to) { move_to_queue(state_, room_, to); }
+
   [[nodiscard]] detail::bounded_state* state() const {
     if (state_.empty()) {
       detail::throw_error<std::logic_error>("this bounded_vector has not been given a capacity");
@@ -210,7 +238,7 @@ class bounded_vector {
   }
 
   [[nodiscard]] device_reference<detail::bounded_contents> contents() const {
-    return {state(), queue_of(state_.begin())};
+    return {state(), own_queue()};
   }
 
   storage room_;

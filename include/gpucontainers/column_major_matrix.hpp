@@ -17,7 +17,8 @@ namespace gpucontainers {
 ///     cublasSgemv(blas, CUBLAS_OP_N, a.rows(), a.cols(), &one, a.data().get(),
 ///                 a.leading_dimension(), x, 1, &zero, y, 1);
 template <class T, class A = pitched_allocator<T>>
-class column_major_matrix {
+class column_major_matrix
+    : public detail::stream_owner<column_major_matrix<T, A>, pitched_matrix<T, A>::space> {
   using columns_type = pitched_matrix<T, A>;
   using lists = typename detail::nested<T, 2>::type;
 
@@ -143,16 +144,6 @@ class column_major_matrix {
     a.swap(b);
   }
   [[nodiscard]] A get_allocator() const noexcept { return columns_.get_allocator(); }
-  [[nodiscard]] stream_ref stream() const noexcept { return columns_.stream(); }
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return columns_.is_stream_ordered(); }
-  void set_stream(stream_ref stream) { columns_.set_stream(stream); }
-  void set_blocking() { columns_.set_blocking(); }
-  void synchronize() const { columns_.synchronize(); }
-  template <class Policy = execution_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return columns_.template policy<Policy>();
-  }
-
   /// The elements from one column to the next: at least `rows()` and at least one, as BLAS asks.
   /// Throws `std::invalid_argument` if the allocator's pitch is no whole number of them. Never
   /// waits.
@@ -198,6 +189,11 @@ class column_major_matrix {
   GPUCONTAINERS_DETAIL_CELL_MEMBERS
 
  private:
+  friend detail::stream_owner<column_major_matrix, space>;
+
+  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(columns_); }
+  void set_queue(const detail::queue& to) { move_to_queue(columns_, to); }
+
   template <class Build>
   void assign_lists(lists values) {
     const detail::flattened<T, 2> flat(values);

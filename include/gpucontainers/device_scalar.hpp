@@ -24,7 +24,9 @@ namespace gpucontainers {
 ///     reduce_into(v, sum);
 ///     double fetched = sum.value();
 template <class T, class A = device_allocator<T>>
-class device_scalar {
+class device_scalar
+    : public detail::stream_owner<device_scalar<T, A>,
+                                  allocator_traits<A, memory_space::device>::space> {
   using storage = detail::basic_vector<T, A, memory_space::device>;
   static_assert(detail::is_bytewise<T> && storage::space != memory_space::pageable,
                 "gpucontainers: a device_scalar holds a trivially copyable value, in memory that a "
@@ -54,6 +56,11 @@ class device_scalar {
   }
   /// A copy on another stream. Ordered. Growth errors.
   device_scalar(stream_ref stream, const device_scalar& other) : value_(stream, other.value_) {}
+  /// Takes the value and orders its old stream before `stream`. Throws as `set_stream` does, and
+  /// then `other` keeps it. Never waits.
+  device_scalar(stream_ref stream, device_scalar&& other)
+      : value_(stream, std::move(other.value_)) {}
+
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(device_scalar, T, A);
 
   /// Ordered. Throws `cuda_error`, and growth errors after a move.
@@ -70,7 +77,7 @@ class device_scalar {
   [[nodiscard]] T value() const {
     const cell now = whole();
     if (const detail::overflow found = now.overflow.get()) {
-      device_reference<detail::overflow_slot>(&address()->overflow, queue_of(value_.begin())) =
+      device_reference<detail::overflow_slot>(&address()->overflow, own_queue()) =
           detail::overflow_slot{};
       found.throw_if_any();
     }
@@ -90,27 +97,33 @@ class device_scalar {
 
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return value_.get_allocator(); }
-  /// The default stream for a blocking scalar. Never throws or waits.
-  [[nodiscard]] stream_ref stream() const noexcept { return value_.stream(); }
-  /// Never throws or waits.
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return value_.is_stream_ordered(); }
-  /// Throws and invalidates views as a vector's does. Never waits.
-  void set_stream(stream_ref stream) { value_.set_stream(stream); }
-  /// Waits for the stream and gives it up. Throws `cuda_error`.
-  void set_blocking() { value_.set_blocking(); }
-  /// Waits for `stream()`. Throws `cuda_error`.
-  void synchronize() const { value_.synchronize(); }
-
   /// As a vector's. In a capture it exchanges the two values on the device instead, so that each
   /// launch does; it is then ordered, and throws `cuda_error` and `out_of_memory`.
   void swap(device_scalar& other) {
-    if (!detail::is_replayed(queue_of(value_.begin()))) return value_.swap(other.value_);
+    if (!detail::is_replayed(own_queue())) return value_.swap(other.value_);
     whole().swap(other.whole());
   }
   /// As the member.
   friend void swap(device_scalar& a, device_scalar& b) { a.swap(b); }
 
+  /// Compares the values on the host, and waits and throws as `value` does.
+  template <class B>
+  bool operator==(const device_scalar<T, B>& other) const {
+    return value() == other.value();
+  }
+
+  /// Waits and throws as `==` does.
+  template <class B>
+  bool operator!=(const device_scalar<T, B>& other) const {
+    return !(*this == other);
+  }
+
  private:
+  friend detail::stream_owner<device_scalar, storage::space>;
+
+  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(value_); }
+  void set_queue(const detail::queue& to) { move_to_queue(value_, to); }
+
   /// The overflow lies behind the value, so that one transfer fetches both.
   struct cell {
     char value[sizeof(T)];
@@ -121,7 +134,7 @@ class device_scalar {
     detail::vector_access::resize_zeroed(value_, detail::divide_up(sizeof(cell), sizeof(T)));
     if constexpr (storage::space == memory_space::device) {
       using bytes = detail::bytes_of<T>;
-      device_reference<bytes>(reinterpret_cast<bytes*>(address()), queue_of(value_.begin())) =
+      device_reference<bytes>(reinterpret_cast<bytes*>(address()), own_queue()) =
           reinterpret_cast<const bytes&>(value);
     } else {
       std::memcpy(static_cast<void*>(value_.raw().data()), std::addressof(value), sizeof(T));
@@ -134,14 +147,12 @@ class device_scalar {
     return reinterpret_cast<cell*>(const_cast<T*>(detail::raw_address(first)));
   }
 
-  [[nodiscard]] device_reference<cell> whole() const {
-    return {address(), queue_of(value_.begin())};
-  }
+  [[nodiscard]] device_reference<cell> whole() const { return {address(), own_queue()}; }
 
   template <class View>
   [[nodiscard]] View view_as() const {
     cell* const held = address();
-    return {{reinterpret_cast<T*>(held), queue_of(value_.begin())}, &held->overflow};
+    return {{reinterpret_cast<T*>(held), own_queue()}, &held->overflow};
   }
 
   /// As many `T`s as hold a `cell`, so that the allocator need not rebind.

@@ -6,7 +6,9 @@
 // host. Each throws `out_of_memory`, `cuda_error` and `std::bad_alloc`.
 #pragma once
 
+#include <gpucontainers/algorithm/policy.hpp>
 #include <gpucontainers/container/detail/device_object.hpp>
+#include <gpucontainers/container/detail/stream_owner.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
 #include <gpucontainers/view/scalar_view.hpp>
@@ -31,9 +33,10 @@ inline constexpr bool converts_on_host =
 
 /// A pointer that the host cannot follow, and the `Owner` of a `device_object`. The last owner
 /// destroys the object in the order of its stream, or if it has none, waits as a vector's
-/// destructor does. The stream belongs to the object, and goes where that goes.
+/// destructor does. The stream belongs to the object, and goes where that goes. Null is blocking,
+/// and to change that is a `std::logic_error`.
 template <class T, class Owner>
-class device_object_ptr {
+class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
  public:
   using element_type = T;
 
@@ -82,14 +85,6 @@ class device_object_ptr {
     return owner_.use_count();
   }
 
-  // These wait and throw as a vector's do. Null is blocking, and to change that is a
-  // `std::logic_error`.
-  [[nodiscard]] stream_ref stream() const noexcept { return on().stream(); }
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return on().is_ordered; }
-  void set_stream(stream_ref stream) { owned().set_queue(queue::ordered_on(stream)); }
-  void set_blocking() { owned().set_queue({}); }
-  void synchronize() const { owner_ ? on().wait() : void(); }
-
   // These compare and print addresses, and never throw or wait.
   friend bool operator==(const device_object_ptr& a, const device_object_ptr& b) noexcept {
     return a.get() == b.get();
@@ -105,7 +100,10 @@ class device_object_ptr {
   template <class, class>
   friend class device_object_ptr;
 
-  [[nodiscard]] queue on() const noexcept { return owner_ ? owner_->on() : queue{}; }
+  friend stream_owner<device_object_ptr>;
+
+  [[nodiscard]] queue own_queue() const noexcept { return owner_ ? owner_->on() : queue{}; }
+  void set_queue(const queue& to) { owned().set_queue(to); }
   [[nodiscard]] device_object& owned() const {
     if (!owner_) throw_error<std::logic_error>("this pointer to a device object is null");
     return *owner_;

@@ -30,7 +30,9 @@ namespace gpucontainers {
 ///     m.host_write(7, 1)[0] = 1.f;
 ///     kernel<<<blocks, threads>>>(m.device_read());
 template <class T, class HostA = pinned_allocator<T>, class DeviceA = device_allocator<T>>
-class mirrored_vector {
+class mirrored_vector
+    : public detail::stream_owner<mirrored_vector<T, HostA, DeviceA>,
+                                  allocator_traits<HostA, memory_space::pinned>::space> {
   using core_type = detail::mirror_core<T, HostA, DeviceA>;
   using access = detail::access;
   using statement = detail::callers_statement;
@@ -77,30 +79,30 @@ class mirrored_vector {
   explicit mirrored_vector(stream_ref stream, const HostA& host_allocator = HostA(),
                            const DeviceA& device_allocator = DeviceA())
       : mirrored_vector(host_allocator, device_allocator) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// Stream-ordered. Waits and throws as the blocking form does.
   mirrored_vector(stream_ref stream, size_type count, const T& value = T())
       : mirrored_vector(count, value) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// Stream-ordered. Waits and throws as the blocking form does.
   mirrored_vector(stream_ref stream, size_type count, no_init_t tag) : mirrored_vector(count, tag) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// Stream-ordered. Waits and throws as the blocking form does.
   template <class It, detail::require<detail::is_iterator<It>> = 0>
   mirrored_vector(stream_ref stream, It first, It last) : mirrored_vector(first, last) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// Stream-ordered. Waits and throws as the blocking form does.
   template <class Range, if_range<Range> = 0>
   mirrored_vector(stream_ref stream, const Range& values) : mirrored_vector(values) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// Stream-ordered. Waits and throws as the blocking form does.
   mirrored_vector(stream_ref stream, std::initializer_list<T> values) : mirrored_vector(values) {
-    set_stream(stream);
+    this->set_stream(stream);
   }
   /// A copy on another stream. Waits and throws as the copy constructor does.
   mirrored_vector(stream_ref stream, const mirrored_vector& other)
@@ -117,7 +119,7 @@ class mirrored_vector {
 
   /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
   /// stream if there is a host side. Access errors.
-  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core(other.queue())) {}
+  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core(other.own_queue())) {}
   /// Leaves `other` empty. Never throws or waits.
   mirrored_vector(mirrored_vector&& other) noexcept : core_(std::move(other.core_)) {
     other.forget();
@@ -128,8 +130,8 @@ class mirrored_vector {
   /// Keeps its own stream. Waits and throws as the copy constructor does.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
     detail::vector_access::buffer_of(core_.device).check_replaceable();
-    const detail::device_guard guard(queue().device);
-    return *this = mirrored_vector(other.copy_of_core(queue()));
+    const detail::device_guard guard(queue_of_owner(core_.device).device);
+    return *this = mirrored_vector(other.copy_of_core(own_queue()));
   }
   /// Leaves `other` empty. Chooses its stream, waits and throws as a vector's does.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
@@ -163,7 +165,7 @@ class mirrored_vector {
     typename core_type::host_type values(first, last, core_.host.get_allocator());
     detail::freshness_map states;
     states.resize(values.size(), host);
-    if (is_stream_ordered()) values.set_stream(stream());
+    if (this->is_stream_ordered()) values.set_stream(this->stream());
     core_.host = std::move(values);
     core_.states = std::move(states);
     core_.pending = {};
@@ -288,28 +290,9 @@ class mirrored_vector {
   /// Compares on the host, as after `host_read()`.
   friend bool operator!=(const mirrored_vector& a, const mirrored_vector& b) { return !(a == b); }
 
-  // These wait and throw as a vector's do.
-  [[nodiscard]] stream_ref stream() const noexcept { return queue().stream(); }
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return queue().is_ordered; }
-  void set_stream(stream_ref stream) {
-    core_.device.set_stream(stream);
-    core_.host.set_stream(stream);
-  }
-  void set_blocking() {
-    core_.device.set_blocking();
-    core_.host.set_blocking();
-  }
-  void synchronize() const {
-    queue().wait();
-    if constexpr (core_type::host_type::space == memory_space::managed)
-      detail::wait_for_managed_access();
-  }
-  template <class Policy = execution_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return {stream(), !is_stream_ordered()};
-  }
-
  private:
+  friend detail::stream_owner<mirrored_vector, core_type::host_type::space>;
+
   explicit mirrored_vector(core_type&& core) noexcept : core_(std::move(core)) {}
 
   template <access Access>
@@ -324,10 +307,15 @@ class mirrored_vector {
     return {core_.template open<Build, device, Access>(offset, count, caller), count};
   }
 
-  detail::queue queue() const noexcept {
+  detail::queue own_queue() const noexcept {
     const std::scoped_lock lock(reading_);
-    return queue_of(core_.device.begin());
+    const detail::queue on = queue_of_owner(core_.device);
+    // Kernels may use a pinned host side before there is a device side.
+    return on.device != detail::unknown_device ? on
+                                               : on.on_device(queue_of_owner(core_.host).device);
   }
+
+  void set_queue(const detail::queue& to) { move_to_queue(core_.device, core_.host, to); }
 
   /// On the stream of `on`, or blocking and on the current device.
   core_type copy_of_core(const detail::queue& on) const {

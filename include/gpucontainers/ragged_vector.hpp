@@ -5,6 +5,7 @@
 #include <gpucontainers/algorithm/sort_rows.hpp>
 #include <gpucontainers/container/detail/column_block.hpp>
 #include <gpucontainers/container/detail/row_building.hpp>
+#include <gpucontainers/container/detail/row_iterator.hpp>
 #include <gpucontainers/container/printing.hpp>
 #include <gpucontainers/view/ragged_view.hpp>
 
@@ -61,7 +62,8 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
 
   template <class Nested>
   using if_nested =
-      detail::require_per_compiler<detail::is_detected<detail::inner_iterator, const Nested>>;
+      detail::require_per_compiler<detail::is_detected<detail::inner_iterator, const Nested> &&
+                                   !std::is_base_of_v<base, Nested>>;
 
  public:
   using element_type = T;
@@ -69,6 +71,9 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   using size_type = std::size_t;
   using view_type = ragged_view<T, Offset>;
   using const_view_type = ragged_view<const T, Offset>;
+
+  using iterator = detail::row_iterator<T, Offset>;
+  using const_iterator = detail::row_iterator<const T, Offset>;
 
   using base::base;
 
@@ -206,6 +211,8 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   [[nodiscard]] view_type view() noexcept { return {values(), offsets()}; }
   [[nodiscard]] const_view_type view() const noexcept { return {values(), offsets()}; }
   [[nodiscard]] size_type rows() const noexcept { return view().rows(); }
+  /// The same as `rows()`.
+  [[nodiscard]] size_type size() const noexcept { return rows(); }
   [[nodiscard]] bool empty() const noexcept { return rows() == 0; }
   [[nodiscard]] device_span<T> values() noexcept { return this->template column_span<0>(); }
   [[nodiscard]] device_span<const T> values() const noexcept {
@@ -214,6 +221,14 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   [[nodiscard]] device_span<const Offset> offsets() const noexcept {
     return this->template column_span<1>();
   }
+
+  // The rows as spans, for the host. Reading the first fetches the offsets of all, and waits for
+  // the stream. These throw only `std::bad_alloc`.
+
+  [[nodiscard]] iterator begin() { return {view(), 0}; }
+  [[nodiscard]] const_iterator begin() const { return {view(), 0}; }
+  [[nodiscard]] iterator end() { return {view(), rows()}; }
+  [[nodiscard]] const_iterator end() const { return {view(), rows()}; }
 
   // Each waits for the stream, and throws `std::out_of_range` and `cuda_error`.
   [[nodiscard]] device_span<T> row(size_type index) { return view().row(index); }
@@ -238,6 +253,9 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   }
 
  private:
+  /// What `to_host` gives.
+  friend std::vector<std::vector<T>> copy_to_host(const ragged_vector& self) { return self; }
+
   template <class Range>
   static auto first_of(Range& range) {
     using std::begin;

@@ -51,7 +51,8 @@ using if_other_grid =
 ///
 /// Elements whose constructors must run get no padding, which would have to be constructed too.
 template <class T, class A, int Rank>
-class basic_grid {
+class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
+                                       allocator_traits<A, memory_space::device>::space> {
   using cells_type = basic_vector<T, A, memory_space::device>;
   static constexpr bool is_padded = copies_as_bytes<A> && !has_construct<A> && !needs_destroy<A>;
 
@@ -122,17 +123,8 @@ class basic_grid {
     shape_ = no_cells;
   }
 
-  // These wait and throw as a vector's do.
+  /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return cells_.get_allocator(); }
-  [[nodiscard]] stream_ref stream() const noexcept { return cells_.stream(); }
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return cells_.is_stream_ordered(); }
-  void set_stream(stream_ref stream) { cells_.set_stream(stream); }
-  void set_blocking() { cells_.set_blocking(); }
-  void synchronize() const { cells_.synchronize(); }
-  template <class Policy = execution_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return cells_.template policy<Policy>();
-  }
 
   // These are the view's. None waits; `at` and `block` throw `std::out_of_range`.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
@@ -171,7 +163,7 @@ class basic_grid {
   template <class Source>
   basic_grid(const queue& on, const A& allocator, const extents& sizes, const Source& source)
       : cells_(allocator) {
-    if (on.is_ordered) cells_.set_stream(on.stream());
+    move_to_queue(cells_, on);
     const size_type lines = checked_product(sizes[0], sizes[1]);
     const size_type pitch = allocate(lines, sizes[2], source);
     shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
@@ -204,8 +196,8 @@ class basic_grid {
       return copy_on<Build>({}, cells, *this);
     }
     cells_.core_.owned.check_replaceable();
-    const device_guard guard(queue_of(cells_.begin()).device);
-    *this = basic_grid(Build{}, queue_of(cells_.begin()), get_allocator(), cells);
+    const device_guard guard(own_queue().device);
+    *this = basic_grid(Build{}, own_queue(), get_allocator(), cells);
   }
 
   /// Keeps the cells that both shapes have. A smaller shape stays in the block where that moves no
@@ -214,7 +206,7 @@ class basic_grid {
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
     cells_.core_.owned.check_replaceable();
-    const device_guard guard(queue_of(cells_.begin()).device);
+    const device_guard guard(own_queue().device);
     for (int axis = 0; axis < 3; ++axis) {
       const size_type extent = sizes[static_cast<size_type>(axis)];
       if (extent == 0 || extent > shape_.extent[axis]) return rebuild<Build>(sizes, source);
@@ -237,12 +229,17 @@ class basic_grid {
   }
 
  private:
+  friend stream_owner<basic_grid, space>;
+
+  [[nodiscard]] queue own_queue() const noexcept { return queue_of_owner(cells_); }
+  void set_queue(const queue& to) { move_to_queue(cells_, to); }
+
   static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
 
   /// Builds the new grid beside the old one, so that a failure changes nothing.
   template <class Build, class Source>
   void rebuild(const extents& sizes, const Source& source) {
-    basic_grid fresh(queue_of(cells_.begin()), get_allocator(), sizes, source);
+    basic_grid fresh(own_queue(), get_allocator(), sizes, source);
     box from = shape_;
     box to = fresh.shape_;
     for (int axis = 0; axis < 3; ++axis) {
@@ -260,8 +257,7 @@ class basic_grid {
     const size_type cols = (std::min)(extent[2], chunk_elements<T>);
     const size_type rows = (std::min)(extent[1], chunk_elements<T> / cols);
     const size_type planes = (std::min)(extent[0], chunk_elements<T> / (rows * cols));
-    basic_grid spare_owner(queue_of(cells_.begin()), get_allocator(), {1, 1, planes * rows * cols},
-                           source);
+    basic_grid spare_owner(own_queue(), get_allocator(), {1, 1, planes * rows * cols}, source);
     const view_type spare(
         spare_owner.cells_.begin(),
         {{planes, rows, cols}, {rows * cols * sizeof(T), cols * sizeof(T), sizeof(T)}});
@@ -291,11 +287,11 @@ class basic_grid {
     if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
       copy_on<Build>({}, from, to);
     } else {
-      synchronize();
+      this->synchronize();
       std::move(from.begin(), from.end(), to.begin());
     }
     // On the host side a member is CPU code, whose result is there when it returns.
-    if (space != memory_space::device && !to.empty()) synchronize();
+    if (space != memory_space::device && !to.empty()) this->synchronize();
   }
 
   /// What `allocate` would give. Only our own pitched allocator tells without allocating.

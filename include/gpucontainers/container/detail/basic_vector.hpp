@@ -5,6 +5,7 @@
 #include <gpucontainers/container/detail/counted_source.hpp>
 #include <gpucontainers/container/detail/kernel_misuse.hpp>
 #include <gpucontainers/container/detail/other_vectors.hpp>
+#include <gpucontainers/container/detail/stream_owner.hpp>
 #include <gpucontainers/container/detail/vector_core.hpp>
 #include <gpucontainers/container/init_tags.hpp>
 #include <gpucontainers/runtime/detail/misplaced_stream.hpp>
@@ -19,7 +20,7 @@
 namespace gpucontainers::detail {
 
 /// `std::vector`'s interface over the memory that `A` allocates, or `PlainSpace` if `A` does not
-/// say. The comments use two terms:
+/// say. `stream_owner` has the stream members. The comments use two terms:
 ///
 /// - **Ordered:** in a blocking vector the call has finished when it returns; in a stream-ordered
 ///   one it is queued on the stream. Host values have been read by then, which for elements that
@@ -29,7 +30,9 @@ namespace gpucontainers::detail {
 /// - **Growth errors:** `std::length_error`, `out_of_memory`, `cuda_error`, and whatever the
 ///   allocator or the elements throw. The vector is then unchanged wherever `std::vector` would be.
 template <class T, class A, memory_space PlainSpace>
-class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
+class basic_vector
+    : public thrust_source<T, basic_vector<T, A, PlainSpace>>,
+      public stream_owner<basic_vector<T, A, PlainSpace>, allocator_traits<A, PlainSpace>::space> {
   static_assert(std::is_same_v<T, typename A::value_type>,
                 "gpucontainers: the allocator's value_type must be the element type");
 
@@ -251,31 +254,6 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
 
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return core_.owned.allocator(); }
-
-  // Streams.
-
-  /// The default stream for a blocking vector. Never throws or waits.
-  [[nodiscard]] stream_ref stream() const noexcept { return core_.owned.on().stream(); }
-  /// Whether a stream was named. Never throws or waits.
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return core_.owned.on().is_ordered; }
-  /// Orders the old stream before `stream`, and invalidates iterators, references and views. Throws
-  /// `std::invalid_argument` if device elements are on another GPU, and `cuda_error`. Never waits.
-  void set_stream(stream_ref stream) { core_.owned.set_queue(queue::ordered_on(stream)); }
-  /// Waits for the stream and gives it up. Invalidates as `set_stream` does. Throws `cuda_error`.
-  void set_blocking() { core_.owned.set_queue(queue{}); }
-  /// Waits for `stream()`. Throws `cuda_error`, also for a fault in the queued work.
-  void synchronize() const {
-    if (is_stream_ordered() || (space != memory_space::pageable && capacity() != 0)) {
-      core_.owned.on().wait();
-      if (space == memory_space::managed) wait_for_managed_access();
-    }
-  }
-  /// `par_nosync(stream())` if stream-ordered, else `par(stream())`. It orders no other container
-  /// and selects no device. Never throws or waits.
-  template <class Policy = execution_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return {stream(), !is_stream_ordered()};
-  }
 
   // Access. None of these waits, and only `at` throws, as in checked mode the others that
   // give an element do. Reading or writing a device element through the reference does both.
@@ -507,6 +485,10 @@ class basic_vector : public thrust_source<T, basic_vector<T, A, PlainSpace>> {
   template <class, class, int>
   friend class basic_grid;
   friend struct vector_access;
+  friend stream_owner<basic_vector, space>;
+
+  [[nodiscard]] queue own_queue() const noexcept { return core_.owned.stamped_queue(); }
+  void set_queue(const queue& to) { core_.owned.set_queue(to); }
 
   template <class Source>
   basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)

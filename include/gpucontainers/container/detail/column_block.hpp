@@ -25,7 +25,8 @@ struct alignas(256) column_unit {
 /// reach. One vector owns them all, so they share a stream and grow together or not at all.
 /// "Ordered" and "growth errors" are as in `basic_vector`.
 template <class A, class... Ts>
-class column_block {
+class column_block : public stream_owner<column_block<A, Ts...>,
+                                         allocator_traits<A, memory_space::device>::space> {
   using unit_allocator = typename std::allocator_traits<A>::template rebind_alloc<column_unit>;
   using unit_traits = std::allocator_traits<unit_allocator>;
   using storage = basic_vector<column_unit, unit_allocator, memory_space::device>;
@@ -98,30 +99,19 @@ class column_block {
     if (layout_.capacity != sizes()) move_to(sizes());
   }
 
-  // These wait and throw as a vector's do.
+  /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return A(block_.get_allocator()); }
-  [[nodiscard]] stream_ref stream() const noexcept { return block_.stream(); }
-  [[nodiscard]] bool is_stream_ordered() const noexcept { return block_.is_stream_ordered(); }
-  void set_stream(stream_ref stream) { block_.set_stream(stream); }
-  void set_blocking() { block_.set_blocking(); }
-  void synchronize() const { block_.synchronize(); }
-  template <class Policy = execution_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return block_.template policy<Policy>();
-  }
 
  protected:
   /// A number for each column.
   using extents = std::array<size_type, sizeof...(Ts)>;
 
-  column_block(const queue& on, const A& allocator) : column_block(allocator) {
-    if (on.is_ordered) block_.set_stream(on.stream());
-  }
+  column_block(const queue& on, const A& allocator) : column_block(allocator) { set_queue(on); }
 
   [[nodiscard]] const extents& sizes() const noexcept { return layout_.size; }
   [[nodiscard]] const extents& capacities() const noexcept { return layout_.capacity; }
   [[nodiscard]] const column_pointers<Ts...>& columns() const noexcept { return layout_.columns; }
-  [[nodiscard]] queue own_queue() const noexcept { return queue_of(block_.begin()); }
+  [[nodiscard]] queue own_queue() const noexcept { return queue_of_owner(block_); }
 
   template <std::size_t Index>
   [[nodiscard]] auto column_span() const noexcept {
@@ -213,6 +203,9 @@ class column_block {
  private:
   template <class, class...>
   friend class column_block;
+  friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
+
+  void set_queue(const queue& to) { move_to_queue(block_, to); }
 
   struct block_layout {
     column_pointers<Ts...> columns;

@@ -148,7 +148,7 @@ struct mirror_core {
   void keep_sides_on_one_stream() {
     if (host.stream() == device.stream() && host.is_stream_ordered() == device.is_stream_ordered())
       return;
-    device.is_stream_ordered() ? host.set_stream(device.stream()) : host.set_blocking();
+    move_to_queue(host, queue_of_owner(device));
   }
 
   void swap(mirror_core& with) {
