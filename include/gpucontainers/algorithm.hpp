@@ -52,7 +52,7 @@ template <class Range, detail::if_ranges<Range> = nullptr>
     return copy_to_host(range);
   } else {
     using std::begin;
-    return detail::make_foreign_vector<std::vector<detail::range_value<Range>>, detail::this_build>(
+    return detail::make_foreign_vector<std::vector<detail::range_value<Range>>>(
         begin(range), detail::length_of(range));
   }
 }

@@ -135,7 +135,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     const size_type count = detail::length_of(range);
     const auto write = [&](const queue& on, word* to) {
       detail::check_reach_of(begin(range));
-      detail::with_kernel_source<build>(on, begin(range), count, [&](const auto& first) {
+      detail::with_kernel_source(on, begin(range), count, [&](const auto& first) {
         using test = detail::element_test<detail::remove_cvref_t<decltype(first)>,
                                           detail::unpacking<Predicate>>;
         detail::for_each_index(
@@ -151,7 +151,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class Range, detail::if_ranges<Range> = nullptr>
   void assign_range(Range&& range) {
     using std::begin;
-    if constexpr (build::has_kernels && detail::is_kernel_readable<detail::iterator_of<Range>>) {
+    if constexpr (detail::has_kernels && detail::is_kernel_readable<detail::iterator_of<Range>>) {
       assign_if(range, detail::is_true{});
     } else {
       const size_type count = detail::length_of(range);
@@ -177,9 +177,8 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
                                                  detail::length_of(range), count);
     }
     const auto write = [&](const queue& on, word* to) {
-      detail::write_on_device<build>(on, to, begin(range), length,
-                                     detail::constructing_writer<word>{});
-      detail::clear_past_end<build>(on, to, count);
+      detail::write_on_device(on, to, begin(range), length, detail::constructing_writer<word>{});
+      detail::clear_past_end(on, to, count);
     };
     replace(count, write, begin(range));
   }
@@ -223,13 +222,12 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     if (count == size()) return;
     if (count > size()) {
       this->extend({length}, [&](const queue& on, word* to) {
-        detail::append_bits<build>(on, to, size(), count, value);
+        detail::append_bits(on, to, size(), count, value);
       });
     } else {
       if (count % detail::bits_per_word != 0) {
-        this->call([&](const queue& on) {
-          detail::clear_past_end<build>(on, own_words().data().get(), count);
-        });
+        this->call(
+            [&](const queue& on) { detail::clear_past_end(on, own_words().data().get(), count); });
       }
       this->set_sizes({length});
     }
@@ -243,7 +241,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   void fill(bool value) {
     if (empty()) return;
     this->call([&](const queue& on) {
-      detail::append_bits<build>(on, own_words().data().get(), 0, size(), value);
+      detail::append_bits(on, own_words().data().get(), 0, size(), value);
     });
   }
 
@@ -308,29 +306,29 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
 
   /// Inverts every bit.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void flip() { invert_into<build>(*this); }
+  void flip() { invert_into(*this); }
   /// With this vector's mode, stream and allocator.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_bit_vector operator~() const {
     basic_bit_vector result = unwritten_twin();
-    invert_into<build>(result);
+    invert_into(result);
     return result;
   }
 
   // The same holds for these, which also throw `std::invalid_argument` for sizes that differ.
-#define GPUCONTAINERS_DETAIL_BITWISE(op, function)                           \
-  template <class B, class = build>                                          \
-  basic_bit_vector& operator op##=(const basic_bit_vector<B>& other) {       \
-    check_same_size(other.size());                                           \
-    combine_into<build>(*this, other.words(), cuda::std::function<word>());  \
-    return *this;                                                            \
-  }                                                                          \
-  template <class B, class = build>                                          \
-  basic_bit_vector operator op(const basic_bit_vector<B>& other) const {     \
-    check_same_size(other.size());                                           \
-    basic_bit_vector result = unwritten_twin();                              \
-    combine_into<build>(result, other.words(), cuda::std::function<word>()); \
-    return result;                                                           \
+#define GPUCONTAINERS_DETAIL_BITWISE(op, function)                       \
+  template <class B, class = build>                                      \
+  basic_bit_vector& operator op##=(const basic_bit_vector<B>& other) {   \
+    check_same_size(other.size());                                       \
+    combine_into(*this, other.words(), cuda::std::function<word>());     \
+    return *this;                                                        \
+  }                                                                      \
+  template <class B, class = build>                                      \
+  basic_bit_vector operator op(const basic_bit_vector<B>& other) const { \
+    check_same_size(other.size());                                       \
+    basic_bit_vector result = unwritten_twin();                          \
+    combine_into(result, other.words(), cuda::std::function<word>());    \
+    return result;                                                       \
   }
   GPUCONTAINERS_DETAIL_BITWISE(&, bit_and)
   GPUCONTAINERS_DETAIL_BITWISE(|, bit_or)
@@ -338,9 +336,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
 #undef GPUCONTAINERS_DETAIL_BITWISE
 
   /// Waits for both streams. Throws `cuda_error`.
-  template <class B, class Build = build>
+  template <class B, class = build>
   bool operator==(const basic_bit_vector<B>& other) const {
-    return size() == other.size() && this->template has_same_columns<Build>(other.block());
+    return size() == other.size() && this->has_same_columns(other.block());
   }
   /// Waits and throws as `==` does.
   template <class B, class = build>
@@ -435,21 +433,21 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
         detail::set_bits_scan<Index>{words().data().get(), detail::bounded_output(to)});
   }
 
-  template <class Build, class Op>
+  template <class Op, class = build>
   void combine_into(basic_bit_vector& to, device_span<const word> other, const Op& op) const {
     const device_span<const word> own = words();
     const device_span<word> target = to.own_words();
-    detail::transform_on<Build>({}, op, target, own, other);
+    detail::transform_on({}, op, target, own, other);
   }
 
-  template <class Build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void invert_into(basic_bit_vector& to) const {
     if (empty()) return;
     const auto work = [&](const queue& on) {
       word* const target = to.own_words().data().get();
       detail::launch_transform(on, words().size(), cuda::std::bit_not<word>(), target,
                                words().data().get());
-      detail::clear_past_end<Build>(on, target, size());
+      detail::clear_past_end(on, target, size());
     };
     to.call(work, words().begin());
   }

@@ -202,7 +202,7 @@ class bounded_vector
   void swap(bounded_vector& other) {
     if (this == &other) return;
     if (detail::is_replayed(own_queue())) {
-      return detail::swap_contents<detail::this_build>(view(), other.view());
+      return detail::swap_contents(view(), other.view());
     }
     room_.swap(other.room_);
     state_.swap(other.state_);
@@ -214,8 +214,8 @@ class bounded_vector
   template <class B, class = detail::this_build>
   bool operator==(const bounded_vector<T, B>& other) const {
     const size_type count = size();
-    return count == other.size() && detail::first_mismatch<detail::this_build, detail::are_equal>(
-                                        begin(), other.begin(), count) == count;
+    return count == other.size() &&
+           detail::first_mismatch<detail::are_equal>(begin(), other.begin(), count) == count;
   }
 
   /// Waits and throws as `==` does.

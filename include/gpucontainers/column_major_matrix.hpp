@@ -88,13 +88,13 @@ class column_major_matrix
   /// A list for each row. Throws `std::invalid_argument` if they are ragged. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   column_major_matrix(lists values, const A& allocator = A()) : columns_(allocator) {
-    assign_lists<detail::this_build>(values);
+    assign_lists(values);
   }
   /// The same on a stream. Ordered.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   column_major_matrix(stream_ref stream, lists values, const A& allocator = A())
       : columns_(stream, allocator) {
-    assign_lists<detail::this_build>(values);
+    assign_lists(values);
   }
 
   /// A copy of any matrix or view, with the same value at each (row, column). Waits. Growth errors.
@@ -194,11 +194,11 @@ class column_major_matrix
   [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(columns_); }
   void set_queue(const detail::queue& to) { move_to_queue(columns_, to); }
 
-  template <class Build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void assign_lists(lists values) {
     const detail::flattened<T, 2> flat(values);
     columns_.resize(flat.extents[2], flat.extents[1]);
-    detail::copy_on<Build>({}, flat.values, *this);
+    detail::copy_on({}, flat.values, *this);
   }
 
   columns_type columns_;

@@ -114,7 +114,9 @@ class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
   Owner owner_;
 };
 
-template <class T, class Build, class A, class... Args>
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+template <class T, class A, class... Args>
 device_object_ptr<T, std::unique_ptr<device_object>> make_object(const queue& on,
                                                                  const A& allocator,
                                                                  const Args&... arguments) {
@@ -124,11 +126,13 @@ device_object_ptr<T, std::unique_ptr<device_object>> make_object(const queue& on
                 "pass a view and not the container");
   using own_allocator =
       typename std::allocator_traits<A>::template rebind_alloc<std::remove_const_t<T>>;
-  auto made = std::make_unique<typed_device_object<own_allocator, Build>>(
-      on, own_allocator(allocator), arguments...);
+  auto made = std::make_unique<typed_device_object<own_allocator>>(on, own_allocator(allocator),
+                                                                   arguments...);
   T* const object = made->get();
   return {object, std::move(made)};
 }
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 
 template <class... Args>
 struct leading_stream : std::false_type {};
@@ -155,15 +159,14 @@ using device_shared_ptr = detail::device_object_ptr<T, std::shared_ptr<detail::d
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_unique_ptr<T> allocate_device_unique(const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T, detail::this_build>({}, allocator, arguments...);
+  return detail::make_object<T>({}, allocator, arguments...);
 }
 
 /// The same on a stream.
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_unique_ptr<T> allocate_device_unique(stream_ref stream, const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T, detail::this_build>(detail::queue::ordered_on(stream), allocator,
-                                                    arguments...);
+  return detail::make_object<T>(detail::queue::ordered_on(stream), allocator, arguments...);
 }
 
 /// `T(arguments...)` in pooled memory. Waits.
@@ -182,15 +185,14 @@ template <class T, class... Args, class = detail::this_build>
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_shared_ptr<T> allocate_device_shared(const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T, detail::this_build>({}, allocator, arguments...);
+  return detail::make_object<T>({}, allocator, arguments...);
 }
 
 /// The same on a stream.
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_shared_ptr<T> allocate_device_shared(stream_ref stream, const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T, detail::this_build>(detail::queue::ordered_on(stream), allocator,
-                                                    arguments...);
+  return detail::make_object<T>(detail::queue::ordered_on(stream), allocator, arguments...);
 }
 
 /// `T(arguments...)` in pooled memory. Waits.

@@ -73,7 +73,9 @@ owned_call* own_body(Body&& body) {
   }
 }
 
-template <class Build, class Body>
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+template <class Body>
 std::unique_ptr<recorded_work> record(stream_ref stream,
                                       const std::optional<scalar_view<const bool>>& keep_going,
                                       Body&& body) {
@@ -100,6 +102,7 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   return work;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace detail
 
 /// Work that `capture` or `capture_while` recorded, with the scratch memory that it needs. What the
@@ -160,7 +163,7 @@ class graph {
 /// says what could not be captured; the capture has then ended and the stream still works.
 template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
 [[nodiscard]] graph capture(stream_ref stream, Body&& body) {
-  return graph(detail::record<detail::this_build>(stream, {}, std::forward<Body>(body)));
+  return graph(detail::record(stream, {}, std::forward<Body>(body)));
 }
 
 /// As `capture`, for a loop: each launch tests `keep_going` before each round. The GPU does so,
@@ -168,7 +171,7 @@ template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> =
 template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
 [[nodiscard]] graph capture_while(stream_ref stream, scalar_view<const bool> keep_going,
                                   Body&& body) {
-  return graph(detail::record<detail::this_build>(stream, keep_going, std::forward<Body>(body)));
+  return graph(detail::record(stream, keep_going, std::forward<Body>(body)));
 }
 
 }  // namespace gpucontainers

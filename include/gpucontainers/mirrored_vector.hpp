@@ -190,14 +190,14 @@ class mirrored_vector
   GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<const T> device_read(size_type offset, size_type count) const {
     const std::scoped_lock lock(reading_);
-    return on_device<detail::this_build, access::read>(offset, count);
+    return on_device<access::read>(offset, count);
   }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   device_span<T> device_write(size_type offset, size_type count) {
-    return on_device<detail::this_build, access::write>(offset, count);
+    return on_device<access::write>(offset, count);
   }
   device_span<T> device_overwrite(size_type offset, size_type count, statement&& caller = {}) {
-    return on_device<detail::any_build, access::overwrite>(offset, count, &caller);
+    return on_device<access::overwrite>(offset, count, &caller);
   }
   host_span<const T> host_read() const { return host_read(0, size()); }
   host_span<T> host_write() { return host_write(0, size()); }
@@ -216,12 +216,8 @@ class mirrored_vector
   // for a pageable host side.
 
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void upload(size_type offset, size_type count) {
-    core_.template refresh<detail::this_build, device>(offset, count);
-  }
-  void download(size_type offset, size_type count) {
-    core_.template refresh<detail::any_build, host>(offset, count);
-  }
+  void upload(size_type offset, size_type count) { core_.template refresh<device>(offset, count); }
+  void download(size_type offset, size_type count) { core_.template refresh<host>(offset, count); }
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void upload() { upload(0, size()); }
   void download() { download(0, size()); }
@@ -239,6 +235,7 @@ class mirrored_vector
   void mark_device_changed() { mark_device_changed(0, size()); }
 
   /// Uploads what only the host has, then frees that side. Waits and throws as `upload` does.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void drop_host() { core_.template drop<host>(); }
   /// Downloads what only the device has, then frees that side. Waits and throws as `download` does.
   void drop_device() { core_.template drop<device>(); }
@@ -260,14 +257,10 @@ class mirrored_vector
   /// Keeps the newest values, and moves none. Throws `std::length_error`. If elements still wait
   /// for another value, it writes them first, as an access would.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void resize(size_type count, const T& value = T()) {
-    core_.template resize<detail::this_build>(count, std::addressof(value));
-  }
+  void resize(size_type count, const T& value = T()) { core_.resize(count, std::addressof(value)); }
   /// Leaves new elements unwritten. Throws `std::length_error`. Never waits.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void resize(size_type count, no_init_t /*tag*/) {
-    core_.template resize<detail::this_build>(count, nullptr);
-  }
+  void resize(size_type count, no_init_t /*tag*/) { core_.resize(count, nullptr); }
   /// Appends on the host side. Waits for the stream when that side has to move. Access errors.
   void push_back(const T& value) { core_.push_back(value); }
   /// Keeps the memory. Never throws or waits.
@@ -297,14 +290,13 @@ class mirrored_vector
 
   template <access Access>
   host_span<T> on_host(size_type offset, size_type count, statement* caller = nullptr) const {
-    return host_span<T>(
-        raw_address(core_.template open<detail::any_build, host, Access>(offset, count, caller)),
-        count);
+    return host_span<T>(raw_address(core_.template open<host, Access>(offset, count, caller)),
+                        count);
   }
 
-  template <class Build, access Access>
+  template <access Access, class = detail::this_build>
   device_span<T> on_device(size_type offset, size_type count, statement* caller = nullptr) const {
-    return {core_.template open<Build, device, Access>(offset, count, caller), count};
+    return {core_.template open<device, Access>(offset, count, caller), count};
   }
 
   detail::queue own_queue() const noexcept {

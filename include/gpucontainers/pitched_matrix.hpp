@@ -32,12 +32,11 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   /// Value-initialised cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols}, detail::from_default<detail::this_build>{}) {}
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_default{}) {}
   /// Copies of `value`. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, const T& value, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols},
-             detail::from_copies<detail::this_build, T>{value}) {}
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_copies<T>{value}) {}
   /// Unwritten cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, no_init_t /*tag*/, const A& allocator = A())
@@ -45,8 +44,7 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   /// Default-initialised cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, default_init_t /*tag*/, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols},
-             detail::from_default_init<detail::this_build, T>{}) {}
+      : base(queue{}, allocator, {1, rows, cols}, detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(lists values, const A& allocator = A())
@@ -59,14 +57,13 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   /// Value-initialised cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols},
-             detail::from_default<detail::this_build>{}) {}
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_default{}) {}
   /// Copies of `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, const T& value,
                  const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols},
-             detail::from_copies<detail::this_build, T>{value}) {}
+      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_copies<T>{value}) {
+  }
   /// Unwritten cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, no_init_t /*tag*/,
@@ -77,7 +74,7 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, default_init_t /*tag*/,
                  const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {1, rows, cols},
-             detail::from_default_init<detail::this_build, T>{}) {}
+             detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, lists values, const A& allocator = A())
@@ -94,26 +91,24 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = nullptr>
   pitched_matrix& operator=(const Grid& cells) {
-    this->template assign_cells<detail::this_build>(cells);
+    this->assign_cells(cells);
     return *this;
   }
 
   /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type rows, size_type cols) {
-    this->template reshape<detail::this_build>({1, rows, cols},
-                                               detail::from_default<detail::this_build>{});
+    this->reshape({1, rows, cols}, detail::from_default{});
   }
   /// Keeps the cells that both shapes have, and sets the rest to `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type rows, size_type cols, const T& value) {
-    this->template reshape<detail::this_build>({1, rows, cols},
-                                               detail::from_copies<detail::this_build, T>{value});
+    this->reshape({1, rows, cols}, detail::from_copies<T>{value});
   }
   /// Keeps the cells that both shapes have, and leaves the rest unwritten. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type rows, size_type cols, no_init_t /*tag*/) {
-    this->template reshape<detail::this_build>({1, rows, cols}, detail::from_no_init<T>());
+    this->reshape({1, rows, cols}, detail::from_no_init<T>());
   }
 
   /// A view of the same cells with rows and columns exchanged. Never throws or waits.

@@ -30,14 +30,12 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   /// Value-initialised cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default<detail::this_build>{}) {
-  }
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default{}) {}
   /// Copies of `value`. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, const T& value,
                  const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols},
-             detail::from_copies<detail::this_build, T>{value}) {}
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_copies<T>{value}) {}
   /// Unwritten cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/,
@@ -47,8 +45,7 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(size_type planes, size_type rows, size_type cols, default_init_t /*tag*/,
                  const A& allocator = A())
-      : base(queue{}, allocator, {planes, rows, cols},
-             detail::from_default_init<detail::this_build, T>{}) {}
+      : base(queue{}, allocator, {planes, rows, cols}, detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(lists values, const A& allocator = A())
@@ -62,14 +59,13 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_default<detail::this_build>{}) {}
+      : base(queue::ordered_on(stream), allocator, {planes, rows, cols}, detail::from_default{}) {}
   /// Copies of `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  const T& value, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_copies<detail::this_build, T>{value}) {}
+             detail::from_copies<T>{value}) {}
   /// Unwritten cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
@@ -81,7 +77,7 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   pitched_volume(stream_ref stream, size_type planes, size_type rows, size_type cols,
                  default_init_t /*tag*/, const A& allocator = A())
       : base(queue::ordered_on(stream), allocator, {planes, rows, cols},
-             detail::from_default_init<detail::this_build, T>{}) {}
+             detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_volume(stream_ref stream, lists values, const A& allocator = A())
@@ -98,26 +94,24 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   /// Takes the shape and the values of a view, or of one in other memory. Ordered. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_volume, 3> = nullptr>
   pitched_volume& operator=(const Grid& cells) {
-    this->template assign_cells<detail::this_build>(cells);
+    this->assign_cells(cells);
     return *this;
   }
 
   /// Keeps the cells that both shapes have, and value-initialises the rest. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type planes, size_type rows, size_type cols) {
-    this->template reshape<detail::this_build>({planes, rows, cols},
-                                               detail::from_default<detail::this_build>{});
+    this->reshape({planes, rows, cols}, detail::from_default{});
   }
   /// Keeps the cells that both shapes have, and sets the rest to `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type planes, size_type rows, size_type cols, const T& value) {
-    this->template reshape<detail::this_build>({planes, rows, cols},
-                                               detail::from_copies<detail::this_build, T>{value});
+    this->reshape({planes, rows, cols}, detail::from_copies<T>{value});
   }
   /// Keeps the cells that both shapes have, and leaves the rest unwritten. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type planes, size_type rows, size_type cols, no_init_t /*tag*/) {
-    this->template reshape<detail::this_build>({planes, rows, cols}, detail::from_no_init<T>());
+    this->reshape({planes, rows, cols}, detail::from_no_init<T>());
   }
 
   /// Never throws or waits.

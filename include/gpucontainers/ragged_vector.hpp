@@ -131,9 +131,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   template <class Lengths, detail::if_ranges<Lengths> = nullptr>
   void assign_lengths(Lengths&& lengths) {
     const size_type count = sum_of(lengths);
-    const auto zeros = [&](const queue& on, T* to) {
-      detail::fill_values<build>(on, to, T(), count);
-    };
+    const auto zeros = [&](const queue& on, T* to) { detail::fill_values(on, to, T(), count); };
     build_from_lengths(lengths, count, zeros);
   }
   /// The same with values, of which there must be as many as the lengths add up to.
@@ -144,7 +142,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
       detail::throw_error<std::invalid_argument>(
           "the lengths add up to %zu but there are %zu values", count, detail::length_of(values));
     }
-    const auto write_values = [&](const queue& on, T* to) { write<build>(on, to, values, count); };
+    const auto write_values = [&](const queue& on, T* to) { write(on, to, values, count); };
     build_from_lengths(lengths, count, write_values, first_of(values));
   }
 
@@ -155,10 +153,10 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     const size_type length = detail::length_of(offsets);
     const size_type count = detail::length_of(values);
     check_countable(count, length == 0 ? 0 : length - 1);
-    detail::check_offsets<build>(queue_to_check_on(), first_of(offsets), length, count);
+    detail::check_offsets(queue_to_check_on(), first_of(offsets), length, count);
     const auto write_both = [&](const queue& on, T* to, Offset* starts) {
-      write<build>(on, to, values, count);
-      write<build>(on, starts, offsets, length);
+      write(on, to, values, count);
+      write(on, starts, offsets, length);
     };
     this->rebuild({count, length}, write_both, first_of(offsets), first_of(values));
   }
@@ -169,11 +167,10 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   void assign_keys(size_type row_count, Keys&& keys, Values&& values) {
     const size_type count = detail::common_length(keys, values);
     check_countable(count, row_count);
-    detail::check_row_numbers<build>(queue_to_check_on(), first_of(keys), count, row_count);
+    detail::check_row_numbers(queue_to_check_on(), first_of(keys), count, row_count);
     const auto group = [&](const queue& on, T* to, Offset* starts) {
-      if (count == 0) return detail::fill_values<build>(on, starts, Offset(), row_count + 1);
-      detail::group_by_keys<build>(on, to, starts, row_count, first_of(keys), first_of(values),
-                                   count);
+      if (count == 0) return detail::fill_values(on, starts, Offset(), row_count + 1);
+      detail::group_by_keys(on, to, starts, row_count, first_of(keys), first_of(values), count);
     };
     this->rebuild({count, row_count + 1}, group, first_of(keys), first_of(values));
   }
@@ -186,7 +183,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     check_countable(start + length, rows() + 1);
     const auto append = [&](const queue& on, T* to, Offset* starts) {
       const Offset bounds[] = {static_cast<Offset>(start), static_cast<Offset>(start + length)};
-      write<build>(on, to + start, new_row, length);
+      write(on, to + start, new_row, length);
       if (offsets().empty()) detail::upload_value(on, starts, &bounds[0], sizeof(Offset));
       detail::upload_value(on, starts + rows() + 1, &bounds[1], sizeof(Offset));
     };
@@ -242,9 +239,9 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   friend void swap(ragged_vector& a, ragged_vector& b) { a.swap(b); }
 
   /// Waits for both streams. Throws `cuda_error`.
-  template <class B, class Build = build>
+  template <class B, class = build>
   bool operator==(const ragged_vector<T, Offset, B>& other) const {
-    return (empty() && other.empty()) || this->template has_same_columns<Build>(other);
+    return (empty() && other.empty()) || this->has_same_columns(other);
   }
   /// Waits and throws as `==` does.
   template <class B, class = build>
@@ -271,21 +268,20 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
         highest, 8 * sizeof(Offset));
   }
 
-  template <class Build, class U, class Range>
+  template <class U, class Range, class = build>
   static void write(const queue& on, U* to, Range& range, size_type count) {
     if (count == 0) return;
-    detail::write_on_device<Build>(on, to, first_of(range), count,
-                                   detail::constructing_writer<U>{});
+    detail::write_on_device(on, to, first_of(range), count, detail::constructing_writer<U>{});
   }
 
   [[nodiscard]] queue queue_to_check_on() const {
     return this->own_queue().bound().waiting_in_scope();
   }
 
-  template <class Lengths, class Build = build>
+  template <class Lengths, class = build>
   size_type sum_of(Lengths& lengths) const {
-    return detail::check_lengths<Build>(queue_to_check_on(), first_of(lengths),
-                                        detail::length_of(lengths));
+    return detail::check_lengths(queue_to_check_on(), first_of(lengths),
+                                 detail::length_of(lengths));
   }
 
   template <class Lengths, class WriteValues, class... Its>
@@ -295,7 +291,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     check_countable(count, row_count);
     const auto write_both = [&](const queue& on, T* to, Offset* starts) {
       if (count != 0) write_values(on, to);
-      detail::write_offsets_of_lengths<build>(on, starts, first_of(lengths), row_count);
+      detail::write_offsets_of_lengths(on, starts, first_of(lengths), row_count);
     };
     this->rebuild({count, row_count + 1}, write_both, first_of(lengths), sources...);
   }

@@ -97,8 +97,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     using std::begin;
     const size_type count = detail::common_length(ranges...);
     const auto write = [&](const queue& on, Ts*... to) {
-      (detail::write_on_device<detail::this_build>(on, to, begin(ranges), count,
-                                                   detail::constructing_writer<Ts>{}),
+      (detail::write_on_device(on, to, begin(ranges), count, detail::constructing_writer<Ts>{}),
        ...);
     };
     this->rebuild(each(count), write, begin(ranges)...);
@@ -151,7 +150,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, const detail::listed<Ts>&... values) {
     resize_with(count, [&](const queue& on, Ts*... to) {
-      (detail::fill_values<detail::this_build, Ts>(on, to + size(), values, count - size()), ...);
+      (detail::fill_values<Ts>(on, to + size(), values, count - size()), ...);
     });
   }
   /// Leaves new rows unwritten. Ordered. Growth errors.
@@ -201,9 +200,9 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   friend void swap(basic_soa_vector& a, basic_soa_vector& b) { a.swap(b); }
 
   /// Waits for both streams. Throws `cuda_error`.
-  template <class OtherA, class Build = detail::this_build>
+  template <class OtherA, class = detail::this_build>
   bool operator==(const basic_soa_vector<OtherA, Ts...>& other) const {
-    return this->template has_same_columns<Build>(other);
+    return this->has_same_columns(other);
   }
   /// Waits and throws as `==` does.
   template <class OtherA, class = detail::this_build>

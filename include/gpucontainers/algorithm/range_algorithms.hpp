@@ -19,8 +19,9 @@
 
 namespace gpucontainers {
 namespace detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-template <class Build, class From, class To>
+template <class From, class To>
 void copy_on(const std::optional<queue>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
   const std::size_t count = matching_length(from, to);
@@ -29,19 +30,19 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
       std::is_same_v<value_type_of<iterator_of<From>>, value_type_of<iterator_of<To>>>;
   if (count == 0 || (is_same_range(begin(from), begin(to), count) && is_same_type)) return;
   const queue on = named.value_or(queue_for(begin(to), begin(from)));
-  copy_range<Build>(on, count, begin(from), begin(to));
-  inherit_overflow<Build>(on, to, from);
+  copy_range(on, count, begin(from), begin(to));
+  inherit_overflow(on, to, from);
 }
 
-template <class Build, class To>
+template <class To>
 void fill_on(const std::optional<queue>& named, To& to,
              const value_type_of<iterator_of<To>>& value) {
   check_writable<iterator_of<To>>();
   const std::size_t count = length_of(to);
-  if (count != 0) fill_range<Build>(named.value_or(queue_for(begin(to))), count, begin(to), value);
+  if (count != 0) fill_range(named.value_or(queue_for(begin(to))), count, begin(to), value);
 }
 
-template <class Build, class Op, class To, class... From>
+template <class Op, class To, class... From>
 void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&... from) {
   check_writable<iterator_of<To>>();
   const std::size_t count = (matching_length(from, to), ...);
@@ -49,29 +50,31 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
   if (count == 0) return;
   (is_same_range(begin(from), begin(to), count), ...);
   const queue on = named.value_or(queue_for(begin(to), begin(from)...));
-  transform_range<Build>(on, count, op, begin(to), begin(from)...);
-  (inherit_overflow<Build>(on, to, from), ...);
+  transform_range(on, count, op, begin(to), begin(from)...);
+  (inherit_overflow(on, to, from), ...);
 }
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 
 struct copy_function {
   template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    copy_on<this_build>({}, from, to);
+    copy_on({}, from, to);
   }
   template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    copy_on<this_build>(queue::ordered_on(stream), from, to);
+    copy_on(queue::ordered_on(stream), from, to);
   }
 };
 
 struct fill_function {
   template <class To, if_ranges<To> = nullptr>
   void operator()(To&& to, const value_type_of<iterator_of<To>>& value) const {
-    fill_on<this_build>({}, to, value);
+    fill_on({}, to, value);
   }
   template <class To, if_ranges<To> = nullptr>
   void operator()(stream_ref stream, To&& to, const value_type_of<iterator_of<To>>& value) const {
-    fill_on<this_build>(queue::ordered_on(stream), to, value);
+    fill_on(queue::ordered_on(stream), to, value);
   }
   template <class To, class Stream, class T = value_type_of<iterator_of<To>>,
             class Error = if_misplaced_stream<T, T, Stream>>
@@ -84,19 +87,19 @@ struct fill_function {
 struct transform_function {
   template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to, Op op) const {
-    transform_on<this_build>({}, op, to, from);
+    transform_on({}, op, to, from);
   }
   template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to, Op op) const {
-    transform_on<this_build>(queue::ordered_on(stream), op, to, from);
+    transform_on(queue::ordered_on(stream), op, to, from);
   }
   template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
   void operator()(A&& a, B&& b, To&& to, Op op) const {
-    transform_on<this_build>({}, op, to, a, b);
+    transform_on({}, op, to, a, b);
   }
   template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
   void operator()(stream_ref stream, A&& a, B&& b, To&& to, Op op) const {
-    transform_on<this_build>(queue::ordered_on(stream), op, to, a, b);
+    transform_on(queue::ordered_on(stream), op, to, a, b);
   }
 };
 

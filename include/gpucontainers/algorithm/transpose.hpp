@@ -10,6 +10,7 @@
 
 namespace gpucontainers {
 namespace detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class View>
 struct swap_across_diagonal {
@@ -23,7 +24,7 @@ struct swap_across_diagonal {
   }
 };
 
-template <class Build, class View>
+template <class View>
 void transpose_in_place(const queue& on, const View& square) {
   using T = typename View::value_type;
   if constexpr (is_written_on_host<typename View::iterator>) {
@@ -37,8 +38,8 @@ void transpose_in_place(const queue& on, const View& square) {
       const device_scratch<T> spare(on, square.size());
       const matrix_view<T> turned(on.stream(), spare.get(), square.rows(), square.cols(),
                                   square.cols() * sizeof(T));
-      copy_range<Build>(on, square.size(), square.transposed().begin(), turned.begin());
-      copy_range<Build>(on, square.size(), turned.begin(), square.begin());
+      copy_range(on, square.size(), square.transposed().begin(), turned.begin());
+      copy_range(on, square.size(), turned.begin(), square.begin());
     });
   } else {
     run_call(
@@ -51,7 +52,7 @@ void transpose_in_place(const queue& on, const View& square) {
   }
 }
 
-template <class Build, class From, class To>
+template <class From, class To>
 void transpose_on(const std::optional<queue>& named, const From& from, const To& to) {
   check_writable<typename To::iterator>();
   const auto turned = from.transposed();
@@ -60,10 +61,12 @@ void transpose_on(const std::optional<queue>& named, const From& from, const To&
   const queue on = named.value_or(queue_for(to.begin(), from.begin()));
   const bool is_in_place =
       from.rows() == to.rows() && is_same_range(from.begin(), to.begin(), count);
-  if (!is_in_place) return copy_on<Build>(on, turned, to);
-  copy_on<Build>(on, from, to);  // Nothing to do, unless the two are of different types.
-  transpose_in_place<Build>(on, to);
+  if (!is_in_place) return copy_on(on, turned, to);
+  copy_on(on, from, to);  // Nothing to do, unless the two are of different types.
+  transpose_in_place(on, to);
 }
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 
 struct transpose_function {
   template <class... Matrices>
@@ -71,11 +74,11 @@ struct transpose_function {
 
   template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    transpose_on<this_build>({}, as_view(from), as_view(to));
+    transpose_on({}, as_view(from), as_view(to));
   }
   template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    transpose_on<this_build>(queue::ordered_on(stream), as_view(from), as_view(to));
+    transpose_on(queue::ordered_on(stream), as_view(from), as_view(to));
   }
 };
 

@@ -17,8 +17,7 @@ using if_same_rank = require_per_compiler<grid_rank<A>::value == grid_rank<B>::v
 template <class A, class B, detail::if_same_rank<A, B> = nullptr>
 bool operator==(const A& a, const B& b) {
   return detail::have_same_extents(a.begin(), b.begin()) &&
-         detail::first_mismatch<detail::this_build, detail::are_equal>(a.begin(), b.begin(),
-                                                                       a.size()) == a.size();
+         detail::first_mismatch<detail::are_equal>(a.begin(), b.begin(), a.size()) == a.size();
 }
 
 /// Waits and throws as `==` does.

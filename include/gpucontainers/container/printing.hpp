@@ -49,7 +49,7 @@ void print_cell(std::ostream& out, const T& cell, std::streamsize width) {
 /// Prints any of our containers, views or adaptors in nested brackets, a row to a line; the
 /// stream's width applies to each element. Waits for the range's stream. Throws `cuda_error`.
 template <class Range, class It = detail::iterator_of<const Range>,
-          detail::require<detail::is_own_iterator<It>> = 0,
+          detail::require_per_compiler<detail::is_own_iterator<It>> = nullptr,
           detail::if_printable<detail::value_type_of<It>> = 0>
 std::ostream& operator<<(std::ostream& out, const Range& range) {
   const std::size_t count = detail::length_of(range);

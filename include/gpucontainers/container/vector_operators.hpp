@@ -20,11 +20,13 @@ template <class A, class B>
 using if_comparable = require_per_compiler<(is_own_vector<A> && is_any_vector<B>) ||
                                            (is_any_vector<A> && is_own_vector<B>)>;
 
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
 /// Compares the first elements that are not `Matches`, or else the sizes.
-template <class Build, class Matches, class Result, class A, class B, class Compare>
+template <class Matches, class Result, class A, class B, class Compare>
 Result compare_lexicographically(const A& a, const B& b, const Compare& compare) {
   const std::size_t common = (std::min)(a.size(), b.size());
-  const std::size_t index = first_mismatch<Build, Matches>(a.begin(), b.begin(), common);
+  const std::size_t index = first_mismatch<Matches>(a.begin(), b.begin(), common);
   Result result = compare(a.size(), b.size());
   read_both_on_host(advanced(a.begin(), index), advanced(b.begin(), index), index < common ? 1 : 0,
                     [&](const auto& a_value, const auto& b_value, std::size_t /*length*/) {
@@ -33,12 +35,14 @@ Result compare_lexicographically(const A& a, const B& b, const Compare& compare)
   return result;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+
 // Each comparison waits for both vectors' streams and throws `cuda_error`.
 
 template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator==(const A& a, const B& b) {
   return a.size() == b.size() &&
-         first_mismatch<this_build, are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
 }
 
 template <class A, class B, if_comparable<A, B> = nullptr>
@@ -48,7 +52,7 @@ bool operator!=(const A& a, const B& b) {
 
 template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator<(const A& a, const B& b) {
-  return compare_lexicographically<this_build, are_equivalent, bool>(a, b, std::less<>{});
+  return compare_lexicographically<are_equivalent, bool>(a, b, std::less<>{});
 }
 
 template <class A, class B, if_comparable<A, B> = nullptr>
@@ -73,7 +77,7 @@ template <
 Result operator<=>(const A& a, const B& b) {
   using matches =
       std::conditional_t<std::is_same_v<Result, std::weak_ordering>, are_equivalent, are_equal>;
-  return compare_lexicographically<this_build, matches, Result>(a, b, std::compare_three_way{});
+  return compare_lexicographically<matches, Result>(a, b, std::compare_three_way{});
 }
 #endif
 
@@ -126,7 +130,7 @@ void swap(Vector<T, A>& a, Vector<T, A>& b) noexcept(noexcept(a.swap(b))) {
 template <class V, class Predicate,
           detail::require_per_compiler<detail::is_own_vector<V>> = nullptr>
 std::size_t erase_if(V& vector, Predicate matches) {
-  return detail::erase_matching<detail::this_build::has_kernels>(vector, matches);
+  return detail::erase_matching<detail::has_kernels>(vector, matches);
 }
 
 /// Erases the elements equal to `value` and returns how many. Waits and throws as `erase_if` does.
@@ -138,8 +142,8 @@ std::size_t erase(V& vector, const U& value) {
   // An operator between one of CCCL's classes and one of the user's may be host-only.
   constexpr bool is_mixed =
       std::is_class_v<T> && detail::is_bytewise<T> && !is_device_comparable<plain>::value;
-  return detail::erase_matching < detail::compares_on_device<detail::this_build, T> &&
-         !is_mixed > (vector, detail::equals_value<plain>{detail::value_of(value)});
+  return detail::erase_matching<(detail::compares_on_device<T> && !is_mixed)>(
+      vector, detail::equals_value<plain>{detail::value_of(value)});
 }
 
 }  // namespace gpucontainers

@@ -103,8 +103,11 @@ inline constexpr unsigned char poison_byte = 0xff;
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// Part of the symbol of each function whose code depends on the compiler, so that the link order
-/// never picks between the `.cpp` and the `.cu` version.
+inline constexpr bool has_kernels = GPUCONTAINERS_DETAIL_HAS_KERNELS != 0;
+
+/// Whatever depends on `has_kernels` needs two symbols, so that the link order never picks between
+/// the `.cpp` and the `.cu` version. A function gets them from this namespace, and a member from a
+/// template argument of this type.
 struct this_build {
   static constexpr bool has_kernels = GPUCONTAINERS_DETAIL_HAS_KERNELS != 0;
 };

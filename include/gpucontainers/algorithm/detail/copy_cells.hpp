@@ -9,6 +9,7 @@
 #include <cstddef>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 struct pass_on {
   template <class T>
@@ -80,9 +81,9 @@ bool try_copy_by_kernel(const queue& on, const region& target, const region& sou
   return try_transform_rows<unit, unit>(on, pass_on{}, {in_units<T>(to), in_units<T>(from)});
 }
 
-template <class Build, class T>
+template <class T>
 constexpr copy_kernel copy_kernel_for() {
-  if constexpr (Build::has_kernels) {
+  if constexpr (has_kernels) {
     return try_copy_by_kernel<T>;
   } else {
     return nullptr;
@@ -90,14 +91,15 @@ constexpr copy_kernel copy_kernel_for() {
 }
 
 /// Copies between any run of a grid's cells and as many consecutive elements in `space`.
-template <class Build, bool ToRun, class It>
+template <bool ToRun, class It>
 void copy_with_run(const queue& on, const It& cells, std::size_t count,
                    const value_type_of<It>* run, memory_space space) {
-  static constexpr copy_kernel kernel = copy_kernel_for<Build, value_type_of<It>>();
+  static constexpr copy_kernel kernel = copy_kernel_for<value_type_of<It>>();
   for_each_region(cells, count, [&](const region& part, std::size_t offset) {
     const region flat = part.packed_at(make_region(run + offset, {}).first, space);
     ToRun ? copy_region(on, flat, part, kernel) : copy_region(on, part, flat, kernel);
   });
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

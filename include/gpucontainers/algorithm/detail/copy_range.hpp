@@ -8,6 +8,7 @@
 #include <cstddef>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Assigns to existing elements; see gather.hpp.
 template <class T>
@@ -33,18 +34,18 @@ template <class To>
 inline constexpr bool is_written_on_host = is_read_in_place<To>;
 
 /// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
-template <class Build, class From, class To>
+template <class From, class To>
 void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   if constexpr (is_regional<From> && std::is_same_v<value_type_of<From>, T>) {
     if (const auto both = regions_of(count, to, from)) {
-      return copy_region(on, (*both)[0], (*both)[1], copy_kernel_for<Build, T>());
+      return copy_region(on, (*both)[0], (*both)[1], copy_kernel_for<T>());
     }
   }
   const device_scratch<T> packed(on, count);
-  write_on_device<Build>(on, packed.get(), from, count, constructing_writer<T>{});
+  write_on_device(on, packed.get(), from, count, constructing_writer<T>{});
   if constexpr (is_grid_iterator<To>) {
-    copy_with_run<Build, false>(on, to, count, packed.get(), memory_space::device);
+    copy_with_run<false>(on, to, count, packed.get(), memory_space::device);
   } else {
     copy_flat(on, layout_of<To>::address(to), iterator_space<To>, packed.get(),
               memory_space::device, count * sizeof(T));
@@ -52,7 +53,7 @@ void copy_cells(const queue& on, std::size_t count, const From& from, const To& 
 }
 
 /// `to[i] = from[i]` as one call on `on`.
-template <class Build, class From, class To>
+template <class From, class To>
 void copy_range(const queue& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   constexpr bool is_flat = layout_of<To>::is_contiguous;
@@ -70,24 +71,24 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
                                      iterator_space<To> != memory_space::pageable))));
   if constexpr (is_grid_copy) {
     run_call(
-        on, [&] { copy_cells<Build>(on, count, from, to); }, to, from);
+        on, [&] { copy_cells(on, count, from, to); }, to, from);
   } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
     const auto work = [&] {
       if constexpr (!is_stream_copy) check_reach(target);
-      write_on_device<Build>(on, target, from, count, assigning_writer<T>{});
+      write_on_device(on, target, from, count, assigning_writer<T>{});
     };
     run_call(on, work, to);
   } else if constexpr (is_written_on_host<To>) {
     wait_for_operands(on, to);
     assign_on_host(from, count, to);
   } else {
-    transform_range<Build>(on, count, pass_on{}, to, from);
+    transform_range(on, count, pass_on{}, to, from);
   }
 }
 
 /// `to[i] = value` as one call on `on`.
-template <class Build, class To>
+template <class To>
 void fill_range(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
   using T = value_type_of<To>;
   constexpr bool takes_bytes = is_bytewise<T> && (is_linear<To> || is_grid_iterator<To>);
@@ -97,11 +98,11 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
       const auto work = [&] {
         check_reach_of(to);
         if constexpr (is_grid_iterator<To>) {
-          fill_cells<Build>(on, count, for_kernel(to), value);
+          fill_cells(on, count, for_kernel(to), value);
         } else {
           const To lowest = advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
           const vector_iterator<T, iterator_space<To>> first(layout_of<To>::address(lowest), on);
-          fill_values<Build>(on, first.kernel_address(), value, count);
+          fill_values(on, first.kernel_address(), value, count);
         }
       };
       return run_call(on, work, to);
@@ -120,4 +121,5 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -10,6 +10,7 @@
 #include <vector>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Bytes at the same offset in both arrays.
 struct byte_run {
@@ -95,11 +96,11 @@ inline bool try_batch(const queue& on, char* to, const char* from,
 }
 
 /// Queues the copies of runs of `T`s. Pageable memory has been read or written when the call ends.
-template <class Build, memory_space To, memory_space From, class T>
+template <memory_space To, memory_space From, class T>
 void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run>& runs) {
   auto* const target = reinterpret_cast<char*>(to);
   const auto* const source = reinterpret_cast<const char*>(from);
-  constexpr bool scatters = Build::has_kernels && To == memory_space::device;
+  constexpr bool scatters = has_kernels && To == memory_space::device;
   if constexpr (!scatters && (To == memory_space::pinned || From == memory_space::pinned)) {
     if (try_batch(on, target, source, runs)) return;
   }
@@ -116,4 +117,5 @@ void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -34,6 +34,8 @@ struct with_optional_stream {
   }
 };
 
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
 /// Calls `work(queue, iterators that a kernel can read...)` as one call that writes under `to`.
 /// Pageable sources are uploaded first; those that are empty are never read.
 template <class To, class Work, class... From>
@@ -42,10 +44,11 @@ void run_over_sources(const named_queue& named, const To& to, const device_count
   const queue on = named ? *named : queue_for(to, from...);
   const auto with_sources = [&] {
     check_reach_of(to, from...);
-    with_kernel_sources<this_build>(
+    with_kernel_sources(
         on, count.most, [&](const auto&... ready) { work(on, ready...); }, from...);
   };
   run_call(on, with_sources, to, from...);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -11,6 +11,7 @@
 #include <memory>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Writes one value and copies what is filled so far. Doubling stops at a length that stays in the
 /// L2 cache, so that the rest costs writes only.
@@ -39,23 +40,20 @@ inline void fill_by_copies(const queue& on, void* to, const void* value, std::si
   }
 }
 
-/// Queues `count` copies of the `size` bytes at `value`, which has been read when this returns.
-template <class Build>
-void fill_bytes(const queue& on, void* to, const void* value, std::size_t size, std::size_t count) {
-  if (count == 1) return upload_value(on, to, value, size);
-  if (try_fill_by_words(on, to, value, size, count)) return;
-  if (try_fill_by_kernel(Build{}, on, to, value, size, count)) return;
-  fill_by_copies(on, to, value, size, count);
-}
-
-/// The same for `T`s. One that is an aligned word needs only a memset, so no kernel is compiled.
-template <class Build, class T>
+/// Queues `count` copies of `value`, which has been read when this returns. One that is an aligned
+/// word needs only a memset, so no kernel is compiled.
+template <class T>
 void fill_values(const queue& on, T* to, const T& value, std::size_t count) {
+  const void* const bytes = std::addressof(value);
   if constexpr (sizeof(T) <= 4 && alignof(T) == sizeof(T)) {
-    backend::set_words(to, word_at(std::addressof(value), sizeof(T)), sizeof(T), count, on.handle);
-  } else {
-    fill_bytes<Build>(on, to, std::addressof(value), sizeof(T), count);
+    backend::set_words(to, word_at(bytes, sizeof(T)), sizeof(T), count, on.handle);
+  } else if (count == 1) {
+    upload_value(on, to, bytes, sizeof(T));
+  } else if (!try_fill_by_words(on, to, bytes, sizeof(T), count) &&
+             !try_fill_by_kernel(on, to, bytes, sizeof(T), count)) {
+    fill_by_copies(on, to, bytes, sizeof(T), count);
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -8,6 +8,7 @@
 #include <cstddef>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T>
 bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value) {
@@ -22,13 +23,13 @@ bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value)
 }
 
 /// Without a kernel: one memset if all the bytes are equal, else the first row and copies of it.
-template <class Build>
-void fill_2d(const queue& on, const pitched_rows& to, const void* value, std::size_t size) {
-  const auto* const bytes = static_cast<const unsigned char*>(value);
-  if (std::equal(bytes + 1, bytes + size, bytes)) {
+template <class T>
+void fill_2d(const queue& on, const pitched_rows& to, const T& value) {
+  const auto* const bytes = reinterpret_cast<const unsigned char*>(std::addressof(value));
+  if (std::equal(bytes + 1, bytes + sizeof(T), bytes)) {
     return backend::set_rows(to.first, to.pitch, *bytes, to.width, to.height, on.handle);
   }
-  fill_bytes<Build>(on, to.first, value, size, to.width / size);
+  fill_values(on, reinterpret_cast<T*>(to.first), value, to.width / sizeof(T));
   for (std::size_t filled = 1; filled < to.height; filled *= 2) {
     const std::size_t height = (std::min)(filled, to.height - filled);
     copy_2d(on, {to.first + filled * to.pitch, to.pitch, to.width, height}, to);
@@ -36,24 +37,21 @@ void fill_2d(const queue& on, const pitched_rows& to, const void* value, std::si
 }
 
 /// Fills any run of the cells of a grid that is not pageable.
-template <class Build, class To>
+template <class To>
 void fill_cells(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
   using T = value_type_of<To>;
   for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
     std::array<region, 1> cells{part};
     unify(cells);
     if (cells[0].is_one_run()) {
-      return fill_bytes<Build>(on, part.first, std::addressof(value), sizeof(T), part.shape.size());
+      return fill_values(on, reinterpret_cast<T*>(part.first), value, part.shape.size());
     }
-    if constexpr (Build::has_kernels) {
+    if constexpr (has_kernels) {
       if (try_fill_cells_by_kernel(on, cells[0], value)) return;
     }
-    for_each_2d(
-        [&](const pitched_rows& rows) {
-          fill_2d<Build>(on, rows, std::addressof(value), sizeof(T));
-        },
-        cells[0]);
+    for_each_2d([&](const pitched_rows& rows) { fill_2d(on, rows, value); }, cells[0]);
   });
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -9,6 +9,7 @@
 #include <numeric>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// A value repeated until it ends on a 16-byte boundary.
 struct fill_pattern {
@@ -48,8 +49,8 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues the fill, unless the value's pattern is too long for the kernel.
 template <class Pattern = fill_pattern>
-bool try_fill_by_kernel(this_build /*build*/, const queue& on, void* to, const void* value,
-                        std::size_t size, std::size_t count) {
+bool try_fill_by_kernel(const queue& on, void* to, const void* value, std::size_t size,
+                        std::size_t count) {
   constexpr std::size_t words_per_thread = 4;
   constexpr std::size_t most_blocks = 1U << 22U;  // Keeps a thread's number within 32 bits.
   const std::size_t period = Pattern::words_for(size);
@@ -73,11 +74,12 @@ bool try_fill_by_kernel(this_build /*build*/, const queue& on, void* to, const v
 
 #else
 
-inline bool try_fill_by_kernel(this_build /*build*/, const queue& /*on*/, void* /*to*/,
-                               const void* /*value*/, std::size_t /*size*/, std::size_t /*count*/) {
+inline bool try_fill_by_kernel(const queue& /*on*/, void* /*to*/, const void* /*value*/,
+                               std::size_t /*size*/, std::size_t /*count*/) {
   return false;
 }
 
 #endif
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/device_count.hpp>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 struct note_overflow {
   overflow_slot* to;
@@ -28,7 +29,7 @@ overflow_slot* inherited_slot_of([[maybe_unused]] To& to) {
 
 /// Follows a call on `on` that wrote `to` from `from`. That call has waited for a bounded view's
 /// size, so this may wait too; for a scalar it does not.
-template <class Build, class To, class From>
+template <class To, class From>
 void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
   [[maybe_unused]] constexpr bool can_inherit = is_bounded<To> || is_scalar_view<To>;
   if constexpr (can_inherit && is_detected<fetched_overflow, From>) {
@@ -42,7 +43,7 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
     const note_overflow work{inherited_slot_of(to), overflow_slot_of(from)};
     if (work.to == nullptr || work.from == nullptr || work.to == work.from) return;
     const auto pass_on = [&] {
-      if constexpr (Build::has_kernels) {
+      if constexpr (has_kernels) {
         // A copy may cross between GPUs that cannot reach each other.
         if (unreachable_owner(work.to) == unknown_device &&
             unreachable_owner(work.from) == unknown_device) {
@@ -55,4 +56,5 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

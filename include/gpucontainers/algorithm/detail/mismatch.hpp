@@ -14,12 +14,13 @@
 #include <type_traits>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Whether operators on a `T` run on the device. Those of a trivially copyable class may well be
 /// host-only, and there is no way to ask; any other class already needs members that run there.
-template <class Build, class T>
-inline constexpr bool compares_on_device = Build::has_kernels && !backend::device_is_host &&
-                                           (is_device_comparable<T>::value || !is_bytewise<T>);
+template <class T>
+inline constexpr bool compares_on_device =
+    has_kernels && !backend::device_is_host && (is_device_comparable<T>::value || !is_bytewise<T>);
 
 struct are_equal {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -48,15 +49,15 @@ void read_both_on_host(const A& a, const B& b, std::size_t count, const Use& use
 }
 
 /// The first index at which `Matches` fails, or `count`. Waits for both ranges' streams.
-template <class Build, class Matches, class A, class B>
+template <class Matches, class A, class B>
 std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   using a_value = value_type_of<A>;
   using b_value = value_type_of<B>;
   if (count == 0) return 0;
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if constexpr (iterator_space<A> == memory_space::device &&
-                iterator_space<B> == memory_space::device && compares_on_device<Build, a_value> &&
-                compares_on_device<Build, b_value>) {
+                iterator_space<B> == memory_space::device && compares_on_device<a_value> &&
+                compares_on_device<b_value>) {
     const queue on = first_queue(a).bound();
     if (on.device == first_queue(b).bound().device) {
       const device_guard guard(on.device);
@@ -80,4 +81,5 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   return matched;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -11,6 +11,7 @@
 #include <cstddef>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Whether the CPU reads `It` in place. On the host back end it could read anything, but plain
 /// bytes take the same route as on a GPU so that the route is tested.
@@ -19,13 +20,8 @@ inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::dev
                                          (backend::device_is_host &&
                                           !is_bytewise<value_type_of<It>>);
 
-/// For callers whose symbols are the same from either compiler.
-struct without_kernels_build {
-  static constexpr bool has_kernels = false;
-};
-
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
-template <class Build = without_kernels_build, class It, class Use>
+template <class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
   using T = value_type_of<It>;
   const queue on = first_queue(from);
@@ -34,7 +30,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
   } else if constexpr (is_grid_iterator<It>) {
-    copy_with_run<Build, true>(on, from, count, image, memory_space::pageable);
+    copy_with_run<true>(on, from, count, image, memory_space::pageable);
     use(image);
   } else if constexpr (layout_of<It>::is_reversed) {
     download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
@@ -102,14 +98,15 @@ void for_each_on_host(const It& from, std::size_t count, const Use& use) {
 
 /// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the
 /// range's stream.
-template <class Build = without_kernels_build, class It>
+template <class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {
     wait_for_operands({}, from);
     std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
   } else {
-    with_host_image<Build>(from, count, to, [](const auto* /*values*/) {});
+    with_host_image(from, count, to, [](const auto* /*values*/) {});
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -11,6 +11,7 @@
 #include <utility>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class Op, class To, class... From>
 struct transform_each {
@@ -47,7 +48,7 @@ constexpr void check_stageable() {
 }
 
 /// Calls `use` with an iterator that a kernel can read, after an upload if need be.
-template <class Build, class It, class Use>
+template <class It, class Use>
 void with_kernel_source(const queue& on, const It& from, std::size_t count, const Use& use) {
   if constexpr (is_kernel_readable<It>) {
     use(for_kernel(from));
@@ -55,21 +56,21 @@ void with_kernel_source(const queue& on, const It& from, std::size_t count, cons
     using T = value_type_of<It>;
     check_stageable<T>();
     const device_scratch<T> values(on, count);
-    if (count != 0) write_on_device<Build>(on, values.get(), from, count, constructing_writer<T>{});
+    if (count != 0) write_on_device(on, values.get(), from, count, constructing_writer<T>{});
     use(values.get());
   }
 }
 
-template <class Build, class Use>
+template <class Use>
 void with_kernel_sources(const queue& /*on*/, std::size_t /*count*/, const Use& use) {
   use();
 }
 
-template <class Build, class Use, class First, class... Rest>
+template <class Use, class First, class... Rest>
 void with_kernel_sources(const queue& on, std::size_t count, const Use& use, const First& first,
                          const Rest&... rest) {
-  with_kernel_source<Build>(on, first, count, [&](const auto& ready) {
-    with_kernel_sources<Build>(
+  with_kernel_source(on, first, count, [&](const auto& ready) {
+    with_kernel_sources(
         on, count, [&](const auto&... others) { use(ready, others...); }, rest...);
   });
 }
@@ -112,22 +113,22 @@ void launch_transform(const queue& on, std::size_t count, const Op& op, const To
 }
 
 /// Device memory takes a kernel. Managed memory gets one if the compiler has them.
-template <class Build, class... Its>
+template <class... Its>
 inline constexpr bool transforms_on_device = ((iterator_space<Its> == memory_space::device ||
                                                (iterator_space<Its> == memory_space::managed &&
-                                                Build::has_kernels)) ||
+                                                has_kernels)) ||
                                               ...);
 
 /// `to[i] = op(from[i]...)` as one call on `on`.
-template <class Build, class Op, class To, class... From>
+template <class Op, class To, class... From>
 void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
-  if constexpr (!transforms_on_device<Build, To, From...>) {
+  if constexpr (!transforms_on_device<To, From...>) {
     wait_for_operands(on, to, from...);
     for (; count > 0; --count, ++to, (++from, ...)) *to = argument_for<T>(op(*from...));
   } else {
     const auto write = [&](const auto& target) {
-      with_kernel_sources<Build>(
+      with_kernel_sources(
           on, count,
           [&](const auto&... sources) { launch_transform(on, count, op, target, sources...); },
           from...);
@@ -148,4 +149,5 @@ void transform_range(const queue& on, std::size_t count, Op op, To to, From... f
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

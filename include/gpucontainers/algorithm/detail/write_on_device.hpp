@@ -11,6 +11,7 @@
 #include <type_traits>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Queues a copy of a run of plain bytes. A pageable source has been read when the call ends.
 template <class It>
@@ -73,17 +74,17 @@ void write_from_host(const queue& on, T* to, const It& from, std::size_t count,
 }
 
 /// Whether a kernel reads `It`, or its values go through the host.
-template <class Build, class It, class Writer>
+template <class It, class Writer>
 constexpr bool is_gathered() {
-  if (is_generated<It> && is_random_access<It>) return Build::has_kernels;
+  if (is_generated<It> && is_random_access<It>) return has_kernels;
   if (!runs_on_device<iterator_space<It>>) return false;
   return !(is_linear<It> || is_grid_iterator<It>) || !Writer::is_plain ||
-         (Build::has_kernels && sizeof(value_type_of<It>) <= threshold::kernel_value_bytes);
+         (has_kernels && sizeof(value_type_of<It>) <= threshold::kernel_value_bytes);
 }
 
 /// Queues the writing of `count` elements at `to`, which must not overlap the source. Host values
 /// have been read when this returns.
-template <class Build, class T, class It, class Writer>
+template <class T, class It, class Writer>
 void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
@@ -91,8 +92,8 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
   } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
                        std::is_same_v<value_type_of<It>, T>) {
     run_call<call_kind::step>(
-        on, [&] { copy_with_run<Build, true>(on, from, count, to, memory_space::device); }, from);
-  } else if constexpr (is_gathered<Build, It, Writer>()) {
+        on, [&] { copy_with_run<true>(on, from, count, to, memory_space::device); }, from);
+  } else if constexpr (is_gathered<It, Writer>()) {
     gather(on, to, from, count, write);
   } else {
     read_on_host(from, count, [&](const auto& values, std::size_t offset, std::size_t length) {
@@ -101,4 +102,5 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

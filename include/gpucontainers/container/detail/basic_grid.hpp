@@ -171,45 +171,45 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   }
 
   /// The values of a flat range, or of any other grid with these extents.
-  template <class Build, class Range>
-  basic_grid(Build /*build*/, const queue& on, const A& allocator, const extents& sizes,
+  template <class Range>
+  basic_grid(this_build /*build*/, const queue& on, const A& allocator, const extents& sizes,
              Range& values)
-      : basic_grid(on, allocator, sizes, first_source<Build>(values)) {
-    if constexpr (is_padded) copy_on<Build>({}, values, *this);
+      : basic_grid(on, allocator, sizes, first_source(values)) {
+    if constexpr (is_padded) copy_on({}, values, *this);
   }
 
-  template <class Build>
-  basic_grid(Build build, const queue& on, const A& allocator, const flattened<T, Rank>& lists)
+  template <class U>
+  basic_grid(this_build build, const queue& on, const A& allocator, const flattened<U, Rank>& lists)
       : basic_grid(build, on, allocator, lists.extents, lists.values) {}
 
-  template <class Build, class Grid, int = grid_rank<Grid>::value>
-  basic_grid(Build build, const queue& on, const A& allocator, const Grid& cells)
+  template <class Grid, int = grid_rank<Grid>::value>
+  basic_grid(this_build build, const queue& on, const A& allocator, const Grid& cells)
       : basic_grid(build, on, allocator,
                    {cells.begin().source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
 
   /// Takes the shape and the values of another grid, and keeps the stream.
-  template <class Build, class Grid>
+  template <class Grid, class = this_build>
   void assign_cells(const Grid& cells) {
     if (have_same_extents(cells.begin(), begin()) &&
         !may_read(cells.begin(), raw_address(cells_.data()),
                   raw_address(cells_.data()) + cells_.size())) {
-      return copy_on<Build>({}, cells, *this);
+      return copy_on({}, cells, *this);
     }
     cells_.core_.owned.check_replaceable();
     const device_guard guard(own_queue().device);
-    *this = basic_grid(Build{}, own_queue(), get_allocator(), cells);
+    *this = basic_grid(this_build{}, own_queue(), get_allocator(), cells);
   }
 
   /// Keeps the cells that both shapes have. A smaller shape stays in the block where that moves no
   /// cell and leaves it at least half full, and wherever a second block does not fit.
-  template <class Build, class Source>
+  template <class Source, class = this_build>
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
     cells_.core_.owned.check_replaceable();
     const device_guard guard(own_queue().device);
     for (int axis = 0; axis < 3; ++axis) {
       const size_type extent = sizes[static_cast<size_type>(axis)];
-      if (extent == 0 || extent > shape_.extent[axis]) return rebuild<Build>(sizes, source);
+      if (extent == 0 || extent > shape_.extent[axis]) return rebuild(sizes, source);
     }
     const size_type new_pitch = pitch_in_place(sizes[2]);
     const box smaller{{sizes[0], sizes[1], sizes[2]}, {sizes[1] * new_pitch, new_pitch, sizeof(T)}};
@@ -219,9 +219,9 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
                              (sizes[0] > 1 && smaller.stride[0] != shape_.stride[0]);
     if (moves_cells || count < cells_.capacity() / 2) {
       try {
-        return rebuild<Build>(sizes, source);
+        return rebuild(sizes, source);
       } catch (const std::bad_alloc&) {
-        if (moves_cells) compact<Build>(smaller, source);
+        if (moves_cells) compact(smaller, source);
       }
     }
     cells_.core_.owned.truncate(count);
@@ -237,7 +237,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
 
   /// Builds the new grid beside the old one, so that a failure changes nothing.
-  template <class Build, class Source>
+  template <class Source, class = this_build>
   void rebuild(const extents& sizes, const Source& source) {
     basic_grid fresh(own_queue(), get_allocator(), sizes, source);
     box from = shape_;
@@ -245,13 +245,13 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     for (int axis = 0; axis < 3; ++axis) {
       from.extent[axis] = to.extent[axis] = (std::min)(from.extent[axis], to.extent[axis]);
     }
-    move_cells<Build>({cells_.begin(), from}, {fresh.cells_.begin(), to});
+    move_cells({cells_.begin(), from}, {fresh.cells_.begin(), to});
     *this = std::move(fresh);
   }
 
   /// Moves the cells that stay to their places in `smaller`, a band at a time. None moves up, so no
   /// band overwrites a later one.
-  template <class Build, class Source>
+  template <class Source, class = this_build>
   void compact(const box& smaller, const Source& source) {
     const size_type* const extent = smaller.extent;
     const size_type cols = (std::min)(extent[2], chunk_elements<T>);
@@ -274,18 +274,18 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
           const extents first{plane, row, col};
           const extents count{depth, height, width};
           const view_type band = part(spare, {}, count);
-          move_cells<Build>(part(view(), first, count), band);
-          move_cells<Build>(band, part({cells_.begin(), smaller}, first, count));
+          move_cells(part(view(), first, count), band);
+          move_cells(band, part({cells_.begin(), smaller}, first, count));
         });
       });
     });
   }
 
   /// Both are on this grid's stream.
-  template <class Build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void move_cells(const view_type& from, const view_type& to) {
     if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
-      copy_on<Build>({}, from, to);
+      copy_on({}, from, to);
     } else {
       this->synchronize();
       std::move(from.begin(), from.end(), to.begin());
@@ -307,12 +307,12 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     }
   }
 
-  template <class Build, class Range>
+  template <class Range, class = this_build>
   static auto first_source(Range& values) {
     if constexpr (is_padded) {
       return from_nothing{};
     } else {
-      return from_iterator<Build, iterator_of<Range>>{std::begin(values)};
+      return from_iterator<iterator_of<Range>>{std::begin(values)};
     }
   }
 
@@ -340,20 +340,18 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   void initialize(from_nothing /*source*/) noexcept {}
   void initialize(from_poison source) { cells_.core_.assign_unrelated(cells_.size(), source); }
 
-  template <class Build>
-  void initialize(from_default<Build> /*source*/) {
+  void initialize(from_default /*source*/) {
     host_scratch<T> prototype(1);
-    initialize(from_copies<Build, T>{*::new (static_cast<void*>(prototype.get())) T()});
+    initialize(from_copies<T>{*::new (static_cast<void*>(prototype.get())) T()});
   }
 
   /// One flat fill where the padding is whole elements too. The block is new, so the CPU need not
   /// wait before it writes.
-  template <class Build>
-  void initialize(from_copies<Build, T> source) {
+  void initialize(from_copies<T> source) {
     if (space == memory_space::device && pitch() % sizeof(T) == 0) {
       cells_.core_.assign_unrelated(cells_.size(), source);
     } else if constexpr (space == memory_space::device) {
-      fill_on<Build>({}, *this, source.value);
+      fill_on({}, *this, source.value);
     } else {
       std::uninitialized_fill_n(begin(), size(), source.value);
     }

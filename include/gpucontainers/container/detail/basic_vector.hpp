@@ -80,11 +80,11 @@ class basic_vector
   /// `count` value-initialised elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   explicit basic_vector(size_type count, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default<this_build>{}) {}
+      : basic_vector(queue{}, allocator, count, from_default{}) {}
   /// `count` copies of `value`. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_copies<this_build, T>{value}) {}
+      : basic_vector(queue{}, allocator, count, from_copies<T>{value}) {}
   /// `count` unwritten elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, no_init_t /*tag*/, const A& allocator = A())
@@ -92,7 +92,7 @@ class basic_vector
   /// `count` default-initialised elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default_init<this_build, T>{}) {}
+      : basic_vector(queue{}, allocator, count, from_default_init<T>{}) {}
   /// The values of any host or device range. Waits. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   basic_vector(It first, It last, const A& allocator = A()) : basic_vector(allocator) {
@@ -101,7 +101,7 @@ class basic_vector
   /// Waits. Growth errors.
   basic_vector(std::initializer_list<listed<T>> values, const A& allocator = A())
       : basic_vector(allocator) {
-    with_counted_source<any_build, T>(values, assigner());
+    with_counted_source<T>(values, assigner());
   }
   /// Waits. Growth errors.
   template <class U, if_bools<T, U> = 0>
@@ -138,12 +138,11 @@ class basic_vector
   /// `count` value-initialised elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_default<this_build>{}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count, from_default{}) {}
   /// `count` copies of `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count,
-                     from_copies<this_build, T>{value}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count, from_copies<T>{value}) {}
   /// `count` unwritten elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, no_init_t /*tag*/, const A& allocator = A())
@@ -151,8 +150,7 @@ class basic_vector
   /// `count` default-initialised elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count,
-                     from_default_init<this_build, T>{}) {}
+      : basic_vector(queue::ordered_on(stream), allocator, count, from_default_init<T>{}) {}
   /// The values of any host or device range. Ordered. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   basic_vector(stream_ref stream, It first, It last, const A& allocator = A())
@@ -226,22 +224,18 @@ class basic_vector
 
   /// Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void assign(size_type count, const T& value) {
-    core_.assign(count, from_copies<this_build, T>{value});
-  }
+  void assign(size_type count, const T& value) { core_.assign(count, from_copies<T>{value}); }
   /// The range may be part of this vector. Ordered. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   void assign(It first, It last) {
-    with_counted_source<this_build, T>(first, last, assigner());
+    with_counted_source<T>(first, last, assigner());
   }
   /// Ordered. Growth errors.
-  void assign(std::initializer_list<T> values) {
-    with_counted_source<any_build, T>(values, assigner());
-  }
+  void assign(std::initializer_list<T> values) { with_counted_source<T>(values, assigner()); }
   /// Ordered. Growth errors.
   template <class Range, if_range<Range> = nullptr>
   void assign_range(Range&& range) {
-    with_counted_source<this_build, T>(range, assigner());
+    with_counted_source<T>(range, assigner());
   }
 
   /// A copy as a `std::vector` or one of Thrust's vectors. Waits for the stream. Throws
@@ -354,27 +348,23 @@ class basic_vector
   }
   /// Value-initialises new elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void resize(size_type count) { core_.resize(count, from_default<this_build>{}); }
+  void resize(size_type count) { core_.resize(count, from_default{}); }
   /// Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void resize(size_type count, const T& value) {
-    core_.resize(count, from_copies<this_build, T>{value});
-  }
+  void resize(size_type count, const T& value) { core_.resize(count, from_copies<T>{value}); }
   /// Leaves new elements unwritten. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, no_init_t /*tag*/) { core_.resize(count, from_no_init<T>()); }
   /// Default-initialises new elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, default_init_t /*tag*/) {
-    core_.resize(count, from_default_init<this_build, T>{});
+    core_.resize(count, from_default_init<T>{});
   }
 
   /// `count` value-initialised elements. The old ones are discarded, and their memory is freed
   /// before more is allocated. Ordered. Growth errors, after which the vector may be empty.
   GPUCONTAINERS_DETAIL_PER_COMPILER
-  void resize_discarding(size_type count) {
-    core_.resize_discarding(count, from_default<this_build>{});
-  }
+  void resize_discarding(size_type count) { core_.resize_discarding(count, from_default{}); }
   /// The same, with the elements left unwritten.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize_discarding(size_type count, no_init_t /*tag*/) {
@@ -438,21 +428,21 @@ class basic_vector
   /// Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   iterator insert(const_iterator position, size_type count, const T& value) {
-    return insert_at(index_of(position), count, from_copies<this_build, T>{value});
+    return insert_at(index_of(position), count, from_copies<T>{value});
   }
   /// The range may be part of this vector. Ordered. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   iterator insert(const_iterator position, It first, It last) {
-    return insert_values<this_build>(position, first, last);
+    return insert_values(position, first, last);
   }
   /// Ordered. Growth errors.
   iterator insert(const_iterator position, std::initializer_list<T> values) {
-    return insert_values<any_build>(position, values);
+    return insert_values(position, values);
   }
   /// Ordered. Growth errors.
   template <class Range, if_range<Range> = nullptr>
   iterator insert_range(const_iterator position, Range&& range) {
-    return insert_values<this_build>(position, range);
+    return insert_values(position, range);
   }
   /// Ordered. Growth errors.
   template <class... Args, require<std::is_constructible_v<T, Args...>> = 0>
@@ -511,7 +501,7 @@ class basic_vector
     return traits::select_on_container_copy_construction(core_.owned.allocator());
   }
 
-  from_iterator<any_build, const_iterator> as_source() const noexcept { return {begin()}; }
+  from_iterator<const_iterator> as_source() const noexcept { return {begin()}; }
 
   auto assigner() noexcept {
     return [this](size_type count, const auto& source) { core_.assign(count, source); };
@@ -534,10 +524,10 @@ class basic_vector
     return at_offset(index);
   }
 
-  template <class Build, class... Range>
+  template <class... Range, class = this_build>
   iterator insert_values(const_iterator position, Range&... range) {
     const size_type index = index_of(position);
-    with_counted_source<Build, T>(
+    with_counted_source<T>(
         range..., [&](size_type count, const auto& source) { core_.insert(index, count, source); });
     return at_offset(index);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 struct change_word {
   std::uint32_t* word;
@@ -22,9 +23,9 @@ struct change_word {
 };
 
 /// Queues the change. Without kernels the word goes by way of the host, which waits.
-template <class Build, class Change = change_word>
+template <class Change = change_word>
 void change_on_device(const queue& on, const Change& body) {
-  if constexpr (Build::has_kernels) {
+  if constexpr (has_kernels) {
     for_each_index(on, 1, body);
   } else {
     std::uint32_t word = 0;
@@ -35,17 +36,16 @@ void change_on_device(const queue& on, const Change& body) {
 }
 
 /// Queues the zeroing of what follows `count` bits in their last word.
-template <class Build>
-void clear_past_end(const queue& on, std::uint32_t* words, std::size_t count) {
+template <class Word>
+void clear_past_end(const queue& on, Word* words, std::size_t count) {
   if (count % bits_per_word == 0) return;
-  change_on_device<Build>(
-      on, {words + count / bits_per_word, bit_change::reset, ~last_word_mask(count)});
+  change_on_device(on, {words + count / bits_per_word, bit_change::reset, ~last_word_mask(count)});
 }
 
 /// Queues the writing of the bits from `old_count` up to `count`. The word that holds old bits is
 /// written last, so that a failure leaves it alone.
-template <class Build>
-void append_bits(const queue& on, std::uint32_t* words, std::size_t old_count, std::size_t count,
+template <class Word>
+void append_bits(const queue& on, Word* words, std::size_t old_count, std::size_t count,
                  bool value) {
   const std::size_t old_words = words_for_bits(old_count);
   const std::size_t all_words = words_for_bits(count);
@@ -53,14 +53,14 @@ void append_bits(const queue& on, std::uint32_t* words, std::size_t old_count, s
   const std::uint32_t last = pattern & last_word_mask(count);
   const std::size_t whole_words = last == pattern ? all_words : all_words - 1;
   if (whole_words > old_words) {
-    fill_values<Build>(on, words + old_words, pattern, whole_words - old_words);
+    fill_values(on, words + old_words, pattern, whole_words - old_words);
   }
   if (all_words > old_words && last != pattern) {
     upload_value(on, words + whole_words, &last, sizeof last);
   }
   if (!value || old_count % bits_per_word == 0) return;
   const std::uint32_t added = ~last_word_mask(old_count) & (all_words > old_words ? pattern : last);
-  change_on_device<Build>(on, {words + old_words - 1, bit_change::set, added});
+  change_on_device(on, {words + old_words - 1, bit_change::set, added});
 }
 
 /// Waits for the range's streams.
@@ -73,4 +73,5 @@ std::vector<std::uint32_t> pack_on_host(const It& first, std::size_t count) {
   return words;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

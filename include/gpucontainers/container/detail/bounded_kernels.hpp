@@ -9,6 +9,7 @@
 #include <cstddef>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T>
 struct append_one {
@@ -64,9 +65,9 @@ struct swap_places {
 
 /// Exchanges the elements and the sizes, as one call on the queue of `a`. Elements that do not fit
 /// are an overflow.
-template <class Build, class T>
+template <class T>
 void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
-  if constexpr (!Build::has_kernels) {
+  if constexpr (!has_kernels) {
     backend::fail_in_capture("swapping bounded vectors from a host compiler");
   } else {
     const queue on = queue_of(a.begin());
@@ -81,4 +82,5 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -195,9 +195,9 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   }
 
   /// Waits for both streams.
-  template <class Build, class OtherA>
+  template <class OtherA, class = this_build>
   [[nodiscard]] bool has_same_columns(const column_block<OtherA, Ts...>& other) const {
-    return sizes() == other.sizes() && has_same_columns<Build>(other, every_column());
+    return sizes() == other.sizes() && has_same_columns(other, every_column());
   }
 
  private:
@@ -307,11 +307,11 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     if (count != 0) backend::copy(to, from, count * sizeof(T), on.handle);
   }
 
-  template <class Build, class Other, std::size_t... Index>
+  template <class Other, std::size_t... Index, class = this_build>
   bool has_same_columns(const Other& other, std::index_sequence<Index...> /*indices*/) const {
-    return ((first_mismatch<Build, are_equal>(column_span<Index>().begin(),
-                                              other.template column_span<Index>().begin(),
-                                              sizes()[Index]) == sizes()[Index]) &&
+    return ((first_mismatch<are_equal>(column_span<Index>().begin(),
+                                       other.template column_span<Index>().begin(),
+                                       sizes()[Index]) == sizes()[Index]) &&
             ...);
   }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class It, class End>
 constexpr bool is_measurable() {
@@ -21,21 +22,22 @@ constexpr bool is_measurable() {
 
 /// Calls `use(count, source)`. A range that can be walked only once is collected on the host first,
 /// so it too goes over in a few copies, and a failure while reading it changes nothing.
-template <class Build, class T, class It, class End, class Use>
+template <class T, class It, class End, class Use>
 void with_counted_source(It first, End last, const Use& use) {
   if constexpr (is_measurable<It, End>()) {
-    use(measure(first, last), from_iterator<Build, It>{first});
+    use(measure(first, last), from_iterator<It>{first});
   } else {
     std::vector<T> values;
     for (; first != last; ++first) values.emplace_back(*first);
-    with_counted_source<Build, T>(std::make_move_iterator(values.begin()),
-                                  std::make_move_iterator(values.end()), use);
+    with_counted_source<T>(std::make_move_iterator(values.begin()),
+                           std::make_move_iterator(values.end()), use);
   }
 }
 
-template <class Build, class T, class Range, class Use>
+template <class T, class Range, class Use>
 void with_counted_source(Range& range, const Use& use) {
-  with_counted_source<Build, T>(begin(range), end(range), use);
+  with_counted_source<T>(begin(range), end(range), use);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

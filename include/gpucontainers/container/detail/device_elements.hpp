@@ -70,20 +70,18 @@ class device_elements {
     backend::set_words(to, Byte, 1, count * sizeof(T), on_.handle);
   }
 
-  template <class Build>
-  void construct(T* to, std::size_t count, from_default<Build> /*source*/) const {
+  void construct(T* to, std::size_t count, from_default /*source*/) const {
     if constexpr (is_bytewise<T> && !has_construct<A>) {
       host_scratch<T> prototype(1);
-      fill_values<Build>(on_, to, *::new (static_cast<void*>(prototype.get())) T(), count);
+      fill_values(on_, to, *::new (static_cast<void*>(prototype.get())) T(), count);
     } else {
       for_each_index(on_, count, construct_each<A>{to, writer(allocator_), {}});
     }
   }
 
-  template <class Build>
-  void construct(T* to, std::size_t count, from_copies<Build, T> source) const {
+  void construct(T* to, std::size_t count, from_copies<T> source) const {
     if constexpr (writer::is_plain) {
-      fill_values<Build>(on_, to, source.value, count);
+      fill_values(on_, to, source.value, count);
     } else {
       construct_from_host(to, count, source.value);
     }
@@ -123,13 +121,13 @@ class device_elements {
     }
   }
 
-  template <class Build, class It>
-  void construct(T* to, std::size_t count, const from_iterator<Build, It>& source) const {
+  template <class It>
+  void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     const bool scope_must_wait =
         on_.is_ordered && !own_.is_ordered && !stays_in_scope(source.first);
     const queue on = scope_must_wait ? own_.waiting_in_scope() : on_;
     call_scope call(on, scope_must_wait ? call_kind::whole : call_kind::step);
-    if constexpr (needs_destroy<A> && !is_gathered<Build, It, writer>()) {
+    if constexpr (needs_destroy<A> && !is_gathered<It, writer>()) {
       // The values come over a chunk at a time, and a later chunk may fail.
       constexpr std::size_t chunk =
           (std::min)(chunk_elements<T>, chunk_elements<value_type_of<It>>);
@@ -137,13 +135,13 @@ class device_elements {
       rollback undo([&] { destroy(to, built); });
       for (It from = source.first;; from = advanced(from, chunk)) {
         const std::size_t length = (std::min)(chunk, count - built);
-        write_on_device<Build>(on, to + built, from, length, writer(allocator_));
+        write_on_device(on, to + built, from, length, writer(allocator_));
         built += length;
         if (built == count) break;
       }
       undo.dismiss();
     } else {
-      write_on_device<Build>(on, to, source.first, count, writer(allocator_));
+      write_on_device(on, to, source.first, count, writer(allocator_));
     }
     call.finish();
   }

@@ -66,7 +66,9 @@ auto operand_of(const Argument& argument) {
   }
 }
 
-template <class A, class Build>
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+template <class A>
 class typed_device_object final : public device_object {
   using T = typename A::value_type;
   static_assert(allocator_traits<A, memory_space::device>::space == memory_space::device,
@@ -104,7 +106,7 @@ class typed_device_object final : public device_object {
   void construct([[maybe_unused]] const queue& at, Body body) {
     if constexpr (backend::device_is_host) {
       body(0);  // Here a constructor may throw.
-    } else if constexpr (Build::has_kernels || !is_bytewise<T>) {
+    } else if constexpr (has_kernels || !is_bytewise<T>) {
       for_each_index(at, 1, body);
     } else {
       host_scratch<T> image(1);
@@ -117,4 +119,5 @@ class typed_device_object final : public device_object {
   buffer<A, memory_space::device, ending> owned_;
 };
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

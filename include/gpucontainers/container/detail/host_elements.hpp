@@ -43,8 +43,8 @@ class host_elements {
     if constexpr (Space == memory_space::managed) wait_for_managed_access();
   }
 
-  template <class Build, class It, require<is_queued<It>> = 0>
-  void before_overwrite(const from_iterator<Build, It>& /*source*/) const noexcept {}
+  template <class It, require<is_queued<It>> = 0>
+  void before_overwrite(const from_iterator<It>& /*source*/) const noexcept {}
 
   void construct(T* /*to*/, std::size_t /*count*/, from_nothing /*source*/) const noexcept {}
 
@@ -53,8 +53,7 @@ class host_elements {
     std::memset(static_cast<void*>(to), Byte, count * sizeof(T));
   }
 
-  template <class Build>
-  void construct(T* to, std::size_t count, from_default<Build> /*source*/) const {
+  void construct(T* to, std::size_t count, from_default /*source*/) const {
     if constexpr (has_construct<A>) {
       construct_each(to, count, [&](T* at) { traits::construct(allocator_, at); });
     } else {
@@ -62,8 +61,7 @@ class host_elements {
     }
   }
 
-  template <class Build>
-  void construct(T* to, std::size_t count, from_copies<Build, T> source) const {
+  void construct(T* to, std::size_t count, from_copies<T> source) const {
     if constexpr (has_construct<A, const T&>) {
       construct_each(to, count, [&](T* at) { traits::construct(allocator_, at, source.value); });
     } else {
@@ -83,8 +81,8 @@ class host_elements {
     });
   }
 
-  template <class Build, class It>
-  void construct(T* to, std::size_t count, const from_iterator<Build, It>& source) const {
+  template <class It>
+  void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     if constexpr (is_queued<It>) {
       run_call(on_, [&] { copy_byte_run(on_, to, source.first, count); });
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {

@@ -45,14 +45,14 @@ struct mirror_core {
 
   /// Makes `count` elements from `first` ready for an access, and returns their start. An overwrite
   /// needs its `statement`.
-  template <class Build, fresh_on Side, access Access>
+  template <fresh_on Side, access Access, class = this_build>
   auto open(std::size_t first, std::size_t count, [[maybe_unused]] callers_statement* statement) {
     const std::size_t last = first + count;
     if constexpr (Access == access::overwrite) {
       check_slice(first, count, states.size());
       fit<Side>();
     } else {
-      refresh<Build, Side>(first, count);
+      refresh<Side>(first, count);
     }
     if constexpr (Side == fresh_on::host) wait_for_host(first, last, Access != access::read);
     if constexpr (Access == access::overwrite)
@@ -62,13 +62,13 @@ struct mirror_core {
   }
 
   /// Queues what brings a range of one side up to date.
-  template <class Build, fresh_on Side>
+  template <fresh_on Side, class = this_build>
   void refresh(std::size_t first, std::size_t count) {
     check_slice(first, count, states.size());
     discarded.check_read(states, first, first + count);
     fit<Side>();
-    if (states.has(fresh_on::neither)) fill_in<Build, Side>(first, first + count);
-    if (states.has(other<Side>)) transfer<Build, Side>(first, first + count);
+    if (states.has(fresh_on::neither)) fill_in<Side>(first, first + count);
+    if (states.has(other<Side>)) transfer<Side>(first, first + count);
   }
 
   template <fresh_on Side>
@@ -85,13 +85,13 @@ struct mirror_core {
     states.assign(first, first + count, Side);
   }
 
-  template <fresh_on Side>
+  template <fresh_on Side, class = this_build>
   void drop() {
     const std::size_t size = states.size();
     discarded.check_read(states, 0, size);
     if (states.has(Side)) {
       fit<other<Side>>();
-      transfer<without_kernels_build, other<Side>>(0, size);
+      transfer<other<Side>>(0, size);
     }
     states.replace(0, size, fresh_on::both, other<Side>);
     side<Side>().clear();
@@ -99,7 +99,7 @@ struct mirror_core {
   }
 
   /// New elements get `value`, if there is one, when a side first needs them.
-  template <class Build>
+  GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(std::size_t count, const T* value) {
     if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
     discarded.clear();
@@ -116,10 +116,10 @@ struct mirror_core {
       // Only one value can wait to be filled in.
       if (device.capacity() != 0) {
         fit<fresh_on::device>();
-        fill_in<Build, fresh_on::device>(0, states.size());
+        fill_in<fresh_on::device>(0, states.size());
       } else {
         fit<fresh_on::host>();
-        fill_in<Build, fresh_on::host>(0, states.size());
+        fill_in<fresh_on::host>(0, states.size());
       }
     }
     const bool keeps_filler = !wanted && states.has(fresh_on::neither);
@@ -205,7 +205,7 @@ struct mirror_core {
     resize_side(side<Side>(), states.size());
   }
 
-  template <class Build, fresh_on Side>
+  template <fresh_on Side, class = this_build>
   GPUCONTAINERS_DETAIL_OUTLINED void fill_in(std::size_t first, std::size_t last) {
     states.for_each(first, last, fresh_on::neither, [&](std::size_t from, std::size_t to) {
       if (!filler) return;
@@ -215,13 +215,13 @@ struct mirror_core {
         std::uninitialized_fill_n(start, to - from, *filler);
       } else {
         refuse_capture();
-        fill_range<Build>(queue_of(start), to - from, start, *filler);
+        fill_range(queue_of(start), to - from, start, *filler);
       }
     });
     states.replace(first, last, fresh_on::neither, Side);
   }
 
-  template <class Build, fresh_on Side>
+  template <fresh_on Side, class = this_build>
   GPUCONTAINERS_DETAIL_OUTLINED void transfer(std::size_t first, std::size_t last) {
     static constexpr direction way =
         Side == fresh_on::host ? direction::to_host : direction::to_device;
@@ -244,7 +244,7 @@ struct mirror_core {
       rollback drain([&] { on.wait(); });
       auto& to = side<Side>();
       const auto& from = side<other<Side>>();
-      copy_runs<Build, remove_cvref_t<decltype(to)>::space, remove_cvref_t<decltype(from)>::space>(
+      copy_runs<remove_cvref_t<decltype(to)>::space, remove_cvref_t<decltype(from)>::space>(
           on, raw_address(to.data()), raw_address(from.data()), runs);
       if (on.is_ordered && host_type::space != memory_space::pageable) {
         pending.add(on.stream(), way, lowest, highest);

@@ -38,9 +38,8 @@ using thrusts_vector = decltype(detail::accept_thrusts(std::declval<const V*>())
 /// Whether a `V` needs our conversion operator. Where there are kernels, Thrust's vectors have a
 /// constructor for `thrust_source`, and g++ warns of a choice between the two.
 template <class V>
-using if_converts_to =
-    require_per_compiler<is_detected<foreign_vector, V> &&
-                         !(this_build::has_kernels && is_detected<thrusts_vector, V>)>;
+using if_converts_to = require_per_compiler<is_detected<foreign_vector, V> &&
+                                            !(has_kernels && is_detected<thrusts_vector, V>)>;
 
 template <class V>
 inline constexpr bool is_own_vector = is_detected<own_vector, V>;
@@ -53,8 +52,10 @@ using if_converts_from = require_per_compiler<
     std::conjunction_v<std::bool_constant<is_any_vector<V>>, std::negation<std::is_base_of<Own, V>>,
                        std::is_constructible<T, const typename V::value_type&>>>;
 
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
 /// A `V` with the values of a range, which has been read when this returns.
-template <class V, class Build = without_kernels_build, class It>
+template <class V, class It>
 V make_foreign_vector(const It& first, std::size_t count) {
   using target = typename V::iterator;
   if constexpr (runs_on_device<iterator_space<target>>) {
@@ -66,8 +67,7 @@ V make_foreign_vector(const It& first, std::size_t count) {
                        layout_of<target>::is_contiguous &&
                        std::is_trivially_default_constructible_v<typename V::value_type>) {
     V result(count);
-    if (count != 0)
-      copy_to_pageable<Build>(layout_of<target>::address(result.begin()), first, count);
+    if (count != 0) copy_to_pageable(layout_of<target>::address(result.begin()), first, count);
     return result;
   } else {
     V result;
@@ -83,4 +83,5 @@ V make_foreign_vector(const It& first, std::size_t count) {
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

@@ -15,6 +15,7 @@
 #include <vector>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The scan that turns lengths into offsets: see chunked_scan.hpp.
 template <class It, class Offset>
@@ -36,10 +37,10 @@ struct lengths_scan {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state /*all*/) const { offsets[0] = 0; }
 };
 
-template <class Build, class Offset, class It>
+template <class Offset, class It>
 void write_offsets_of_lengths(const queue& on, Offset* offsets, const It& lengths,
                               std::size_t rows) {
-  if constexpr (is_read_by_kernel<Build, It>) {
+  if constexpr (is_read_by_kernel<It>) {
     using scan = lengths_scan<decltype(for_kernel(lengths)), Offset>;
     run_scan(on, {rows}, scan{for_kernel(lengths), offsets});
   } else {
@@ -83,13 +84,13 @@ void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, co
 }
 
 /// Puts each of `count` values, at least one, in the row that its key names, in their order.
-template <class Build, class T, class Offset, class Keys, class Values>
+template <class T, class Offset, class Keys, class Values>
 void group_by_keys(const queue& on, T* to, Offset* offsets, std::size_t rows, const Keys& keys,
                    const Values& values, std::size_t count) {
-  if constexpr (Build::has_kernels) {
+  if constexpr (has_kernels) {
     const device_scratch<Offset> sorted(on, count);
-    write_on_device<Build>(on, sorted.get(), keys, count, constructing_writer<Offset>{});
-    write_on_device<Build>(on, to, values, count, constructing_writer<T>{});
+    write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});
+    write_on_device(on, to, values, count, constructing_writer<T>{});
     sort_pairs(on, sorted.get(), to, count, cuda::std::less<Offset>());
     for_each_index(on, rows + 1, find_row_starts<Offset>{sorted.get(), count, offsets});
   } else {
@@ -114,4 +115,5 @@ struct flattened_rows {
   std::vector<T> values;
 };
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

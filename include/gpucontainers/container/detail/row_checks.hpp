@@ -11,10 +11,11 @@
 #include <type_traits>
 
 namespace gpucontainers::detail {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Whether a kernel reads `It`, or else the CPU.
-template <class Build, class It>
-inline constexpr bool is_read_by_kernel = Build::has_kernels&& is_kernel_readable<It>;
+template <class It>
+inline constexpr bool is_read_by_kernel = has_kernels&& is_kernel_readable<It>;
 
 struct number_survey {
   static constexpr std::size_t no_fault = ~std::size_t{0};
@@ -84,13 +85,13 @@ void for_each_number(const It& first, std::size_t count, const Use& use) {
 }
 
 /// Waits for the range's streams, and for `on` if a kernel reads the range.
-template <class Build, class It>
+template <class It>
 number_survey survey_numbers(const queue& on, const It& first, const number_rule& rule) {
   static_assert(std::is_integral_v<value_type_of<It>> && sizeof(value_type_of<It>) <= 8,
                 "gpucontainers: offsets, lengths and row numbers are integers");
   number_survey all{number_survey::no_fault, 0};
   if (rule.count == 0) return all;
-  if constexpr (is_read_by_kernel<Build, It>) {
+  if constexpr (is_read_by_kernel<It>) {
     const auto work = [&] {
       check_reach_of(first);
       using judge = judge_numbers<decltype(for_kernel(first))>;
@@ -115,12 +116,12 @@ std::string number_text(const It& first, std::size_t index) {
   return text;
 }
 
-template <class Build, class It>
+template <class It>
 void check_offsets(const queue& on, const It& first, std::size_t count, std::size_t values) {
   if (count == 0 && values != 0) {
     throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
   }
-  const std::size_t bad = survey_numbers<Build>(on, first, {count, values + 1, true}).first_fault;
+  const std::size_t bad = survey_numbers(on, first, {count, values + 1, true}).first_fault;
   if (bad == number_survey::no_fault) return;
   throw_error<std::invalid_argument>(
       "offsets[%zu] is %s%s; they must rise from 0 to the number of values, %zu", bad,
@@ -129,19 +130,20 @@ void check_offsets(const queue& on, const It& first, std::size_t count, std::siz
 }
 
 /// Returns their sum.
-template <class Build, class It>
+template <class It>
 std::size_t check_lengths(const queue& on, const It& first, std::size_t count) {
-  const auto [bad, total] = survey_numbers<Build>(on, first, {count, max_elements<char>, false});
+  const auto [bad, total] = survey_numbers(on, first, {count, max_elements<char>, false});
   if (bad == number_survey::no_fault) return total;
   throw_error<std::invalid_argument>("lengths[%zu] is %s", bad, number_text(first, bad).c_str());
 }
 
-template <class Build, class It>
+template <class It>
 void check_row_numbers(const queue& on, const It& first, std::size_t count, std::size_t rows) {
-  const std::size_t bad = survey_numbers<Build>(on, first, {count, rows, false}).first_fault;
+  const std::size_t bad = survey_numbers(on, first, {count, rows, false}).first_fault;
   if (bad == number_survey::no_fault) return;
   throw_error<std::out_of_range>("keys[%zu] is %s, but there are %zu rows", bad,
                                  number_text(first, bad).c_str(), rows);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace gpucontainers::detail

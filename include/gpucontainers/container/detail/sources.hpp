@@ -1,5 +1,5 @@
 // Descriptions of where new elements come from. Every operation that adds elements is written once
-// over these. A `Build` argument marks those whose code differs with and without kernels.
+// over these. Those whose code differs with and without kernels have a type for each.
 #pragma once
 
 #include <gpucontainers/iterator/detail/origins.hpp>
@@ -9,12 +9,6 @@
 #include <type_traits>
 
 namespace gpucontainers::detail {
-
-/// For members that cannot be templates. They only copy between equal types, which takes the same
-/// code from either compiler.
-struct any_build {
-  static constexpr bool has_kernels = true;
-};
 
 struct from_nothing {};
 
@@ -26,14 +20,22 @@ using from_poison = from_bytes<poison_byte>;
 
 using from_unwritten = std::conditional_t<is_checked, from_poison, from_nothing>;
 
-template <class Build>
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
 struct from_default {};
 
 /// Copies of one value.
-template <class Build, class T>
+template <class T>
 struct from_copies {
   const T& value;
 };
+
+template <class It>
+struct from_iterator {
+  It first;
+};
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 
 /// One value, moved from unless `T` is const.
 template <class T>
@@ -55,20 +57,15 @@ struct from_arguments {
   }
 };
 
-template <class Build, class It>
-struct from_iterator {
-  It first;
-};
-
 /// Elements in the same kind of memory as the destination, which are moved from.
 template <class T>
 struct from_moved {
   T* first;
 };
 
-template <class Build, class T>
-using from_default_init = std::conditional_t<std::is_trivially_default_constructible_v<T>,
-                                             from_unwritten, from_default<Build>>;
+template <class T>
+using from_default_init =
+    std::conditional_t<std::is_trivially_default_constructible_v<T>, from_unwritten, from_default>;
 
 template <class T>
 constexpr from_unwritten from_no_init() noexcept {
@@ -79,8 +76,8 @@ constexpr from_unwritten from_no_init() noexcept {
 
 /// An iterator over what a source reads, if that could be elements of a vector in `Space`.
 /// Host values cannot be device elements.
-template <memory_space Space, class Build, class T, require<Space != memory_space::device> = 0>
-const T* possible_alias(const from_copies<Build, T>& source) {
+template <memory_space Space, class T, require<Space != memory_space::device> = 0>
+const T* possible_alias(const from_copies<T>& source) {
   return std::addressof(source.value);
 }
 
@@ -95,10 +92,10 @@ const char* possible_alias(const from_arguments<Args...>& /*source*/) {
   return nullptr;
 }
 
-template <memory_space Space, class Build, class It,
+template <memory_space Space, class It,
           require<Space != memory_space::device || backend::device_is_host ||
                   iterator_space<It> != memory_space::pageable || !is_linear<It>> = 0>
-const It& possible_alias(const from_iterator<Build, It>& source) {
+const It& possible_alias(const from_iterator<It>& source) {
   return source.first;
 }
 

@@ -22,11 +22,9 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   const auto length = static_cast<std::size_t>(count);
   const auto copy_on = [&](const queue& on) {
     if constexpr (is_grid_iterator<From>) {
-      copy_with_run<this_build, true>(on, from, length, layout_of<To>::address(to),
-                                      iterator_space<To>);
+      copy_with_run<true>(on, from, length, layout_of<To>::address(to), iterator_space<To>);
     } else if constexpr (is_grid_iterator<To>) {
-      copy_with_run<this_build, false>(on, to, length, layout_of<From>::address(from),
-                                       iterator_space<From>);
+      copy_with_run<false>(on, to, length, layout_of<From>::address(from), iterator_space<From>);
     } else {
       copy_flat(on, layout_of<To>::address(to), iterator_space<To>, layout_of<From>::address(from),
                 iterator_space<From>, length * sizeof(value_type_of<To>), source_life::whole_call);

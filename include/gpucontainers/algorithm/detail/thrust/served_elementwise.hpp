@@ -32,8 +32,7 @@ It fill_n(const routed_policy& policy, It first, Size count, const T& value) {
   const queue on = queue_of(policy);
   const auto length = static_cast<std::size_t>(count);
   run_call(on, [&] {
-    fill_values<this_build>(on, layout_of<It>::address(first),
-                            static_cast<value_type_of<It>>(value), length);
+    fill_values(on, layout_of<It>::address(first), static_cast<value_type_of<It>>(value), length);
   });
   return advanced(first, length);
 }
