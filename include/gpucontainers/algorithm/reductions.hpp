@@ -10,7 +10,7 @@
 #pragma once
 
 #include <gpucontainers/algorithm/detail/device_call.hpp>
-#include <gpucontainers/algorithm/detail/reduce_on_device.hpp>
+#include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
 #include <gpucontainers/view/scalar_view.hpp>
 
 #include <cuda/std/functional>

@@ -8,6 +8,7 @@
 // destination, and `cuda_error` and `out_of_memory`.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/bounded_output.hpp>
 #include <gpucontainers/algorithm/detail/chunked_scan.hpp>
 #include <gpucontainers/algorithm/detail/device_call.hpp>
 #include <gpucontainers/algorithm/detail/selection_scans.hpp>
@@ -15,9 +16,7 @@
 #include <thrust/iterator/zip_iterator.h>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-#include <gpucontainers/algorithm/detail/cub_call.hpp>
-
-#include <cub/device/device_select.cuh>
+#include <gpucontainers/algorithm/detail/select.hpp>
 #endif
 
 #include <cstddef>
@@ -61,14 +60,9 @@ struct copy_if_into_call {
   static void select(const queue& on, const It& first, const device_count& count,
                      const bounded_output<T>& to, const Predicate& predicate) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-    if constexpr (!IsBounded && takes_cub_predicate<It>) {
-      const auto call = [&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceSelect::If(scratch, bytes, first, bounded_output_iterator<T, false>{to},
-                                     bounded_output_iterator<T, true>{to},
-                                     static_cast<std::int64_t>(count.most),
-                                     cub_predicate<Predicate>{predicate}, on.handle);
-      };
-      cub_scratch(on, call).run(call);
+    if constexpr (!IsBounded && cuda::std::indirectly_readable<It>) {
+      select_by_value(on, first, count.most, predicate, bounded_output_iterator<T, true>{to},
+                      bounded_output_iterator<T, false>{to});
     } else
 #endif
     {
@@ -76,7 +70,8 @@ struct copy_if_into_call {
       const device_scratch<bool> answers(on, count.most);
       using test = element_test<It, Predicate>;
       run_scan(on, count,
-               selection_scan<It, test, T>{first, {first, predicate}, answers.get(), to});
+               selection_scan<It, test, bounded_output<T>>{
+                   first, {first, predicate}, answers.get(), to});
     }
   }
 };
@@ -91,7 +86,7 @@ struct unique_into_call {
     const auto work = [&](const queue& on, const auto& first) {
       using It = remove_cvref_t<decltype(first)>;
       run_scan(on, count,
-               selection_scan<It, starts_run<It, Equal>, T>{
+               selection_scan<It, starts_run<It, Equal>, bounded_output<T>>{
                    first, {first, are_same}, nullptr, bounded_output(kept, count)});
     };
     run_over_sources(named, kept.begin(), count, work, begin(from));

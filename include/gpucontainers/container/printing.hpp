@@ -26,9 +26,10 @@ template <class Source>
 inline constexpr bool is_own_iterator<indexed_iterator<Source>> = true;
 
 /// What goes before cell `index`, which is not the first.
-inline std::string separator_before(std::size_t index, const box& shape, std::size_t rank) {
-  const std::size_t ended = std::size_t{index % shape.extent[2] == 0} +
-                            std::size_t{index % (shape.extent[1] * shape.extent[2]) == 0};
+inline std::string separator_before(std::size_t index, std::size_t rows, std::size_t cols,
+                                    std::size_t rank) {
+  const std::size_t ended =
+      std::size_t{index % cols == 0} + std::size_t{index % (rows * cols) == 0};
   return std::string(ended, ']') + ',' + std::string(ended, '\n') +
          std::string(ended == 0 ? 1 : rank - ended, ' ') + std::string(ended, '[');
 }
@@ -53,11 +54,13 @@ template <class Range, class It = detail::iterator_of<const Range>,
           detail::if_printable<detail::value_type_of<It>> = 0>
 std::ostream& operator<<(std::ostream& out, const Range& range) {
   const std::size_t count = detail::length_of(range);
-  detail::box shape{{1, 1, count}};
+  std::size_t rows = 1;
+  std::size_t cols = count;
   std::size_t rank = 1;
   if constexpr (detail::is_grid_iterator<It>) {
-    if (detail::is_whole_grid(range.begin(), count)) {
-      shape = range.begin().source().shape;
+    if (is_whole_grid(range.begin(), count)) {
+      rows = range.begin().source().shape.extent[1];
+      cols = range.begin().source().shape.extent[2];
       rank = detail::rank_of<It>;
     }
   }
@@ -66,7 +69,7 @@ std::ostream& operator<<(std::ostream& out, const Range& range) {
   detail::read_on_host(range.begin(), count,
                        [&](auto cell, std::size_t offset, std::size_t length) {
                          for (std::size_t i = offset; i < offset + length; ++i, ++cell) {
-                           if (i != 0) out << detail::separator_before(i, shape, rank);
+                           if (i != 0) out << detail::separator_before(i, rows, cols, rank);
                            detail::print_cell<detail::value_type_of<It>>(out, *cell, width);
                          }
                        });

@@ -121,14 +121,9 @@ struct grid_cells {
 template <class T, int Rank, memory_space Space>
 using grid_iterator = indexed_iterator<grid_cells<T, Rank, Space>>;
 
-template <class It>
-inline constexpr bool is_grid_iterator = false;
 template <class T, int Rank, memory_space Space>
 inline constexpr bool is_grid_iterator<grid_iterator<T, Rank, Space>> = true;
 
-/// The number of axes; one for a flat range.
-template <class It>
-inline constexpr int rank_of = 1;
 template <class T, int Rank, memory_space Space>
 inline constexpr int rank_of<grid_iterator<T, Rank, Space>> = Rank;
 

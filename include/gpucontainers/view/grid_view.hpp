@@ -5,6 +5,7 @@
 #include <gpucontainers/view/span.hpp>
 
 #ifndef __CUDACC_RTC__
+#include <gpucontainers/algorithm/detail/copy_cells.hpp>
 #include <gpucontainers/view/detail/foreign_layout.hpp>
 
 #include <stdexcept>

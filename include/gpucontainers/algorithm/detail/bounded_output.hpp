@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/device_count.hpp>
 #include <gpucontainers/memory/detail/element_traits.hpp>
+#include <gpucontainers/view/bounded_view.hpp>
 
 #include <cstddef>
 #include <iterator>

@@ -90,14 +90,23 @@ constexpr copy_kernel copy_kernel_for() {
   }
 }
 
-/// Copies between any run of a grid's cells and as many consecutive elements in `space`.
-template <bool ToRun, class It>
-void copy_with_run(const queue& on, const It& cells, std::size_t count,
-                   const value_type_of<It>* run, memory_space space) {
-  static constexpr copy_kernel kernel = copy_kernel_for<value_type_of<It>>();
+/// Copies any run of a grid's cells to as many consecutive elements in `space`.
+template <class It>
+void copy_from_cells(const queue& on, const It& cells, std::size_t count, value_type_of<It>* to,
+                     memory_space space) {
   for_each_region(cells, count, [&](const region& part, std::size_t offset) {
-    const region flat = part.packed_at(make_region(run + offset, {}).first, space);
-    ToRun ? copy_region(on, flat, part, kernel) : copy_region(on, part, flat, kernel);
+    copy_region(on, part.packed_at(make_region(to + offset, {}).first, space), part,
+                copy_kernel_for<value_type_of<It>>());
+  });
+}
+
+/// The same the other way.
+template <class It>
+void copy_to_cells(const queue& on, const It& cells, std::size_t count,
+                   const value_type_of<It>* from, memory_space space) {
+  for_each_region(cells, count, [&](const region& part, std::size_t offset) {
+    copy_region(on, part, part.packed_at(make_region(from + offset, {}).first, space),
+                copy_kernel_for<value_type_of<It>>());
   });
 }
 

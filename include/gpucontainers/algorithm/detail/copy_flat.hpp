@@ -1,9 +1,10 @@
 // Copying one run of bytes by the route that the table names. The queue's device must be current.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/route.hpp>
+#include <gpucontainers/algorithm/detail/flat_route.hpp>
+#include <gpucontainers/memory/detail/scratch.hpp>
+#include <gpucontainers/memory/detail/staged_transfer.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
-#include <gpucontainers/memory/staging.hpp>
 
 #include <cstddef>
 

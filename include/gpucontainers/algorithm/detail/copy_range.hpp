@@ -45,7 +45,7 @@ void copy_cells(const queue& on, std::size_t count, const From& from, const To& 
   const device_scratch<T> packed(on, count);
   write_on_device(on, packed.get(), from, count, constructing_writer<T>{});
   if constexpr (is_grid_iterator<To>) {
-    copy_with_run<false>(on, to, count, packed.get(), memory_space::device);
+    copy_to_cells(on, to, count, packed.get(), memory_space::device);
   } else {
     copy_flat(on, layout_of<To>::address(to), iterator_space<To>, packed.get(),
               memory_space::device, count * sizeof(T));

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/region.hpp>
+#include <gpucontainers/algorithm/detail/route.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 
 #include <algorithm>

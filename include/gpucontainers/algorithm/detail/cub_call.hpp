@@ -5,24 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/iterator>
 
 namespace gpucontainers::detail {
-
-/// Newer versions of CUB ask the host what a predicate returns and what an iterator reads. It
-/// cannot tell the first of a `__device__` lambda.
-template <class Predicate>
-struct cub_predicate {
-  mutable Predicate predicate;
-
-  template <class T>
-  __device__ bool operator()(T&& element) const {
-    return static_cast<bool>(predicate(static_cast<T&&>(element)));
-  }
-};
-
-template <class It>
-inline constexpr bool takes_cub_predicate = cuda::std::indirectly_readable<It>;
 
 /// The scratch memory that `call(scratch, bytes)` asks for.
 class cub_scratch {

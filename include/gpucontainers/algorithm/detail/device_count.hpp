@@ -3,8 +3,8 @@
 
 #include <gpucontainers/algorithm/detail/operands.hpp>
 #include <gpucontainers/runtime/detail/launch.hpp>
-#include <gpucontainers/view/bounded_view.hpp>
-#include <gpucontainers/view/scalar_view.hpp>
+#include <gpucontainers/view/detail/overflow.hpp>
+#include <gpucontainers/view/span.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -43,10 +43,10 @@ struct device_count {
   }
 };
 
-template <class T>
-void accept_bounded(const bounded_view<T>&);
+// The views of bounded vectors and of scalars answer these by argument-dependent look-up.
 template <class Range>
-using bounded_view_of = decltype(detail::accept_bounded(std::declval<Range&>()));
+using bounded_view_of = decltype(state_of(std::declval<Range&>()));
+
 template <class Range>
 using bounded_vector_of = bounded_view_of<view_of<Range>>;
 

@@ -8,7 +8,6 @@
 #include <gpucontainers/runtime/detail/launch.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-#include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
 
 #include <cub/util_ptx.cuh>
 #endif

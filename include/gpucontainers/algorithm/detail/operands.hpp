@@ -33,8 +33,8 @@ std::size_t matching_length(From&& from, To& to) {
   if constexpr (has_shape<From> && has_shape<To>) {
     if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
         !have_same_extents(begin(from), begin(to))) {
-      const box a = begin(from).source().shape;
-      const box b = begin(to).source().shape;
+      const auto a = begin(from).source().shape;
+      const auto b = begin(to).source().shape;
       if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
         throw_error<std::invalid_argument>(
             "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],

@@ -1,14 +1,14 @@
 // Giving the CPU the values of any range.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/copy_cells.hpp>
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/gather.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
 #include <gpucontainers/memory/detail/transfer.hpp>
-#include <gpucontainers/view/detail/thrust/bit_iterator.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 
 namespace gpucontainers::detail {
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
@@ -20,6 +20,11 @@ inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::dev
                                          (backend::device_is_host &&
                                           !is_bytewise<value_type_of<It>>);
 
+/// An iterator over packed values may have a way to fetch them that needs no kernel.
+template <class It>
+using own_download = decltype(download_values(queue(), std::declval<const It&>(), std::size_t{},
+                                              std::declval<value_type_of<It>*>()));
+
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
 template <class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
@@ -30,7 +35,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
   } else if constexpr (is_grid_iterator<It>) {
-    copy_with_run<true>(on, from, count, image, memory_space::pageable);
+    copy_from_cells(on, from, count, image, memory_space::pageable);
     use(image);
   } else if constexpr (layout_of<It>::is_reversed) {
     download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
@@ -40,17 +45,8 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
                        bytes + high * sizeof(T));
     }
     use(image);
-  } else if constexpr (std::is_same_v<It, bit_iterator>) {
-    const auto first = static_cast<std::size_t>(from.index());
-    const std::size_t skipped = first % bits_per_word;
-    const std::size_t length = divide_up(skipped + count, bits_per_word);
-    host_scratch<std::uint32_t> words(length);
-    download(on, words.get(),
-             layout_of<word_iterator>::address(from.base()) + first / bits_per_word,
-             length * sizeof(std::uint32_t));
-    for (std::size_t i = 0, bit = skipped; i < count; ++i, ++bit) {
-      image[i] = (words.get()[bit / bits_per_word] >> (bit % bits_per_word) & 1U) != 0;
-    }
+  } else if constexpr (is_detected<own_download, It>) {
+    download_values(on, from, count, image);
     use(image);
   } else {
     refuse_captured_read(on);

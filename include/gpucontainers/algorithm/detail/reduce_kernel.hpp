@@ -1,4 +1,4 @@
-// A whole reduction in one launch. Only for nvcc.
+// Reducing a range to one value, for the host or on the device.
 //
 // A reduction has `read(i)`, `combine(a, b)` and `finish(total)`, which gives its `result_type`.
 // Each block is given a `room_type` for its total, and `read_bytes` says how much one read loads.
@@ -6,14 +6,34 @@
 // depends on the count and the device alone, so a floating-point sum is the same on every run.
 #pragma once
 
+#include <gpucontainers/algorithm/detail/device_count.hpp>
 #include <gpucontainers/algorithm/detail/fold.hpp>
-#include <gpucontainers/algorithm/detail/result_slot.hpp>
 
 #include <cstddef>
+#include <new>
+#include <type_traits>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/algorithm/detail/result_slot.hpp>
+
 #include <cub/block/block_reduce.cuh>
+#endif
 
 namespace gpucontainers::detail {
 
+/// Where a result goes, and the overflow of its sources if it has a place for one.
+template <class T>
+struct scalar_output {
+  T* value;
+  overflow_slot* overflow = nullptr;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const device_count& sources) const {
+    ::new (static_cast<void*>(value)) T(result);
+    if (overflow != nullptr) overflow->note(sources.loss());
+  }
+};
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 /// The two halves of a reduction: the total of each block's elements, and that of those totals.
 /// Thread 0 gets each.
 template <class Reduction>
@@ -64,46 +84,93 @@ class block_reducer {
   total_type* partials_;
 };
 
-/// The last block to finish combines the totals of all.
-template <class Reduction, class Result>
+/// How the blocks' totals meet in a call that has no wait to end it, and so cannot hold counters: a
+/// second launch, of one block, is told how many the first had.
+struct earlier_launch {
+  unsigned blocks;
+};
+
+/// With a `tally_ref` to meet at, the last block to finish combines the totals of all. The host
+/// then knows the count, which is not zero.
+template <class Reduction, class T, class Meeting>
 __global__ void __launch_bounds__(threads_per_block)
-    reduce_kernel(std::size_t count, Reduction reduction, typename Reduction::room_type* partials,
-                  tally_ref counters, Result* result) {
-  __shared__ bool is_last;
+    reduce_kernel(device_count limit, Reduction reduction, typename Reduction::room_type* partials,
+                  Meeting meeting, scalar_output<T> result) {
+  constexpr bool is_one_launch = std::is_same_v<Meeting, tally_ref>;
   const block_reducer<Reduction> reducer(reduction, partials);
   const unsigned blocks = reducer.blocks();
   if (blockIdx.x >= blocks) return;
-  auto total = reducer.of_elements(count);
-  if (blocks > 1) {
-    if (threadIdx.x == 0) {
-      reducer.leave(total);
-      is_last = counters.get().arrives_last(blocks);
+  const std::size_t count = is_one_launch ? limit.most : limit.get();
+  std::size_t earlier_totals = 0;
+  if constexpr (!is_one_launch) {
+    if (std::size_t{blockIdx.x} * threads_per_block >= count) {
+      if (blocks == 1 && threadIdx.x == 0) result.put(reduction.of_nothing(), limit);
+      return;
     }
-    __syncthreads();
-    if (!is_last) return;
-    total = reducer.of_partials(blocks);
+    earlier_totals = (::min)((count - 1) / threads_per_block + 1, std::size_t{meeting.blocks});
   }
-  if (threadIdx.x == 0) ::new (static_cast<void*>(result)) Result(reduction.finish(total));
+  auto total =
+      earlier_totals == 0 ? reducer.of_elements(count) : reducer.of_partials(earlier_totals);
+  if (blocks > 1 && threadIdx.x == 0) reducer.leave(total);
+  if constexpr (is_one_launch) {
+    if (blocks > 1) {
+      if (__syncthreads_or(threadIdx.x == 0 && meeting.get().arrives_last(blocks)) == 0) return;
+      total = reducer.of_partials(blocks);
+    }
+  }
+  if (threadIdx.x == 0 && (is_one_launch || blocks == 1))
+    result.put(reduction.finish(total), limit);
 }
 
-/// Static for the reason given at `launch`.
-template <class Kernel>
-static std::size_t reducing_blocks(Kernel kernel, std::size_t count) {
-  if (count <= threshold::one_block_reduced_elements) return 1;
-  return resident_blocks(kernel, divide_up(count, threshold::elements_per_reducing_block));
+template <class Reduction, class T, class Meeting>
+void launch_reduction(const queue& on, const device_count& count, const Reduction& reduction,
+                      const Meeting& meeting, const scalar_output<T>& result) {
+  constexpr auto kernel = reduce_kernel<Reduction, T, Meeting>;
+  const std::size_t blocks =
+      count.most <= threshold::one_block_reduced_elements
+          ? 1
+          : resident_blocks(kernel, divide_up(count.most, threshold::elements_per_reducing_block));
+  const device_scratch<typename Reduction::room_type> partials(on, blocks > 1 ? blocks : 0);
+  launch(on, kernel, blocks, count, reduction, partials.get(), meeting, result);
+  if constexpr (std::is_same_v<Meeting, earlier_launch>) {
+    if (blocks == 1) return;
+    launch(on, kernel, 1, count, reduction, partials.get(),
+           earlier_launch{static_cast<unsigned>(blocks)}, result);
+  }
+}
+
+/// Queues it. For no elements the result is `reduction.of_nothing()`.
+template <class Reduction, class T>
+void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+                      const scalar_output<T>& result) {
+  launch_reduction(on, count, reduction, earlier_launch{0}, result);
 }
 
 /// Reduces `count` elements, of which there is at least one. Waits for the stream.
 template <class Reduction, class Result = typename Reduction::result_type>
 Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
   result_slot<Result> slot(on);
-  {
-    constexpr auto kernel = reduce_kernel<Reduction, Result>;
-    const std::size_t blocks = reducing_blocks(kernel, count);
-    const device_scratch<typename Reduction::room_type> partials(on, blocks > 1 ? blocks : 0);
-    launch(on, kernel, blocks, count, reduction, partials.get(), slot.counters(), slot.get());
-  }
+  launch_reduction(on, {count}, reduction, slot.counters(), scalar_output<Result>{slot.get()});
   return slot.read();
 }
+#else
+template <class Reduction, class T>
+void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+                      const scalar_output<T>& result) {
+  for_each_index(on, 1, [&](std::size_t /*index*/) {
+    const std::size_t length = count.get();
+    result.put(length == 0 ? reduction.of_nothing()
+                           : reduction.finish(total_by_halves(reduction, 0, length)),
+               count);
+  });
+}
+
+template <class Reduction, class Result = typename Reduction::result_type>
+Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+  Result result{};
+  reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
+  return result;
+}
+#endif
 
 }  // namespace gpucontainers::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/iterator/detail/inspection.hpp>
+#include <gpucontainers/iterator/pitched_iterator.hpp>
 
 #include <algorithm>
 #include <array>
@@ -51,10 +52,6 @@ struct region {
     return part;
   }
 };
-
-/// Whether `It` walks memory that a `region` can describe.
-template <class It>
-inline constexpr bool is_regional = layout_of<It>::is_contiguous || is_grid_iterator<It>;
 
 template <class T>
 region make_region(const T* first, const box& shape,

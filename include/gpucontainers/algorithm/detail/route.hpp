@@ -1,9 +1,8 @@
-// The one place that chooses how bytes move. It makes no CUDA call, so it can be read and tested
+// Choosing how the bytes of grids move. It makes no CUDA call, so it can be read and tested
 // as a table.
 #pragma once
 
-#include <gpucontainers/runtime/detail/memory_space.hpp>
-#include <gpucontainers/runtime/detail/thresholds.hpp>
+#include <gpucontainers/algorithm/detail/flat_route.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -32,30 +31,6 @@ struct copy_request {
   bool has_kernels = false;
 };
 
-/// Where staging or a kernel cannot be had at run time, the driver's copy stands in.
-enum class route : std::uint8_t {
-  driver,            ///< `cudaMemcpyAsync`, or its 2-D form. Pageable memory is waited for.
-  kernel,            ///< One kernel, which reads or writes pinned memory across the link.
-  queued_staging,    ///< The CPU copies into a pinned block, and the upload is queued from there.
-  threaded_staging,  ///< Several threads copy through pinned blocks, and the call waits.
-  pack_on_device,    ///< Two copies: the device side to or from flat scratch memory, and that.
-  pack_on_host,      ///< The same for the host side, on the CPU.
-};
-
-/// For one run of bytes on each side. At most one end may be pageable.
-constexpr route choose_flat_route(memory_space to, memory_space from, std::size_t bytes,
-                                  bool is_ordered) noexcept {
-  if (from == memory_space::pageable) {
-    if (is_ordered && bytes <= threshold::staging_block_bytes) return route::queued_staging;
-    if (bytes >= threshold::staged_upload_bytes) return route::threaded_staging;
-  }
-  if (to == memory_space::pageable && bytes >= threshold::staged_download_bytes) {
-    return route::threaded_staging;
-  }
-  return route::driver;
-}
-
-/// For any layouts.
 constexpr route choose_route(const copy_request& copy) noexcept {
   const route flat = choose_flat_route(copy.to.space, copy.from.space, copy.bytes, copy.is_ordered);
   if (copy.to.cells == layout::flat && copy.from.cells == layout::flat) return flat;

@@ -3,7 +3,8 @@
 // A test is called as `test(i)`, and says in `read_bytes` how much that loads.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
+#include <gpucontainers/algorithm/detail/pairwise.hpp>
+#include <gpucontainers/algorithm/detail/result_slot.hpp>
 
 #include <climits>
 #include <cstddef>

@@ -1,8 +1,8 @@
-// Selections and keyed reductions as scans: see chunked_scan.hpp.
+// Selections and keyed reductions as scans: see chunked_scan.hpp. Each output has `put(index,
+// value)` and `set_size(count)`.
 #pragma once
 
 #include <gpucontainers/algorithm/detail/accumulator.hpp>
-#include <gpucontainers/algorithm/detail/bounded_output.hpp>
 #include <gpucontainers/algorithm/detail/element_reads.hpp>
 
 #include <cstddef>
@@ -10,14 +10,14 @@
 namespace gpucontainers::detail {
 
 /// The scan that keeps element `i` if `test(i)`. With `answers`, the test is made only once.
-template <class It, class Test, class T>
+template <class It, class Test, class To>
 struct selection_scan {
   using state = std::size_t;
 
   It first;
   Test test;
   bool* answers;
-  bounded_output<T> to;
+  To to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
                                                             bool is_second_pass) const {
@@ -34,8 +34,7 @@ struct selection_scan {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept) const { to.set_size(kept); }
 };
 
-/// The scan that reduces each run of equal keys to a `Value`. The outputs have the members of a
-/// `bounded_output`.
+/// The scan that reduces each run of equal keys to a `Value`.
 template <class Starts, class Values, class Value, class Op, class KeysTo, class ValuesTo>
 struct keyed_scan {
   using term = value_type_of<Values>;

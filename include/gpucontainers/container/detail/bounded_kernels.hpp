@@ -4,6 +4,7 @@
 #include <gpucontainers/algorithm/detail/device_count.hpp>
 #include <gpucontainers/algorithm/detail/gather.hpp>
 #include <gpucontainers/memory/detail/scratch.hpp>
+#include <gpucontainers/view/bounded_view.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,7 +1,7 @@
 // Checking the offsets, lengths or row numbers that ragged rows are built from, where they are.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/reduce_on_device.hpp>
+#include <gpucontainers/algorithm/detail/reduce_kernel.hpp>
 #include <gpucontainers/algorithm/detail/transform_range.hpp>
 
 #include <cstddef>

@@ -1,10 +1,10 @@
 // What the library can tell about a caller's iterator: how it steps and where its elements are.
 #pragma once
 
+#include <gpucontainers/iterator/detail/indexed_iterator.hpp>
 #include <gpucontainers/iterator/detail/thrust/reverse_iterator.hpp>
 #include <gpucontainers/iterator/detail/traits.hpp>
 #include <gpucontainers/iterator/detail/vector_iterator.hpp>
-#include <gpucontainers/iterator/pitched_iterator.hpp>
 #include <gpucontainers/memory/detail/element_traits.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
@@ -102,12 +102,18 @@ struct layout_of<std::move_iterator<Base>> {
 template <class It>
 inline constexpr bool is_linear = layout_of<It>::is_contiguous || layout_of<It>::is_reversed;
 
+/// Whether `It` walks a strided box of memory, which a flat range is too.
+template <class It>
+inline constexpr bool is_regional = layout_of<It>::is_contiguous || is_grid_iterator<It>;
+
 /// The memory behind an iterator. A device adaptor counts as device memory whatever it wraps.
 template <class It>
 constexpr memory_space space_of(const It* /*type*/) {
   using plain = typename layout_of<It>::plain_iterator;
   if constexpr (!std::is_same_v<plain, It>) {
     return space_of(static_cast<const plain*>(nullptr));
+  } else if constexpr (is_grid_iterator<It>) {
+    return space_of(static_cast<decltype(&std::declval<const It&>().base())>(nullptr));
   } else if constexpr (is_generated<It> || std::is_same_v<system_of<It>, thrust::host_system_tag> ||
                        !std::is_convertible_v<system_of<It>, thrust::device_system_tag>) {
     return memory_space::pageable;
@@ -119,11 +125,6 @@ constexpr memory_space space_of(const It* /*type*/) {
 
 template <class T, memory_space Space>
 constexpr memory_space space_of(const vector_iterator<T, Space>* /*type*/) {
-  return Space;
-}
-
-template <class T, int Rank, memory_space Space>
-constexpr memory_space space_of(const grid_iterator<T, Rank, Space>* /*type*/) {
   return Space;
 }
 

@@ -29,4 +29,13 @@ using difference_of = typename iterator_traits<It>::difference_type;
 template <class It>
 using reference_of = typename iterator_traits<It>::reference;
 
+/// Grids specialise these two. Code that finds one calls `copy_from_cells` or `copy_to_cells`,
+/// which come with the grid, by argument-dependent look-up.
+template <class It>
+inline constexpr bool is_grid_iterator = false;
+
+/// The number of axes; one for a flat range.
+template <class It>
+inline constexpr int rank_of = 1;
+
 }  // namespace gpucontainers::detail

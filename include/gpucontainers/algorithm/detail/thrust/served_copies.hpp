@@ -2,7 +2,7 @@
 // Thrust moves pageable memory on one thread, and a grid through temporaries on both sides.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/copy_cells.hpp>
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
 #include <gpucontainers/algorithm/detail/thrust/routing.hpp>
 
 #include <cstddef>
@@ -22,9 +22,9 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   const auto length = static_cast<std::size_t>(count);
   const auto copy_on = [&](const queue& on) {
     if constexpr (is_grid_iterator<From>) {
-      copy_with_run<true>(on, from, length, layout_of<To>::address(to), iterator_space<To>);
+      copy_from_cells(on, from, length, layout_of<To>::address(to), iterator_space<To>);
     } else if constexpr (is_grid_iterator<To>) {
-      copy_with_run<false>(on, to, length, layout_of<From>::address(from), iterator_space<From>);
+      copy_to_cells(on, to, length, layout_of<From>::address(from), iterator_space<From>);
     } else {
       copy_flat(on, layout_of<To>::address(to), iterator_space<To>, layout_of<From>::address(from),
                 iterator_space<From>, length * sizeof(value_type_of<To>), source_life::whole_call);

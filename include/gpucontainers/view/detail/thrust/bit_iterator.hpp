@@ -4,6 +4,10 @@
 #include <gpucontainers/iterator/detail/indexed_iterator.hpp>
 #include <gpucontainers/iterator/detail/vector_iterator.hpp>
 
+#ifndef __CUDACC_RTC__
+#include <gpucontainers/algorithm/detail/copy_flat.hpp>
+#endif
+
 namespace gpucontainers::detail {
 
 inline constexpr std::size_t bits_per_word = 32;
@@ -27,6 +31,22 @@ struct packed_bits {
 };
 
 using bit_iterator = indexed_iterator<packed_bits>;
+
+#ifndef __CUDACC_RTC__
+/// For `read_on_host`: fetches the words, and unpacks them on the CPU.
+inline void download_values(const queue& on, const bit_iterator& from, std::size_t count,
+                            bool* to) {
+  const auto first = static_cast<std::size_t>(from.index());
+  const std::size_t skipped = first % bits_per_word;
+  const std::size_t length = divide_up(skipped + count, bits_per_word);
+  host_scratch<std::uint32_t> words(length);
+  download(on, words.get(), raw_address(from.base()) + first / bits_per_word,
+           length * sizeof(std::uint32_t));
+  for (std::size_t i = 0, bit = skipped; i < count; ++i, ++bit) {
+    to[i] = (words.get()[bit / bits_per_word] >> (bit % bits_per_word) & 1U) != 0;
+  }
+}
+#endif
 
 }  // namespace gpucontainers::detail
 
