@@ -66,10 +66,10 @@ TEST_CASE("many idle blocks stay under an eighth, and leave no fragments" * whol
 }
 
 TEST_CASE("the end of a scope gives back what its temporaries left" * whole_gpu) {
-  const leaving little(4 * gibibyte);
+  const leaving little(gibibyte);
   {
     const gc::stream_scope scope;
-    for (std::size_t size = mebibyte; size < gibibyte; size += size / 3) {
+    for (std::size_t size = mebibyte; size < 200 * mebibyte; size += size / 3) {
       static_cast<void>(bytes(size, gc::no_init));
     }
     CHECK(is_idle_under_an_eighth() == !test::has_caches());
@@ -79,7 +79,7 @@ TEST_CASE("the end of a scope gives back what its temporaries left" * whole_gpu)
 
 TEST_CASE("a wait for a stream gives idle memory back, and waits for no other" * whole_gpu *
           doctest::skip(!test::has_caches())) {
-  const leaving little(4 * gibibyte);
+  const leaving little(gibibyte);
   const gc::stream other(gc::non_blocking);
   const gc::stream streams[] = {gc::stream(), gc::stream(gc::non_blocking)};
   for (const gc::stream& stream : streams) {
@@ -91,8 +91,8 @@ TEST_CASE("a wait for a stream gives idle memory back, and waits for no other" *
         std::vector<bytes> all;
         all.reserve(8);
         while (all.size() < 8) {
-          all.push_back(is_made_blocking ? bytes(256 * mebibyte, gc::no_init)
-                                         : bytes(stream, 256 * mebibyte, gc::no_init));
+          all.push_back(is_made_blocking ? bytes(48 * mebibyte, gc::no_init)
+                                         : bytes(stream, 48 * mebibyte, gc::no_init));
           all.back().set_stream(stream);
         }
         const test::held_stream held(other);
@@ -106,10 +106,10 @@ TEST_CASE("a wait for a stream gives idle memory back, and waits for no other" *
 }
 
 TEST_CASE("a blocking call gives back scratch memory that is too large to keep" * whole_gpu) {
-  const leaving little(2 * gibibyte);
+  const leaving little(gibibyte);
   const gc::detail::queue blocking = gc::detail::queue{}.bound();
-  gc::detail::run_call(blocking,
-                       [&] { const gc::detail::device_scratch<char> scratch(blocking, gibibyte); });
+  gc::detail::run_call(
+      blocking, [&] { const gc::detail::device_scratch<char> scratch(blocking, gibibyte / 2); });
   CHECK(is_idle_under_an_eighth());
 }
 

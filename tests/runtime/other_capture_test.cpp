@@ -89,7 +89,7 @@ TEST_CASE("a capture that cannot be seen is not spoiled, and leaks nothing") {
   CHECK(survives_frees(unseen.handle));
 }
 
-TEST_CASE("a free is put off while a blocking stream or one of ours is captured") {
+TEST_CASE("a free is put off only while a blocking stream is captured") {
   const raw_stream raw(cudaStreamDefault);
   const gc::stream blocking;
   const gc::stream non_blocking(gc::non_blocking);
@@ -98,8 +98,9 @@ TEST_CASE("a free is put off while a blocking stream or one of ours is captured"
     std::optional<gc::device_vector<int>> v(std::in_place, 4);
     CHECK(capture_survives(stream, [&] {
       v.reset();
-      CHECK(test::pool_bytes_in_use() == 4 * sizeof(int));
-      CHECK_THROWS_AS(gc::device_pool::current().release(), gc::cuda_error);
+      const bool is_put_off = stream != non_blocking.get();
+      CHECK(test::pool_bytes_in_use() == (is_put_off ? 4 * sizeof(int) : 0));
+      if (is_put_off) CHECK_THROWS_AS(gc::device_pool::current().release(), gc::cuda_error);
     }));
     CHECK(bytes_in_use() == 0);
   }

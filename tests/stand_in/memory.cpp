@@ -103,7 +103,9 @@ cudaError_t cudaHostUnregister(void* first) {
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const machine::access gpu;
   gpu->start();
-  *free = device_bytes - gpu->devices[machine::current_device].used;
+  const device& own = gpu->devices[machine::current_device];
+  const std::size_t kept = std::max(own.pool_used, std::min(own.pool_reserved, own.pool_threshold));
+  *free = device_bytes - std::min(own.used + (kept - own.pool_used), device_bytes);
   *total = device_bytes;
   return gpu->status();
 }

@@ -143,6 +143,16 @@ class device_reserve {
     if (!streams_.is_empty() && !backend::is_capturing(stream)) streams_.flush(stream);
   }
 
+  /// Only a wait shows the driver the frees that are queued on a stream. They take it microseconds,
+  /// so any longer means that it has other work or follows another stream, and they are left.
+  static void complete_frees(backend::native_stream stream) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    while (!backend::is_done(stream)) {
+      if (std::chrono::steady_clock::now() > deadline) return;
+    }
+    backend::synchronize(stream);
+  }
+
   /// As much of `trim` as can be done through `stream`, which has just been awaited.
   GPUCONTAINERS_DETAIL_COLD void trim_without_waiting(backend::native_stream stream) {
     const bool asks_afresh = streams_.freed_bytes.exchange(0) >= threshold::fresh_query_bytes;
@@ -152,11 +162,10 @@ class device_reserve {
     if (idle > allowed) {
       streams_.flush(stream);
       mallocs_.trim_on(stream, allowed);
-      // Only a wait shows the driver those frees, and on an idle stream that takes no time.
-      if (backend::is_done(stream)) backend::synchronize(stream);
+      complete_frees(stream);
       trim_pool_to(less(allowed, mallocs_.idle_bytes()));
       mallocs_.trim_on(stream, less(allowed, pool_idle_bytes()));
-      if (backend::is_done(stream)) backend::synchronize(stream);
+      complete_frees(stream);
     }
     // Other streams may have frees still to come, so the next wait looks again.
     const pool_statistics now = in_use_.statistics(reserved_bytes());
