@@ -73,8 +73,8 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(result_tests NVCC ${result_files} ${graph_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
-  add_suite(served_tests NVCC ${served_files})
-  target_compile_options(served_tests PRIVATE --extended-lambda)
+  add_suite(thrust_call_tests NVCC ${thrust_call_files})
+  target_compile_options(thrust_call_tests PRIVATE --extended-lambda)
   if(GPUCONTAINERS_DIFFERENTIAL)
     foreach(file IN LISTS differential_files)
       add_lone_test(${file})
@@ -82,18 +82,18 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   else()
     skip_files("GPUCONTAINERS_DIFFERENTIAL" ${differential_files})
   endif()
-  add_test(NAME served.without_gpu COMMAND served_tests --source-file=*/served/errors_test.cu
+  add_test(NAME thrust_calls.without_gpu COMMAND thrust_call_tests --source-file=*/thrust_calls/errors_test.cu
     "--test-suite=no GPU")
-  set_tests_properties(served.without_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=
+  set_tests_properties(thrust_calls.without_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   find_package(Python3 COMPONENTS Interpreter)
   if(Python3_FOUND)
-    add_test(NAME served.every_algorithm COMMAND_EXPAND_LISTS COMMAND Python3::Interpreter
-      ${CMAKE_CURRENT_SOURCE_DIR}/served/check_routing.py
-      ${PROJECT_SOURCE_DIR}/include/gpucontainers/algorithm/detail/thrust/routing.hpp
-      "$<TARGET_PROPERTY:served_tests,INCLUDE_DIRECTORIES>")
+    add_test(NAME thrust_calls.every_algorithm COMMAND_EXPAND_LISTS COMMAND Python3::Interpreter
+      ${CMAKE_CURRENT_SOURCE_DIR}/thrust_calls/check_routing.py
+      ${PROJECT_SOURCE_DIR}/include/gpucontainers/detail/thrust/routing.hpp
+      "$<TARGET_PROPERTY:thrust_call_tests,INCLUDE_DIRECTORIES>")
   else()
-    gpucontainers_skip_test(served.every_algorithm "Python")
+    gpucontainers_skip_test(thrust_calls.every_algorithm "Python")
   endif()
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
@@ -128,7 +128,7 @@ else()
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files})
   add_suite(kernel_tests ${algorithm_files} ${kernel_files} ${result_files} ${graph_files})
   add_suite(structure_tests ${structure_files} ${structure_kernel_files})
-  skip_files("the CUDA back end" ${gpu_files} ${served_files} ${device_memory_files}
+  skip_files("the CUDA back end" ${gpu_files} ${thrust_call_files} ${device_memory_files}
     ${differential_files} reliability/by_value_test.cu structures/replay_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp

@@ -50,7 +50,7 @@ set(device_memory_files
 set(both_compilers_files
   algorithm/conversion_test.cpp
   algorithm/grid_copy_test.cpp
-  algorithm/route_test.cpp
+  algorithm/copy_table_test.cpp
   container/element_types_test.cpp
   container/model_test.cpp)
 
@@ -109,16 +109,16 @@ set(gpu_files
   runtime/capture_test.cu)
 
 # The Thrust calls that the library takes, on a real GPU.
-set(served_files
-  served/accuracy_test.cu
-  served/elementwise_test.cu
-  served/errors_test.cu
-  served/huge_test.cu
-  served/reductions_test.cu
-  served/routing_test.cu
-  served/searches_test.cu
-  served/selections_test.cu
-  served/sorts_test.cu)
+set(thrust_call_files
+  thrust_calls/accuracy_test.cu
+  thrust_calls/elementwise_test.cu
+  thrust_calls/errors_test.cu
+  thrust_calls/huge_test.cu
+  thrust_calls/reductions_test.cu
+  thrust_calls/routing_test.cu
+  thrust_calls/searches_test.cu
+  thrust_calls/selections_test.cu
+  thrust_calls/sorts_test.cu)
 
 # Those calls beside Thrust's own. Each file is a program, and slow to compile.
 set(differential_files

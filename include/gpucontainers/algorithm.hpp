@@ -1,21 +1,23 @@
 // The algorithms over whole ranges, and the containers that their results go into.
 #pragma once
 
-#include <gpucontainers/algorithm/for_each_element.hpp>
-#include <gpucontainers/algorithm/grid_reductions.hpp>
-#include <gpucontainers/algorithm/range_algorithms.hpp>
-#include <gpucontainers/algorithm/reductions.hpp>
-#include <gpucontainers/algorithm/selections.hpp>
-#include <gpucontainers/algorithm/sort_rows.hpp>
 #include <gpucontainers/bounded_vector.hpp>
-#include <gpucontainers/container/append_on_device.hpp>
-#include <gpucontainers/container/batch_inserter.hpp>
+#include <gpucontainers/detail/core/vector/batch_inserter.hpp>
+#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/structures/ragged/sort_rows.hpp>
+#include <gpucontainers/detail/structures/results/append_on_device.hpp>
+#include <gpucontainers/detail/structures/results/for_each_element.hpp>
+#include <gpucontainers/detail/structures/results/grid_reductions.hpp>
+#include <gpucontainers/detail/structures/results/reductions.hpp>
+#include <gpucontainers/detail/structures/results/selections.hpp>
 #include <gpucontainers/device_scalar.hpp>
 #include <gpucontainers/device_vector.hpp>
+#include <gpucontainers/iterator.hpp>
+#include <gpucontainers/memory/staging.hpp>
 
 #include <vector>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Range>
@@ -64,4 +66,4 @@ template <class Range, detail::if_ranges<Range> = nullptr>
   return to_host(range);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

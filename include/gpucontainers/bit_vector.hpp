@@ -1,14 +1,14 @@
 // A vector of bits, packed into words.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/chunked_scan.hpp>
-#include <gpucontainers/algorithm/detail/device_call.hpp>
-#include <gpucontainers/algorithm/range_algorithms.hpp>
-#include <gpucontainers/algorithm/reductions.hpp>
-#include <gpucontainers/algorithm/selections.hpp>
-#include <gpucontainers/container/detail/bit_kernels.hpp>
-#include <gpucontainers/container/detail/bit_words.hpp>
-#include <gpucontainers/container/detail/column_block.hpp>
+#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/structures/bits/bit_kernels.hpp>
+#include <gpucontainers/detail/structures/bits/bit_words.hpp>
+#include <gpucontainers/detail/structures/columns/column_block.hpp>
+#include <gpucontainers/detail/structures/results/device_call.hpp>
+#include <gpucontainers/detail/structures/results/reductions.hpp>
+#include <gpucontainers/detail/structures/results/selections.hpp>
 #include <gpucontainers/device_vector.hpp>
 
 #include <cstddef>
@@ -22,7 +22,7 @@
 #include <utility>
 #include <vector>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Bits in 32-bit words, the lowest first, as Arrow and cuDF have them. Those past the end are
 /// always zero. `detail::column_block` has the other members. The comments use one term:
@@ -310,7 +310,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   /// With this vector's mode, stream and allocator.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_bit_vector operator~() const {
-    basic_bit_vector result = unwritten_twin();
+    basic_bit_vector result = unwritten_copy();
     invert_into(result);
     return result;
   }
@@ -326,7 +326,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class B, class = build>                                      \
   basic_bit_vector operator op(const basic_bit_vector<B>& other) const { \
     check_same_size(other.size());                                       \
-    basic_bit_vector result = unwritten_twin();                          \
+    basic_bit_vector result = unwritten_copy();                          \
     combine_into(result, other.words(), cuda::std::function<word>());    \
     return result;                                                       \
   }
@@ -391,13 +391,13 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     set_bit_count(count);
   }
 
-  [[nodiscard]] basic_bit_vector unwritten_twin() const {
-    basic_bit_vector twin(get_allocator());
-    if (is_stream_ordered()) twin.set_stream(stream());
+  [[nodiscard]] basic_bit_vector unwritten_copy() const {
+    basic_bit_vector fresh(get_allocator());
+    if (is_stream_ordered()) fresh.set_stream(stream());
     const detail::device_guard guard(this->own_queue().device);
-    twin.rebuild(this->sizes(), [](const queue& /*on*/, word* /*to*/) {});
-    twin.size_ = size_;
-    return twin;
+    fresh.rebuild(this->sizes(), [](const queue& /*on*/, word* /*to*/) {});
+    fresh.size_ = size_;
+    return fresh;
   }
 
   void check_same_size(size_type other) const {
@@ -473,4 +473,4 @@ std::ostream& operator<<(std::ostream& out, const basic_bit_vector<A>& bits) {
   return out << bits.view();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,20 +1,22 @@
 // A vector with a fixed capacity, whose size lives on the device.
 #pragma once
 
-#include <gpucontainers/algorithm/detail/mismatch.hpp>
-#include <gpucontainers/algorithm/range_algorithms.hpp>
-#include <gpucontainers/container/detail/basic_vector.hpp>
-#include <gpucontainers/container/detail/bounded_kernels.hpp>
-#include <gpucontainers/container/printing.hpp>
+#include <gpucontainers/detail/core/vector/basic_vector.hpp>
+#include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/kernels/mismatch.hpp>
+#include <gpucontainers/detail/structures/results/bounded_kernels.hpp>
+#include <gpucontainers/detail/structures/results/bounded_view.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
-#include <gpucontainers/view/bounded_view.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Trivially copyable elements that kernels count and append to, with no wait for the host. Nothing
 /// is ever written beyond the capacity: the next **host read** of the size waits for the stream and
@@ -53,21 +55,21 @@ class bounded_vector
   /// Blocking, with no capacity. Makes no CUDA call, and throws only what `A()` does.
   bounded_vector() = default;
   /// Blocking and empty. Waits. Growth errors.
-  explicit bounded_vector(size_type capacity, const A& allocator = A()) : room_(allocator) {
+  explicit bounded_vector(size_type capacity, const A& allocator = A()) : elements_(allocator) {
     reserve(capacity);
   }
   /// Stream-ordered, with no capacity. Never throws or waits.
   explicit bounded_vector(stream_ref stream, const A& allocator = A()) noexcept
-      : room_(stream, allocator), state_(stream) {}
+      : elements_(stream, allocator), state_(stream) {}
 
   /// Empty. Ordered. Growth errors.
   bounded_vector(stream_ref stream, size_type capacity, const A& allocator = A())
-      : room_(stream, allocator), state_(stream) {
+      : elements_(stream, allocator), state_(stream) {
     reserve(capacity);
   }
   /// A copy on another stream. Ordered. Growth errors.
   bounded_vector(stream_ref stream, const bounded_vector& other)
-      : room_(stream, other.room_), state_(stream, other.state_) {}
+      : elements_(stream, other.elements_), state_(stream, other.state_) {}
   /// Takes the elements and orders their old stream before `stream`. Throws as `set_stream` does,
   /// and then `other` keeps them. Never waits.
   bounded_vector(stream_ref stream, bounded_vector&& other)
@@ -86,7 +88,7 @@ class bounded_vector
   bounded_vector& operator=(const bounded_vector& other) {
     if (this == &other) return *this;
     detail::rollback give_up([this] { clear(); });
-    room_ = other.room_;
+    elements_ = other.elements_;
     if (other.state_.empty()) {
       clear();
     } else {
@@ -118,7 +120,7 @@ class bounded_vector
   /// A host read.
   [[nodiscard]] bool empty() const { return size() == 0; }
   /// Never throws or waits.
-  [[nodiscard]] size_type capacity() const noexcept { return room_.size(); }
+  [[nodiscard]] size_type capacity() const noexcept { return elements_.size(); }
 
   /// Grows the capacity to exactly `count`, keeps the elements, and invalidates views. It is a host
   /// read first. Ordered. Growth errors.
@@ -126,8 +128,8 @@ class bounded_vector
     if (count > capacity()) static_cast<void>(size());
     if (state_.empty()) state_.push_back({});
     if (count <= capacity()) return;
-    room_.reserve(count);
-    detail::vector_access::resize_as_is(room_, count);
+    elements_.reserve(count);
+    detail::vector_access::resize_as_is(elements_, count);
   }
 
   /// Keeps the first `count` elements and appends copies of `value`, after growing the capacity to
@@ -141,21 +143,21 @@ class bounded_vector
   }
 
   /// Never throws or waits.
-  [[nodiscard]] pointer data() noexcept { return room_.data(); }
+  [[nodiscard]] pointer data() noexcept { return elements_.data(); }
   /// Never throws or waits.
-  [[nodiscard]] const_pointer data() const noexcept { return room_.data(); }
+  [[nodiscard]] const_pointer data() const noexcept { return elements_.data(); }
 
   /// A view that can be passed to a kernel. Never waits. Throws `std::logic_error` for a vector
   /// that was default-constructed or moved from, and has not been given a capacity since.
-  [[nodiscard]] view_type view() { return {room_.view(), state()}; }
+  [[nodiscard]] view_type view() { return {elements_.view(), state()}; }
   /// The same, to read.
-  [[nodiscard]] const_view_type view() const { return {room_.view(), state()}; }
+  [[nodiscard]] const_view_type view() const { return {elements_.view(), state()}; }
 
   /// Never throws or waits.
-  [[nodiscard]] iterator begin() noexcept { return device_span<T>(room_.view()).begin(); }
+  [[nodiscard]] iterator begin() noexcept { return device_span<T>(elements_.view()).begin(); }
   /// Never throws or waits.
   [[nodiscard]] const_iterator begin() const noexcept {
-    return device_span<const T>(room_.view()).begin();
+    return device_span<const T>(elements_.view()).begin();
   }
   /// A host read.
   [[nodiscard]] iterator end() { return detail::advanced(begin(), size()); }
@@ -204,12 +206,12 @@ class bounded_vector
     if (detail::is_replayed(own_queue())) {
       return detail::swap_contents(view(), other.view());
     }
-    room_.swap(other.room_);
+    elements_.swap(other.elements_);
     state_.swap(other.state_);
   }
 
   /// Never throws or waits.
-  [[nodiscard]] A get_allocator() const noexcept { return room_.get_allocator(); }
+  [[nodiscard]] A get_allocator() const noexcept { return elements_.get_allocator(); }
   /// Compares the elements. It is a host read of both.
   template <class B, class = detail::this_build>
   bool operator==(const bounded_vector<T, B>& other) const {
@@ -228,7 +230,7 @@ class bounded_vector
   friend detail::stream_owner<bounded_vector, storage::space>;
 
   [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(state_); }
-  void set_queue(const detail::queue& to) { move_to_queue(state_, room_, to); }
+  void set_queue(const detail::queue& to) { move_to_queue(state_, elements_, to); }
 
   [[nodiscard]] detail::bounded_state* state() const {
     if (state_.empty()) {
@@ -241,7 +243,7 @@ class bounded_vector
     return {state(), own_queue()};
   }
 
-  storage room_;
+  storage elements_;
   /// One element, or none before the first capacity. A host read takes an overflow off it.
   mutable state_storage state_;
 };
@@ -252,4 +254,4 @@ void swap(bounded_vector<T, A>& a, bounded_vector<T, A>& b) {
   a.swap(b);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

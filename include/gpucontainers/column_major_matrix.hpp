@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A matrix whose columns are `leading_dimension()` elements apart, in the memory that `A`
 /// allocates. It is indexed, iterated, copied and printed by (row, column) like any other, and
@@ -204,4 +204,4 @@ class column_major_matrix
   columns_type columns_;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

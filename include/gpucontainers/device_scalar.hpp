@@ -1,17 +1,19 @@
 // One value in GPU memory.
 #pragma once
 
-#include <gpucontainers/container/detail/basic_vector.hpp>
-#include <gpucontainers/container/printing.hpp>
+#include <gpucontainers/detail/core/vector/basic_vector.hpp>
+#include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/structures/results/scalar_view.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
-#include <gpucontainers/view/scalar_view.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <cstring>
 #include <ostream>
 #include <stdexcept>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A trivially copyable value that kernels read and write, so that the host need not fetch it and
 /// send it back. Its modes, copies and moves, and the terms "ordered" and "growth errors", are
@@ -75,7 +77,7 @@ class device_scalar
 
   /// Waits for the stream. Throws `append_overflow`, `cuda_error`, and as `view` does.
   [[nodiscard]] T value() const {
-    const cell now = whole();
+    const cell now = cell_reference();
     if (const detail::overflow found = now.overflow.get()) {
       device_reference<detail::overflow_slot>(&address()->overflow, own_queue()) =
           detail::overflow_slot{};
@@ -101,7 +103,7 @@ class device_scalar
   /// launch does; it is then ordered, and throws `cuda_error` and `out_of_memory`.
   void swap(device_scalar& other) {
     if (!detail::is_replayed(own_queue())) return value_.swap(other.value_);
-    whole().swap(other.whole());
+    cell_reference().swap(other.cell_reference());
   }
   /// As the member.
   friend void swap(device_scalar& a, device_scalar& b) { a.swap(b); }
@@ -147,7 +149,7 @@ class device_scalar
     return reinterpret_cast<cell*>(const_cast<T*>(detail::raw_address(first)));
   }
 
-  [[nodiscard]] device_reference<cell> whole() const { return {address(), own_queue()}; }
+  [[nodiscard]] device_reference<cell> cell_reference() const { return {address(), own_queue()}; }
 
   template <class View>
   [[nodiscard]] View view_as() const {
@@ -170,4 +172,4 @@ std::ostream& operator<<(std::ostream& out, const device_scalar<T, A>& scalar) {
   return out << scalar.value();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -6,12 +6,13 @@
 // host. Each throws `out_of_memory`, `cuda_error` and `std::bad_alloc`.
 #pragma once
 
-#include <gpucontainers/algorithm/policy.hpp>
-#include <gpucontainers/container/detail/device_object.hpp>
-#include <gpucontainers/container/detail/stream_owner.hpp>
+#include <gpucontainers/detail/core/vector/stream_owner.hpp>
+#include <gpucontainers/detail/runtime/streams/misplaced_stream.hpp>
+#include <gpucontainers/detail/structures/device_object.hpp>
+#include <gpucontainers/detail/structures/results/scalar_view.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
-#include <gpucontainers/runtime/detail/misplaced_stream.hpp>
-#include <gpucontainers/view/scalar_view.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -20,7 +21,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Base, class Derived>
@@ -207,4 +208,4 @@ template <class T, class... Args, class = detail::this_build>
   return allocate_device_shared<T>(stream, device_allocator<char>(), arguments...);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

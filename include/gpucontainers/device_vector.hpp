@@ -1,11 +1,13 @@
 // A vector in GPU memory.
 #pragma once
 
-#include <gpucontainers/container/detail/named_vector.hpp>
+#include <gpucontainers/detail/thrust/named_vector.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
+#include <gpucontainers/memory/staging.hpp>
+#include <gpucontainers/stream.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A drop-in for `thrust::device_vector` with the whole interface of `std::vector`. It blocks as
 /// Thrust's does, unless a stream is its first argument. `detail::basic_vector` has the members.
@@ -20,4 +22,4 @@ class device_vector : public detail::basic_vector<T, A, memory_space::device> {
 
 GPUCONTAINERS_DETAIL_VECTOR_GUIDES(device_vector)
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -15,4 +15,5 @@
 #include <gpucontainers/pitched_volume.hpp>
 #include <gpucontainers/ragged_vector.hpp>
 #include <gpucontainers/soa_vector.hpp>
+#include <gpucontainers/span.hpp>
 #include <gpucontainers/universal_vector.hpp>

@@ -1,12 +1,12 @@
 // Recording stream-ordered calls once, and launching them as one.
 #pragma once
 
-#include <gpucontainers/container/detail/graph_memory.hpp>
+#include <gpucontainers/detail/memory/graph_memory.hpp>
+#include <gpucontainers/detail/runtime/owned_call.hpp>
 #include <gpucontainers/device_scalar.hpp>
-#include <gpucontainers/runtime/detail/owned_call.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND
-#include <gpucontainers/runtime/detail/cuda/graph.hpp>
+#include <gpucontainers/detail/runtime/cuda/graph.hpp>
 #endif
 
 #include <memory>
@@ -15,7 +15,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 /// What a `graph` owns.
@@ -174,4 +174,4 @@ template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> =
   return graph(detail::record(stream, keep_going, std::forward<Body>(body)));
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

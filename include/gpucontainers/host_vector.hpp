@@ -1,11 +1,12 @@
 // A vector in ordinary host memory.
 #pragma once
 
-#include <gpucontainers/container/detail/named_vector.hpp>
+#include <gpucontainers/detail/thrust/named_vector.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <memory>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A drop-in for `thrust::host_vector`. `detail::basic_vector` has the members.
 ///
@@ -18,4 +19,4 @@ class host_vector : public detail::basic_vector<T, A, memory_space::pageable> {
 
 GPUCONTAINERS_DETAIL_VECTOR_GUIDES(host_vector)
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

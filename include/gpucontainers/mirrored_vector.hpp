@@ -1,17 +1,19 @@
 // One array with a copy on the host and a copy on the device.
 #pragma once
 
-#include <gpucontainers/container/detail/mirror_core.hpp>
-#include <gpucontainers/container/printing.hpp>
+#include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/structures/mirror/mirror_core.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <cstddef>
 #include <initializer_list>
 #include <mutex>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// One array with a copy on the host and a copy on the device. It knows what is stale from how it
 /// is accessed, and moves only that. Each side is allocated on first use.
@@ -341,4 +343,4 @@ std::ostream& operator<<(std::ostream& out, const mirrored_vector<T, HostA, Devi
   return out << mirror.host_read();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,11 +1,12 @@
 // A vector in page-locked host memory.
 #pragma once
 
-#include <gpucontainers/container/detail/named_vector.hpp>
+#include <gpucontainers/detail/core/scoped_pin.hpp>
+#include <gpucontainers/detail/thrust/named_vector.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
-#include <gpucontainers/view/scoped_pin.hpp>
+#include <gpucontainers/stream.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A vector in page-locked host memory. Copies to and from the device run in stream order at the
 /// link's speed. Its members are plain CPU code, so after queuing a transfer call `synchronize()`
@@ -23,4 +24,4 @@ class pinned_vector : public detail::basic_vector<T, A, memory_space::pinned> {
 
 GPUCONTAINERS_DETAIL_VECTOR_GUIDES(pinned_vector)
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,14 +1,15 @@
 // A matrix with padded rows.
 #pragma once
 
-#include <gpucontainers/algorithm/transpose.hpp>
-#include <gpucontainers/container/detail/basic_grid.hpp>
-#include <gpucontainers/container/detail/nested_lists.hpp>
-#include <gpucontainers/container/grid_operators.hpp>
-#include <gpucontainers/iterator/adaptors.hpp>
-#include <gpucontainers/iterator/cell_indices.hpp>
+#include <gpucontainers/detail/grid/basic_grid.hpp>
+#include <gpucontainers/detail/grid/grid_operators.hpp>
+#include <gpucontainers/detail/grid/nested_lists.hpp>
+#include <gpucontainers/detail/grid/transpose.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
+#include <gpucontainers/iterator.hpp>
+#include <gpucontainers/stream.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A row-major matrix whose rows are `pitch()` bytes apart, in the memory that `A` allocates.
 /// `detail::basic_grid` has the other members.
@@ -132,4 +133,4 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   }
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

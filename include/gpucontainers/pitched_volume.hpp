@@ -1,13 +1,14 @@
 // A volume with padded rows.
 #pragma once
 
-#include <gpucontainers/container/detail/basic_grid.hpp>
-#include <gpucontainers/container/detail/nested_lists.hpp>
-#include <gpucontainers/container/grid_operators.hpp>
-#include <gpucontainers/iterator/adaptors.hpp>
-#include <gpucontainers/iterator/cell_indices.hpp>
+#include <gpucontainers/detail/grid/basic_grid.hpp>
+#include <gpucontainers/detail/grid/grid_operators.hpp>
+#include <gpucontainers/detail/grid/nested_lists.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
+#include <gpucontainers/iterator.hpp>
+#include <gpucontainers/stream.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Planes of rows that are `pitch()` bytes apart, in the memory that `A` allocates.
 /// `detail::basic_grid` has the other members.
@@ -134,4 +135,4 @@ class pitched_volume : public detail::basic_grid<T, A, 3> {
   }
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

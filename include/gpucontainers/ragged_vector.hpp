@@ -1,13 +1,15 @@
 // Rows of any length, as values and offsets.
 #pragma once
 
-#include <gpucontainers/algorithm/grid_reductions.hpp>
-#include <gpucontainers/algorithm/sort_rows.hpp>
-#include <gpucontainers/container/detail/column_block.hpp>
-#include <gpucontainers/container/detail/row_building.hpp>
-#include <gpucontainers/container/detail/row_iterator.hpp>
-#include <gpucontainers/container/printing.hpp>
-#include <gpucontainers/view/ragged_view.hpp>
+#include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/structures/columns/column_block.hpp>
+#include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+#include <gpucontainers/detail/structures/ragged/row_building.hpp>
+#include <gpucontainers/detail/structures/ragged/row_iterator.hpp>
+#include <gpucontainers/detail/structures/ragged/sort_rows.hpp>
+#include <gpucontainers/detail/structures/results/grid_reductions.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
+#include <gpucontainers/stream.hpp>
 
 #include <cstddef>
 #include <initializer_list>
@@ -17,7 +19,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Nested>
@@ -320,4 +322,4 @@ std::ostream& operator<<(std::ostream& out, const ragged_vector<T, Offset, A>& r
   return out << rows.view();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,12 +1,14 @@
 // A structure of arrays: one column for each type, with one size.
 #pragma once
 
-#include <gpucontainers/container/detail/column_block.hpp>
-#include <gpucontainers/container/printing.hpp>
-#include <gpucontainers/view/soa_view.hpp>
+#include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/structures/columns/column_block.hpp>
+#include <gpucontainers/detail/structures/columns/soa_view.hpp>
+#include <gpucontainers/detail/thrust/policy.hpp>
+#include <gpucontainers/stream.hpp>
 
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
-#include <gpucontainers/container/detail/row_reordering.hpp>
+#include <gpucontainers/detail/structures/columns/row_reordering.hpp>
 #endif
 
 #include <cstddef>
@@ -16,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Rows of trivially copyable `Ts...`, with each column contiguous and on a 256-byte boundary. Its
 /// iterators zip the columns. Whatever changes the capacity invalidates them, and views and spans.
@@ -280,4 +282,4 @@ std::ostream& operator<<(std::ostream& out, const basic_soa_vector<A, Ts...>& ro
   return out << rows.view();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

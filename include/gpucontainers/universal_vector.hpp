@@ -1,10 +1,11 @@
 // A vector in managed memory.
 #pragma once
 
-#include <gpucontainers/container/detail/named_vector.hpp>
+#include <gpucontainers/detail/thrust/named_vector.hpp>
 #include <gpucontainers/memory/managed_allocator.hpp>
+#include <gpucontainers/stream.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A drop-in for `thrust::universal_vector`. Its members are plain CPU code, so after queuing work
 /// call `synchronize()` before touching elements. Thrust runs algorithms over it on the device.
@@ -46,4 +47,4 @@ class universal_vector : public detail::basic_vector<T, A, memory_space::managed
 
 GPUCONTAINERS_DETAIL_VECTOR_GUIDES(universal_vector)
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

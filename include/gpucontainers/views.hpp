@@ -1,10 +1,10 @@
 // Every view that a kernel can be given, and no container. NVRTC compiles this header too.
 #pragma once
 
-#include <gpucontainers/view/bit_view.hpp>
-#include <gpucontainers/view/bounded_view.hpp>
-#include <gpucontainers/view/grid_view.hpp>
-#include <gpucontainers/view/ragged_view.hpp>
-#include <gpucontainers/view/scalar_view.hpp>
-#include <gpucontainers/view/soa_view.hpp>
-#include <gpucontainers/view/span.hpp>
+#include <gpucontainers/detail/core/span.hpp>
+#include <gpucontainers/detail/grid/grid_view.hpp>
+#include <gpucontainers/detail/structures/bits/bit_view.hpp>
+#include <gpucontainers/detail/structures/columns/soa_view.hpp>
+#include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+#include <gpucontainers/detail/structures/results/bounded_view.hpp>
+#include <gpucontainers/detail/structures/results/scalar_view.hpp>

@@ -1,4 +1,4 @@
-#include <gpucontainers/algorithm/range_algorithms.hpp>
-#include <gpucontainers/view/grid_view.hpp>
+#include <gpucontainers/detail/grid/grid_view.hpp>
+#include <gpucontainers/detail/grid/range_algorithms.hpp>
 
 void write(gpucontainers::matrix_view<const int> cells) { gpucontainers::fill(cells, 1); }

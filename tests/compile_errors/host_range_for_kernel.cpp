@@ -1,4 +1,4 @@
-#include <gpucontainers/view/span.hpp>
+#include <gpucontainers/detail/core/span.hpp>
 
 #include <vector>
 

@@ -1,3 +1,3 @@
-#include <gpucontainers/view/span.hpp>
+#include <gpucontainers/detail/core/span.hpp>
 
 void write(gpucontainers::device_span<const int> values) { values[0] = 1; }

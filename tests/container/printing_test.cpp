@@ -1,4 +1,4 @@
-#include <gpucontainers/iterator/adaptors.hpp>
+#include <gpucontainers/detail/core/iterators/adaptors.hpp>
 
 #include <iomanip>
 #include <sstream>

@@ -6,7 +6,7 @@
 #include <cuda/std/limits>
 #include <cuda/std/tuple>
 
-#include "served/support.hpp"
+#include "thrust_calls/support.hpp"
 
 namespace test {
 

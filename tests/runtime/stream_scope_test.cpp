@@ -1,4 +1,4 @@
-// The containers in a stream_scope. served/scope_test.cu has Thrust's calls.
+// The containers in a stream_scope. thrust_calls/scope_test.cu has Thrust's calls.
 #include <optional>
 #include <thread>
 

@@ -1,7 +1,7 @@
 // The runtime's copies and fills. Pageable memory is read and written as late as any other.
 #include "stand_in/copies.hpp"
 
-#include <gpucontainers/runtime/detail/thresholds.hpp>
+#include <gpucontainers/detail/runtime/thresholds.hpp>
 
 #include <cstring>
 #include <memory>

@@ -1,4 +1,4 @@
-#include <gpucontainers/algorithm/detail/long_rows.hpp>
+#include <gpucontainers/detail/structures/ragged/long_rows.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // What the tests are running on.
 #pragma once
 
-#include <gpucontainers/memory/detail/idle_blocks.hpp>
+#include <gpucontainers/detail/memory/idle_blocks.hpp>
 
 #include <cstdlib>
 

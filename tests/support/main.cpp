@@ -1,5 +1,5 @@
 #define DOCTEST_CONFIG_IMPLEMENT
-#include <gpucontainers/runtime/detail/backend.hpp>
+#include <gpucontainers/detail/runtime/backend.hpp>
 
 #include <doctest/doctest.h>
 

@@ -43,7 +43,7 @@ volatile int& turn() {
 
 }  // namespace
 
-held_stream::held_stream(gpucontainers::stream_ref stream, bool will_be_awaited) {
+held_stream::held_stream(native_stream stream, bool will_be_awaited) {
   const unsigned delay =
       will_be_awaited || is_under_compute_sanitizer() ? 5'000'000 : 2'000'000'000;
   write_late<<<1, 1, 0, stream>>>(nullptr, nullptr, 0, turn(), delay, &turn());
@@ -51,29 +51,29 @@ held_stream::held_stream(gpucontainers::stream_ref stream, bool will_be_awaited)
 
 void held_stream::let_go() { turn() = turn() + 1; }
 
-void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value) {
+void fill_late(native_stream stream, int* to, std::size_t count, int value) {
   write_late<<<1, 256, 0, stream>>>(to, nullptr, count, value, delay_nanoseconds());
 }
 
-void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count) {
+void copy_late(native_stream stream, int* to, const int* from, std::size_t count) {
   write_late<<<1, 256, 0, stream>>>(to, from, count, 0, delay_nanoseconds());
 }
 
 #else
 
-held_stream::held_stream(gpucontainers::stream_ref /*stream*/, bool /*will_be_awaited*/) {}
+held_stream::held_stream(native_stream /*stream*/, bool /*will_be_awaited*/) {}
 void held_stream::let_go() {}
 
-void fill_late(gpucontainers::stream_ref /*stream*/, int* to, std::size_t count, int value) {
+void fill_late(native_stream /*stream*/, int* to, std::size_t count, int value) {
   std::fill_n(to, count, value);
 }
 
-void copy_late(gpucontainers::stream_ref /*stream*/, int* to, const int* from, std::size_t count) {
+void copy_late(native_stream /*stream*/, int* to, const int* from, std::size_t count) {
   std::copy_n(from, count, to);
 }
 
 #endif
 
-void hold(gpucontainers::stream_ref stream) { fill_late(stream, nullptr, 0, 0); }
+void hold(native_stream stream) { fill_late(stream, nullptr, 0, 0); }
 
 }  // namespace test

@@ -2,7 +2,7 @@
 // On the host back end it completes at once.
 #pragma once
 
-#include <gpucontainers/runtime/stream.hpp>
+#include <gpucontainers/detail/runtime/streams/stream.hpp>
 
 #include <cstddef>
 
@@ -10,15 +10,18 @@
 
 namespace test {
 
+/// Not a `stream_ref`, so that one build of this serves files with any settings.
+using native_stream = gpucontainers::stream_ref::native_handle_type;
+
 /// Keeps the stream busy for some tens of milliseconds.
-void hold(gpucontainers::stream_ref stream);
+void hold(native_stream stream);
 
 /// Keeps the stream busy until `let_go()` or its own end, and for two seconds at most. For calls
 /// that may take long on the CPU, and for sweeps with too many steps to sit each `hold` out.
 class held_stream {
  public:
   /// One that `will_be_awaited` lets go by itself after a few milliseconds.
-  explicit held_stream(gpucontainers::stream_ref stream, bool will_be_awaited = false);
+  explicit held_stream(native_stream stream, bool will_be_awaited = false);
   held_stream(const held_stream&) = delete;
   held_stream& operator=(const held_stream&) = delete;
   ~held_stream() { let_go(); }
@@ -27,10 +30,10 @@ class held_stream {
 };
 
 /// Holds the stream, then writes `value`.
-void fill_late(gpucontainers::stream_ref stream, int* to, std::size_t count, int value);
+void fill_late(native_stream stream, int* to, std::size_t count, int value);
 
 /// Holds the stream, then copies.
-void copy_late(gpucontainers::stream_ref stream, int* to, const int* from, std::size_t count);
+void copy_late(native_stream stream, int* to, const int* from, std::size_t count);
 
 /// Whether a held stream is still held, which shows that nothing has waited for it.
 /// compute-sanitizer may run kernels one at a time, and with no caches a free may wait.

@@ -179,7 +179,7 @@ def print_mirror(name, value):
     """Both sides as they are: fetching would change what is stale."""
     core = value["core_"]
     states = core["states"]
-    news = [side for side, bit in (("host", 1), ("device", 2)) if int(states["tally_"][bit])]
+    news = [side for side, bit in (("host", 1), ("device", 2)) if int(states["runs_in_state_"][bit])]
     title = f"{name} of length {int(states['size_'])}"
     title += f", news on the {' and the '.join(news)}" if news else ""
     return Printer(title, [(side, core[side]) for side in ("host", "device")])
@@ -193,7 +193,7 @@ def print_scalar(name, value):
 
 def print_bounded(name, value):
     """Fetching the size reports no overflow, and so leaves one for the program to find."""
-    first, capacity, _, queue, stream = vector_parts(value["room_"])
+    first, capacity, _, queue, stream = vector_parts(value["elements_"])
     state, has_state, _, _, state_stream = vector_parts(value["state_"])
 
     def elements():
@@ -280,7 +280,7 @@ def find_printer(value):
         value = value.referenced_value()
     tag = value.type.strip_typedefs().tag or ""
     # A kernel's types have no namespaces, but those of ours name a memory space.
-    match = re.match(r"gpucontainers::(?:detail::)?(\w+)<.*>$", tag) or re.match(
+    match = re.match(r"gpucontainers::(?:\w+::)*(\w+)<.*>$", tag) or re.match(
         r"(basic_span|grid_view)<.*memory_space::\w+(, ?\w+)?>$", tag
     )
     return PRINTERS[match[1]](match[1], value) if match and match[1] in PRINTERS else None

@@ -1,17 +1,17 @@
 // Handing containers and views out as DLPack tensors.
 #pragma once
 
+#include <gpucontainers/detail/core/iterators/inspection.hpp>
+#include <gpucontainers/detail/core/iterators/range_access.hpp>
+#include <gpucontainers/detail/runtime/retire.hpp>
 #include <gpucontainers/interop/dlpack_tensor.hpp>
-#include <gpucontainers/iterator/detail/inspection.hpp>
-#include <gpucontainers/iterator/detail/range_access.hpp>
-#include <gpucontainers/runtime/detail/retire.hpp>
 
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 /// A tensor with all that it points to. `Kept` is a container, or a shared owner.
@@ -125,4 +125,4 @@ template <class Managed = DLManagedTensorVersioned, class Source, class = detail
   return detail::export_tensor<Managed>({}, std::forward<Source>(source), std::move(owner));
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,15 +1,15 @@
 // Taking DLPack tensors over, as views or as vectors.
 #pragma once
 
-#include <gpucontainers/container/detail/other_vectors.hpp>
+#include <gpucontainers/detail/core/vector/other_vectors.hpp>
+#include <gpucontainers/detail/runtime/retire.hpp>
+#include <gpucontainers/detail/runtime/streams/stream_share.hpp>
 #include <gpucontainers/interop/detail/dlpack_checks.hpp>
-#include <gpucontainers/runtime/detail/retire.hpp>
-#include <gpucontainers/runtime/detail/stream_share.hpp>
 
 #include <cstdint>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T, int Rank, memory_space Space, bool DenseRows, class Managed>
@@ -140,4 +140,4 @@ template <class Target, class Managed>
   return detail::import_tensor<Target>({}, tensor);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

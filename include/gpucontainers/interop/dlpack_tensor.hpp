@@ -1,8 +1,8 @@
 // DLPack's names for our element types and memory spaces, and ownership of a tensor.
 #pragma once
 
-#include <gpucontainers/iterator/detail/thrust/key_order.hpp>
-#include <gpucontainers/view/grid_view.hpp>
+#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/grid/grid_view.hpp>
 
 #include <dlpack/dlpack.h>
 #include <thrust/complex.h>
@@ -16,7 +16,7 @@
 // DLPack before 1.0 has only `DLManagedTensor`, which must then be named.
 struct DLManagedTensorVersioned;
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Managed>
@@ -88,4 +88,4 @@ inline constexpr DLDataType dlpack_type{detail::dlpack_code<T>(), 8 * sizeof(T),
 template <class Managed = DLManagedTensorVersioned>
 using unique_dlpack = std::unique_ptr<Managed, detail::dlpack_deleter>;
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,14 +1,14 @@
 // Converting views to and from `cuda::std::mdspan`. Nothing here waits.
 #pragma once
 
-#include <gpucontainers/view/grid_view.hpp>
+#include <gpucontainers/detail/grid/grid_view.hpp>
 
 #include <cstddef>
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
 #include <stdexcept>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// An mdspan over the same cells, with plain `T&` access and no stream. Throws
 /// `std::invalid_argument` if a pitch is not a whole number of elements.
@@ -75,4 +75,4 @@ auto from_mdspan(stream_ref stream, const cuda::std::mdspan<T, Extents, Layout>&
   return detail::view_of_mdspan<Space>(detail::queue::ordered_on(stream), cells);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

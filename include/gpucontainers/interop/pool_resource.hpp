@@ -8,7 +8,7 @@
 
 #include <cstddef>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A copyable handle to a pool, with the members of both generations of the interface. They wait
 /// and throw as the pool's do.
@@ -126,4 +126,4 @@ using pinned_pool_resource = pool_resource<memory_space::pinned>;
 /// `block_pool::managed()` as a memory resource.
 using managed_pool_resource = pool_resource<memory_space::managed>;
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

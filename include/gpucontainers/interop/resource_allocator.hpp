@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <memory_space Space>
@@ -132,4 +132,4 @@ class resource_allocator : public detail::stated_space<Space> {
   Resource resource_;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

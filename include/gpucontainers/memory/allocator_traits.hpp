@@ -1,8 +1,8 @@
 // Reads the optional extras of an allocator.
 #pragma once
 
-#include <gpucontainers/runtime/detail/memory_space.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
+#include <gpucontainers/detail/runtime/memory_space.hpp>
+#include <gpucontainers/detail/runtime/streams/queue.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
 
@@ -11,7 +11,7 @@
 #include <memory>
 #include <type_traits>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class A>
@@ -155,4 +155,4 @@ struct allocator_traits : std::allocator_traits<A> {
   }
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,14 +1,14 @@
 // Ownership of one block of memory, whoever allocated it.
 #pragma once
 
-#include <gpucontainers/runtime/detail/memory_space.hpp>
-#include <gpucontainers/runtime/detail/owned_call.hpp>
+#include <gpucontainers/detail/runtime/memory_space.hpp>
+#include <gpucontainers/detail/runtime/owned_call.hpp>
 
 #include <memory>
 #include <type_traits>
 #include <utility>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class A, memory_space Space, class Elements>
@@ -43,4 +43,4 @@ class block_deleter {
 template <class T>
 using unique_block = std::unique_ptr<T, block_deleter<T>>;
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

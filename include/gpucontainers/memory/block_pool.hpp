@@ -1,14 +1,14 @@
 // The pools of pinned and of managed memory.
 #pragma once
 
-#include <gpucontainers/memory/detail/block_cache.hpp>
-#include <gpucontainers/runtime/detail/retire.hpp>
-#include <gpucontainers/runtime/detail/system_memory.hpp>
+#include <gpucontainers/detail/memory/block_cache.hpp>
+#include <gpucontainers/detail/runtime/retire.hpp>
+#include <gpucontainers/detail/runtime/system_memory.hpp>
 
 #include <atomic>
 #include <cstddef>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Keeps freed blocks of memory that both sides can touch, since allocating one takes up to a
 /// millisecond. The CPU is in no stream, so a block is reused only once the work queued before its
@@ -160,4 +160,4 @@ class block_pool {
   detail::blocks_in_use in_use_;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

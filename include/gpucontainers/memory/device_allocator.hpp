@@ -1,13 +1,14 @@
 // The default allocator of device containers.
 #pragma once
 
-#include <gpucontainers/memory/detail/allocator_base.hpp>
+#include <gpucontainers/detail/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/device_ptr.hpp>
 
 #include <algorithm>
 #include <cstddef>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T, std::size_t LeastAlignment>
@@ -78,4 +79,4 @@ class device_allocator : public detail::pool_allocator<T, 1> {
       const device_allocator<U>& /*other*/) noexcept {}
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,12 +1,13 @@
 // Plain cudaMalloc memory, for IPC, peer access and CUDA-aware MPI.
 #pragma once
 
-#include <gpucontainers/memory/detail/allocator_base.hpp>
+#include <gpucontainers/detail/memory/allocator_base.hpp>
 #include <gpucontainers/memory/device_pool.hpp>
+#include <gpucontainers/memory/device_ptr.hpp>
 
 #include <cstddef>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 /// Allocates outside the pool, emptying the pool once if memory has run out.
@@ -112,4 +113,4 @@ template <class T>
 inline constexpr bool waits_in_deallocate<device_malloc_allocator<T>> = true;
 
 }  // namespace detail
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,12 +1,12 @@
 // The pool of device memory behind `device_allocator` and Thrust's scratch space.
 #pragma once
 
-#include <gpucontainers/memory/detail/device_memory.hpp>
+#include <gpucontainers/detail/memory/device_memory.hpp>
 
 #include <cstddef>
 #include <stdexcept>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// The library's memory on one device. Callers that name no stream get whole `cudaMalloc` blocks
 /// from a cache. The others get blocks of a driver pool of its own, where the device has pools; the
@@ -114,4 +114,4 @@ class device_pool {
   detail::device_memory& memory_;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

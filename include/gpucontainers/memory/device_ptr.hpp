@@ -1,10 +1,10 @@
 // A pointer to device memory that the host can dereference and that Thrust dispatches on.
 #pragma once
 
-#include <gpucontainers/memory/detail/fancy_pointer.hpp>
+#include <gpucontainers/detail/memory/fancy_pointer.hpp>
 #include <gpucontainers/memory/device_reference.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A `T*` into device memory. It carries no stream: on the host, reading or writing through it
 /// uses the default stream of the current device. No member throws or waits; its reference does.
@@ -34,4 +34,4 @@ GPUCONTAINERS_HOST_DEVICE constexpr device_ptr<T> device_pointer_cast(
 using thrust::raw_pointer_cast;
 #endif
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

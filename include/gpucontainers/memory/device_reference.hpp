@@ -1,20 +1,20 @@
 // The proxy that stands for an element in device memory. Include device_ptr.hpp to get both.
 #pragma once
 
-#include <gpucontainers/memory/detail/element_traits.hpp>
-#include <gpucontainers/memory/detail/thrust/pointers.hpp>
+#include <gpucontainers/detail/memory/element_traits.hpp>
+#include <gpucontainers/detail/memory/thrust/pointers.hpp>
+#include <gpucontainers/detail/runtime/streams/queue.hpp>
 #include <gpucontainers/memory/proxy_operators.hpp>
-#include <gpucontainers/runtime/detail/queue.hpp>
 
 #include <cuda/std/utility>
 
 #ifndef __CUDACC_RTC__
-#include <gpucontainers/memory/detail/element_access.hpp>
+#include <gpucontainers/detail/memory/element_access.hpp>
 
 #include <ostream>
 #endif
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 template <class T>
 class device_ptr;
@@ -259,4 +259,4 @@ class device_reference {
   detail::queue queue_;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

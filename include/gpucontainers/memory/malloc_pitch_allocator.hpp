@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// `cudaMallocPitch` itself. Its pitch need not be a whole number of elements.
 ///
@@ -46,4 +46,4 @@ template <class T>
 inline constexpr bool waits_in_deallocate<malloc_pitch_allocator<T>> = true;
 
 }  // namespace detail
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

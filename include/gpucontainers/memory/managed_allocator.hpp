@@ -1,9 +1,9 @@
 // Memory that migrates between the host and the device.
 #pragma once
 
-#include <gpucontainers/memory/detail/block_allocator.hpp>
+#include <gpucontainers/memory/block_allocator.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A standard allocator over `block_pool::managed()`, for our containers and the standard's.
 ///
@@ -29,4 +29,4 @@ template <class T>
 inline constexpr bool waits_in_deallocate<managed_allocator<T>> = true;
 
 }  // namespace detail
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,9 +1,9 @@
 // Page-locked host memory.
 #pragma once
 
-#include <gpucontainers/memory/detail/block_allocator.hpp>
+#include <gpucontainers/memory/block_allocator.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// The flags of `cudaHostAlloc`, combined with `|`.
 // NOLINTNEXTLINE(performance-enum-size): the runtime's own flags are this wide
@@ -46,4 +46,4 @@ template <class T, pinned_flags Flags>
 inline constexpr bool waits_in_deallocate<pinned_allocator<T, Flags>> = true;
 
 }  // namespace detail
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <numeric>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// The type of `dense`. Not a number, which a matrix would take for the value of its cells.
 struct dense_t {
@@ -100,4 +100,4 @@ class pitched_allocator : public detail::pool_allocator<T, detail::texture_align
   std::size_t row_alignment_ = default_row_alignment;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

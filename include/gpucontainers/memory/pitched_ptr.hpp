@@ -3,7 +3,7 @@
 
 #include <gpucontainers/memory/device_ptr.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T>
@@ -61,4 +61,4 @@ class pitched_ptr {
   std::size_t pitch_ = 0;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -2,10 +2,10 @@
 // the proxy's conversion, but members and templates, such as those of pair or complex, do not.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
-#include <gpucontainers/runtime/detail/utility.hpp>
+#include <gpucontainers/detail/runtime/config.hpp>
+#include <gpucontainers/detail/runtime/utility.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 template <class T>
 class device_reference;
@@ -60,4 +60,4 @@ GPUCONTAINERS_HOST_DEVICE auto operator-(const device_reference<T>& element)
   return -detail::value_of(element);
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

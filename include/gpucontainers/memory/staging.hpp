@@ -1,11 +1,11 @@
 // The settings of pageable transfers.
 #pragma once
 
-#include <gpucontainers/memory/detail/staged_transfer.hpp>
+#include <gpucontainers/detail/memory/staged_transfer.hpp>
 
 #include <stdexcept>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// The most threads that one large pageable transfer uses; below two, it is left to the driver.
 /// Until it is set, it is three quarters of the cores that the calling thread may use, from 4 to
@@ -29,4 +29,4 @@ inline void release_staging_memory() {
     detail::staging_block::at(i).release();
 }
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,9 +1,9 @@
 // A pointer to memory that both sides can use.
 #pragma once
 
-#include <gpucontainers/memory/detail/fancy_pointer.hpp>
+#include <gpucontainers/detail/memory/fancy_pointer.hpp>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A `T*` into managed memory. It gives a real `T&`, while Thrust runs algorithms over it on the
 /// device. No member throws or waits.
@@ -18,4 +18,4 @@ class universal_ptr
                               std::add_lvalue_reference_t<T>>::fancy_pointer;
 };
 
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -1,15 +1,15 @@
 // Device memory that grows in place.
 #pragma once
 
-#include <gpucontainers/memory/detail/allocator_base.hpp>
-#include <gpucontainers/memory/detail/mapped_range.hpp>
+#include <gpucontainers/detail/memory/allocator_base.hpp>
+#include <gpucontainers/detail/memory/mapped_range.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <memory>
 
-namespace gpucontainers {
+GPUCONTAINERS_NAMESPACE_BEGIN
 /// Reserves a large range of addresses for each block and maps pages behind its end as it grows, so
 /// a vector grows without a copy and its pointers stay valid. A block takes whole pages, 2 MiB on
 /// most GPUs, so this suits a few large vectors.
@@ -121,4 +121,4 @@ template <class T>
 inline constexpr bool waits_in_deallocate<virtual_allocator<T>> = true;
 
 }  // namespace detail
-}  // namespace gpucontainers
+GPUCONTAINERS_NAMESPACE_END

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace gpucontainers::detail {
+GPUCONTAINERS_DETAIL_BEGIN
 
 inline std::string name_of(DLDataType type) {
   constexpr const char* kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
@@ -104,4 +104,4 @@ inline box checked_shape(const DLTensor& tensor, int rank, std::size_t cell_byte
   return shape;
 }
 
-}  // namespace gpucontainers::detail
+GPUCONTAINERS_DETAIL_END

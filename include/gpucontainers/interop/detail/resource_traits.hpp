@@ -1,14 +1,14 @@
 // Reading a memory resource of either generation: before CCCL 3.1, and from it on.
 #pragma once
 
+#include <gpucontainers/detail/runtime/memory_space.hpp>
+#include <gpucontainers/detail/runtime/streams/stream.hpp>
 #include <gpucontainers/interop/detail/thrust/properties.hpp>
-#include <gpucontainers/runtime/detail/memory_space.hpp>
-#include <gpucontainers/runtime/stream.hpp>
 
 #include <cstddef>
 #include <type_traits>
 
-namespace gpucontainers::detail {
+GPUCONTAINERS_DETAIL_BEGIN
 
 template <class Resource, class Property>
 using property_call = decltype(get_property(std::declval<const Resource&>(), Property{}));
@@ -46,4 +46,4 @@ constexpr memory_space space_of_resource() {
   return on_device ? memory_space::device : memory_space::pageable;
 }
 
-}  // namespace gpucontainers::detail
+GPUCONTAINERS_DETAIL_END

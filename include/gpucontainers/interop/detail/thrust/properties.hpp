@@ -1,7 +1,7 @@
 // libcu++'s properties of memory resources, where this CCCL has them.
 #pragma once
 
-#include <gpucontainers/runtime/config.hpp>
+#include <gpucontainers/detail/runtime/config.hpp>
 
 // Before CCCL 3.1 the property tags exist only behind this macro.
 #if GPUCONTAINERS_CUDA_BACKEND && \
@@ -12,7 +12,7 @@
 #define GPUCONTAINERS_DETAIL_HAS_PROPERTIES 0
 #endif
 
-namespace gpucontainers::detail {
+GPUCONTAINERS_DETAIL_BEGIN
 
 #if GPUCONTAINERS_DETAIL_HAS_PROPERTIES
 using cuda::mr::device_accessible;
@@ -30,4 +30,4 @@ struct with_default_queries {
 #endif
 };
 
-}  // namespace gpucontainers::detail
+GPUCONTAINERS_DETAIL_END

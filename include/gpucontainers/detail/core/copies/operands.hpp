@@ -1,0 +1,71 @@
+// What `copy`, `fill` and `transform` share: checking their ranges and choosing a queue.
+#pragma once
+
+#include <gpucontainers/detail/core/iterators/origins.hpp>
+#include <gpucontainers/detail/core/iterators/range_access.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+template <class... Ranges>
+using if_ranges = require_per_compiler<(is_range<Ranges> && ...)>;
+
+template <class It>
+constexpr void check_writable() {
+  using reference = reference_of<It>;
+  static_assert(!std::is_const_v<std::remove_reference_t<reference>> &&
+                    !std::is_same_v<reference, device_reference<const value_type_of<It>>>,
+                "gpucontainers: the destination is const; pass a range that can be written");
+}
+
+template <class Range>
+inline constexpr bool has_shape = rank_of<iterator_of<Range>> != 1;
+
+/// The common length of a source and a destination. If both have shapes, those must be equal.
+template <class From, class To>
+std::size_t matching_length(From&& from, To& to) {
+  const std::size_t count = length_of(from);
+  if constexpr (has_shape<From> && has_shape<To>) {
+    if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
+        !have_same_extents(begin(from), begin(to))) {
+      const auto a = begin(from).source().shape;
+      const auto b = begin(to).source().shape;
+      if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
+        throw_error<std::invalid_argument>(
+            "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],
+            b.extent[1], b.extent[2]);
+      }
+      throw_error<std::invalid_argument>(
+          "the source is %zu x %zu x %zu but the destination is %zu x %zu x %zu", a.extent[0],
+          a.extent[1], a.extent[2], b.extent[0], b.extent[1], b.extent[2]);
+    }
+  }
+  if (count == length_of(to)) return count;
+  throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
+                                     count, length_of(to));
+}
+
+/// Where a call without a stream goes: the destination's queue. Pageable memory has none, so the
+/// call blocks, on the first source's stream.
+template <class To, class... From>
+queue queue_for(const To& to, const From&... from) {
+  std::optional<queue> found;
+  const auto note = [&](const queue& each) { found = found.value_or(each); };
+  for_each_queue(to, note);
+  if (found) {
+    if (this_thread().scope == nullptr) return *found;
+    const device_guard guard(found->device);
+    return stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
+  }
+  (for_each_queue(from, note), ...);
+  queue blocking = found.value_or(queue{});
+  blocking.is_ordered = false;
+  return blocking.waiting_in_scope();
+}
+
+GPUCONTAINERS_DETAIL_END

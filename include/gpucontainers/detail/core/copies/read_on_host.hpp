@@ -1,0 +1,108 @@
+// Giving the CPU the values of any range.
+#pragma once
+
+#include <gpucontainers/detail/core/copies/copy_flat.hpp>
+#include <gpucontainers/detail/core/copies/gather.hpp>
+#include <gpucontainers/detail/memory/scratch.hpp>
+#include <gpucontainers/detail/memory/transfer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// Whether the CPU reads `It` in place. On the host back end it could read anything, but plain
+/// bytes go the same way as on a GPU so that it is tested.
+template <class It>
+inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::device ||
+                                         (backend::device_is_host &&
+                                          !is_bytewise<value_type_of<It>>);
+
+/// An iterator over packed values may have a way to fetch them that needs no kernel.
+template <class It>
+using own_download = decltype(download_values(queue(), std::declval<const It&>(), std::size_t{},
+                                              std::declval<value_type_of<It>*>()));
+
+/// Calls `use(image)` with the bytes of `count` device values in `image`.
+template <class It, class Use>
+void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
+  using T = value_type_of<It>;
+  const queue on = first_queue(from);
+  const device_guard guard(on.device);
+  if constexpr (layout_of<It>::is_contiguous) {
+    download(on, image, layout_of<It>::address(from), count * sizeof(T));
+    use(image);
+  } else if constexpr (is_grid_iterator<It>) {
+    copy_from_cells(on, from, count, image, memory_space::pageable);
+    use(image);
+  } else if constexpr (layout_of<It>::is_reversed) {
+    download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
+    auto* const bytes = reinterpret_cast<unsigned char*>(image);
+    for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
+      std::swap_ranges(bytes + low * sizeof(T), bytes + (low + 1) * sizeof(T),
+                       bytes + high * sizeof(T));
+    }
+    use(image);
+  } else if constexpr (is_detected<own_download, It>) {
+    download_values(on, from, count, image);
+    use(image);
+  } else {
+    refuse_captured_read(on);
+    const device_scratch<T> values(on, count);
+    gather(on, values.get(), from, count, constructing_writer<T>{});
+    const rollback destroy_values([&] {
+      if constexpr (!std::is_trivially_destructible_v<T>) {
+        for_each_index(on, count, destroy_element<T>{values.get()});
+      }
+    });
+    download(on, image, values.get(), count * sizeof(T));
+    use(image);
+  }
+}
+
+/// Calls `use(first, offset, length)` over successive pieces of a range, where `first` is an
+/// iterator that the CPU can read until `use` returns. Waits for the range's streams.
+template <class It, class Use>
+void read_on_host(const It& from, std::size_t count, const Use& use) {
+  using T = value_type_of<It>;
+  if (count == 0) return;
+  if constexpr (is_read_in_place<It>) {
+    wait_for_operands({}, from);
+    if constexpr (layout_of<It>::is_contiguous) {
+      use(layout_of<It>::address(from), std::size_t{0}, count);
+    } else {
+      use(from, std::size_t{0}, count);
+    }
+  } else {
+    host_scratch<T> image((std::min)(count, chunk_elements<T>));
+    for_each_chunk(count, chunk_elements<T>, [&](std::size_t offset, std::size_t length) {
+      with_host_image(advanced(from, offset), length, image.get(),
+                      [&](const T* values) { use(values, offset, length); });
+    });
+  }
+}
+
+/// Calls `use(index, value)` for each element in turn. Waits for the range's streams.
+template <class It, class Use>
+void for_each_on_host(const It& from, std::size_t count, const Use& use) {
+  read_on_host(from, count, [&](auto value, std::size_t offset, std::size_t length) {
+    for (std::size_t i = offset; i < offset + length; ++i, ++value) use(i, *value);
+  });
+}
+
+/// Copies a run of plain bytes, or a device grid of them, into pageable memory. Waits for the
+/// range's stream.
+template <class It>
+void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
+  if constexpr (is_read_in_place<It>) {
+    wait_for_operands({}, from);
+    std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
+  } else {
+    with_host_image(from, count, to, [](const auto* /*values*/) {});
+  }
+}
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,69 @@
+// The ends and the length of a caller's range.
+#pragma once
+
+#include <gpucontainers/detail/core/iterators/inspection.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <stdexcept>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+// These make the free functions of <iterator> reachable from our vectors by argument-dependent
+// look-up, and let `begin(range)` in this namespace find a range's own.
+using std::begin;
+using std::cbegin;
+using std::cend;
+using std::crbegin;
+using std::crend;
+using std::end;
+using std::rbegin;
+using std::rend;
+
+template <class Range>
+using iterator_of = decltype(begin(std::declval<Range&>()));
+
+template <class Range>
+inline constexpr bool is_range = is_detected<iterator_of, Range>;
+
+template <class It>
+std::size_t measure(const It& first, const It& last) {
+  if constexpr (is_random_access<It>) {
+    const auto length = static_cast<std::ptrdiff_t>(last - first);
+    if (length >= 0) return static_cast<std::size_t>(length);
+    throw_error<std::length_error>("a range ends %td elements before it begins", -length);
+  } else {
+    return static_cast<std::size_t>(std::distance(first, last));
+  }
+}
+
+template <class Range>
+std::size_t length_of(Range& range) {
+  static_assert(is_multi_pass<iterator_of<Range>>,
+                "gpucontainers: this range can be read only once; put it in a vector first");
+  return measure(begin(range), end(range));
+}
+
+template <class Range>
+using fetched_overflow = decltype(fetch_overflow(std::declval<Range&>()));
+
+/// For an adaptor, which keeps only a length. From a bounded view that has lost elements it could
+/// not pass the overflow on, so it throws that.
+template <class Range>
+void check_complete([[maybe_unused]] Range& range) {
+  if constexpr (is_detected<fetched_overflow, Range>) fetch_overflow(range).throw_if_any();
+}
+
+/// The one length of ranges that are read side by side.
+template <class First, class... Rest>
+std::size_t common_length(First& first, Rest&... rest) {
+  const std::size_t length = length_of(first);
+  for (const std::size_t other : {length, length_of(rest)...}) {
+    if (other == length) continue;
+    throw_error<std::invalid_argument>("ranges of %zu and %zu elements cannot be read side by side",
+                                       length, other);
+  }
+  return length;
+}
+
+GPUCONTAINERS_DETAIL_END

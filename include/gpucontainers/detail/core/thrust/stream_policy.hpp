@@ -1,0 +1,77 @@
+// The type of our Thrust policies, with the hooks that Thrust looks for on it.
+#pragma once
+
+#include <gpucontainers/detail/memory/thrust/system.hpp>
+#include <gpucontainers/detail/runtime/streams/stream.hpp>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/core/thrust/policy_copy.hpp>
+#endif
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// Whether to wait is a value, not a type, because `policy()` learns a container's mode at run
+/// time. `ThrustSystem` serves as in `basic_pooled_system`.
+template <class ThrustSystem>
+class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>> {
+ public:
+  stream_policy(stream_ref stream, bool waits) noexcept : stream_(stream), waits_(waits) {}
+
+  [[nodiscard]] stream_ref stream() const noexcept { return stream_; }
+  [[nodiscard]] bool waits() const noexcept { return waits_; }
+
+ private:
+  friend queue queue_of(const stream_policy& self) noexcept {
+    queue on = queue::ordered_on(self.stream_);
+    on.is_ordered = !self.waits_;
+    return on;
+  }
+
+  // Thrust finds these two by argument-dependent look-up.
+  GPUCONTAINERS_HOST_DEVICE friend backend::native_stream get_stream(const stream_policy& self) {
+    return self.stream_.get();
+  }
+  GPUCONTAINERS_HOST_DEVICE friend bool must_perform_optional_stream_synchronization(
+      const stream_policy& self) {
+    return self.waits_;
+  }
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+  // It finds these as well, and prefers them to its own, which take a base of the policy.
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class From, class To, if_iterators<From, To> = 0, require<may_cross<From, To>()> = 0>
+  GPUCONTAINERS_HOST_DEVICE friend To copy(stream_policy& self, From first, From last, To to) {
+    std::ptrdiff_t count = 0;
+    if constexpr (is_random_access<From>) {
+      count = last - first;
+    } else {
+      for (From at = first; at != last; ++at) ++count;
+    }
+    return copy_n(self, first, count, to);
+  }
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class From, class Size, class To, if_iterators<From, To> = 0,
+            require<may_cross<From, To>()> = 0>
+  GPUCONTAINERS_HOST_DEVICE friend To copy_n(stream_policy& self, From first, Size count, To to) {
+    struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
+      static To copy(stream_policy& policy, const From& from, std::size_t length, const To& out) {
+        return copy_across(
+            queue_of(policy), from, length, out, [&](auto source, std::size_t part, auto target) {
+              thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
+            });
+      }
+    };
+#ifdef __CUDA_ARCH__
+    for (; count > 0; --count, ++first, ++to) *to = *first;
+    return to;
+#else
+    return on_host::copy(self, first, count > 0 ? static_cast<std::size_t>(count) : 0, to);
+#endif
+  }
+#endif
+
+  stream_ref stream_;
+  bool waits_;
+};
+
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,178 @@
+// Reducing a range to one value, for the host or on the device.
+//
+// A reduction has `read(i)`, `combine(a, b)` and `finish(total)`, which gives its `result_type`.
+// Each block is given a `storage_type` for its total, and `read_bytes` says how much one read
+// loads. `combine` must be associative and commutative, and needs no identity. The order of the
+// steps depends on the count and the device alone, so a floating-point sum is the same on every
+// run.
+#pragma once
+
+#include <gpucontainers/detail/kernels/device_count.hpp>
+#include <gpucontainers/detail/kernels/fold.hpp>
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/kernels/result_slot.hpp>
+
+#include <cub/block/block_reduce.cuh>
+#endif
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// Where a result goes, and the overflow of its sources if it has a place for one.
+template <class T>
+struct scalar_output {
+  T* value;
+  overflow_slot* overflow = nullptr;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const device_count& sources) const {
+    ::new (static_cast<void*>(value)) T(result);
+    if (overflow != nullptr) overflow->note(sources.loss());
+  }
+};
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+/// The two halves of a reduction: the total of each block's elements, and that of those totals.
+/// Thread 0 gets each.
+template <class Reduction>
+class block_reducer {
+ public:
+  using total_type = decltype(std::declval<const Reduction&>().read(0));
+  using storage_type = typename Reduction::storage_type;
+  __device__ block_reducer(const Reduction& reduction, storage_type* partials)
+      : reduction_(reduction), partials_(reinterpret_cast<total_type*>(partials)) {}
+
+  /// How many blocks take part: all, unless the totals are larger than the host could know.
+  __device__ static unsigned blocks() {
+    constexpr unsigned slots = (sizeof(total_type) - 1) / sizeof(storage_type) + 1;
+    return (::max)(gridDim.x / slots, 1U);
+  }
+
+  /// This block must have at least one of the elements.
+  [[nodiscard]] __device__ total_type of_elements(std::size_t count) const {
+    return reduce<reads_in_flight<Reduction::read_bytes>>(
+        std::size_t{blockIdx.x} * threads_per_block, std::size_t{blocks()} * threads_per_block,
+        count, [&](std::size_t i) { return reduction_.read(i); });
+  }
+
+  __device__ void leave(const total_type& total) const {
+    ::new (static_cast<void*>(partials_ + blockIdx.x)) total_type(total);
+  }
+
+  [[nodiscard]] __device__ total_type of_partials(std::size_t count) const {
+    return reduce<4>(0, threads_per_block, count,
+                     [&](std::size_t block) { return partials_[block]; });
+  }
+
+ private:
+  template <unsigned InFlight, class Read>
+  __device__ total_type reduce(std::size_t first, std::size_t stride, std::size_t count,
+                               const Read& read) const {
+    __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
+    const auto combine = [&](const total_type& a, const total_type& b) -> total_type {
+      return reduction_.combine(a, b);
+    };
+    const total_type own =
+        reduce_in_thread<InFlight, total_type>(first + threadIdx.x, stride, count, read, combine);
+    const auto holders = static_cast<int>((::min)(count - first, std::size_t{threads_per_block}));
+    return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(own, combine, holders);
+  }
+
+  const Reduction& reduction_;
+  total_type* partials_;
+};
+
+/// How the blocks' totals meet in a call that has no wait to end it, and so cannot hold counters: a
+/// second launch, of one block, is told how many the first had.
+struct earlier_launch {
+  unsigned blocks;
+};
+
+/// With a `counters_ref` to meet at, the last block to finish combines the totals of all. The host
+/// then knows the count, which is not zero.
+template <class Reduction, class T, class Meeting>
+__global__ void __launch_bounds__(threads_per_block)
+    reduce_kernel(device_count limit, Reduction reduction,
+                  typename Reduction::storage_type* partials, Meeting meeting,
+                  scalar_output<T> result) {
+  constexpr bool is_one_launch = std::is_same_v<Meeting, counters_ref>;
+  const block_reducer<Reduction> reducer(reduction, partials);
+  const unsigned blocks = reducer.blocks();
+  if (blockIdx.x >= blocks) return;
+  const std::size_t count = is_one_launch ? limit.most : limit.get();
+  std::size_t earlier_totals = 0;
+  if constexpr (!is_one_launch) {
+    if (std::size_t{blockIdx.x} * threads_per_block >= count) {
+      if (blocks == 1 && threadIdx.x == 0) result.put(reduction.of_nothing(), limit);
+      return;
+    }
+    earlier_totals = (::min)((count - 1) / threads_per_block + 1, std::size_t{meeting.blocks});
+  }
+  auto total =
+      earlier_totals == 0 ? reducer.of_elements(count) : reducer.of_partials(earlier_totals);
+  if (blocks > 1 && threadIdx.x == 0) reducer.leave(total);
+  if constexpr (is_one_launch) {
+    if (blocks > 1) {
+      if (__syncthreads_or(threadIdx.x == 0 && meeting.get().arrives_last(blocks)) == 0) return;
+      total = reducer.of_partials(blocks);
+    }
+  }
+  if (threadIdx.x == 0 && (is_one_launch || blocks == 1))
+    result.put(reduction.finish(total), limit);
+}
+
+template <class Reduction, class T, class Meeting>
+void launch_reduction(const queue& on, const device_count& count, const Reduction& reduction,
+                      const Meeting& meeting, const scalar_output<T>& result) {
+  constexpr auto kernel = reduce_kernel<Reduction, T, Meeting>;
+  const std::size_t blocks =
+      count.most <= threshold::one_block_reduced_elements
+          ? 1
+          : resident_blocks(kernel, divide_up(count.most, threshold::elements_per_reducing_block));
+  const device_scratch<typename Reduction::storage_type> partials(on, blocks > 1 ? blocks : 0);
+  launch(on, kernel, blocks, count, reduction, partials.get(), meeting, result);
+  if constexpr (std::is_same_v<Meeting, earlier_launch>) {
+    if (blocks == 1) return;
+    launch(on, kernel, 1, count, reduction, partials.get(),
+           earlier_launch{static_cast<unsigned>(blocks)}, result);
+  }
+}
+
+/// Queues it. For no elements the result is `reduction.of_nothing()`.
+template <class Reduction, class T>
+void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+                      const scalar_output<T>& result) {
+  launch_reduction(on, count, reduction, earlier_launch{0}, result);
+}
+
+/// Reduces `count` elements, of which there is at least one. Waits for the stream.
+template <class Reduction, class Result = typename Reduction::result_type>
+Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+  result_slot<Result> slot(on);
+  launch_reduction(on, {count}, reduction, slot.counters(), scalar_output<Result>{slot.get()});
+  return slot.read();
+}
+#else
+template <class Reduction, class T>
+void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+                      const scalar_output<T>& result) {
+  for_each_index(on, 1, [&](std::size_t /*index*/) {
+    const std::size_t length = count.get();
+    result.put(length == 0 ? reduction.of_nothing()
+                           : reduction.finish(total_by_halves(reduction, 0, length)),
+               count);
+  });
+}
+
+template <class Reduction, class Result = typename Reduction::result_type>
+Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+  Result result{};
+  reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
+  return result;
+}
+#endif
+
+GPUCONTAINERS_DETAIL_END

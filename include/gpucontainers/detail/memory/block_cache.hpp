@@ -1,0 +1,160 @@
+// The cache of whole allocations, whether of device, pinned or managed memory. Making or freeing
+// one takes from microseconds to a millisecond, and freeing waits for the device.
+#pragma once
+
+#include <gpucontainers/detail/memory/address_table.hpp>
+#include <gpucontainers/detail/memory/idle_blocks.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+
+/// A snapshot of a pool, in bytes.
+struct pool_statistics {
+  std::size_t in_use = 0;    ///< Handed out and not yet given back.
+  std::size_t peak = 0;      ///< The highest `in_use` since the start or `reset_peak()`.
+  std::size_t reserved = 0;  ///< Taken from the system, whether in use or kept for reuse.
+};
+
+namespace detail {
+
+/// The blocks that one pool has handed out. Safe to share between threads.
+class blocks_in_use {
+ public:
+  void* add(block_record* block, std::size_t bytes, std::size_t alignment) noexcept {
+    void* const address = block->address = first_aligned(block->start, alignment);
+    bytes = block->bytes_in_use = padded_bytes(bytes, alignment);
+    table_.add(block);
+    const std::size_t used = bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+    std::size_t peak = peak_.load(std::memory_order_relaxed);
+    while (peak < used && !peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
+    }
+    return address;
+  }
+
+  /// As `address_table::take`.
+  template <class Filter>
+  block_record* take(const void* address, const Filter& accepts) noexcept {
+    block_record* const block = table_.take(address, accepts);
+    if (block != nullptr) bytes_.fetch_sub(block->bytes_in_use, std::memory_order_relaxed);
+    return block;
+  }
+
+  [[nodiscard]] pool_statistics statistics(std::size_t reserved) const noexcept {
+    return {bytes_, peak_, reserved};
+  }
+  void reset_peak() noexcept { peak_ = bytes_.load(); }
+
+ private:
+  address_table& table_ = address_table::instance();
+  std::atomic<std::size_t> bytes_{0};
+  std::atomic<std::size_t> peak_{0};
+};
+
+/// Blocks are never split. For device memory that device must be current. Safe to share between
+/// threads.
+class block_cache {
+ public:
+  explicit block_cache(block_source source) noexcept : source_(source) {}
+
+  /// An idle block that the CPU and any stream may use, or with a `stream_id` that stream; or null.
+  /// Waiting for another stream instead would tie the caller to work that is none of its own.
+  GPUCONTAINERS_DETAIL_COLD block_record* try_reuse(std::size_t bytes, unsigned flags,
+                                                    unsigned long long stream_id) {
+    const bool is_device = source_ == block_source::cached_malloc;
+    const backend::context current = is_device ? backend::current_context() : backend::context{};
+    const std::scoped_lock lock(mutex_);
+    return idle_.take(bytes, [&](block_record& block) {
+      return block.flags == flags && (is_device ? block.owner == current : block.is_alive()) &&
+             (block.last_use.is_on(stream_id) || block.last_use.is_done());
+    });
+  }
+
+  /// Null when memory has run out. Never waits.
+  GPUCONTAINERS_DETAIL_COLD block_record* try_create(std::size_t bytes, unsigned flags) {
+    auto* const fresh = new block_record(source_);
+    rollback drop([fresh] { delete fresh; });
+    fresh->flags = flags;
+    fresh->device = backend::current_device();
+    fresh->owner = backend::current_context();
+    if (source_ == block_source::pinned) {
+      fresh->start = backend::try_allocate_pinned(bytes, flags);
+    } else {
+      fresh->start = source_ == block_source::managed ? backend::try_allocate_managed(bytes)
+                                                      : backend::try_allocate_device(bytes);
+    }
+    if (fresh->start == nullptr) return nullptr;
+    drop.dismiss();
+    reserved_ += fresh->bytes = bytes;
+    return fresh;
+  }
+
+  /// The same, but rounded up for the sake of later requests if that comes to at most `keepable`.
+  block_record* try_create_rounded(std::size_t bytes, unsigned flags, std::size_t keepable) {
+    const std::size_t rounded = size_class(bytes).bytes;
+    block_record* const block =
+        rounded != bytes && rounded <= keepable ? try_create(rounded, flags) : nullptr;
+    return block != nullptr ? block : try_create(bytes, flags);
+  }
+
+  /// Takes a block that no work uses, or that only work up to its `last_use` does.
+  GPUCONTAINERS_DETAIL_COLD void keep(block_record* block) noexcept {
+    const std::scoped_lock lock(mutex_);
+    idle_.keep(block);
+  }
+
+  /// Frees a block, which waits for the device, or forgets one that a reset took.
+  GPUCONTAINERS_DETAIL_COLD void destroy(block_record* block) {
+    const rollback drop([block] { delete block; });
+    reserved_ -= block->bytes;
+    if (!block->is_alive()) return;
+    block->last_use.wait();
+    source_ == block_source::pinned ? backend::free_pinned(block->start)
+                                    : backend::free_device(block->start);
+  }
+
+  /// Destroys idle blocks until at most `keep_bytes` are left, and those that a reset took.
+  GPUCONTAINERS_DETAIL_COLD void trim(std::size_t keep_bytes) {
+    for (std::unique_lock<std::mutex> lock(mutex_); idle_.size() != 0; lock.lock()) {
+      block_record* const gone =
+          idle_.oldest()->is_alive() ? idle_.excess(keep_bytes) : idle_.oldest();
+      if (gone == nullptr) return;
+      idle_.remove(gone);
+      lock.unlock();
+      destroy(gone);
+    }
+  }
+
+  /// As `trim`, with no wait: the driver frees the blocks when `stream` is next awaited. Those that
+  /// work may still use stay. Only for the memory of a device with pools.
+  GPUCONTAINERS_DETAIL_COLD void trim_on(backend::native_stream stream, std::size_t keep_bytes) {
+    const backend::context current = backend::current_context();
+    const std::scoped_lock lock(mutex_);
+    block_record* next = idle_.oldest();
+    for (std::size_t left = idle_.size(); left != 0 && idle_.bytes() > keep_bytes; --left) {
+      block_record* const block = next;
+      next = block->by_age.next;
+      if (!(block->owner == current) || !block->last_use.is_done()) continue;
+      backend::free_pooled(block->start, stream);
+      reserved_ -= block->bytes;
+      delete idle_.remove(block);
+    }
+  }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_OUTLINED std::size_t idle_bytes() const noexcept {
+    const std::scoped_lock lock(mutex_);
+    return idle_.bytes();
+  }
+  [[nodiscard]] std::size_t reserved_bytes() const noexcept { return reserved_; }
+
+ private:
+  const block_source source_;
+  mutable std::mutex mutex_;
+  idle_blocks idle_;
+  std::atomic<std::size_t> reserved_{0};
+};
+
+}  // namespace detail
+GPUCONTAINERS_NAMESPACE_END

@@ -1,0 +1,195 @@
+// All the memory that the library holds on one device, and how much of it may stay idle.
+#pragma once
+
+#include <gpucontainers/detail/memory/block_cache.hpp>
+#include <gpucontainers/detail/memory/stream_caches.hpp>
+#include <gpucontainers/detail/runtime/streams/stream_record.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// The device must be current. Safe to share between threads.
+class device_reserve {
+ public:
+  static constexpr std::size_t no_limit = SIZE_MAX;
+
+  /// The device need not be current.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD pool_statistics statistics() {
+    mallocs_.trim(no_limit);  // Forgets what a reset took.
+    return in_use_.statistics(reserved_bytes());
+  }
+  void reset_peak() noexcept { in_use_.reset_peak(); }
+
+  /// Gives back what it can with no wait. The device need not be current.
+  GPUCONTAINERS_DETAIL_COLD void set_limit(std::size_t bytes) {
+    const std::scoped_lock lock(settings_);
+    if (pool_ != nullptr) backend::set_release_threshold(pool_, bytes);
+    limit_ = bytes;
+    if (pool_ == nullptr) return;
+    if (statistics().reserved > bytes && (mallocs_.idle_bytes() != 0 || !streams_.is_empty())) {
+      empty_caches_in_order();
+    }
+    backend::trim_pool(pool_, bytes);
+  }
+
+  /// Gives all idle memory back, just after a wait for the device.
+  GPUCONTAINERS_DETAIL_COLD void release() {
+    mallocs_.trim(0);
+    streams_.flush_all();
+    if (pool_ != nullptr) backend::trim_pool(pool_, 0);
+    has_small_block_ = false;
+    backend::free_small_block();
+  }
+
+  void handle(stream_event what, backend::native_stream stream) {
+    if (what == stream_event::destroying) return flush(stream);
+    if (what == stream_event::scope_ended) return trim(false);
+    if (streams_.freed_bytes.load(std::memory_order_relaxed) >= threshold::little_idle_bytes) {
+      trim_without_waiting(stream);
+    }
+  }
+
+  [[nodiscard]] std::size_t limit() const noexcept { return limit_; }
+  [[nodiscard]] backend::native_pool pool() const noexcept { return pool_; }
+  [[nodiscard]] int device() const noexcept { return device_; }
+
+ protected:
+  explicit device_reserve(int device) : device_(device), pool_(backend::create_pool(device)) {}
+
+  [[nodiscard]] bool is_over_limit() const {
+    const std::size_t limit = limit_.load(std::memory_order_relaxed);
+    return limit != no_limit && reserved_bytes() > limit;
+  }
+
+  /// Whether a block of that size could stay idle once it is freed.
+  bool may_keep(std::size_t bytes) {
+    const std::size_t idle = mallocs_.idle_bytes() + pool_idle_bytes();
+    return has_caches_ && bytes <= less(allowance(idle, true), idle);
+  }
+
+  /// The driver's answer takes as long as a small vector's whole life, so a recent one will do.
+  std::size_t free_bytes(bool asks_afresh) {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    if (asks_afresh || now - asked_at_.load() > std::chrono::milliseconds(1)) {
+      free_bytes_ = backend::free_device_bytes();
+      asked_at_ = now;
+    }
+    return free_bytes_;
+  }
+
+  /// Brings idle memory within the allowance, and may wait for the device. A free that has just
+  /// been queued on `stream` counts too.
+  GPUCONTAINERS_DETAIL_COLD void trim(bool asks_afresh, backend::native_stream stream = nullptr) {
+    if (streams_.was_full() || is_over_limit()) streams_.flush_all();
+    const std::size_t pooled = pool_idle_bytes();
+    const std::size_t allowed = allowance(mallocs_.idle_bytes() + pooled, asks_afresh);
+    mallocs_.trim(allowed);
+    const std::size_t left = less(allowed, mallocs_.idle_bytes());
+    if (pooled <= left) return;
+    // The pool gives back only what it has seen freed.
+    if (stream != nullptr) backend::synchronize(stream);
+    streams_.flush_all();
+    trim_pool_to(left);
+    mallocs_.trim(less(allowed, pool_idle_bytes()));
+  }
+
+  GPUCONTAINERS_DETAIL_COLD void keep_small_block() noexcept {
+    has_small_block_ = true;
+    if (has_caches_) quietly(backend::keep_small_block);
+  }
+
+  const int device_;
+  backend::native_pool pool_;
+  const bool has_caches_ = !backend::device_is_host && !bypasses_caches();
+  std::atomic<bool> has_small_block_{false};
+  stream_caches streams_;
+  block_cache mallocs_{block_source::cached_malloc};
+  blocks_in_use in_use_;
+
+ private:
+  static constexpr std::size_t less(std::size_t a, std::size_t b) noexcept {
+    return a > b ? a - b : 0;
+  }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t reserved_bytes() const {
+    return mallocs_.reserved_bytes() + (pool_ != nullptr ? backend::reserved_bytes(pool_) : 0);
+  }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t pool_idle_bytes() {
+    const std::size_t reserved = pool_ != nullptr ? backend::reserved_bytes(pool_) : 0;
+    return reserved != 0 ? less(reserved, backend::used_bytes(pool_)) + streams_.idle_bytes() : 0;
+  }
+
+  /// How much may be idle: what the limit leaves, or with none an eighth of all that others could
+  /// have.
+  GPUCONTAINERS_DETAIL_COLD std::size_t allowance(std::size_t idle, bool asks_afresh) {
+    const std::size_t limit = limit_;
+    if (limit != no_limit) return less(limit, less(reserved_bytes(), idle));
+    return idle == 0 && !asks_afresh ? 0 : (free_bytes(asks_afresh) + idle) / 8;
+  }
+
+  /// The pool keeps at least what it is told to, in large pieces.
+  void trim_pool_to(std::size_t idle) {
+    backend::trim_pool(pool_, backend::used_bytes(pool_) + idle / 2);
+  }
+
+  /// Frees the blocks that `stream` keeps, in its order.
+  void flush(backend::native_stream stream) {
+    if (!streams_.is_empty() && !backend::is_capturing(stream)) streams_.flush(stream);
+  }
+
+  /// Only a wait shows the driver the frees that are queued on a stream. They take it microseconds,
+  /// so any longer means that it has other work or follows another stream, and they are left.
+  static void complete_frees(backend::native_stream stream) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    while (!backend::is_done(stream)) {
+      if (std::chrono::steady_clock::now() > deadline) return;
+    }
+    backend::synchronize(stream);
+  }
+
+  /// As much of `trim` as can be done through `stream`, which has just been awaited.
+  GPUCONTAINERS_DETAIL_COLD void trim_without_waiting(backend::native_stream stream) {
+    const bool asks_afresh = streams_.freed_bytes.exchange(0) >= threshold::fresh_query_bytes;
+    if (pool_ == nullptr || backend::is_capturing(stream)) return;
+    const std::size_t idle = mallocs_.idle_bytes() + pool_idle_bytes();
+    const std::size_t allowed = allowance(idle, asks_afresh);
+    if (idle > allowed) {
+      streams_.flush(stream);
+      mallocs_.trim_on(stream, allowed);
+      complete_frees(stream);
+      trim_pool_to(less(allowed, mallocs_.idle_bytes()));
+      mallocs_.trim_on(stream, less(allowed, pool_idle_bytes()));
+      complete_frees(stream);
+    }
+    // Other streams may have frees still to come, so the next wait looks again.
+    const pool_statistics now = in_use_.statistics(reserved_bytes());
+    if (less(now.reserved, now.in_use) > allowed + threshold::little_idle_bytes) {
+      streams_.freed_bytes += threshold::little_idle_bytes;
+    }
+  }
+
+  /// Leaves out the blocks of raw streams, which may be gone.
+  GPUCONTAINERS_DETAIL_COLD void empty_caches_in_order() {
+    const device_guard guard(device_);
+    auto* const legacy = backend::legacy_stream();
+    if (backend::is_capturing(legacy)) return;
+    const bool is_idle = backend::is_done(legacy);
+    flush(legacy);
+    stream_record::for_each_stream([this](backend::native_stream each) { flush(each); });
+    mallocs_.trim_on(legacy, allowance(mallocs_.idle_bytes() + pool_idle_bytes(), false));
+    if (is_idle) backend::synchronize(legacy);
+  }
+
+  std::atomic<std::size_t> limit_{no_limit};
+  std::mutex settings_;
+  std::atomic<std::size_t> free_bytes_{0};
+  std::atomic<std::chrono::steady_clock::duration> asked_at_{};
+};
+
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,143 @@
+// Reading and writing one device element from the host.
+#pragma once
+
+#include <gpucontainers/detail/memory/element_traits.hpp>
+#include <gpucontainers/detail/memory/reach.hpp>
+#include <gpucontainers/detail/memory/scratch.hpp>
+#include <gpucontainers/detail/memory/transfer.hpp>
+#include <gpucontainers/detail/runtime/launch.hpp>
+
+#include <cuda/std/utility>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// Where a write to one element goes, or to two if `other` is the second one's queue.
+GPUCONTAINERS_DETAIL_OUTLINED inline queue element_queue(const queue& own, const queue& other) {
+  own.check_stamp();
+  other.check_stamp();
+  return own.is_taken_by_scope() && other.is_taken_by_scope() && own.device == other.device
+             ? own.in_scope()
+             : own;
+}
+
+/// Lends host objects to device code: `use` gets their image in device memory. It waits, because
+/// an object that is not plain bytes may own what its image points to. If `Object` is not const the
+/// image is brought back, so an object that the device moved from is moved-from on the host too.
+template <class Object, class Use>
+void with_device_image(const queue& on, Object* objects, std::size_t count, Use&& use) {
+  using image_type = std::remove_const_t<Object>;
+  const device_scratch<image_type> image(on, count);
+  upload_value(on, image.get(), objects, count * sizeof(Object));
+  std::forward<Use>(use)(static_cast<Object*>(image.get()));
+  if constexpr (!is_bytewise<Object>) {
+    if constexpr (std::is_const_v<Object>) {
+      on.wait();
+    } else {
+      download_value(on, objects, image.get(), count * sizeof(Object));
+    }
+  }
+}
+
+template <class T>
+T load_element(const queue& on, const T* from) {
+  on.check_stamp();
+  ++this_thread().counts.element_reads;
+  if constexpr (backend::device_is_host) {
+    return readable(*from);
+  } else {
+    const device_guard guard(on.device);
+    host_scratch<T> image(1);
+    download_value(on.waiting_in_scope(), image.get(), from, sizeof(T));
+    return readable(*image.get());
+  }
+}
+
+/// Assigns `*from` to `*to`, moving unless `From` is const.
+template <class T, class From>
+struct assign_element {
+  T* to;
+  From* from;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
+    *to = static_cast<From&&>(*from);
+  }
+};
+
+/// Assigns a host value, moving from it unless `From` is const.
+template <class T, class From>
+void store_element(const queue& own, T* to, From& value) {
+  [[maybe_unused]] const queue on = element_queue(own, own);
+  ++this_thread().counts.element_writes;
+  if constexpr (backend::device_is_host) {
+    *to = std::move(value);
+  } else if constexpr (is_bytewise<T>) {
+    run_call(on, [&] {
+      upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
+                   sizeof(T), source_life::until_call_ends);
+    });
+  } else {
+    run_call(on, [&] {
+      with_device_image(on, std::addressof(value), 1, [&](From* image) {
+        for_each_index(on, 1, assign_element<T, From>{to, image});
+      });
+    });
+  }
+}
+
+/// Assigns one device element to another without a trip through the host.
+template <class T>
+void copy_element(const queue& own, T* to, const queue& from_queue, const T* from) {
+  [[maybe_unused]] const queue on = element_queue(own, from_queue);
+  ++this_thread().counts.element_writes;
+  if constexpr (backend::device_is_host) {
+    *to = *from;
+  } else if (to != from) {
+    const auto work = [&] {
+      if constexpr (is_bytewise<T>) {
+        backend::copy(to, from, sizeof(T), on.handle);
+      } else {
+        check_reach(from);
+        for_each_index(on, 1, assign_element<T, const T>{to, from});
+      }
+    };
+    run_call(on, work, from_queue);
+  }
+}
+
+template <class T>
+struct swap_element {
+  T* a;
+  T* b;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
+    using cuda::std::swap;
+    swap(*a, *b);
+  }
+};
+
+template <class T>
+void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
+  [[maybe_unused]] const queue on = element_queue(a_queue, b_queue);
+  if constexpr (backend::device_is_host) {
+    using std::swap;
+    swap(*a, *b);
+  } else if (a != b) {
+    const auto work = [&] {
+      if constexpr (is_bytewise<T>) {
+        const device_scratch<T> spare(on, 1);
+        backend::copy(spare.get(), a, sizeof(T), on.handle);
+        backend::copy(a, b, sizeof(T), on.handle);
+        backend::copy(b, spare.get(), sizeof(T), on.handle);
+      } else {
+        check_reach(b);
+        for_each_index(on, 1, swap_element<T>{a, b});
+      }
+    };
+    run_call(on, work, b_queue);
+  }
+}
+
+GPUCONTAINERS_DETAIL_END

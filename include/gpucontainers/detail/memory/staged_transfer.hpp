@@ -1,0 +1,141 @@
+// Large pageable transfers, through the staging ring on several threads. The driver stages them
+// too, but on one thread, whose memcpy is several times slower than the link.
+#pragma once
+
+#include <gpucontainers/detail/memory/staging_ring.hpp>
+#include <gpucontainers/detail/memory/staging_team.hpp>
+#include <gpucontainers/detail/runtime/system_memory.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <thread>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+enum class direction : std::uint8_t { to_device, to_host };
+
+/// One transfer, a chunk to a block. The calling thread makes every CUDA call, on the caller's own
+/// stream and context. The workers only copy between the blocks and the pageable memory.
+class staged_transfer {
+ public:
+  /// Each has two blocks: the CPU works on one while the link works on the other.
+  static constexpr unsigned most_threads = staging_worker::count;
+  static_assert(2 * most_threads == staging_block::count);
+
+  /// The most threads for one transfer; below two, there is no staging. A process may be pinned to
+  /// its cores at any time, so they are counted anew.
+  GPUCONTAINERS_DETAIL_COLD static unsigned wanted_threads() noexcept {
+    const int requested = this_process().transfer_threads;
+    if (requested >= 0) return static_cast<unsigned>(requested);
+    // Fewer than four threads do not beat the driver, and some cores are left to the program.
+    const unsigned cores = backend::device_is_host ? 0 : os::usable_cores();
+    return cores < 4 ? 0 : std::clamp(cores / 4 * 3, 4U, 12U);
+  }
+
+  staged_transfer(direction way, void* to, const void* from, std::size_t bytes) noexcept
+      : is_upload_(way == direction::to_device),
+        to_(static_cast<char*>(to)),
+        from_(static_cast<const char*>(from)),
+        bytes_(bytes) {}
+
+  /// Copies behind the queue's work and waits, or returns false where staging would not win.
+  GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
+    // The caller spins too, and a worker without a core holds up every chunk behind its own.
+    const unsigned spare_cores = (std::max)(os::usable_cores(), 5U) - 1;
+    const auto wanted =
+        std::min<std::size_t>({wanted_threads(), spare_cores, bytes_ / staging_block::bytes});
+    if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
+      return false;
+    }
+    // The workers spin, so they do not start before the link is theirs.
+    on.wait();
+    while (slot_count_ < 2 * wanted && slots_[slot_count_].lease.try_take(on, staging_block::bytes))
+      ++slot_count_;
+    if (slot_count_ < 2) return false;
+    // Several chunks a block, so that the CPU and the link overlap.
+    chunk_ = (std::min)(round_up(bytes_ / slot_count_ / 2, 4096), staging_block::bytes);
+    chunk_count_ = divide_up(bytes_, chunk_);
+    open_chunks_ = is_upload_ ? slot_count_ : 0;
+
+    staging_team workers([](void* self) noexcept { static_cast<staged_transfer*>(self)->work(); },
+                         this);
+    rollback stop([&] {
+      has_failed_ = true;
+      backend::synchronize(on.handle);
+    });
+    if (!workers.try_start(slot_count_ / 2)) return false;
+    // To the caller this is one transfer, however many chunks it has.
+    const activity before = this_thread().counts;
+    pump(on);
+    this_thread().counts = before;
+    count_transfer(bytes_);
+    stop.dismiss();
+    return true;
+  }
+
+ private:
+  struct slot {
+    staging_lease lease;
+    /// One past the last chunk that a worker has finished with here.
+    std::atomic<std::size_t> copied{0};
+  };
+
+  slot& slot_of(std::size_t chunk) noexcept { return slots_[chunk % slot_count_]; }
+  [[nodiscard]] std::size_t length_of(std::size_t chunk) const noexcept {
+    return (std::min)(chunk_, bytes_ - chunk * chunk_);
+  }
+
+  /// Queues each chunk's copy once its block is ready, and opens blocks as their copies end.
+  GPUCONTAINERS_DETAIL_COLD void pump(const queue& on) {
+    // An upload follows the worker that fills its block, a download the one that empties it.
+    const std::size_t lag = is_upload_ ? 0 : slot_count_;
+    for (std::size_t queued = 0, ended = 0; ended < chunk_count_;) {
+      if (queued < chunk_count_ && slot_of(queued).copied + lag > queued) {
+        staging_lease& lease = slot_of(queued).lease;
+        const std::size_t offset = queued * chunk_;
+        backend::copy(is_upload_ ? to_ + offset : lease.data(),
+                      is_upload_ ? lease.data() : from_ + offset, length_of(queued), on.handle);
+        lease.hold_for(on);
+        ++queued;
+      } else if (ended < queued) {
+        slot_of(ended++).lease.wait();
+        ++open_chunks_;
+      } else {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  /// Draws chunks from a shared counter, so that a slow thread does less.
+  void work() noexcept {
+    for (std::size_t chunk = next_chunk_++; chunk < chunk_count_; chunk = next_chunk_++) {
+      while (chunk >= open_chunks_) {
+        if (has_failed_) return;
+        std::this_thread::yield();
+      }
+      char* const block = slot_of(chunk).lease.data();
+      const std::size_t offset = chunk * chunk_;
+      std::memcpy(is_upload_ ? block : to_ + offset, is_upload_ ? from_ + offset : block,
+                  length_of(chunk));
+      slot_of(chunk).copied = chunk + 1;
+    }
+  }
+
+  bool is_upload_;
+  char* to_;
+  const char* from_;
+  std::size_t bytes_;
+  std::size_t chunk_ = 0;
+  std::size_t chunk_count_ = 0;
+  slot slots_[staging_block::count];
+  std::size_t slot_count_ = 0;
+  /// The workers may copy the chunks below this.
+  std::atomic<std::size_t> open_chunks_{0};
+  std::atomic<std::size_t> next_chunk_{0};
+  std::atomic<bool> has_failed_{false};
+};
+
+GPUCONTAINERS_DETAIL_END

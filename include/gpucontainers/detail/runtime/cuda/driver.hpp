@@ -1,0 +1,201 @@
+// Calling CUDA: status checks, and the few driver functions that the runtime does not wrap.
+#pragma once
+
+#include <gpucontainers/detail/runtime/cuda/trace.hpp>
+#include <gpucontainers/detail/runtime/error.hpp>
+#include <gpucontainers/detail/runtime/state.hpp>
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <cstdlib>
+
+GPUCONTAINERS_DETAIL_BEGIN
+namespace backend {
+
+/// Takes a failure of our own call out of the runtime's last-error slot, where CUB would find it
+/// and report it. Any other error there is the caller's, and stays.
+inline void forget_failure(cudaError_t status) noexcept {
+  if (status != cudaSuccess && cudaPeekAtLastError() == status) {
+    static_cast<void>(cudaGetLastError());
+  }
+}
+
+/// For what the runtime did not return, and so did not note as its last error.
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail(cudaError_t status, const char* call) {
+  throw cuda_error(status, call);
+}
+
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_runtime(cudaError_t status,
+                                                                   const char* call) {
+  forget_failure(status);
+  fail(status, call);
+}
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) fail_in_runtime(status, call);
+}
+
+/// The driver and the runtime number their errors alike.
+inline void check(CUresult status, const char* call) {
+  if (status != CUDA_SUCCESS) fail(static_cast<cudaError_t>(status), call);
+}
+
+inline constexpr const char* earlier_call = "an earlier kernel launch or CUDA call";
+
+/// Throws and clears the error that the caller's own code has left, as Thrust's calls do.
+inline void check_last_error() { check(cudaPeekAtLastError(), earlier_call); }
+
+/// Whether a call of the runtime succeeds. The one `expected` failure gives false, and any other
+/// throws. So does an error of the caller's that the expected one has overwritten.
+template <class Call>
+bool succeeds(const Call& call, cudaError_t expected, const char* name) {
+  const cudaError_t earlier = cudaPeekAtLastError();
+  const cudaError_t status = call();
+  if (status != expected) return check(status, name), true;
+  forget_failure(status);
+  if (earlier != cudaSuccess) fail(earlier, earlier_call);
+  return false;
+}
+
+/// Whether the driver found memory. Any other failure throws.
+inline bool has_allocated(CUresult status, const char* call) {
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, call);
+  return status == CUDA_SUCCESS;
+}
+
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<bool>& exit_flag() noexcept {
+  static std::atomic<bool> exiting{false};
+  return exiting;
+}
+
+/// Whether CUDA may already be shut down. From then on resources are left to the process's end.
+inline bool is_exiting() noexcept { return exit_flag().load(std::memory_order_relaxed); }
+
+/// Goes through the runtime, so that programs need not link to the driver.
+GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name,
+                                                      [[maybe_unused]] unsigned version) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), name);
+#else
+  // This gives the runtime's newest signatures. None of those that we use changed before 12.5.
+  check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
+#endif
+  if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
+  return address;
+}
+
+/// Declares a member that points to a driver function. One name can stand for several signatures,
+/// so the version that is asked for also picks the type.
+#define GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(member, name, version) \
+  PFN_##name##_v##version member =                                  \
+      reinterpret_cast<PFN_##name##_v##version>(driver_address(#name, version))
+
+struct driver_functions {
+  GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD driver_functions() {
+    // Registered after the runtime's own handler, so it runs before that one.
+    static_cast<void>(std::atexit([] { exit_flag() = true; }));
+  }
+
+  static int count_devices() {
+    int count = 0;
+    check(cudaGetDeviceCount(&count), "gpucontainers needs a GPU: cudaGetDeviceCount");
+    return count;
+  }
+
+  int device_count = count_devices();
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode,
+                                       10010);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_id, cuStreamGetId, 12000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(is_capturing, cuStreamIsCapturing, 10000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(primary_context_state, cuDevicePrimaryCtxGetState, 7000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_context, cuCtxSetCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_id, cuCtxGetId, 12000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(push_context, cuCtxPushCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pinned, cuMemHostAlloc, 2020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pooled, cuMemAllocFromPoolAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(free_pooled, cuMemFreeAsync, 11020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_16, cuMemsetD16Async, 3020);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_32, cuMemsetD32Async, 3020);
+};
+
+GPUCONTAINERS_DETAIL_UNSHARED inline std::atomic<const driver_functions*> loaded_driver{nullptr};
+
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline const driver_functions&
+load_driver() {
+  static const driver_functions functions;
+  loaded_driver = &functions;
+  return functions;
+}
+
+/// One load, where a static's guard would cost a call or be slow to compile at each of its uses.
+GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
+  const driver_functions* const loaded = loaded_driver.load(std::memory_order_acquire);
+  return loaded != nullptr ? *loaded : load_driver();
+}
+
+/// Unlike the runtime, the driver gives a thread no context by itself.
+GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
+  int device = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  check(cudaSetDevice(device), "cudaSetDevice");
+}
+
+/// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
+GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
+  CUcontext current = nullptr;
+  check(driver().current_context(&current), "cuCtxGetCurrent");
+  if (current == nullptr) attach_thread();
+  this_thread().is_attached = true;
+}
+
+/// Runs a driver call, on a new thread and after `cudaDeviceReset` too.
+template <class Call>
+CUresult in_context(const Call& call) {
+  if (!this_thread().is_attached) attach_new_thread();
+  for (bool is_retry = false;; is_retry = true) {
+    const CUresult status = call();
+    const bool lacks_context =
+        status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (!lacks_context || is_retry) return status;
+    attach_thread();
+  }
+}
+
+template <class Call>
+void check_in_context(const Call& call, const char* name) {
+  check(in_context(call), name);
+}
+
+/// Lets this thread allocate, free and wait while some other stream is being captured. Without it
+/// those calls would spoil a global-mode capture, even one that another thread runs.
+class beside_capture {
+ public:
+  explicit beside_capture(bool is_needed = true)
+      : exchange_(is_needed ? driver().exchange_capture_mode : nullptr) {
+    exchange();
+  }
+  beside_capture(const beside_capture&) = delete;
+  beside_capture& operator=(const beside_capture&) = delete;
+  ~beside_capture() { exchange(); }
+
+ private:
+  void exchange() noexcept {
+    if (exchange_ != nullptr) exchange_(&mode_);
+  }
+
+  CUresult (*exchange_)(CUstreamCaptureMode*);
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace backend
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,114 @@
+// CUDA back end: pinned and managed memory.
+#pragma once
+
+#include <gpucontainers/detail/runtime/cuda/device.hpp>
+#include <gpucontainers/detail/runtime/cuda/stream.hpp>
+#include <gpucontainers/detail/runtime/memory_advice.hpp>
+
+#include <cstddef>
+
+GPUCONTAINERS_DETAIL_BEGIN
+namespace backend {
+
+/// `flags` are those of `cudaHostAlloc`. Null when memory has run out.
+inline void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
+  const traced range("gpucontainers: allocate");
+  const beside_capture guard;
+  void* block = nullptr;
+  const CUresult status =
+      in_context([&] { return driver().allocate_pinned(&block, bytes, flags); });
+  return has_allocated(status, "cuMemHostAlloc") ? block : nullptr;
+}
+
+inline void free_pinned(void* block) {
+  const traced range("gpucontainers: free");
+  const beside_capture guard;
+  check(cudaFreeHost(block), "cudaFreeHost");
+}
+
+/// Null when memory has run out. `free_device` frees it.
+inline void* try_allocate_managed(std::size_t bytes) {
+  const traced range("gpucontainers: allocate");
+  const beside_capture guard;
+  void* block = nullptr;
+  const auto call = [&] { return cudaMallocManaged(&block, bytes, cudaMemAttachGlobal); };
+  return succeeds(call, cudaErrorMemoryAllocation, "cudaMallocManaged") ? block : nullptr;
+}
+
+inline void pin(void* first, std::size_t bytes) {
+  const beside_capture guard;
+  check(cudaHostRegister(first, bytes, cudaHostRegisterPortable), "cudaHostRegister");
+}
+
+inline void unpin(void* first) {
+  const beside_capture guard;
+  check(cudaHostUnregister(first), "cudaHostUnregister");
+}
+
+inline bool is_pageable(const void* address) {
+  return space_of_address(address) == memory_space::pageable;
+}
+
+/// Where the current device sees pinned memory. For registered and write-combined memory that need
+/// not be where the host does.
+inline void* device_address(const void* pinned) noexcept {
+  void* address = nullptr;
+  if (pinned != nullptr) quietly([&] { address = attributes_of(pinned).devicePointer; });
+  return address != nullptr ? address : const_cast<void*>(pinned);
+}
+
+/// Without it the CPU faults on managed memory while any kernel runs, and hints are refused.
+inline bool has_concurrent_managed_access(int device) {
+  return device_attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
+}
+
+#if CUDART_VERSION >= 13000
+inline cudaMemLocation location(int device, bool is_host) noexcept {
+  return {is_host ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+}
+#else
+inline int location(int device, bool is_host) noexcept {
+  return is_host ? cudaCpuDeviceId : device;
+}
+#endif
+
+inline void prefetch(const void* first, std::size_t bytes, int device, bool to_host,
+                     native_stream stream) {
+  if (!has_concurrent_managed_access(device)) return;
+  refuse_capture(stream, "a prefetch");
+#if CUDART_VERSION >= 13000
+  const cudaError_t status =
+      cudaMemPrefetchAsync(first, bytes, location(device, to_host), 0, stream);
+#else
+  const cudaError_t status = cudaMemPrefetchAsync(first, bytes, location(device, to_host), stream);
+#endif
+  check(status, "cudaMemPrefetchAsync");
+}
+
+inline void advise(const void* first, std::size_t bytes, memory_advice advice, int device) {
+  if (!has_concurrent_managed_access(device)) return;
+  const beside_capture guard;
+  const auto give = [&](cudaMemoryAdvise hint, bool is_host) {
+    check(cudaMemAdvise(first, bytes, hint, location(device, is_host)), "cudaMemAdvise");
+  };
+  switch (advice) {
+    case memory_advice::read_mostly:
+      return give(cudaMemAdviseSetReadMostly, false);
+    case memory_advice::prefer_device:
+      return give(cudaMemAdviseSetPreferredLocation, false);
+    case memory_advice::prefer_host:
+      return give(cudaMemAdviseSetPreferredLocation, true);
+    case memory_advice::accessed_by_device:
+      return give(cudaMemAdviseSetAccessedBy, false);
+    case memory_advice::accessed_by_host:
+      return give(cudaMemAdviseSetAccessedBy, true);
+    case memory_advice::none:
+      give(cudaMemAdviseUnsetReadMostly, false);
+      give(cudaMemAdviseUnsetPreferredLocation, false);
+      give(cudaMemAdviseUnsetAccessedBy, false);
+      return give(cudaMemAdviseUnsetAccessedBy, true);
+  }
+}
+
+}  // namespace backend
+GPUCONTAINERS_DETAIL_END

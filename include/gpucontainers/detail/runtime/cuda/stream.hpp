@@ -1,0 +1,176 @@
+// CUDA back end: streams and events.
+#pragma once
+
+#include <gpucontainers/detail/runtime/cuda/driver.hpp>
+
+#include <cstdio>
+
+GPUCONTAINERS_DETAIL_BEGIN
+namespace backend {
+
+using native_stream = cudaStream_t;
+using native_event = cudaEvent_t;
+
+/// An explicit handle, since what stream 0 means depends on the flags of each source file.
+GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return cudaStreamPerThread;
+#else
+  return cudaStreamLegacy;
+#endif
+}
+
+/// The two default streams, whichever of them this file's flags choose.
+inline native_stream legacy_stream() noexcept { return cudaStreamLegacy; }
+inline native_stream per_thread_stream() noexcept { return cudaStreamPerThread; }
+inline bool is_per_thread(native_stream stream) noexcept { return stream == cudaStreamPerThread; }
+
+inline native_stream create_stream(bool non_blocking) {
+  native_stream stream = nullptr;
+  const unsigned flags = non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
+  check(cudaStreamCreateWithFlags(&stream, flags), "cudaStreamCreateWithFlags");
+  return stream;
+}
+
+inline void destroy(native_stream stream) noexcept { forget_failure(cudaStreamDestroy(stream)); }
+
+/// Whether it runs beside the legacy stream. Not in a capture.
+inline bool is_non_blocking(native_stream stream) {
+  unsigned flags = 0;
+  if (!is_per_thread(stream)) check(cudaStreamGetFlags(stream, &flags), "cudaStreamGetFlags");
+  return (flags & cudaStreamNonBlocking) != 0;
+}
+
+/// Unlike a handle, it is never issued again and tells the default streams apart. Not in a capture.
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long stream_id(native_stream stream) {
+  unsigned long long id = 0;
+  check_in_context([&] { return driver().stream_id(stream, &id); }, "cuStreamGetId");
+  return id;
+}
+
+/// True for the legacy stream too while a stream that orders itself with it is being captured.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool is_capturing(native_stream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  check_in_context(
+      [&] {
+        const CUresult result = driver().is_capturing(stream, &status);
+        if (result != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return result;
+        status = CU_STREAM_CAPTURE_STATUS_ACTIVE;
+        return CUDA_SUCCESS;
+      },
+      "cuStreamIsCapturing");
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+inline constexpr unsigned long long unknown_capture = ~0ULL;
+
+/// Zero outside a capture; else a number that no other capture has.
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream stream) {
+  if (!is_capturing(stream)) return 0;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  if (stream != cudaStreamLegacy)
+    check(cudaStreamGetCaptureInfo(stream, &status, &id), "cudaStreamGetCaptureInfo");
+  return id + 1;
+}
+
+/// `capture_id`, or `unknown_capture` where asking would start CUDA or fails.
+GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long peek_capture_id(
+    native_stream stream) noexcept {
+  unsigned long long id = unknown_capture;
+  if (stream == cudaStreamLegacy || (is_per_thread(stream) && !this_thread().is_attached))
+    return id;
+  quietly([&] {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (driver().is_capturing(stream, &status) != CUDA_SUCCESS) return;
+    id = status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : capture_id(stream);
+  });
+  return id;
+}
+
+/// The graph that `stream` is adding to, or null. The legacy stream never has one of its own.
+inline cudaGraph_t captured_graph(native_stream stream) {
+  if (stream == cudaStreamLegacy || !is_capturing(stream)) return nullptr;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "cudaStreamGetCaptureInfo");
+  return status == cudaStreamCaptureStatusActive ? graph : nullptr;
+}
+
+/// Calls `callback(payload)` on some thread once the graph that `stream` is capturing has no use
+/// left, or now if the stream has no graph of its own.
+GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,
+                                                           void (*callback)(void*), void* payload) {
+  auto* const graph = captured_graph(stream);
+  if (graph == nullptr) return callback(payload);
+
+  cudaUserObject_t object = nullptr;
+  check(cudaUserObjectCreate(&object, payload, callback, 1, cudaUserObjectNoDestructorSync),
+        "cudaUserObjectCreate");
+  check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove),
+        "cudaGraphRetainUserObject");
+}
+
+[[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_capture(const char* action) {
+  char message[160];
+  static_cast<void>(std::snprintf(message, sizeof message,
+                                  "gpucontainers: %s cannot be captured in a graph", action));
+  fail(cudaErrorStreamCaptureUnsupported, message);
+}
+
+/// Throws before `action` can spoil a capture in progress.
+GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, const char* action) {
+  if (is_capturing(stream)) fail_in_capture(action);
+}
+
+GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {
+  const beside_capture guard;
+  ++this_thread().counts.waits;
+  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+}
+
+inline bool is_done(native_stream stream) {
+  const beside_capture guard;
+  const cudaError_t status = cudaStreamQuery(stream);
+  if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+  return status == cudaSuccess;
+}
+
+inline native_event create_event(bool timing) {
+  native_event event = nullptr;
+  check(cudaEventCreateWithFlags(&event, timing ? cudaEventDefault : cudaEventDisableTiming),
+        "cudaEventCreateWithFlags");
+  return event;
+}
+
+inline void destroy(native_event event) noexcept { forget_failure(cudaEventDestroy(event)); }
+
+inline void record(native_event event, native_stream stream) {
+  check(cudaEventRecord(event, stream), "cudaEventRecord");
+}
+
+inline void wait(native_stream stream, native_event event) {
+  check(cudaStreamWaitEvent(stream, event, 0), "cudaStreamWaitEvent");
+}
+
+inline void synchronize(native_event event) {
+  const beside_capture guard;
+  ++this_thread().counts.waits;
+  check(cudaEventSynchronize(event), "cudaEventSynchronize");
+}
+
+inline bool is_done(native_event event) {
+  const beside_capture guard;
+  const cudaError_t status = cudaEventQuery(event);
+  if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
+  return status == cudaSuccess;
+}
+
+inline float elapsed_milliseconds(native_event start, native_event stop) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start, stop), "cudaEventElapsedTime");
+  return milliseconds;
+}
+
+}  // namespace backend
+GPUCONTAINERS_DETAIL_END

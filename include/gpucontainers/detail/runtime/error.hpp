@@ -1,0 +1,144 @@
+// The library's exceptions.
+#pragma once
+
+#include <gpucontainers/detail/runtime/utility.hpp>
+
+#include <cstdarg>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+#if GPUCONTAINERS_CUDA_BACKEND
+#include <cuda_runtime_api.h>
+#endif
+
+// They are the same types whatever a file's settings.
+namespace gpucontainers {
+
+/// The category of `cuda_error::code()`; its values are those of `cudaError_t`. Never waits.
+GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() noexcept {
+  struct category final : std::error_category {
+    [[nodiscard]] const char* name() const noexcept override { return "cuda"; }
+    [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::string message(int code) const override {
+#if GPUCONTAINERS_CUDA_BACKEND
+      return cudaGetErrorString(static_cast<cudaError_t>(code));
+#else
+      return "CUDA error " + std::to_string(code);
+#endif
+    }
+  };
+  // Never destroyed: containers with static storage may still fail after main returns.
+  alignas(category) static unsigned char storage[sizeof(category)];
+  static const category* const instance = ::new (static_cast<void*>(storage)) category;
+  return *instance;
+}
+
+/// A CUDA call failed. `code().value()` is the `cudaError_t`; `what()` names the call.
+///
+///     try { v.synchronize(); } catch (const cuda_error& error) { log(error.what()); }
+class GPUCONTAINERS_DETAIL_SHARED cuda_error : public std::system_error {
+ public:
+  /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
+  GPUCONTAINERS_DETAIL_COLD cuda_error(int status, const char* call)
+      : std::system_error(status, cuda_category(), call) {}
+};
+
+/// An allocation failed, even after waiting for the device and trimming the pool.
+/// No member throws or waits.
+///
+///     try { v.reserve(n); } catch (const out_of_memory& error) { log(error.free_bytes()); }
+class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
+ public:
+  /// `kind` names the memory, such as "device".
+  out_of_memory(const char* kind, std::size_t requested, std::size_t available, int device) noexcept
+      : requested_(requested), available_(available), device_(device) {
+    static_cast<void>(std::snprintf(
+        message_, sizeof message_,
+        "gpucontainers: out of %s memory: asked for %zu bytes with %zu bytes free (device %d)",
+        kind, requested, available, device));
+  }
+
+  [[nodiscard]] const char* what() const noexcept override { return message_; }
+  /// The size of the request that failed.
+  [[nodiscard]] std::size_t requested_bytes() const noexcept { return requested_; }
+  /// What was free of that kind of memory just afterwards.
+  [[nodiscard]] std::size_t free_bytes() const noexcept { return available_; }
+  /// The device that was asked.
+  [[nodiscard]] int device() const noexcept { return device_; }
+
+ private:
+  std::size_t requested_;
+  std::size_t available_;
+  int device_;
+  char message_[160] = {};
+};
+
+/// Kernels appended more than a vector had room for, or a result was computed from such a vector.
+///
+///     try { append_on_device(v, launch); }
+///     catch (const append_overflow& e) { v.reserve(e.needed()); }
+class GPUCONTAINERS_DETAIL_SHARED append_overflow : public std::length_error {
+ public:
+  /// Throws `std::bad_alloc` if the message cannot be stored. Never waits.
+  append_overflow(std::size_t needed, std::size_t capacity)
+      : std::length_error("gpucontainers: appending needs a capacity of " + std::to_string(needed) +
+                          " but the vector has " + std::to_string(capacity)),
+        needed_(needed) {}
+
+  /// The capacity that would have held everything. Never throws or waits.
+  [[nodiscard]] std::size_t needed() const noexcept { return needed_; }
+
+ private:
+  std::size_t needed_;
+};
+
+}  // namespace gpucontainers
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// Throws an `Error` whose message is the library's name and a `printf` format.
+template <class Error>
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): lets the compiler check the format
+[[noreturn]] GPUCONTAINERS_DETAIL_TAKES_FORMAT GPUCONTAINERS_DETAIL_COLD void throw_error(
+    const char* format, ...) {
+  char message[256] = "gpucontainers: ";
+  const std::size_t prefix = std::strlen(message);
+  std::va_list values;
+  va_start(values, format);
+  static_cast<void>(std::vsnprintf(message + prefix, sizeof message - prefix, format, values));
+  va_end(values);
+  throw Error(message);
+}
+
+[[noreturn]] inline void throw_too_long(std::size_t count, std::size_t limit) {
+  throw_error<std::length_error>("%zu elements exceed the limit of %zu", count, limit);
+}
+
+template <class T>
+std::size_t checked_bytes(std::size_t count) {
+  if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+  return count * sizeof(T);
+}
+
+inline std::size_t checked_product(std::size_t a, std::size_t b) {
+  if (b == 0 || a <= max_elements<char> / b) return a * b;
+  throw_error<std::length_error>("a size of %zu x %zu overflows", a, b);
+}
+
+inline void check_index(std::size_t index, std::size_t size) {
+  if (index < size) return;
+  throw_error<std::out_of_range>("index %zu is out of range for size %zu", index, size);
+}
+
+inline void check_slice(std::size_t offset, std::size_t count, std::size_t size) {
+  if (offset <= size && count <= size - offset) return;
+  throw_error<std::out_of_range>("a slice of %zu at offset %zu is out of range for size %zu", count,
+                                 offset, size);
+}
+
+GPUCONTAINERS_DETAIL_END

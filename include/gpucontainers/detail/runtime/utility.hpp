@@ -1,0 +1,71 @@
+// Small language helpers that C++17 lacks.
+#pragma once
+
+#include <gpucontainers/detail/runtime/config.hpp>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+template <bool Condition>
+using require = std::enable_if_t<Condition, int>;
+
+template <class T>
+using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <class Void, template <class...> class Expression, class... Args>
+struct detector : std::false_type {};
+
+template <template <class...> class Expression, class... Args>
+struct detector<std::void_t<Expression<Args...>>, Expression, Args...> : std::true_type {};
+
+/// Whether `Expression<Args...>` is well formed.
+template <template <class...> class Expression, class... Args>
+inline constexpr bool is_detected = detector<void, Expression, Args...>::value;
+
+/// Whether `From*` converts to `To*` by adding qualifiers only, which keeps the stride.
+template <class From, class To>
+inline constexpr bool adds_qualifiers = std::is_same_v<From, To> || std::is_same_v<const From, To>;
+
+/// The most elements whose distance in bytes still fits a `std::ptrdiff_t`.
+template <class T>
+inline constexpr std::size_t max_elements = ~std::size_t{0} / 2 / sizeof(T);
+
+#ifndef __CUDACC_RTC__
+constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) noexcept {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) noexcept {
+  return divide_up(value, multiple) * multiple;
+}
+
+/// Runs clean-up that has nobody to report to. Returns whether it ran to its end.
+template <class Action>
+bool quietly(Action&& action) noexcept {
+  try {
+    std::forward<Action>(action)();
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
+/// Runs `undo` when it goes out of scope, unless it was dismissed.
+template <class Undo>
+class rollback {
+ public:
+  explicit rollback(Undo undo) noexcept : undo_(std::move(undo)) {}
+  rollback(const rollback&) = delete;
+  rollback& operator=(const rollback&) = delete;
+  ~rollback() {
+    if (armed_) quietly(undo_);
+  }
+
+  void dismiss() noexcept { armed_ = false; }
+
+ private:
+  Undo undo_;
+  bool armed_ = true;
+};
+#endif
+
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,123 @@
+// One object in device memory, built and destroyed there.
+#pragma once
+
+#include <gpucontainers/detail/core/copies/gather.hpp>
+#include <gpucontainers/detail/core/iterators/range_access.hpp>
+#include <gpucontainers/detail/core/vector/buffer.hpp>
+#include <gpucontainers/detail/memory/transfer.hpp>
+#include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+
+#include <cstddef>
+#include <cuda/std/tuple>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// An object without its type and allocator, so that any file can own it as any of its bases.
+class device_object {
+ public:
+  device_object() = default;
+  device_object(const device_object&) = delete;
+  device_object& operator=(const device_object&) = delete;
+  virtual ~device_object() = default;
+
+  [[nodiscard]] virtual queue on() const noexcept = 0;
+  virtual void set_queue(const queue& to) = 0;
+};
+
+template <class T, class... Args>
+struct construct_object {
+  T* place;
+  cuda::std::tuple<Args...> arguments;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
+    build(std::index_sequence_for<Args...>());
+  }
+
+ private:
+  template <std::size_t... Index>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void build(std::index_sequence<Index...> /*indices*/) const {
+    if constexpr (std::is_constructible_v<T, const Args&...>) {
+      ::new (static_cast<void*>(place)) T(cuda::std::get<Index>(arguments)...);
+    } else {
+      ::new (static_cast<void*>(place)) T{cuda::std::get<Index>(arguments)...};
+    }
+  }
+};
+
+template <class T>
+struct destroy_object {
+  T* object;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const { object->T::~T(); }
+};
+
+/// The iterator under a constructor's argument if that is a view. `run_call` passes over the rest.
+template <class Argument>
+auto operand_of(const Argument& argument) {
+  if constexpr (is_detected<ragged_element, const Argument>) {
+    return argument.values().begin();
+  } else if constexpr (is_range<const Argument>) {
+    return begin(argument);
+  } else {
+    return argument;
+  }
+}
+
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+template <class A>
+class typed_device_object final : public device_object {
+  using T = typename A::value_type;
+  static_assert(allocator_traits<A, memory_space::device>::space == memory_space::device,
+                "gpucontainers: a device object needs an allocator of device memory");
+
+ public:
+  template <class... Args>
+  typed_device_object(const queue& own, const A& allocator, const Args&... arguments)
+      : owned_(own, allocator) {
+    const queue bound = own.bound();
+    const queue at =
+        stays_in_scope(operand_of(arguments)...) ? bound.in_scope() : bound.waiting_in_scope();
+    const auto work = [&] {
+      owned_.replace(owned_.allocate(1), 0);
+      construct(at, construct_object<T, Args...>{get(), {arguments...}});
+      owned_.set_size(1);
+    };
+    run_call(at, work, operand_of(arguments)...);
+  }
+
+  [[nodiscard]] T* get() const noexcept { return owned_.memory().get(); }
+  [[nodiscard]] queue on() const noexcept override { return owned_.stamped_queue(); }
+  void set_queue(const queue& to) override { owned_.set_queue(to); }
+
+ private:
+  struct ending {
+    static constexpr bool need_ending() { return !std::is_trivially_destructible_v<T>; }
+    static void end(A& /*allocator*/, const queue& own, T* object, std::size_t /*count*/) {
+      const queue at = own.in_scope();
+      run_call(at, [&] { for_each_index(at, 1, destroy_object<T>{object}); });
+    }
+  };
+
+  template <class Body>
+  void construct([[maybe_unused]] const queue& at, Body body) {
+    if constexpr (backend::device_is_host) {
+      body(0);  // Here a constructor may throw.
+    } else if constexpr (has_kernels || !is_bytewise<T>) {
+      for_each_index(at, 1, body);
+    } else {
+      host_scratch<T> image(1);
+      body.place = image.get();
+      body(0);
+      upload_value(at, get(), image.get(), sizeof(T));
+    }
+  }
+
+  buffer<A, memory_space::device, ending> owned_;
+};
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+GPUCONTAINERS_DETAIL_END

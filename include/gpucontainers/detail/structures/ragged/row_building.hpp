@@ -1,0 +1,119 @@
+// Writing the offsets and values of ragged rows from input that has been checked.
+#pragma once
+
+#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/structures/ragged/row_checks.hpp>
+#include <gpucontainers/detail/structures/ragged/row_search.hpp>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+#include <gpucontainers/detail/structures/sort_pairs.hpp>
+#endif
+
+#include <cstddef>
+#include <cuda/std/functional>
+#include <numeric>
+#include <vector>
+
+GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// The scan that turns lengths into offsets: see chunked_scan.hpp.
+template <class It, class Offset>
+struct lengths_scan {
+  using state = Offset;
+
+  It lengths;
+  Offset* offsets;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
+                                                            bool /*is_second_pass*/) const {
+    return static_cast<Offset>(value_at(lengths, i));
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state /*own*/, state so_far,
+                                             std::size_t /*count*/) const {
+    offsets[i + 1] = so_far;
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state /*all*/) const { offsets[0] = 0; }
+};
+
+template <class Offset, class It>
+void write_offsets_of_lengths(const queue& on, Offset* offsets, const It& lengths,
+                              std::size_t rows) {
+  if constexpr (is_read_by_kernel<It>) {
+    using scan = lengths_scan<decltype(for_kernel(lengths)), Offset>;
+    run_scan(on, {rows}, scan{for_kernel(lengths), offsets});
+  } else {
+    std::vector<Offset> sums(rows + 1);
+    for_each_number(lengths, rows, [&](std::size_t row, std::size_t length) {
+      sums[row + 1] = sums[row] + static_cast<Offset>(length);
+    });
+    upload(on, offsets, sums.data(), sums.size() * sizeof(Offset));
+  }
+}
+
+template <class Offset>
+struct find_row_starts {
+  const Offset* sorted_keys;
+  std::size_t count;
+  Offset* offsets;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t row) const {
+    offsets[row] = static_cast<Offset>(count_below(sorted_keys, count, row));
+  }
+};
+
+/// A counting sort, for where there are no kernels.
+template <class T, class Offset, class Keys, class Values>
+void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, const Keys& keys,
+                   const Values& values, std::size_t count) {
+  std::vector<std::size_t> places(count);
+  std::vector<Offset> starts(rows + 1);
+  for_each_number(keys, count, [&](std::size_t i, std::size_t row) {
+    places[i] = row;
+    ++starts[row + 1];
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  upload(on, offsets, starts.data(), starts.size() * sizeof(Offset));
+  for (std::size_t& place : places) place = static_cast<std::size_t>(starts[place]++);
+  host_scratch<T> grouped(count);
+  for_each_on_host(values, count, [&](std::size_t i, const auto& value) {
+    ::new (static_cast<void*>(grouped.get() + places[i])) T(argument_for<T>(value));
+  });
+  upload(on, to, grouped.get(), count * sizeof(T));
+}
+
+/// Puts each of `count` values, at least one, in the row that its key names, in their order.
+template <class T, class Offset, class Keys, class Values>
+void group_by_keys(const queue& on, T* to, Offset* offsets, std::size_t rows, const Keys& keys,
+                   const Values& values, std::size_t count) {
+  if constexpr (has_kernels) {
+    const device_scratch<Offset> sorted(on, count);
+    write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});
+    write_on_device(on, to, values, count, constructing_writer<T>{});
+    sort_pairs(on, sorted.get(), to, count, cuda::std::less<Offset>());
+    for_each_index(on, rows + 1, find_row_starts<Offset>{sorted.get(), count, offsets});
+  } else {
+    group_on_host(on, to, offsets, rows, keys, values, count);
+  }
+}
+
+/// Rows that are ranges, end to end on the host. Waits for the streams of those that have any.
+template <class T>
+struct flattened_rows {
+  template <class Nested>
+  explicit flattened_rows(Nested& nested) {
+    for (auto&& row : nested) {
+      lengths.push_back(length_of(row));
+      for_each_on_host(begin(row), lengths.back(), [&](std::size_t /*i*/, const auto& value) {
+        values.push_back(argument_for<T>(value));
+      });
+    }
+  }
+
+  std::vector<std::size_t> lengths;
+  std::vector<T> values;
+};
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,149 @@
+// Checking the offsets, lengths or row numbers that ragged rows are built from, where they are.
+#pragma once
+
+#include <gpucontainers/detail/grid/transform_range.hpp>
+#include <gpucontainers/detail/kernels/reduce_kernel.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// Whether a kernel reads `It`, or else the CPU.
+template <class It>
+inline constexpr bool is_read_by_kernel = has_kernels&& is_kernel_readable<It>;
+
+struct number_survey {
+  static constexpr std::size_t no_fault = ~std::size_t{0};
+
+  std::size_t first_fault;
+  /// It stops at the highest `std::size_t`.
+  std::size_t total;
+
+  GPUCONTAINERS_HOST_DEVICE static number_survey combine(const number_survey& a,
+                                                         const number_survey& b) {
+    const std::size_t sum = a.total + b.total;
+    return {b.first_fault < a.first_fault ? b.first_fault : a.first_fault,
+            sum < a.total ? ~std::size_t{0} : sum};
+  }
+};
+
+/// What `count` numbers must be: from zero and below `limit`. As offsets they must also rise from
+/// the first of those to the last. A negative number is taken for a huge one.
+struct number_rule {
+  std::size_t count;
+  std::size_t limit;
+  bool is_offsets;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE number_survey judge(std::size_t i, std::size_t previous,
+                                                              std::size_t number) const {
+    const bool rises =
+        (i == 0 ? number == 0 : number >= previous) && (i + 1 != count || number + 1 == limit);
+    const bool is_good = number < limit && (rises || !is_offsets);
+    return {is_good ? number_survey::no_fault : i, number};
+  }
+};
+
+/// The reduction that judges each number.
+template <class It>
+struct judge_numbers {
+  using result_type = number_survey;
+  using storage_type = partial_storage<result_type>;
+  static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
+
+  It first;
+  number_rule rule;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE result_type read(std::size_t i) const {
+    return rule.judge(i, rule.is_offsets && i != 0 ? at(i - 1) : 0, at(i));
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type combine(const result_type& a,
+                                                              const result_type& b) {
+    return number_survey::combine(a, b);
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type finish(const result_type& all) { return all; }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type of_nothing() {
+    return {number_survey::no_fault, 0};
+  }
+
+ private:
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t at(std::size_t i) const {
+    return static_cast<std::size_t>(value_at(first, i));
+  }
+};
+
+/// Calls `use(index, number)` for each, on the host. Waits for the range's streams.
+template <class It, class Use>
+void for_each_number(const It& first, std::size_t count, const Use& use) {
+  for_each_on_host(first, count, [&](std::size_t i, const auto& number) {
+    use(i, static_cast<std::size_t>(number));
+  });
+}
+
+/// Waits for the range's streams, and for `on` if a kernel reads the range.
+template <class It>
+number_survey survey_numbers(const queue& on, const It& first, const number_rule& rule) {
+  static_assert(std::is_integral_v<value_type_of<It>> && sizeof(value_type_of<It>) <= 8,
+                "gpucontainers: offsets, lengths and row numbers are integers");
+  number_survey all{number_survey::no_fault, 0};
+  if (rule.count == 0) return all;
+  if constexpr (is_read_by_kernel<It>) {
+    const auto work = [&] {
+      check_reach_of(first);
+      using judge = judge_numbers<decltype(for_kernel(first))>;
+      all = reduce_to_host(on, rule.count, judge{for_kernel(first), rule});
+    };
+    run_call(on, work, first);
+  } else {
+    std::size_t previous = 0;
+    for_each_number(first, rule.count, [&](std::size_t i, std::size_t number) {
+      all = number_survey::combine(all, rule.judge(i, std::exchange(previous, number), number));
+    });
+  }
+  return all;
+}
+
+template <class It>
+std::string number_text(const It& first, std::size_t index) {
+  std::string text;
+  for_each_on_host(advanced(first, index), 1, [&](std::size_t /*i*/, value_type_of<It> number) {
+    text = std::to_string(number);
+  });
+  return text;
+}
+
+template <class It>
+void check_offsets(const queue& on, const It& first, std::size_t count, std::size_t values) {
+  if (count == 0 && values != 0) {
+    throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
+  }
+  const std::size_t bad = survey_numbers(on, first, {count, values + 1, true}).first_fault;
+  if (bad == number_survey::no_fault) return;
+  throw_error<std::invalid_argument>(
+      "offsets[%zu] is %s%s; they must rise from 0 to the number of values, %zu", bad,
+      number_text(first, bad).c_str(),
+      (bad == 0 ? "" : ", after " + number_text(first, bad - 1)).c_str(), values);
+}
+
+/// Returns their sum.
+template <class It>
+std::size_t check_lengths(const queue& on, const It& first, std::size_t count) {
+  const auto [bad, total] = survey_numbers(on, first, {count, max_elements<char>, false});
+  if (bad == number_survey::no_fault) return total;
+  throw_error<std::invalid_argument>("lengths[%zu] is %s", bad, number_text(first, bad).c_str());
+}
+
+template <class It>
+void check_row_numbers(const queue& on, const It& first, std::size_t count, std::size_t rows) {
+  const std::size_t bad = survey_numbers(on, first, {count, rows, false}).first_fault;
+  if (bad == number_survey::no_fault) return;
+  throw_error<std::out_of_range>("keys[%zu] is %s, but there are %zu rows", bad,
+                                 number_text(first, bad).c_str(), rows);
+}
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+GPUCONTAINERS_DETAIL_END

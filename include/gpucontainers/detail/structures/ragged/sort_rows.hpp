@@ -1,0 +1,124 @@
+// Sorting each of a `ragged_vector`'s rows.
+#pragma once
+
+#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+#include <gpucontainers/detail/structures/ragged/row_search.hpp>
+#include <gpucontainers/detail/structures/results/device_call.hpp>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+#include <gpucontainers/detail/structures/sort_pairs.hpp>
+#endif
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/structures/ragged/segmented_sort.hpp>
+#endif
+
+#include <algorithm>
+#include <climits>
+#include <cstddef>
+#include <cuda/std/functional>
+#include <type_traits>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+namespace detail {
+
+template <class T, class Offset>
+struct value_in_row {
+  Offset row;
+  bytes_of<T> value;
+};
+
+template <class T, class Offset>
+struct number_rows {
+  const bytes_of<T>* values;
+  const Offset* row_ends;
+  std::size_t rows;
+  value_in_row<T, Offset>* numbered;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    numbered[i] = {static_cast<Offset>(count_below(row_ends, rows, i + 1)), values[i]};
+  }
+};
+
+template <class T, class Offset>
+struct drop_row_numbers {
+  const value_in_row<T, Offset>* numbered;
+  bytes_of<T>* values;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    values[i] = numbered[i].value;
+  }
+};
+
+template <class T, class Compare>
+struct by_row_then {
+  mutable Compare compare;
+
+  template <class Numbered>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(const Numbered& a, const Numbered& b) const {
+    if (a.row != b.row) return a.row < b.row;
+    return compare(reinterpret_cast<const T&>(a.value), reinterpret_cast<const T&>(b.value));
+  }
+};
+
+/// Queues one stable sort of all the values with their row numbers, which suits any rows.
+template <class T, class Offset, class Compare>
+void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Offset* offsets,
+                        std::size_t rows, const Compare& compare) {
+  auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
+  const device_scratch<value_in_row<T, Offset>> numbered(on, count);
+  for_each_index(on, count, number_rows<T, Offset>{bytes, offsets + 1, rows, numbered.get()});
+  sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare});
+  for_each_index(on, count, drop_row_numbers<T, Offset>{numbered.get(), bytes});
+}
+
+struct sort_rows_call {
+  template <class Rows, class T = ragged_element<Rows>,
+            class Compare = cuda::std::less<std::remove_const_t<T>>, class Build = this_build>
+  static void run(const named_queue& named, Rows& ragged, const Compare& compare = {}) {
+    const ragged_view_of<Rows> view = ragged;
+    check_writable<decltype(view.values().begin())>();
+    check_kernels<Build>();
+    if constexpr (Build::has_kernels) {
+      const std::size_t count = view.values().size();
+      if (count < 2) return;
+      const auto work = [&](const queue& on, const auto* offsets) {
+        sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
+      };
+      run_over_sources(named, view.values().begin(), {count}, work, view.offsets().begin());
+    }
+  }
+
+ private:
+  template <class T, class Offset, class Compare>
+  static void sort(const queue& on, T* values, std::size_t count, const Offset* offsets,
+                   std::size_t rows, const Compare& compare) {
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
+                  is_radix_sorted<T, Compare>) {
+      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on) && !has_nan(on, values, count)) {
+        return sort_rows_of_numbers(on, values, static_cast<int>(count), offsets,
+                                    static_cast<int>(rows), compare);
+      }
+    }
+#endif
+    if constexpr (is_radix_sorted<T, Compare>) {
+      sort_numbered_rows(on, values, count, offsets, rows, key_order<T, Compare>());
+    } else {
+      sort_numbered_rows(on, values, count, offsets, rows, compare);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// `sort_rows([stream,] rows [, compare])` over a `ragged_vector` or its view. Values that are not
+/// numbers keep their order where `compare` finds them equal. Under `less` or `greater`, NaNs go
+/// where `thrust::sort` puts them on the device: beyond the infinity of their sign.
+///
+/// It is ordered like `copy`, but for numbers under `less` or `greater` it waits for the stream,
+/// unless that is being captured. It needs nvcc or the host back end. Throws `cuda_error` and
+/// `out_of_memory`; each row then still has its own values.
+inline constexpr detail::with_optional_stream<detail::sort_rows_call> sort_rows{};
+
+GPUCONTAINERS_NAMESPACE_END

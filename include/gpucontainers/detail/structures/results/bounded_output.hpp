@@ -1,0 +1,67 @@
+// Writing a selection into a bounded vector, and never beyond its capacity.
+#pragma once
+
+#include <gpucontainers/detail/kernels/device_count.hpp>
+#include <gpucontainers/detail/memory/element_traits.hpp>
+#include <gpucontainers/detail/structures/results/bounded_view.hpp>
+
+#include <cstddef>
+#include <iterator>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+template <class T>
+struct bounded_output {
+  explicit bounded_output(const bounded_view<T>& to, const device_count& from = {})
+      : first(raw_address(to.begin())),
+        capacity(to.capacity()),
+        state(state_of(to)),
+        sources(from) {}
+
+  template <class Value>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
+    if (index < capacity) first[index] = argument_for<T>(value);
+  }
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t wanted) const {
+    state->set_size(wanted, capacity, sources.loss());
+  }
+
+  T* first;
+  std::size_t capacity;
+  bounded_state* state;
+  device_count sources;
+};
+
+/// A `bounded_output` as one of the two iterators that CUB writes through.
+template <class T, bool IsSize>
+struct bounded_output_iterator {
+  using value_type = void;
+  using pointer = void;
+  using reference = bounded_output_iterator;
+  using difference_type = std::ptrdiff_t;
+  using iterator_category = std::random_access_iterator_tag;
+
+  bounded_output<T> to;
+  difference_type index = 0;
+
+  GPUCONTAINERS_HOST_DEVICE bounded_output_iterator operator+(difference_type steps) const {
+    return {to, index + steps};
+  }
+  GPUCONTAINERS_HOST_DEVICE reference operator[](difference_type steps) const {
+    return *this + steps;
+  }
+  GPUCONTAINERS_HOST_DEVICE reference operator*() const { return *this; }
+
+  template <class Value>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bounded_output_iterator& operator=(const Value& value) {
+    if constexpr (IsSize) {
+      to.set_size(static_cast<std::size_t>(value));
+    } else {
+      to.put(static_cast<std::size_t>(index), value);
+    }
+    return *this;
+  }
+};
+
+GPUCONTAINERS_DETAIL_END

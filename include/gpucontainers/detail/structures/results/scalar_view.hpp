@@ -1,0 +1,85 @@
+// One value in memory that a kernel can use.
+#pragma once
+
+#include <gpucontainers/detail/core/span.hpp>
+#include <gpucontainers/detail/kernels/overflow.hpp>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+
+/// A trivially copyable view of a `device_scalar`, or of one element. It carries the container's
+/// stream, and is a range of one. No member throws or waits, though its reference does on the host.
+/// None reports an overflow.
+///
+///     __global__ void scale(device_span<float> v, scalar_view<const float> by) {
+///       v[threadIdx.x] *= *by;
+///     }
+template <class T>
+class scalar_view {
+  using slot_type =
+      std::conditional_t<std::is_const_v<T>, const detail::overflow_slot, detail::overflow_slot>;
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using iterator = detail::vector_iterator<T, memory_space::device>;
+  using reference = typename iterator::reference;
+
+  /// Views nothing.
+  scalar_view() = default;
+
+  /// Views the element at `position`.
+  GPUCONTAINERS_HOST_DEVICE explicit scalar_view(const iterator& position) noexcept
+      : position_(position) {}
+
+  /// For `device_scalar`.
+  GPUCONTAINERS_HOST_DEVICE scalar_view(const iterator& position, slot_type* overflow) noexcept
+      : position_(position), overflow_(overflow) {}
+
+  /// Adds const.
+  template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
+  GPUCONTAINERS_HOST_DEVICE scalar_view(const scalar_view<U>& other) noexcept
+      : position_(other.begin()), overflow_(overflow_slot_of(other)) {}
+
+#ifndef __CUDACC_RTC__
+  /// A `device_scalar`, and throws as its `view()` does. A temporary one does not convert, since
+  /// the view would dangle.
+  template <class Scalar,
+            detail::require<std::is_convertible_v<detail::view_of<Scalar>, scalar_view>> = 0>
+  scalar_view(Scalar& scalar) : scalar_view(scalar.view()) {}
+  template <class Scalar,
+            detail::require<std::is_convertible_v<detail::view_of<Scalar>, scalar_view>> = 0>
+  scalar_view(const Scalar&&) = delete;
+
+  /// The container's Thrust policy. Never throws or waits.
+  template <class Policy = detail::view_policy>
+  [[nodiscard]] Policy policy() const noexcept {
+    return detail::policy_on<Policy>(queue_of(position_));
+  }
+#endif
+
+  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return *position_; }
+  GPUCONTAINERS_HOST_DEVICE const iterator& operator->() const noexcept { return position_; }
+
+  /// The value as a plain `T&`, for atomics in a kernel.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw() const noexcept { return *data().get(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_ptr<T> data() const noexcept {
+    return position_.base();
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
+    return queue_of(position_).stream();
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return position_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const noexcept { return position_ + 1; }
+
+ private:
+  /// Null for an element of a plain range.
+  GPUCONTAINERS_HOST_DEVICE friend slot_type* overflow_slot_of(const scalar_view& self) noexcept {
+    return self.overflow_;
+  }
+
+  iterator position_;
+  slot_type* overflow_ = nullptr;
+};
+
+GPUCONTAINERS_NAMESPACE_END

@@ -1,0 +1,139 @@
+// Selections and keyed reductions into a `bounded_vector` or its view, whose contents they replace.
+//
+// Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
+// destination none waits. A source is any container, view, adaptor or bounded vector, and keeps its
+// order. What does not fit is an overflow of the destination, and so is one of a source.
+//
+// They need nvcc or the host back end. Each throws `std::invalid_argument` if a source lies in a
+// destination, and `cuda_error` and `out_of_memory`.
+#pragma once
+
+#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/selection_scans.hpp>
+#include <gpucontainers/detail/structures/results/bounded_output.hpp>
+#include <gpucontainers/detail/structures/results/device_call.hpp>
+
+#include <thrust/iterator/zip_iterator.h>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/kernels/select.hpp>
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <cuda/std/functional>
+#include <stdexcept>
+#include <type_traits>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+namespace detail {
+
+/// The value type of a destination that a selection can write.
+template <class To, class T = typename To::value_type>
+using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T>>, T>;
+
+template <class T, class... From>
+void check_apart(const bounded_view<T>& to, const From&... from) {
+  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
+    return;
+  }
+  throw_error<std::invalid_argument>(
+      "a bounded vector cannot be both read and written by one call; use two, and swap them");
+}
+
+struct copy_if_into_call {
+  template <class From, class To, class Predicate, class T = bounded_value<To>,
+            if_ranges<From> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
+    const bounded_view<T> kept = to;
+    const device_count count = count_of(from);
+    check_apart(kept, begin(from));
+    const auto work = [&](const queue& on, const auto& first) {
+      select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
+                               unpacking<Predicate>{predicate});
+    };
+    run_over_sources(named, kept.begin(), count, work, begin(from));
+  }
+
+ private:
+  template <bool IsBounded, class It, class T, class Predicate>
+  static void select(const queue& on, const It& first, const device_count& count,
+                     const bounded_output<T>& to, const Predicate& predicate) {
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+    if constexpr (!IsBounded && cuda::std::indirectly_readable<It>) {
+      select_by_value(on, first, count.most, predicate, bounded_output_iterator<T, true>{to},
+                      bounded_output_iterator<T, false>{to});
+    } else
+#endif
+    {
+      // A predicate may claim what it accepts, as in a search of a graph.
+      const device_scratch<bool> answers(on, count.most);
+      using test = element_test<It, Predicate>;
+      run_scan(on, count,
+               selection_scan<It, test, bounded_output<T>>{
+                   first, {first, predicate}, answers.get(), to});
+    }
+  }
+};
+
+struct unique_into_call {
+  template <class From, class To, class Equal = cuda::std::equal_to<>, class T = bounded_value<To>,
+            if_ranges<From> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const Equal& are_same = {}) {
+    const bounded_view<T> kept = to;
+    const device_count count = count_of(from);
+    check_apart(kept, begin(from));
+    const auto work = [&](const queue& on, const auto& first) {
+      using It = remove_cvref_t<decltype(first)>;
+      run_scan(on, count,
+               selection_scan<It, starts_run<It, Equal>, bounded_output<T>>{
+                   first, {first, are_same}, nullptr, bounded_output(kept, count)});
+    };
+    run_over_sources(named, kept.begin(), count, work, begin(from));
+  }
+};
+
+struct reduce_by_key_into_call {
+  template <class Keys, class Values, class KeysTo, class ValuesTo,
+            class Op = cuda::std::plus<bounded_value<ValuesTo>>, class Key = bounded_value<KeysTo>,
+            class Value = bounded_value<ValuesTo>, if_ranges<Keys, Values> = nullptr>
+  static void run(const named_queue& named, Keys& keys, Values& values, KeysTo& keys_to,
+                  ValuesTo& values_to, const Op& op = {}) {
+    check_total<Value>();
+    const bounded_view<Key> kept_keys = keys_to;
+    const bounded_view<Value> totals = values_to;
+    const device_count count = count_of(keys, values);
+    check_apart(kept_keys, begin(keys), begin(values), totals.begin());
+    check_apart(totals, begin(keys), begin(values));
+    const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
+      using scan =
+          keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
+                     remove_cvref_t<decltype(first_value)>, Value, Op, bounded_output<Key>,
+                     bounded_output<Value>>;
+      run_scan(on, count,
+               scan{{first_key, {}},
+                    first_value,
+                    {op},
+                    bounded_output(kept_keys, count),
+                    bounded_output(totals, count)});
+    };
+    run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()), count,
+                     work, begin(keys), begin(values));
+  }
+};
+
+}  // namespace detail
+
+/// `copy_if_into([stream,] from, to, predicate)`. The predicate is called once for each element.
+inline constexpr detail::with_optional_stream<detail::copy_if_into_call> copy_if_into{};
+
+/// `unique_into([stream,] from, to [, are_same])` keeps the first of each run of equal neighbours.
+inline constexpr detail::with_optional_stream<detail::unique_into_call> unique_into{};
+
+/// `reduce_by_key_into([stream,] keys, values, to_keys, to_values [, op])` gives a key and a total
+/// for each run of equal keys, on the stream of `to_keys`. `op` must be associative, and a total
+/// has the type that it returns until it is written. Throws `std::invalid_argument` for sources
+/// whose sizes differ; if either is a bounded vector, the shorter one counts.
+inline constexpr detail::with_optional_stream<detail::reduce_by_key_into_call> reduce_by_key_into{};
+
+GPUCONTAINERS_NAMESPACE_END

@@ -1,0 +1,73 @@
+// `thrust::copy` with no policy between the host and our device memory, by the methods of `copy`.
+// Thrust moves pageable memory on one thread, and a grid through temporaries on both sides.
+#pragma once
+
+#include <gpucontainers/detail/core/copies/copy_flat.hpp>
+#include <gpucontainers/detail/thrust/routing.hpp>
+
+#include <cstddef>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+template <class Device, class Host>
+using if_device_and_host_run =
+    require<iterator_space<Device> == memory_space::device &&
+            (layout_of<Device>::is_contiguous ||
+             is_grid_iterator<Device>)&&is_byte_run_of<Host, value_type_of<Device>>>;
+
+/// Blocks, on the default stream, as Thrust's does.
+template <class From, class To>
+To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
+  if (count <= 0) return to;
+  const auto length = static_cast<std::size_t>(count);
+  const auto copy_on = [&](const queue& on) {
+    if constexpr (is_grid_iterator<From>) {
+      copy_from_cells(on, from, length, layout_of<To>::address(to), iterator_space<To>);
+    } else if constexpr (is_grid_iterator<To>) {
+      copy_to_cells(on, to, length, layout_of<From>::address(from), iterator_space<From>);
+    } else {
+      copy_flat(on, layout_of<To>::address(to), iterator_space<To>, layout_of<From>::address(from),
+                iterator_space<From>, length * sizeof(value_type_of<To>),
+                source_life::until_call_ends);
+    }
+  };
+  failing_as_thrust([&] {
+    backend::check_last_error();
+    const queue on = queue{}.waiting_in_scope();
+    // A download to pageable memory has waited already.
+    constexpr bool has_waited =
+        iterator_space<To> == memory_space::pageable && !is_grid_iterator<From>;
+    run_call<has_waited ? call_kind::step : call_kind::outermost>(
+        on, [&] { copy_on(on); }, from, to);
+  });
+  return advanced(to, length);
+}
+
+// Thrust passes one of these in a call between the two sides, and finds the overloads by
+// argument-dependent look-up. It prefers them to its own, which take any two systems.
+using device_to_host = thrust::cuda_cub::cross_system<pooled_system, thrust::host_system_tag>;
+using host_to_device = thrust::cuda_cub::cross_system<thrust::host_system_tag, pooled_system>;
+
+template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<From, To> = 0>
+To copy(device_to_host /*systems*/, From first, From last, To to) {
+  return copy_for_thrust(first, last - first, to);
+}
+
+template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<To, From> = 0>
+To copy(host_to_device /*systems*/, From first, From last, To to) {
+  return copy_for_thrust(first, last - first, to);
+}
+
+template <class From, class Size, class To, if_iterators<From, To> = 0,
+          if_device_and_host_run<From, To> = 0>
+To copy_n(device_to_host /*systems*/, From first, Size count, To to) {
+  return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
+}
+
+template <class From, class Size, class To, if_iterators<From, To> = 0,
+          if_device_and_host_run<To, From> = 0>
+To copy_n(host_to_device /*systems*/, From first, Size count, To to) {
+  return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
+}
+
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,185 @@
+// Thrust's `reduce_by_key`, with the count written straight to the host: see routing.hpp.
+#pragma once
+
+#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/selection_scans.hpp>
+#include <gpucontainers/detail/kernels/thrust/numbers.hpp>
+#include <gpucontainers/detail/thrust/selections.hpp>
+
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/pair.h>
+
+#include <cstdint>
+#include <cub/device/device_reduce.cuh>
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+namespace overloads {
+
+template <class To>
+inline constexpr bool discards = std::is_same_v<To, thrust::discard_iterator<>>;
+#if THRUST_VERSION >= 300100
+template <>
+inline constexpr bool discards<cuda::discard_iterator> = true;
+#endif
+
+template <class To, class T>
+inline constexpr bool takes_as_is = is_random_access<To> &&
+                                    (std::is_same_v<value_type_of<To>, T> || discards<To>);
+
+template <class Op, class T>
+using keeps_type =
+    std::enable_if_t<std::is_same_v<std::decay_t<std::invoke_result_t<Op, const T&, const T&>>, T>>;
+
+/// The kernels of Thrust and of CUB both write the last key of each run, where Thrust documents the
+/// first. This is whether that could show.
+template <class Key, class KeysTo, class Equal>
+inline constexpr bool shows_which_key =
+    !discards<KeysTo> && !(is_made_of_integers<Key> && is_equality<Equal, Key>);
+
+enum class keyed_way : std::uint8_t {
+  by_thrust,
+  /// It applies the operators to memory that nothing wrote, so they must run no code of the user's.
+  by_cub,
+  /// For a class's own `+` or `<`, which Thrust's kernel would apply to such memory too.
+  by_scan,
+  keys_apart,
+};
+
+template <class Keys, class Values, class KeysTo, class ValuesTo,
+          class Equal = cuda::std::equal_to<value_type_of<Keys>>,
+          class Op = cuda::std::plus<value_type_of<Values>>>
+constexpr keyed_way choose_keyed_way() {
+  using key = value_type_of<Keys>;
+  using value = value_type_of<Values>;
+  constexpr bool needs_keys_apart = shows_which_key<key, KeysTo, Equal>;
+  // Thrust has rules of its own for mixed types.
+  if constexpr (takes_as_is<KeysTo, key> && takes_as_is<ValuesTo, value> &&
+                is_arithmetic_operator<Op, value>) {
+    if (is_detected<keeps_type, Op, value>) {
+      if (is_made_of_numbers<value>) {
+        if (is_made_of_numbers<key> && is_equality<Equal, key> && !needs_keys_apart)
+          return keyed_way::by_cub;
+      } else if (is_bytewise<key> && is_bytewise<value> && std::is_default_constructible_v<value> &&
+                 std::is_copy_assignable_v<value> &&
+                 sizeof(value) <= threshold::kernel_value_bytes) {
+        return keyed_way::by_scan;
+      }
+    }
+  }
+  return needs_keys_apart ? keyed_way::keys_apart : keyed_way::by_thrust;
+}
+
+/// One of Thrust's outputs as `keyed_scan` writes it: directly, or to `staged` if there is that.
+template <class To, class T>
+struct scanned_output {
+  To first;
+  T* staged;
+  std::size_t* size;
+
+  __device__ void put(std::size_t index, const T& value) const {
+    if (staged != nullptr) {
+      ::new (static_cast<void*>(staged + index)) T(value);
+    } else {
+      write(index, value);
+    }
+  }
+  __device__ void set_size(std::size_t count) const { *size = count; }
+
+  /// Moves one staged element on.
+  __device__ void operator()(std::size_t index) const { write(index, staged[index]); }
+
+ private:
+  __device__ void write(std::size_t index, const T& value) const {
+    *(first + static_cast<difference_of<To>>(index)) = value;
+  }
+};
+
+template <class Keys, class Values, class KeysTo, class ValuesTo>
+struct keyed_reduction {
+  using ends = thrust::pair<KeysTo, ValuesTo>;
+  using key = value_type_of<Keys>;
+  using value = value_type_of<Values>;
+  using usual_equal = cuda::std::equal_to<key>;
+
+  const routed_policy& policy;
+  Keys first;
+  Keys last;
+  Values values;
+  KeysTo keys_to;
+  ValuesTo values_to;
+
+  template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
+  ends by_cub(Equal are_same = {}, Op op = {}) const {
+    const std::size_t count = length_between(first, last);
+    if (count > threshold::keyed_reduction_bytes / sizeof(value)) {
+      return reduce_by_key_algorithm::run(left_to_thrust(policy), first, last, values, keys_to,
+                                          values_to, are_same, op);
+    }
+    const auto call = [&](void* scratch, std::size_t& bytes, std::int64_t* found) {
+      return cub::DeviceReduce::ReduceByKey(scratch, bytes, first, keys_to, values, values_to,
+                                            found, op, static_cast<int>(count),
+                                            policy.stream().get());
+    };
+    return after(static_cast<std::size_t>(count_to_host(queue_of(policy), call)));
+  }
+
+  template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
+  ends by_scan(Equal are_same = {}, Op op = {}) const {
+    const queue on = queue_of(policy);
+    const std::size_t count = length_between(first, last);
+    // Thrust forbids writing over the input, but its single pass lets programs get away with it.
+    const bool is_in_place = share_a_start(first, keys_to) || share_a_start(values, values_to);
+    result_slot<std::size_t> slot(on);
+    const device_scratch<key> staged_keys(on, is_in_place ? count : 0);
+    const device_scratch<value> staged_values(on, is_in_place ? count : 0);
+    const scanned_output<KeysTo, key> kept{keys_to, staged_keys.get(), slot.get()};
+    const scanned_output<ValuesTo, value> totals{values_to, staged_values.get(), slot.get()};
+    using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, Op, scanned_output<KeysTo, key>,
+                            scanned_output<ValuesTo, value>>;
+    run_scan(on, {count}, scan{{first, are_same}, values, {op}, kept, totals});
+    const std::size_t runs = slot.read();
+    if (is_in_place) {
+      for_each_index(on, runs, kept);
+      for_each_index(on, runs, totals);
+      backend::synchronize(on.handle);
+    }
+    return after(runs);
+  }
+
+  /// The keys come second, in case they are written over the input.
+  template <class Equal = usual_equal, class... Op>
+  ends keys_apart(Equal are_same = {}, Op... op) const {
+    const auto totals = reduce_by_key_algorithm::run(
+        policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
+    return {overloads::unique_copy(policy, first, last, keys_to, are_same), totals.second};
+  }
+
+ private:
+  [[nodiscard]] ends after(std::size_t runs) const {
+    return {advanced(keys_to, runs), advanced(values_to, runs)};
+  }
+};
+
+template <class Keys, class Values, class KeysTo, class ValuesTo, class... Operators,
+          if_selectable<Keys, Values, KeysTo> = 0,
+          keyed_way Way = choose_keyed_way<Keys, Values, KeysTo, ValuesTo, Operators...>(),
+          require<Way != keyed_way::by_thrust> = 0>
+thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys first, Keys last,
+                                             Values values, KeysTo keys_to, ValuesTo values_to,
+                                             Operators... operators) {
+  if (first == last) return {keys_to, values_to};
+  const keyed_reduction<Keys, Values, KeysTo, ValuesTo> call{policy, first,   last,
+                                                             values, keys_to, values_to};
+  if constexpr (Way == keyed_way::by_cub) {
+    return call.by_cub(operators...);
+  } else if constexpr (Way == keyed_way::by_scan) {
+    return call.by_scan(operators...);
+  } else {
+    return call.keys_apart(operators...);
+  }
+}
+
+}  // namespace overloads
+GPUCONTAINERS_DETAIL_END

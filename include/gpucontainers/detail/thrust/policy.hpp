@@ -1,0 +1,26 @@
+// Thrust execution policies that run on a stream and take their scratch memory from the pool.
+#pragma once
+
+#include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+#include <gpucontainers/detail/runtime/streams/stream.hpp>
+#include <gpucontainers/detail/thrust/overloads.hpp>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+/// What `par`, `par_nosync` and a container's `policy()` return.
+using execution_policy = detail::stream_policy<thrust::device_system_tag>;
+
+/// Runs a Thrust algorithm on `stream` and waits for it. The stream's device must be current.
+/// Making the policy never throws or waits.
+template <class Policy = execution_policy>
+[[nodiscard]] Policy par(stream_ref stream = {}) noexcept {
+  return {stream, true};
+}
+
+/// Queues a Thrust algorithm on `stream`. Those that return a result to the host, such as `reduce`,
+/// still wait. The stream's device must be current. Making the policy never throws or waits.
+template <class Policy = execution_policy>
+[[nodiscard]] Policy par_nosync(stream_ref stream = {}) noexcept {
+  return {stream, false};
+}
+
+GPUCONTAINERS_NAMESPACE_END

@@ -1,0 +1,272 @@
+// Taking Thrust's calls over our iterators, however the policy is spelled. Only for nvcc.
+//
+// Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each makes the
+// call again with a `routed_policy`, which has pooled scratch memory and knows of a `stream_scope`.
+// The other files here overload some algorithms on that policy; Thrust runs the rest.
+#pragma once
+
+#include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+
+#include <thrust/detail/seq.h>
+#include <thrust/system/cuda/error.h>
+#include <thrust/system_error.h>
+
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// The overloads are in here, where look-up finds them through the policy and never through a
+/// user's iterators.
+namespace overloads {
+template <class ThrustSystem>
+struct routed_system;
+}  // namespace overloads
+
+/// Exists only on the host.
+using routed_policy = stream_policy<overloads::routed_system<thrust::device_system_tag>>;
+
+/// The same stream and scratch memory under a type that no overload of ours takes.
+template <class Policy>
+stream_policy<overloads::routed_system<Policy>> left_to_thrust(const Policy& policy) {
+  return {policy.stream(), policy.waits()};
+}
+
+/// What Thrust picks for a call with no policy. Some adaptors lose our system.
+template <class Policy>
+inline constexpr bool is_unnamed_policy =
+    std::is_same_v<Policy, pooled_system> || std::is_same_v<Policy, thrust::device_system_tag>;
+
+/// Any other policy has an allocator or a system of the user's.
+template <class Policy, class First>
+using if_routed = require<is_iterator<remove_cvref_t<First>> &&
+                          (is_unnamed_policy<Policy> ||
+                           std::is_same_v<Policy, stream_policy<thrust::device_system_tag>> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::par_t> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::par_nosync_t> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream> ||
+                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync>)>;
+
+template <class Policy, class... Operands>
+routed_policy route_policy(Policy& policy, const Operands&... operands) {
+  if (thrust::cuda_cub::must_perform_optional_synchronization(policy)) {
+    recording::refuse("a Thrust call that waits");
+  } else if (recording::of(thrust::cuda_cub::stream(policy)) == nullptr) {
+    recording::refuse("a Thrust call on another stream");
+  }
+  if constexpr (is_unnamed_policy<Policy>) {
+    if (!stays_in_scope(operands...)) return {stream_ref(), true};
+    const queue on = queue{}.in_scope();
+    return {on.stream(), !on.is_ordered};
+  } else if constexpr (std::is_same_v<Policy, stream_policy<thrust::device_system_tag>>) {
+    return {policy.stream(), policy.waits()};
+  } else {
+    return {thrust::cuda_cub::stream(policy),
+            thrust::cuda_cub::must_perform_optional_synchronization(policy)};
+  }
+}
+
+/// Whether a call's first two arguments show that it has no elements.
+template <class First, class Second, class... Rest>
+bool starts_with_empty_range(const First& first, const Second& second, const Rest&... /*rest*/) {
+  if constexpr (std::is_same_v<First, Second>) {
+    return first == second;
+  } else if constexpr (std::is_integral_v<Second>) {
+    return second < 1;
+  } else {
+    return false;
+  }
+}
+
+struct sort_algorithm;
+struct sort_by_key_algorithm;
+struct stable_sort_algorithm;
+struct stable_sort_by_key_algorithm;
+
+/// Thrust's sorts start CUDA even when they are given nothing.
+template <class Algorithm>
+inline constexpr bool is_sort =
+    std::is_same_v<Algorithm, sort_algorithm> || std::is_same_v<Algorithm, sort_by_key_algorithm> ||
+    std::is_same_v<Algorithm, stable_sort_algorithm> ||
+    std::is_same_v<Algorithm, stable_sort_by_key_algorithm>;
+
+/// Failures leave as the exception that Thrust's own algorithm would throw.
+template <class Work>
+decltype(auto) failing_as_thrust(const Work& work) {
+  try {
+    return work();
+  } catch (const cuda_error& error) {
+    throw thrust::system_error(error.code().value(), thrust::cuda_category(), error.what());
+  }
+}
+
+/// What a kernel's call goes to Thrust with: a policy that does what the caller's would.
+struct in_kernel_policy : thrust::cuda_cub::execute_on_stream_base<in_kernel_policy> {
+  template <class Policy>
+  GPUCONTAINERS_HOST_DEVICE explicit in_kernel_policy(Policy& policy)
+      : execute_on_stream_base(thrust::cuda_cub::stream(policy)),
+        waits(thrust::cuda_cub::must_perform_optional_synchronization(policy)) {}
+
+  GPUCONTAINERS_HOST_DEVICE friend bool must_perform_optional_stream_synchronization(
+      const in_kernel_policy& self) {
+    return self.waits;
+  }
+
+  bool waits;
+};
+
+/// The same for an algorithm that Thrust hands straight to `thrust::seq` in a kernel, unless it can
+/// launch others. Going there at once spares compiling Thrust's kernels beside ours.
+#ifdef __CUDACC_RDC__
+using sequential_in_kernel = in_kernel_policy;
+#else
+struct sequential_in_kernel : thrust::detail::seq_t {
+  template <class Policy>
+  GPUCONTAINERS_HOST_DEVICE explicit sequential_in_kernel(Policy& /*policy*/) {}
+};
+#endif
+
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class Algorithm, class InKernel, class Result, class Policy, class... Args>
+GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
+  struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
+    static Result call(Policy& named, Args&&... operands) {
+      return failing_as_thrust([&]() -> Result {
+        if (!starts_with_empty_range(operands...)) {
+          // As Thrust does, report a launch of the user's that failed.
+          backend::check_last_error();
+        } else if constexpr (is_sort<Algorithm>) {
+          return;
+        }
+        return Algorithm::run(route_policy(named, operands...), static_cast<Args&&>(operands)...);
+      });
+    }
+  };
+#ifdef __CUDA_ARCH__
+  return Algorithm::run(InKernel(policy), static_cast<Args&&>(args)...);
+#else
+  return on_host::call(policy, static_cast<Args&&>(args)...);
+#endif
+}
+
+// `run` reaches Thrust's public function by its const policy, with no need of its header.
+//
+// A volatile policy is a better match than the base class that Thrust's overloads take, and never
+// a better one than that of a user's own function with the same name.
+#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel)                                          \
+  void name();                                                                                    \
+  struct name##_algorithm {                                                                       \
+    GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
+    template <class Policy, class... Args>                                                        \
+    GPUCONTAINERS_HOST_DEVICE static auto run(const Policy& policy, Args&&... args)               \
+        -> decltype(name(policy, static_cast<Args&&>(args)...)) {                                 \
+      return name(policy, static_cast<Args&&>(args)...);                                          \
+    }                                                                                             \
+  };                                                                                              \
+  template <class Policy, class First, class... Rest, if_routed<Policy, First> = 0,               \
+            class Result = decltype(name##_algorithm::run(                                        \
+                thrust::detail::seq_t(), std::declval<First>(), std::declval<Rest>()...))>        \
+  GPUCONTAINERS_HOST_DEVICE Result name(volatile Policy& policy, First&& first, Rest&&... rest) { \
+    return route_call<name##_algorithm, in_kernel, Result>(                                       \
+        const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
+  }
+
+GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel)
+
+#define GPUCONTAINERS_DETAIL_ROUTE(name) GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy)
+
+GPUCONTAINERS_DETAIL_ROUTE(adjacent_difference)
+GPUCONTAINERS_DETAIL_ROUTE(all_of)
+GPUCONTAINERS_DETAIL_ROUTE(any_of)
+GPUCONTAINERS_DETAIL_ROUTE(binary_search)
+GPUCONTAINERS_DETAIL_ROUTE(copy)
+GPUCONTAINERS_DETAIL_ROUTE(copy_n)
+GPUCONTAINERS_DETAIL_ROUTE(count)
+GPUCONTAINERS_DETAIL_ROUTE(count_if)
+GPUCONTAINERS_DETAIL_ROUTE(equal)
+GPUCONTAINERS_DETAIL_ROUTE(equal_range)
+GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(fill)
+GPUCONTAINERS_DETAIL_ROUTE(fill_n)
+GPUCONTAINERS_DETAIL_ROUTE(find)
+GPUCONTAINERS_DETAIL_ROUTE(find_if)
+GPUCONTAINERS_DETAIL_ROUTE(find_if_not)
+GPUCONTAINERS_DETAIL_ROUTE(for_each)
+GPUCONTAINERS_DETAIL_ROUTE(for_each_n)
+GPUCONTAINERS_DETAIL_ROUTE(gather)
+GPUCONTAINERS_DETAIL_ROUTE(gather_if)
+GPUCONTAINERS_DETAIL_ROUTE(generate)
+GPUCONTAINERS_DETAIL_ROUTE(generate_n)
+GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(inner_product)
+GPUCONTAINERS_DETAIL_ROUTE(is_partitioned)
+GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
+GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
+GPUCONTAINERS_DETAIL_ROUTE(lower_bound)
+GPUCONTAINERS_DETAIL_ROUTE(merge)
+GPUCONTAINERS_DETAIL_ROUTE(merge_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(mismatch)
+GPUCONTAINERS_DETAIL_ROUTE(none_of)
+GPUCONTAINERS_DETAIL_ROUTE(partition)
+GPUCONTAINERS_DETAIL_ROUTE(partition_copy)
+GPUCONTAINERS_DETAIL_ROUTE(partition_point)
+GPUCONTAINERS_DETAIL_ROUTE(reduce_into)
+GPUCONTAINERS_DETAIL_ROUTE(remove)
+GPUCONTAINERS_DETAIL_ROUTE(remove_copy)
+GPUCONTAINERS_DETAIL_ROUTE(remove_copy_if)
+GPUCONTAINERS_DETAIL_ROUTE(replace)
+GPUCONTAINERS_DETAIL_ROUTE(replace_copy)
+GPUCONTAINERS_DETAIL_ROUTE(replace_copy_if)
+GPUCONTAINERS_DETAIL_ROUTE(replace_if)
+GPUCONTAINERS_DETAIL_ROUTE(reverse)
+GPUCONTAINERS_DETAIL_ROUTE(reverse_copy)
+GPUCONTAINERS_DETAIL_ROUTE(scatter)
+GPUCONTAINERS_DETAIL_ROUTE(scatter_if)
+GPUCONTAINERS_DETAIL_ROUTE(sequence)
+GPUCONTAINERS_DETAIL_ROUTE(set_difference)
+GPUCONTAINERS_DETAIL_ROUTE(set_difference_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_intersection)
+GPUCONTAINERS_DETAIL_ROUTE(set_intersection_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference)
+GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(set_union)
+GPUCONTAINERS_DETAIL_ROUTE(set_union_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(shuffle)
+GPUCONTAINERS_DETAIL_ROUTE(shuffle_copy)
+GPUCONTAINERS_DETAIL_ROUTE(stable_partition)
+GPUCONTAINERS_DETAIL_ROUTE(stable_partition_copy)
+GPUCONTAINERS_DETAIL_ROUTE(swap_ranges)
+GPUCONTAINERS_DETAIL_ROUTE(tabulate)
+GPUCONTAINERS_DETAIL_ROUTE(transform)
+GPUCONTAINERS_DETAIL_ROUTE(transform_exclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(transform_if)
+GPUCONTAINERS_DETAIL_ROUTE(transform_if_n)
+GPUCONTAINERS_DETAIL_ROUTE(transform_inclusive_scan)
+GPUCONTAINERS_DETAIL_ROUTE(transform_n)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)
+GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
+GPUCONTAINERS_DETAIL_ROUTE(unique_by_key)
+GPUCONTAINERS_DETAIL_ROUTE(unique_by_key_copy)
+GPUCONTAINERS_DETAIL_ROUTE(unique_count)
+GPUCONTAINERS_DETAIL_ROUTE(upper_bound)
+
+#undef GPUCONTAINERS_DETAIL_ROUTE
+#undef GPUCONTAINERS_DETAIL_ROUTE_WITH
+
+GPUCONTAINERS_DETAIL_END

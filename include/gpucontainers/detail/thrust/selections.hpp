@@ -1,0 +1,78 @@
+// Thrust's selections, with the count written straight to the host: see routing.hpp.
+#pragma once
+
+#include <gpucontainers/detail/kernels/select.hpp>
+#include <gpucontainers/detail/thrust/routing.hpp>
+
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+namespace overloads {
+
+template <class... Its>
+using if_selectable = require<(is_random_access<Its> && ...)>;
+
+template <class It, class To, class Predicate, if_selectable<It, To> = 0>
+To copy_if(const routed_policy& policy, It first, It last, To to, Predicate keeps) {
+  return advanced(to, select_by_value(queue_of(policy), first, length_between(first, last), keeps,
+                                      count_on_host{}, to));
+}
+
+template <class It, class Stencil, class To, class Predicate, if_selectable<It, Stencil, To> = 0>
+To copy_if(const routed_policy& policy, It first, It last, Stencil stencil, To to,
+           Predicate keeps) {
+  return advanced(
+      to, select_by_index(queue_of(policy), first, length_between(first, last),
+                          element_test<Stencil, Predicate>{stencil, keeps}, count_on_host{}, to));
+}
+
+template <class It, class To, class Predicate, if_selectable<It, To> = 0>
+To remove_copy_if(const routed_policy& policy, It first, It last, To to, Predicate drops) {
+  return copy_if(policy, first, last, to, negated<Predicate>{drops});
+}
+
+template <class It, class Stencil, class To, class Predicate, if_selectable<It, Stencil, To> = 0>
+To remove_copy_if(const routed_policy& policy, It first, It last, Stencil stencil, To to,
+                  Predicate drops) {
+  return copy_if(policy, first, last, stencil, to, negated<Predicate>{drops});
+}
+
+template <class It, class To, class T, if_selectable<It, To> = 0, require<!std::is_array_v<T>> = 0>
+To remove_copy(const routed_policy& policy, It first, It last, To to, const T& value) {
+  return remove_copy_if(policy, first, last, to, is_equal_to<T>{value});
+}
+
+template <class It, class Predicate, if_selectable<It> = 0>
+It remove_if(const routed_policy& policy, It first, It last, Predicate drops) {
+  return advanced(first, select_by_value(queue_of(policy), first, length_between(first, last),
+                                         negated<Predicate>{drops}, count_on_host{}));
+}
+
+template <class It, class Stencil, class Predicate, if_selectable<It, Stencil> = 0>
+It remove_if(const routed_policy& policy, It first, It last, Stencil stencil, Predicate drops) {
+  return advanced(first,
+                  select_by_index(queue_of(policy), first, length_between(first, last),
+                                  element_test<Stencil, negated<Predicate>>{stencil, {drops}},
+                                  count_on_host{}));
+}
+
+template <class It, class T, if_selectable<It> = 0, require<!std::is_array_v<T>> = 0>
+It remove(const routed_policy& policy, It first, It last, const T& value) {
+  return remove_if(policy, first, last, is_equal_to<T>{value});
+}
+
+template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
+          if_selectable<It, To> = 0>
+To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {
+  return advanced(to, select_by_index(queue_of(policy), first, length_between(first, last),
+                                      starts_run<It, Equal>{first, are_same}, count_on_host{}, to));
+}
+
+template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0>
+It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
+  return advanced(first, select_by_index(queue_of(policy), first, length_between(first, last),
+                                         starts_run<It, Equal>{first, are_same}, count_on_host{}));
+}
+
+}  // namespace overloads
+GPUCONTAINERS_DETAIL_END
