@@ -18,7 +18,7 @@
 
 namespace {
 
-/// The time of one `make(stream)`, with each thread on a stream of its own.
+/// The time of one `make(stream, call)`, with each thread on a stream of its own.
 template <class Make>
 double seconds_each(const std::vector<gc::stream>& streams, const Make& make) {
   // Starting the threads must be a small part of the time, for a quick contender too.
@@ -28,7 +28,7 @@ double seconds_each(const std::vector<gc::stream>& streams, const Make& make) {
     const auto start = std::chrono::steady_clock::now();
     int calls = 0;
     for (; std::chrono::steady_clock::now() - start < turn; calls += batch) {
-      for (int call = 0; call < batch; ++call) make(stream);
+      for (int call = 0; call < batch; ++call) make(stream, calls + call);
     }
     bench::verify(cudaStreamSynchronize(stream) == cudaSuccess, "a temporary");
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
@@ -44,51 +44,58 @@ double seconds_each(const std::vector<gc::stream>& streams, const Make& make) {
   return static_cast<double>(streams.size()) / calls_a_second;
 }
 
-void compare(std::size_t bytes, std::size_t threads, double driver_target) {
+/// `size(call)` gives the bytes of each call's vector.
+template <class Size>
+void compare(const std::string& work, const Size& size, std::size_t threads, double driver_target) {
   const std::vector<gc::stream> streams(threads);
   const auto against = [&](const char* peer, double target, const auto& make_theirs) {
     std::vector<double> theirs(21);
     std::vector<double> ours(theirs.size());
     for (std::size_t round = 0; round < theirs.size(); ++round) {
       theirs[round] = seconds_each(streams, make_theirs);
-      ours[round] = seconds_each(streams, [&](cudaStream_t stream) {
-        const gc::device_vector<char> v(stream, bytes, gc::no_init);
+      ours[round] = seconds_each(streams, [&](cudaStream_t stream, int call) {
+        const gc::device_vector<char> v(stream, size(call), gc::no_init);
       });
     }
-    const std::string many = threads == 1 ? "" : ", " + std::to_string(threads) + " threads";
-    bench::report(bench::size_text(bytes) + many, peer, bench::median(theirs), bench::median(ours),
-                  target);
+    bench::report(work, peer, bench::median(theirs), bench::median(ours), target);
   };
 
   cudaMemPool_t pool = gc::device_pool::current().get();
-  against("the driver's pool", driver_target, [&](cudaStream_t stream) {
+  against("the driver's pool", driver_target, [&](cudaStream_t stream, int call) {
     void* block = nullptr;
-    cudaMallocFromPoolAsync(&block, bytes, pool, stream);
+    cudaMallocFromPoolAsync(&block, size(call), pool, stream);
     if (cudaFreeAsync(block, stream) != cudaSuccess) bench::verify(false, "the bare pool calls");
   });
 #ifdef WITH_RMM
   rmm::mr::cuda_memory_resource upstream;
   rmm::mr::pool_memory_resource<rmm::mr::cuda_memory_resource> resource(&upstream, bench::gibibyte);
-  const bool is_small = bytes <= 256 * bench::kibibyte;
-  against("RMM's pool", is_small ? 1 : bench::no_target, [&](cudaStream_t stream) {
-    const rmm::device_uvector<char> v(bytes, stream, &resource);
+  against("RMM's pool", 1, [&](cudaStream_t stream, int call) {
+    const rmm::device_uvector<char> v(size(call), stream, &resource);
   });
 #endif
 #if __has_include(<cuda/buffer>)
   const cuda::device_memory_pool_ref reference(pool);
-  against("cuda::buffer", bench::no_target, [&](cudaStream_t stream) {
-    const cuda::device_buffer<char> v(cuda::stream_ref(stream), reference, bytes, cuda::no_init);
+  against("cuda::buffer", bench::no_target, [&](cudaStream_t stream, int call) {
+    const cuda::device_buffer<char> v(cuda::stream_ref(stream), reference, size(call),
+                                      cuda::no_init);
   });
 #endif
 }
 
+auto always(std::size_t bytes) {
+  return [bytes](int /*call*/) { return bytes; };
+}
+
 const bench::group temporaries("temporaries", [] {
-  for (const std::size_t bytes : {std::size_t{256}, 8 * bench::kibibyte, 256 * bench::kibibyte}) {
-    compare(bytes, 1, 2);
+  for (const std::size_t bytes : {std::size_t{256}, 8 * bench::kibibyte, 256 * bench::kibibyte,
+                                  bench::mebibyte, 16 * bench::mebibyte}) {
+    compare(bench::size_text(bytes), always(bytes), 1, 2);
   }
-  compare(bench::mebibyte, 1, 1 / 1.3);
-  compare(16 * bench::mebibyte, 1, bench::no_target);
-  compare(8 * bench::kibibyte, 8, 4);
+  const auto mixed = [](int call) -> std::size_t {
+    return 1 + bench::scramble()(static_cast<std::size_t>(call)) % 200'000;
+  };
+  compare("mixed sizes up to 200 kB", mixed, 1, 2);
+  compare("8 KiB, 8 threads", always(8 * bench::kibibyte), 8, 4);
 });
 
 }  // namespace

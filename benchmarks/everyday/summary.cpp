@@ -99,7 +99,7 @@ const bench::group everyday_calls("everyday", [] {
   all.report_worst("an early hit", 1, among({"find at the start"}, 12, 26));
   all.report_worst("narrow keys", 1.6,
                    waiting_sorts({"sort of 4 bits", "sort of 16 bits", "sort_by_key of 10 bits"}));
-  all.report_worst("narrow keys around zero", 1.6, waiting_sorts({"sort of 16 bits, signed"}));
+  all.report_worst("narrow keys around zero", 0.95, waiting_sorts({"sort of 16 bits, signed"}));
   all.report_worst("256 MiB up", 3, among({"copy from a std::vector"}, 26, 26));
   all.report_worst("256 MiB down", 2, among({"copy to a std::vector"}, 26, 26));
   all.report_worst("256 MiB down", 1.5, among({"host_vector = v"}, 26, 26));

@@ -9,12 +9,25 @@ foreach(program host_first device_first)
   gpucontainers_register_test(linking.${program} linking.${program})
 endforeach()
 
+# The object with every setting comes first, so that its inline code would win.
+foreach(object with_settings without_settings)
+  add_library(${object} OBJECT settings.cpp)
+  target_compile_definitions(${object} PRIVATE OBJECT=${object})
+  target_include_directories(${object} PRIVATE ..)
+  target_link_libraries(${object} PRIVATE gpucontainers_strict)
+endforeach()
+target_compile_definitions(with_settings PRIVATE GPUCONTAINERS_CHECKED
+  CUDA_API_PER_THREAD_DEFAULT_STREAM=1)
+add_doctest_program(linking.settings settings_test.cpp)
+target_link_libraries(linking.settings PRIVATE with_settings without_settings)
+gpucontainers_register_test(linking.settings linking.settings)
+
 if(WIN32)
   gpucontainers_skip_test(linking.shared_objects "pools that shared libraries have in common")
   return()
 endif()
 add_doctest_program(linking.shared_objects shared_objects_test.cpp)
-foreach(object first_object second_object)
+foreach(object first_object second_object separate_object)
   add_library(${object} SHARED shared_object.cpp)
   set_target_properties(${object} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_definitions(${object} PRIVATE OBJECT=${object})
@@ -22,6 +35,9 @@ foreach(object first_object second_object)
   target_link_libraries(${object} PRIVATE gpucontainers_strict)
   target_link_libraries(linking.shared_objects PRIVATE ${object})
 endforeach()
+# Like a Windows DLL, this one shares nothing but its entry.
+target_link_options(separate_object PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/separate_object.map)
 gpucontainers_register_test(linking.shared_objects linking.shared_objects)
 
 if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")

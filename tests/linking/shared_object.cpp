@@ -1,4 +1,4 @@
-// Built twice, with OBJECT naming each function of the header in turn.
+// Built once for each function of the header, which OBJECT names.
 #include "linking/shared_object.hpp"
 
 shared_object OBJECT() {

@@ -1,4 +1,4 @@
-// What each of two shared objects offers. They hide all their other symbols.
+// What each of three shared objects offers. They hide all their other symbols.
 #pragma once
 
 #include <gpucontainers/gpucontainers.hpp>
@@ -16,3 +16,5 @@ struct shared_object {
 
 __attribute__((visibility("default"))) shared_object first_object();
 __attribute__((visibility("default"))) shared_object second_object();
+/// Has pools of its own.
+__attribute__((visibility("default"))) shared_object separate_object();

@@ -17,3 +17,21 @@ TEST_CASE("two shared objects and the program have the same pools and exceptions
   CHECK(test::pool_bytes_in_use() == 0);
   CHECK(gc::block_pool::pinned().statistics().in_use == 0);
 }
+
+TEST_CASE("a block finds the pool that made it, from an object with other pools") {
+  const gc::stream stream;
+  for (const bool is_ordered : {false, true}) {
+    CAPTURE(is_ordered);
+    parcel all;
+    if (is_ordered) all.pooled.set_stream(stream);
+    first_object().append(all, 3, 1);
+    CHECK(test::pool_bytes_in_use() == 3 * sizeof(int));
+    separate_object().append(all, 1000, 2);
+    CHECK(test::pool_bytes_in_use() == 0);
+    CHECK(gc::block_pool::pinned().statistics().in_use == 0);
+    CHECK(all.pooled == all.pinned);
+    all = {};
+    CHECK(test::pool_bytes_in_use() == 0);
+    CHECK(gc::block_pool::pinned().statistics().in_use == 0);
+  }
+}

@@ -70,6 +70,20 @@ TEST_CASE("a graph can be destroyed while it runs, and then gives its memory bac
   CHECK(reuser == ints(999, -1));
 }
 
+TEST_CASE("a graph's memory follows the peak of its temporaries, and not their sum") {
+  const gc::stream stream;
+  const std::size_t before = test::pool_bytes_in_use();
+  constexpr std::size_t step = 4096;
+  constexpr std::size_t peak = 300 * step;
+  const gc::graph growing = gc::capture(stream, [&] {
+    for (std::size_t size = step; size <= peak; size += step) {
+      const gc::device_vector<char> temporary(stream, size);
+    }
+  });
+  growing.launch();
+  CHECK(test::pool_bytes_in_use() - before <= 4 * peak);
+}
+
 TEST_CASE("a graph keeps a body that owns a container") {
   const gc::stream stream;
   gc::device_vector<int> out(stream, 4);

@@ -37,7 +37,7 @@ struct size_class {
 class idle_blocks {
  public:
   /// One that needs no query goes first, and is also the likeliest to be in a hardware cache.
-  void keep(block_record* block) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED void keep(block_record* block) noexcept {
     add_last(oldest_, block, &block_record::by_age);
     block_record*& first = classes_[size_class(block->bytes).number];
     add_last(first, block, &block_record::in_class);
@@ -76,7 +76,7 @@ class idle_blocks {
     return newest->bytes > keep_bytes ? newest : oldest_;
   }
 
-  block_record* remove(block_record* block) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED block_record* remove(block_record* block) noexcept {
     unlink(oldest_, block, &block_record::by_age);
     unlink(classes_[size_class(block->bytes).number], block, &block_record::in_class);
     bytes_ -= block->bytes;

@@ -15,7 +15,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 inline constexpr int every_device = -2;
 
 /// False if a capture stands in the way.
-inline bool try_synchronize(int device) {
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize(int device) {
   if (device != every_device) {
     const device_guard guard(device);
     return !backend::is_capturing(backend::legacy_stream()) && backend::try_synchronize_device();
