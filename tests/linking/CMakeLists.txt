@@ -12,7 +12,6 @@ endforeach()
 # The object with every setting comes first, so that its inline code would win.
 foreach(object with_settings without_settings)
   add_library(${object} OBJECT settings.cpp)
-  target_compile_definitions(${object} PRIVATE OBJECT=${object})
   target_include_directories(${object} PRIVATE ..)
   target_link_libraries(${object} PRIVATE gpucontainers_strict)
 endforeach()

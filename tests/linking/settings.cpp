@@ -1,4 +1,4 @@
-// Built once for each function of the header, which OBJECT names.
+// Built once for each function of the header.
 #include "linking/settings.hpp"
 
 #include <gpucontainers/device_vector.hpp>
@@ -7,7 +7,11 @@
 
 namespace gc = gpucontainers;
 
-behaviour OBJECT() {
+#ifdef GPUCONTAINERS_CHECKED
+behaviour with_settings() {
+#else
+behaviour without_settings() {
+#endif
   gc::device_vector<int> v(1, 7);
   v.clear();
   v.resize(1, gc::no_init);
