@@ -22,7 +22,7 @@ TEST_CASE_TEMPLATE("RMM's pool backs our containers", Handle, rmm::device_async_
   const rmm::cuda_stream stream;
   {
     gc::device_vector<int, allocator> ordered(stream, 3, 1, Handle(&counted));
-    test::fill_late(stream, ordered.data().get(), 1, 2);
+    test::fill_late(stream.value(), ordered.data().get(), 1, 2);
     ordered.push_back(3);
     CHECK(test::is_still_held(stream));
     gc::pitched_matrix<int, allocator> blocking(2, 2, 0, Handle(&counted));
@@ -40,7 +40,7 @@ TEST_CASE("our pool backs RMM's containers") {
   {
     rmm::device_uvector<int> theirs(100, stream, resource);
     CHECK(test::pool_bytes_in_use() == 100 * sizeof(int));
-    test::fill_late(stream, theirs.data(), theirs.size(), 4);
+    test::fill_late(stream.value(), theirs.data(), theirs.size(), 4);
     theirs.resize(1U << 20U, stream);
     CHECK(theirs.element(99, stream) == 4);
   }
