@@ -2,7 +2,7 @@ gpucontainers_bundle(host_compiled host_compiled.cpp
   fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp shapes_host_compiled.cpp
   temporaries.cpp)
 gpucontainers_bundle(operations operations.cu
-  algorithms.cu editing.cu fill.cu growth.cu host_memory.cu lifetime.cu pitched.cu
+  algorithms.cu editing.cu fill.cu growth.cu host_memory.cu lifetime.cu ordering.cu pitched.cu
   results.cu shapes.cu structures.cu transfers.cu)
 gpucontainers_bundle(programs programs.cu
   programs/k_means.cu programs/conjugate_gradient.cu programs/group_by.cu

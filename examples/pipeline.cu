@@ -18,7 +18,6 @@ int main() try {
   std::iota(input.begin(), input.end(), 0.0);
 
   run_pipeline(input, output, 65'536, square{});
-  output.synchronize();
 
   std::cout << input.back() << " squared is " << output.back() << '\n';
   const auto is_square = [](double x, double y) { return square{}(x) == y; };

@@ -38,7 +38,7 @@ endif()
 if(GPUCONTAINERS_STAND_IN)
   add_suite(thread_tests ${threaded_files})
   add_suite(container_tests ${host_compiled_files} ${both_compilers_files} ${device_memory_files})
-  add_suite(stand_in_tests ${stand_in_files} ${structure_files})
+  add_suite(stand_in_tests ${stand_in_files} ${structure_files} ${ordering_files} ${random_program_files})
   add_lone_test(runtime/trace_test.cpp)
   add_lone_test(runtime/other_capture_test.cpp)
   # The macro renames the runtime's functions, so the stand-in is built with it as well.
@@ -67,10 +67,11 @@ if(GPUCONTAINERS_STAND_IN)
   expect_failure_without(edge "a copy is ordered both ways" "${unordered}")
 elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(container_tests ${threaded_files} ${host_compiled_files} ${both_compilers_files}
-    ${device_memory_files} ${graph_files} ${structure_files})
+    ${device_memory_files} ${graph_files} ${structure_files} ${ordering_files})
   add_suite(structure_tests NVCC ${structure_files} ${structure_kernel_files}
     structures/replay_test.cu)
-  add_suite(result_tests NVCC ${result_files} ${graph_files})
+  add_suite(result_tests NVCC ${result_files} ${graph_files} ${random_program_files}
+    ${ordering_kernel_files})
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   add_suite(thrust_call_tests NVCC ${thrust_call_files})
@@ -129,6 +130,7 @@ else()
   add_suite(kernel_tests ${algorithm_files} ${kernel_files} ${result_files} ${graph_files})
   add_suite(structure_tests ${structure_files} ${structure_kernel_files})
   skip_files("the CUDA back end" ${gpu_files} ${thrust_call_files} ${device_memory_files}
+    ${ordering_files} ${random_program_files} ${ordering_kernel_files}
     ${differential_files} reliability/by_value_test.cu structures/replay_test.cu
     runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
@@ -162,8 +164,11 @@ add_lone_test(reliability/checked_test.cu)
 
 if(Thrust_VERSION VERSION_GREATER_EQUAL 3.2)
   add_lone_test(iterator/libcudacxx_test.cu)
+  if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+    add_lone_test(ordering/cccl_launch_test.cu)
+  endif()
 else()
-  skip_files("CCCL 3.2" iterator/libcudacxx_test.cu)
+  skip_files("CCCL 3.2" iterator/libcudacxx_test.cu ordering/cccl_launch_test.cu)
 endif()
 
 if(WIN32)

@@ -102,6 +102,18 @@ set(structure_kernel_files
   structures/ragged_kernels_test.cu
   structures/soa_kernels_test.cu)
 
+# The ordering rule on the CUDA back end: from a host compiler, by the compiler that has most to
+# order, and with kernels.
+set(ordering_files
+  ordering/calls_test.cpp
+  ordering/cpu_test.cpp
+  ordering/graphs_test.cpp)
+set(random_program_files
+  ordering/random_programs_test.cpp)
+set(ordering_kernel_files
+  ordering/kernels_test.cu
+  ordering/thrust_test.cu)
+
 # A real GPU.
 set(gpu_files
   container/grid_on_gpu_test.cu

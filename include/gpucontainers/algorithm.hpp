@@ -53,9 +53,8 @@ template <class Range, detail::if_ranges<Range> = nullptr>
   if constexpr (detail::is_detected<detail::own_host_copy, Range>) {
     return copy_to_host(range);
   } else {
-    using std::begin;
     return detail::make_foreign_vector<std::vector<detail::range_value<Range>>>(
-        begin(range), detail::length_of(range));
+        detail::first_of(range), detail::length_of(range));
   }
 }
 

@@ -131,11 +131,10 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   /// or as a tuple. On the device. Ordered. Growth errors, after which it is unchanged or empty.
   template <class Range, class Predicate, detail::if_ranges<Range> = nullptr>
   void assign_if(Range&& range, const Predicate& predicate) {
-    using std::begin;
     const size_type count = detail::length_of(range);
     const auto write = [&](const queue& on, word* to) {
-      detail::check_reach_of(begin(range));
-      detail::with_kernel_source(on, begin(range), count, [&](const auto& first) {
+      detail::check_reach_of(detail::first_of(range));
+      detail::with_kernel_source(on, detail::first_of(range), count, [&](const auto& first) {
         using test = detail::element_test<detail::remove_cvref_t<decltype(first)>,
                                           detail::unpacking<Predicate>>;
         detail::for_each_index(
@@ -143,19 +142,18 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
             detail::pack_tests<test>{to, count, {first, {predicate}}});
       });
     };
-    replace(count, write, begin(range));
+    replace(count, write, detail::first_of(range));
   }
 
   /// Replaces the bits with the truth of each value of a host or device range. Ordered, but from a
   /// host compiler it waits for a device range. Throws as `assign_if` does.
   template <class Range, detail::if_ranges<Range> = nullptr>
   void assign_range(Range&& range) {
-    using std::begin;
     if constexpr (detail::has_kernels && detail::is_kernel_readable<detail::iterator_of<Range>>) {
       assign_if(range, detail::is_true{});
     } else {
       const size_type count = detail::length_of(range);
-      const std::vector<word> packed = detail::pack_on_host(begin(range), count);
+      const std::vector<word> packed = detail::pack_on_host(detail::first_of(range), count);
       const auto write = [&](const queue& on, word* to) {
         detail::upload(on, to, packed.data(), packed.size() * sizeof(word));
       };
@@ -168,7 +166,6 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   /// `std::invalid_argument` if there are too few words.
   template <class Range, detail::if_ranges<Range> = nullptr>
   void assign_words(Range&& range, size_type count) {
-    using std::begin;
     static_assert(sizeof(detail::value_type_of<detail::iterator_of<Range>>) == sizeof(word),
                   "gpucontainers: a bit_vector's words have 32 bits");
     const size_type length = detail::words_for_bits(count);
@@ -177,10 +174,11 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
                                                  detail::length_of(range), count);
     }
     const auto write = [&](const queue& on, word* to) {
-      detail::write_on_device(on, to, begin(range), length, detail::constructing_writer<word>{});
+      detail::write_on_device(on, to, detail::first_of(range), length,
+                              detail::constructing_writer<word>{});
       detail::clear_past_end(on, to, count);
     };
-    replace(count, write, begin(range));
+    replace(count, write, detail::first_of(range));
   }
 
   /// A copy. Waits for the stream. Throws `cuda_error` and `std::bad_alloc`.
@@ -220,6 +218,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   void resize(size_type count, bool value = false) {
     const size_type length = detail::words_for_bits(detail::checked_bytes<char>(count));
     if (count == size()) return;
+    this->refuse_resize();
     if (count > size()) {
       this->extend({length}, [&](const queue& on, word* to) {
         detail::append_bits(on, to, size(), count, value);
@@ -385,6 +384,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class Write, class It>
   void replace(size_type count, const Write& write, const It& source) {
     const typename base::extents length{detail::words_for_bits(count)};
+    if (count != size()) this->refuse_resize();
     const bool reads_itself =
         detail::starts_among(source, words().data().get(), words().data().get() + words().size());
     reads_itself ? this->rebuild(length, write, source) : this->overwrite(length, write, source);

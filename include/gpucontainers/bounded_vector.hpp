@@ -179,8 +179,8 @@ class bounded_vector
     if constexpr (detail::is_detected<detail::fetched_overflow, Range>) {
       next.inherited.note(fetch_overflow(range));
     }
-    using std::begin;
-    if (count != 0) copy(iterator_range(begin(range), count), view().room().first(count));
+    if (count != 0)
+      copy(iterator_range(detail::first_of(range), count), view().room().first(count));
     if (!state_.empty()) contents() = next;
   }
   /// The same for a list.
@@ -192,9 +192,8 @@ class bounded_vector
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void push_back(const T& value) {
     const detail::queue on = own_queue().in_scope();
-    detail::run_call(on, [&] {
-      detail::for_each_index(on, 1, detail::append_one<T>{view(), value});
-    });
+    const auto work = [&] { detail::for_each_index(on, 1, detail::append_one<T>{view(), value}); };
+    detail::run_call(on, work, view().begin(), detail::device_origin(state(), own_queue()));
   }
 
   /// As a vector's. In a capture it exchanges the contents on the device instead, so that each

@@ -151,7 +151,8 @@ class column_major_matrix
     return detail::stride_in_elements(columns_.view(), 0);
   }
 
-  // None of the rest waits; `at`, `block` and the slices throw `std::out_of_range`.
+  // Of the rest, `at`, `block` and the slices throw `std::out_of_range`. In pinned and managed
+  // memory, the iterators and the members that give a cell wait as a vector's do.
 
   [[nodiscard]] size_type rows() const noexcept { return columns_.cols(); }
   [[nodiscard]] size_type cols() const noexcept { return columns_.rows(); }
@@ -180,16 +181,23 @@ class column_major_matrix
   [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) { return view().diagonal(offset); }
   [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) const { return view().diagonal(offset); }
   /// Row by row.
-  [[nodiscard]] iterator begin() noexcept { return view().begin(); }
-  [[nodiscard]] const_iterator begin() const noexcept { return view().begin(); }
+  [[nodiscard]] iterator begin() noexcept { return view_for_cpu().begin(); }
+  [[nodiscard]] const_iterator begin() const noexcept { return view_for_cpu().begin(); }
   [[nodiscard]] const_iterator cbegin() const noexcept { return begin(); }
-  [[nodiscard]] iterator end() noexcept { return view().end(); }
-  [[nodiscard]] const_iterator end() const noexcept { return view().end(); }
+  [[nodiscard]] iterator end() noexcept { return view_for_cpu().end(); }
+  [[nodiscard]] const_iterator end() const noexcept { return view_for_cpu().end(); }
   [[nodiscard]] const_iterator cend() const noexcept { return end(); }
   GPUCONTAINERS_DETAIL_CELL_MEMBERS
 
  private:
   friend detail::stream_owner<column_major_matrix, space>;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view_for_cpu() noexcept {
+    return columns_.view_for_cpu().transposed();
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view_for_cpu() const noexcept {
+    return columns_.view_for_cpu().transposed();
+  }
 
   [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(columns_); }
   void set_queue(const detail::queue& to) { move_to_queue(columns_, to); }

@@ -145,7 +145,7 @@ class device_scalar
 
   [[nodiscard]] cell* address() const {
     if (value_.empty()) detail::throw_error<std::logic_error>("this device_scalar was moved from");
-    const auto first = detail::viewed_in<memory_space::device>(value_.begin());
+    const auto first = detail::viewed_in<memory_space::device>(value_.view().begin());
     return reinterpret_cast<cell*>(const_cast<T*>(detail::raw_address(first)));
   }
 

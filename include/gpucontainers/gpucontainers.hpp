@@ -8,6 +8,7 @@
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/graph.hpp>
 #include <gpucontainers/host_vector.hpp>
+#include <gpucontainers/launch.hpp>
 #include <gpucontainers/memory/virtual_allocator.hpp>
 #include <gpucontainers/mirrored_vector.hpp>
 #include <gpucontainers/pinned_vector.hpp>

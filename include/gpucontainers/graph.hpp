@@ -27,12 +27,13 @@ struct recorded_work {
 #if GPUCONTAINERS_CUDA_BACKEND
     executable->launch(stream.get());
 #else
-    const graph_recording as_if_captured(memory);
+    const graph_recording as_if_captured(memory, references);
     body->run(nullptr);
 #endif
   }
 
   graph_memory memory;
+  graph_references references;
   /// On a GPU it is kept only for what it may own.
   std::unique_ptr<owned_call> body;
   /// The flag of a loop, which the host tests unless the graph does.
@@ -45,14 +46,18 @@ struct recorded_work {
 
 #if GPUCONTAINERS_CUDA_BACKEND
 /// The capture has ended when this returns or throws.
-inline backend::native_graph record_body(graph_memory& memory, owned_call& body) {
-  auto* const stream = memory.on().handle;
+inline backend::native_graph record_body(recorded_work& work) {
+  auto* const stream = work.memory.on().handle;
+  backend::check_capturable(stream);
+  std::optional<default_stream_bar> turn;
+  if (!backend::is_non_blocking(stream)) turn.emplace();
   backend::begin_capture(stream);
   std::optional<graph_recording> active;
   rollback hand_over([&] { active ? active->hand_over() : void(); });
   rollback end_capture([&] { backend::end_capture(stream); });
-  graph_recording& recording = active.emplace(memory);
-  body.run(nullptr);
+  graph_recording& recording = active.emplace(work.memory, work.references);
+  work.body->run(nullptr);
+  work.references.end_capture();
   end_capture.dismiss();
   backend::native_graph recorded = backend::end_capture(stream);
   if (recording.unreplayable != nullptr) backend::fail_in_capture(recording.unreplayable);
@@ -85,10 +90,12 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   auto work = std::make_unique<recorded_work>(on);
   work->body.reset(own_body(std::forward<Body>(body)));
   work->is_tested_by_host = keep_going.has_value();
-  work->keep_going = keep_going.value_or(scalar_view<const bool>({nullptr, on}));
+  work->keep_going = keep_going.value_or(scalar_view<const bool>());
 #if GPUCONTAINERS_CUDA_BACKEND
-  backend::native_graph recorded = record_body(work->memory, *work->body);
+  backend::native_graph recorded = record_body(*work);
   if (keep_going) {
+    for_each_operand(keep_going->begin(),
+                     [&](const origin& found) { work->references.add(found); });
     check_reach(&keep_going->raw());
     // compute-sanitizer 13.0 faults in any graph that loops, and this is the switch for it.
     if (backend::native_graph loop =
@@ -105,8 +112,9 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace detail
 
-/// Work that `capture` or `capture_while` recorded, with the scratch memory that it needs. What the
-/// body refers to must outlive it, as must a stream that is not a `gpucontainers::stream`.
+/// Work that `capture` or `capture_while` recorded, with the scratch memory that it needs. It
+/// refers to containers as their iterators do. Whatever else the body refers to must outlive it, as
+/// must a stream that is not a `gpucontainers::stream`.
 ///
 ///     graph step = capture(stream, [&] { transform(v, v, f); });
 ///     for (int i = 0; i < 100; ++i) step.launch();
@@ -120,10 +128,14 @@ class graph {
   /// Whether it has something to launch. Never throws or waits.
   explicit operator bool() const noexcept { return work_ != nullptr; }
 
-  /// Queues the work on `stream`, ordered both ways with the captured stream. It may still be
-  /// running when the graph is destroyed. Waits only for a loop that the host must test. Throws
-  /// `std::logic_error` if there is nothing to launch, `std::invalid_argument` for a stream of
-  /// another GPU, `cuda_error`, also in a capture, and on the host back end what the body throws.
+  /// Queues the work on `stream`, ordered both ways with the captured stream and with each
+  /// container that a call in the body was given. It may still be running when the graph is
+  /// destroyed. Waits only for a loop that the host must test, and as the body's accesses to
+  /// mirrors would.
+  ///
+  /// Throws `std::logic_error` if there is nothing to launch or one of those containers has given
+  /// up its block, `std::invalid_argument` for a stream of another GPU, `cuda_error`, also in a
+  /// capture, and on the host back end what the body throws.
   void launch(stream_ref stream) const {
     detail::recorded_work& work = checked();
     const detail::queue on = detail::queue::ordered_on(stream).bound();
@@ -134,13 +146,16 @@ class graph {
           captured.device);
     }
     detail::recording::refuse("launching a graph");
-    const detail::queue flags = queue_of(work.keep_going.begin());
+    const detail::device_guard guard(on.device);
+    detail::backend::refuse_capture(on.handle, "launching a graph");
+    work.references.prepare_launch();
     const auto queue_round = [&] {
-      detail::backend::refuse_capture(on.handle, "launching a graph");
-      work.launch(stream);
+      detail::run_call(
+          on, [&] { work.launch(stream); }, detail::device_origin(nullptr, captured),
+          work.references);
     };
-    if (!work.is_tested_by_host) return detail::run_call(on, queue_round, captured, flags);
-    while (*work.keep_going) detail::run_call(on, queue_round, captured, flags);
+    if (!work.is_tested_by_host) return queue_round();
+    while (*work.keep_going) queue_round();
   }
 
   /// The same on the captured stream.
@@ -159,7 +174,8 @@ class graph {
 /// repeated, except on the host back end, where each launch calls `body`. The graph keeps `body`,
 /// except that it refers to an lvalue that is not trivially copyable.
 ///
-/// Never waits for `stream`. Throws what `body` throws, `out_of_memory`, and a `cuda_error` that
+/// Never waits for `stream`; if that orders itself with the default one, it waits for other
+/// threads' blocking calls. Throws what `body` throws, `out_of_memory`, and a `cuda_error` that
 /// says what could not be captured; the capture has then ended and the stream still works.
 template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
 [[nodiscard]] graph capture(stream_ref stream, Body&& body) {

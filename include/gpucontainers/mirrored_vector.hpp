@@ -2,7 +2,9 @@
 #pragma once
 
 #include <gpucontainers/detail/core/vector/printing.hpp>
+#include <gpucontainers/detail/memory/graph_references.hpp>
 #include <gpucontainers/detail/structures/mirror/mirror_core.hpp>
+#include <gpucontainers/detail/structures/mirror/relocatable.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
 #include <gpucontainers/memory/pinned_allocator.hpp>
@@ -34,7 +36,8 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 template <class T, class HostA = pinned_allocator<T>, class DeviceA = device_allocator<T>>
 class mirrored_vector
     : public detail::stream_owner<mirrored_vector<T, HostA, DeviceA>,
-                                  allocator_traits<HostA, memory_space::pinned>::space> {
+                                  allocator_traits<HostA, memory_space::pinned>::space>,
+      private detail::relocatable {
   using core_type = detail::mirror_core<T, HostA, DeviceA>;
   using access = detail::access;
   using statement = detail::callers_statement;
@@ -68,7 +71,7 @@ class mirrored_vector
   /// The values of a range, on the host side. Waits for the range's stream. Access errors.
   template <class Range, if_range<Range> = 0>
   explicit mirrored_vector(const Range& values)
-      : mirrored_vector(std::begin(values), std::end(values)) {}
+      : mirrored_vector(detail::first_of(values), detail::last_of(values)) {}
   /// On the host side. Access errors. Never waits.
   mirrored_vector(std::initializer_list<detail::listed<T>> values)
       : mirrored_vector(values.begin(), values.end()) {}
@@ -121,19 +124,31 @@ class mirrored_vector
 
   /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
   /// stream if there is a host side. Access errors.
-  mirrored_vector(const mirrored_vector& other) : core_(other.copy_of_core(other.own_queue())) {}
+  mirrored_vector(const mirrored_vector& other)
+      : mirrored_vector(other.copy_of_core(other.own_queue())) {}
   /// Leaves `other` empty. Never throws or waits.
   mirrored_vector(mirrored_vector&& other) noexcept : core_(std::move(other.core_)) {
+    swap_places(other);
     other.forget();
   }
   /// Waits as the two vectors' destructors do. Never throws.
   ~mirrored_vector() = default;
 
-  /// Keeps its own stream. Waits and throws as the copy constructor does.
+  /// Keeps its own stream, and its device memory if the elements fit. Waits and throws as the copy
+  /// constructor does, after which it is unchanged or empty.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
     detail::vector_access::buffer_of(core_.device).check_replaceable();
     const detail::device_guard guard(queue_of_owner(core_.device).device);
-    return *this = mirrored_vector(other.copy_of_core(own_queue()));
+    mirrored_vector fresh(other.copy_of_core(own_queue()));
+    if (core_.device.capacity() != 0 && fresh.size() <= core_.device.capacity() &&
+        core_.device.get_allocator() == fresh.core_.device.get_allocator()) {
+      detail::rollback half_written([this] { clear(); });
+      core_.device = fresh.core_.device;
+      half_written.dismiss();
+      core_.device.swap(fresh.core_.device);
+      swap_places(fresh);
+    }
+    return *this = std::move(fresh);
   }
   /// Leaves `other` empty. Chooses its stream, waits and throws as a vector's does.
   // NOLINTNEXTLINE(performance-noexcept-move-constructor)
@@ -143,6 +158,7 @@ class mirrored_vector
     detail::rollback half_moved([this] { clear(); });
     core_ = std::move(other.core_);
     half_moved.dismiss();
+    relocatable::operator=(static_cast<relocatable&&>(other));
     detail::quietly([this] { core_.keep_sides_on_one_stream(); });
     other.forget();
     return *this;
@@ -150,7 +166,7 @@ class mirrored_vector
   /// As `assign`.
   template <class Range, if_range<Range> = 0>
   mirrored_vector& operator=(const Range& values) {
-    assign(std::begin(values), std::end(values));
+    assign(detail::first_of(values), detail::last_of(values));
     return *this;
   }
   /// As `assign`.
@@ -177,7 +193,8 @@ class mirrored_vector
   // Access. A read leaves both sides valid. A write keeps the contents and makes the other side
   // stale; an overwrite does so without fetching them, so every element must then be written.
   // Each has access errors. Host access waits for the transfers that it needs and no others;
-  // device access queues them, and waits only in a blocking mirror.
+  // device access queues them, and waits only in a blocking mirror. In a `capture`, device access
+  // happens at each launch instead.
 
   host_span<const T> host_read(size_type offset, size_type count) const {
     const std::scoped_lock lock(reading_);
@@ -224,8 +241,9 @@ class mirrored_vector
   void upload() { upload(0, size()); }
   void download() { download(0, size()); }
 
-  // These note a change that the mirror could not see, such as a graph's replay. Each throws
-  // `std::out_of_range`, and `std::logic_error` if that side is stale there. None waits.
+  // These note a change that the mirror could not see, such as the replay of one of CUDA's own
+  // captures. Each throws `std::out_of_range`, and `std::logic_error` if that side is stale there.
+  // None waits.
 
   void mark_host_changed(size_type offset, size_type count) {
     core_.template mark_changed<host>(offset, count);
@@ -272,7 +290,10 @@ class mirrored_vector
   }
 
   /// Exchanges the contents, the modes and the streams. Throws as a vector's does. Never waits.
-  void swap(mirrored_vector& other) { core_.swap(other.core_); }
+  void swap(mirrored_vector& other) {
+    core_.swap(other.core_);
+    swap_places(other);
+  }
   /// As the member `swap`.
   friend void swap(mirrored_vector& a, mirrored_vector& b) { a.swap(b); }
 
@@ -298,7 +319,28 @@ class mirrored_vector
 
   template <access Access, class = detail::this_build>
   device_span<T> on_device(size_type offset, size_type count, statement* caller = nullptr) const {
-    return {core_.template open<device, Access>(offset, count, caller), count};
+    if (detail::backend::device_is_host || detail::this_thread().capture == nullptr) {
+      return {core_.template open<device, Access>(offset, count, caller), count};
+    }
+    const device_span<T> span(core_.open_in_capture(offset, count), count);
+    detail::this_thread().capture->refer_to({core_.device.data().get(), memory_space::device,
+                                             queue_of(span.begin()), Access != access::read});
+    replay_at_each_launch<Access == access::read>(offset, count);
+    return span;
+  }
+
+  /// A loop may run no round, so an overwrite is replayed as a write.
+  template <bool IsRead, class = detail::this_build>
+  void replay_at_each_launch(size_type offset, size_type count) const {
+    const auto replay = [found = place(), block = core_.device.data(), offset, count](void*) {
+      const auto* const mirror = static_cast<const mirrored_vector*>(*found);
+      if (mirror == nullptr || mirror->core_.device.data() != block) {
+        detail::graph_references::fail_for_freed_block();
+      }
+      const std::scoped_lock lock(mirror->reading_);
+      mirror->template on_device<(IsRead ? access::read : access::write)>(offset, count);
+    };
+    detail::this_thread().capture->before_each_launch(detail::own_call(replay));
   }
 
   detail::queue own_queue() const noexcept {

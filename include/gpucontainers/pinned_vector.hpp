@@ -9,13 +9,12 @@
 GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A vector in page-locked host memory. Copies to and from the device run in stream order at the
-/// link's speed. Its members are plain CPU code, so after queuing a transfer call `synchronize()`
-/// before touching elements. Thrust runs algorithms over it on the host. `detail::basic_vector` has
-/// the members.
+/// link's speed. Its members are CPU code, and wait for the calls that have queued work on it.
+/// Thrust runs algorithms over it on the host. `detail::basic_vector` has the members.
 ///
 ///     pinned_vector<float> result(stream, n);
-///     result = on_device;
-///     result.synchronize();
+///     result = on_device;     // queued
+///     float first = result[0];  // waits
 template <class T, class A = pinned_allocator<T>>
 class pinned_vector : public detail::basic_vector<T, A, memory_space::pinned> {
  public:

@@ -48,7 +48,8 @@ std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& vie
 /// - **Checked:** it takes host or device ranges, its own included, and waits for the stream if the
 ///   device has to look at them. It throws `std::invalid_argument` or `std::out_of_range` with the
 ///   place of the first bad number, `std::length_error` if an `Offset` cannot count the values or
-///   the rows, and growth errors. The vector is then unchanged.
+///   the rows, and growth errors. The vector is then unchanged, or if CUDA failed to copy new rows
+///   into its block, empty.
 ///
 ///     auto graph = ragged_vector<int>::from_keys(nodes, edge_sources, edge_targets);
 ///     sort_rows(graph);
@@ -145,7 +146,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
           "the lengths add up to %zu but there are %zu values", count, detail::length_of(values));
     }
     const auto write_values = [&](const queue& on, T* to) { write(on, to, values, count); };
-    build_from_lengths(lengths, count, write_values, first_of(values));
+    build_from_lengths(lengths, count, write_values, detail::first_of(values));
   }
 
   /// Replaces the rows: row `r` has the values from `offsets[r]` up to `offsets[r + 1]`. Ordered.
@@ -155,12 +156,12 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     const size_type length = detail::length_of(offsets);
     const size_type count = detail::length_of(values);
     check_countable(count, length == 0 ? 0 : length - 1);
-    detail::check_offsets(queue_to_check_on(), first_of(offsets), length, count);
+    detail::check_offsets(queue_to_check_on(), detail::first_of(offsets), length, count);
     const auto write_both = [&](const queue& on, T* to, Offset* starts) {
       write(on, to, values, count);
       write(on, starts, offsets, length);
     };
-    this->rebuild({count, length}, write_both, first_of(offsets), first_of(values));
+    this->rebuild({count, length}, write_both, detail::first_of(offsets), detail::first_of(values));
   }
 
   /// Replaces the rows with `row_count` new ones, and puts each value in the row that its key
@@ -169,12 +170,13 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   void assign_keys(size_type row_count, Keys&& keys, Values&& values) {
     const size_type count = detail::common_length(keys, values);
     check_countable(count, row_count);
-    detail::check_row_numbers(queue_to_check_on(), first_of(keys), count, row_count);
+    detail::check_row_numbers(queue_to_check_on(), detail::first_of(keys), count, row_count);
     const auto group = [&](const queue& on, T* to, Offset* starts) {
       if (count == 0) return detail::fill_values(on, starts, Offset(), row_count + 1);
-      detail::group_by_keys(on, to, starts, row_count, first_of(keys), first_of(values), count);
+      detail::group_by_keys(on, to, starts, row_count, detail::first_of(keys),
+                            detail::first_of(values), count);
     };
-    this->rebuild({count, row_count + 1}, group, first_of(keys), first_of(values));
+    this->rebuild({count, row_count + 1}, group, detail::first_of(keys), detail::first_of(values));
   }
 
   /// Appends a host or device range as a row. Ordered. Checked.
@@ -189,7 +191,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
       if (offsets().empty()) detail::upload_value(on, starts, &bounds[0], sizeof(Offset));
       detail::upload_value(on, starts + rows() + 1, &bounds[1], sizeof(Offset));
     };
-    this->extend({start + length, rows() + 2}, append, first_of(new_row));
+    this->extend({start + length, rows() + 2}, append, detail::first_of(new_row));
   }
   /// The same for a list.
   GPUCONTAINERS_DETAIL_PER_COMPILER
@@ -255,12 +257,6 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   /// What `to_host` gives.
   friend std::vector<std::vector<T>> copy_to_host(const ragged_vector& self) { return self; }
 
-  template <class Range>
-  static auto first_of(Range& range) {
-    using std::begin;
-    return begin(range);
-  }
-
   static void check_countable(size_type count, size_type row_count) {
     constexpr size_type highest =
         std::min<size_type>((std::numeric_limits<Offset>::max)(), detail::max_elements<Offset> - 1);
@@ -273,7 +269,8 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   template <class U, class Range, class = build>
   static void write(const queue& on, U* to, Range& range, size_type count) {
     if (count == 0) return;
-    detail::write_on_device(on, to, first_of(range), count, detail::constructing_writer<U>{});
+    detail::write_on_device(on, to, detail::first_of(range), count,
+                            detail::constructing_writer<U>{});
   }
 
   [[nodiscard]] queue queue_to_check_on() const {
@@ -282,7 +279,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
 
   template <class Lengths, class = build>
   size_type sum_of(Lengths& lengths) const {
-    return detail::check_lengths(queue_to_check_on(), first_of(lengths),
+    return detail::check_lengths(queue_to_check_on(), detail::first_of(lengths),
                                  detail::length_of(lengths));
   }
 
@@ -293,9 +290,9 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
     check_countable(count, row_count);
     const auto write_both = [&](const queue& on, T* to, Offset* starts) {
       if (count != 0) write_values(on, to);
-      detail::write_offsets_of_lengths(on, starts, first_of(lengths), row_count);
+      detail::write_offsets_of_lengths(on, starts, detail::first_of(lengths), row_count);
     };
-    this->rebuild({count, row_count + 1}, write_both, first_of(lengths), sources...);
+    this->rebuild({count, row_count + 1}, write_both, detail::first_of(lengths), sources...);
   }
 };
 

@@ -92,17 +92,21 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     result.assign_columns(ranges...);
     return result;
   }
-  /// Replaces the rows, from ranges that may be its own columns. Ordered. Growth errors, and
-  /// `std::invalid_argument` for sizes that differ.
+  /// Replaces the rows, from ranges that may be its own columns. Ordered. Throws
+  /// `std::invalid_argument` for sizes that differ, and growth errors, after which it is unchanged
+  /// or empty.
   template <class... Ranges, if_columns<Ranges...> = nullptr>
   void assign_columns(Ranges&&... ranges) {
-    using std::begin;
     const size_type count = detail::common_length(ranges...);
     const auto write = [&](const queue& on, Ts*... to) {
-      (detail::write_on_device(on, to, begin(ranges), count, detail::constructing_writer<Ts>{}),
+      (detail::write_on_device(on, to, detail::first_of(ranges), count,
+                               detail::constructing_writer<Ts>{}),
        ...);
     };
-    this->rebuild(each(count), write, begin(ranges)...);
+    if ((this->may_be_read_by(detail::first_of(ranges)) || ...)) {
+      return this->rebuild(each(count), write, detail::first_of(ranges)...);
+    }
+    this->overwrite(each(count), write, detail::first_of(ranges)...);
   }
 
   // None of these waits, and only `at` throws, as in checked mode `[]` does. Reading or writing an
@@ -167,6 +171,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   /// Throws `std::out_of_range` if there is no row. Never waits.
   void pop_back() {
     detail::check_index(0, size());
+    this->refuse_resize();
     this->set_sizes(each(size() - 1));
   }
 
@@ -226,6 +231,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
 
   template <class Write>
   void resize_with(size_type count, const Write& write) {
+    this->check_resizable(each(count));
     count > size() ? this->extend(each(count), write) : this->set_sizes(each(count));
   }
 

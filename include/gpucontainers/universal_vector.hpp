@@ -7,9 +7,9 @@
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 
-/// A drop-in for `thrust::universal_vector`. Its members are plain CPU code, so after queuing work
-/// call `synchronize()` before touching elements. Thrust runs algorithms over it on the device.
-/// `detail::basic_vector` has the other members.
+/// A drop-in for `thrust::universal_vector`. Its members are CPU code, and wait for the calls that
+/// have queued work on it. Thrust runs algorithms over it on the device. `detail::basic_vector` has
+/// the other members.
 ///
 ///     universal_vector<int> v{3, 1, 2};
 ///     thrust::sort(v.begin(), v.end());
@@ -37,7 +37,7 @@ class universal_vector : public detail::basic_vector<T, A, memory_space::managed
  private:
   void prefetch(bool to_host) const {
     if (this->empty()) return;
-    const detail::queue on = queue_of(this->begin());
+    const detail::queue on = queue_of_owner(*this);
     detail::run_call(on, [&] {
       detail::backend::prefetch(detail::raw_address(this->data()), this->size() * sizeof(T),
                                 on.device, to_host, on.handle);

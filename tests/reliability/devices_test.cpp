@@ -131,3 +131,11 @@ TEST_CASE("work that would fault on another GPU's memory is refused until access
   here.synchronize();
   CHECK(starts_with(far, 3));
 }
+
+TEST_CASE("our policies name their stream's device, and a bare default stream none") {
+  const gc::stream stream = stream_on(1);
+  CHECK(device_to_select(gc::par_nosync(stream)) == 1);
+  CHECK(device_to_select(gc::par(stream.get())) == 1);
+  CHECK(device_to_select(made_on<gc::device_vector<int>>(1, 0).policy()) == 1);
+  CHECK(device_to_select(gc::par()) == gc::detail::unknown_device);
+}

@@ -21,6 +21,9 @@ std::size_t resources() {
          gc::block_pool::managed().statistics().in_use;
 }
 
+/// An assignment that fits writes over the old elements, so a failed copy may leave none.
+constexpr promise in_place = promise::unchanged_unless_an_element_fails;
+
 /// Calls `run(fault)` and `run(fault, stream)` for each kind of fault.
 template <class Run>
 void under_every_fault(const Run& run) {
@@ -89,7 +92,7 @@ TEST_CASE("a mirror keeps every value through a failure at any step") {
     trial("resize", strong, [](C& c, C&) { c.resize(30, 4); });
     trial("push_back", strong, [](C& c, C&) { c.push_back(4); });
     trial("assign", strong, [&](C& c, C&) { c = values; });
-    trial("copy assignment", strong, [](C& c, C& other) { c = other; });
+    trial("copy assignment", in_place, [](C& c, C& other) { c = other; });
   });
 }
 
@@ -127,7 +130,7 @@ TEST_CASE("every column survives a failure at every step") {
     trial("push_back", strong, [](C& c, C&) { c.push_back(1, 'b', 2); });
     trial("resize", strong, [](C& c, C&) { c.resize(100, 1, 'b', 2); });
     trial("reserve", strong, [](C& c, C&) { c.reserve(100); });
-    trial("assign_columns", strong,
+    trial("assign_columns", in_place,
           [&](C& c, C&) { c.assign_columns(c.column<2>(), std::string(9, 'c'), nine); });
     trial("copy construction", strong, [](C& c, C&) { static_cast<void>(C(c)); });
     trial("move assignment", strong, [](C& c, C& other) { c = std::move(other); });
@@ -145,9 +148,9 @@ TEST_CASE("ragged rows survive a failure at every step") {
     constexpr promise strong = promise::unchanged;
     trial("push_back", strong, [](C& c, C&) { c.push_back(c.values()); });
     trial("reserve", strong, [](C& c, C&) { c.reserve(100, 100); });
-    trial("assign_lengths", strong, [&](C& c, C&) { c.assign_lengths(keys); });
-    trial("assign_offsets", strong, [&](C& c, C&) { c.assign_offsets(c.offsets(), keys); });
-    trial("assign_keys", strong, [&](C& c, C&) { c.assign_keys(3, keys, c.values()); });
+    trial("assign_lengths", in_place, [&](C& c, C&) { c.assign_lengths(keys); });
+    trial("assign_offsets", in_place, [&](C& c, C&) { c.assign_offsets(c.offsets(), keys); });
+    trial("assign_keys", in_place, [&](C& c, C&) { c.assign_keys(3, keys, c.values()); });
     trial("copy assignment", promise::valid, [](C& c, C& other) { c = other; });
   });
 }

@@ -25,9 +25,6 @@ __global__ void write_late(int* to, const int* from, std::size_t count, int valu
   }
 }
 
-/// compute-sanitizer finds a missing wait whatever the timing.
-unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 : 80'000'000; }
-
 /// A held stream goes on once this has changed. A device reset frees it.
 volatile int& turn() {
   namespace backend = gpucontainers::detail::backend;
@@ -50,6 +47,11 @@ held_stream::held_stream(native_stream stream, bool will_be_awaited) {
 }
 
 void held_stream::let_go() { turn() = turn() + 1; }
+
+late_kernel_type* late_kernel() { return write_late; }
+
+// compute-sanitizer finds a missing wait whatever the timing.
+unsigned delay_nanoseconds() { return is_under_compute_sanitizer() ? 1'000'000 : 80'000'000; }
 
 void fill_late(native_stream stream, int* to, std::size_t count, int value) {
   write_late<<<1, 256, 0, stream>>>(to, nullptr, count, value, delay_nanoseconds());

@@ -35,6 +35,15 @@ void fill_late(native_stream stream, int* to, std::size_t count, int value);
 /// Holds the stream, then copies.
 void copy_late(native_stream stream, int* to, const int* from, std::size_t count);
 
+/// The kernel behind all of these, for `gc::launch`. After the delay it copies `from`, or if that
+/// is null writes `value`.
+using late_kernel_type = void(int* to, const int* from, std::size_t count, int value,
+                              unsigned delay_nanoseconds, const volatile int* turn);
+late_kernel_type* late_kernel();
+
+/// How long `hold` lasts.
+unsigned delay_nanoseconds();
+
 /// Whether a held stream is still held, which shows that nothing has waited for it.
 /// compute-sanitizer may run kernels one at a time, and with no caches a free may wait.
 inline bool is_still_held(gpucontainers::stream_ref stream) {

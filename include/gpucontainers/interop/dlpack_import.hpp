@@ -82,7 +82,8 @@ class imported_tensor {
   template <class Managed>
   imported_tensor(const View& view, unique_dlpack<Managed>& tensor) : view_(view) {
     detail::release_after_work release;
-    detail::for_each_queue(view.begin(), [&](const detail::queue& on) { release.on = on; });
+    detail::for_each_operand(view.begin(),
+                             [&](const detail::origin& found) { release.on = found.on; });
     auto* const held = new detail::held_tensor<Managed>;
     held->stream = detail::stream_share(release.on.value_or(detail::queue{}));
     held->tensor = std::move(tensor);

@@ -103,6 +103,18 @@ class device_reference {
     return copy_from(other);
   }
 
+  /// Writes the value of a view's element, which in a kernel is the one that it had when it was
+  /// taken.
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class U, detail::require<detail::adds_qualifiers<T, U>> = 0>
+  GPUCONTAINERS_HOST_DEVICE const device_reference& operator=(
+      const detail::element_proxy<U>& other) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (detail::element_proxy<U>::holds_value) return *this = detail::value_of(other);
+#endif
+    return copy_from(other);
+  }
+
   /// Writes the value of an element of one of Thrust's vectors.
   template <class U, detail::require<detail::adds_qualifiers<T, U>> = 0>
   GPUCONTAINERS_HOST_DEVICE const device_reference& operator=(

@@ -12,6 +12,9 @@ class device_reference;
 
 namespace detail {
 
+template <class T>
+class element_proxy;
+
 /// The element that a proxy stands for; any other value as it is.
 template <class T>
 GPUCONTAINERS_HOST_DEVICE const T& value_of(const T& value) noexcept {
@@ -24,8 +27,16 @@ GPUCONTAINERS_HOST_DEVICE std::remove_cv_t<T> value_of(const device_reference<T>
   return element.operator std::remove_cv_t<T>();
 }
 
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class T>
+GPUCONTAINERS_HOST_DEVICE std::remove_cv_t<T> value_of(const element_proxy<T>& element) {
+  return element.operator std::remove_cv_t<T>();
+}
+
 template <class T>
 inline constexpr bool is_class_proxy = false;
+template <class T>
+inline constexpr bool is_class_proxy<element_proxy<T>> = std::is_class_v<T>;
 template <class T>
 inline constexpr bool is_class_proxy<device_reference<T>> = std::is_class_v<T>;
 
@@ -54,8 +65,8 @@ GPUCONTAINERS_DETAIL_BINARY(/)
 
 /// Reads the element, so on the host it waits and throws `cuda_error`.
 GPUCONTAINERS_DETAIL_ANY_CALLEE
-template <class T, detail::require<std::is_class_v<T>> = 0>
-GPUCONTAINERS_HOST_DEVICE auto operator-(const device_reference<T>& element)
+template <class Proxy, detail::require<detail::is_class_proxy<Proxy>> = 0>
+GPUCONTAINERS_HOST_DEVICE auto operator-(const Proxy& element)
     -> std::decay_t<decltype(-detail::value_of(element))> {
   return -detail::value_of(element);
 }

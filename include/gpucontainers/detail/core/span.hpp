@@ -1,6 +1,7 @@
 // A contiguous range that does not own its elements and can be passed to a kernel.
 #pragma once
 
+#include <gpucontainers/detail/core/element_proxy.hpp>
 #include <gpucontainers/detail/core/index_checks.hpp>
 #include <gpucontainers/detail/core/thrust/host_sort.hpp>
 #include <gpucontainers/detail/core/thrust/reverse_iterator.hpp>
@@ -83,7 +84,7 @@ class basic_span {
   using iterator = detail::vector_iterator<T, Space>;
   using reverse_iterator = detail::reversed<iterator>;
   using pointer = detail::space_pointer<T, Space>;
-  using reference = typename iterator::reference;
+  using reference = detail::view_element<T, Space>;
 
   /// Empty.
   basic_span() = default;
@@ -171,7 +172,7 @@ class basic_span {
       noexcept(!detail::is_checked) {
     detail::check_access(index, size_);
     detail::check_stamp_of(first_);
-    return *at_offset(index);
+    return static_cast<reference>(*at_offset(index));
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE reference front() const noexcept(!detail::is_checked) {
     return (*this)[0];

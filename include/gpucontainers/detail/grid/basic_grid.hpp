@@ -15,26 +15,31 @@
 #include <new>
 #include <utility>
 
-#define GPUCONTAINERS_DETAIL_FROM_VIEW(member)                \
+#define GPUCONTAINERS_DETAIL_FROM_VIEW(member, source)        \
   template <class... Index>                                   \
   GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
       ->decltype(view_type().member(indices...)) {            \
-    return view().member(indices...);                         \
+    return source().member(indices...);                       \
   }                                                           \
   template <class... Index>                                   \
   GPUCONTAINERS_HOST_DEVICE auto member(Index... indices)     \
       const->decltype(const_view_type().member(indices...)) { \
-    return view().member(indices...);                         \
+    return source().member(indices...);                       \
   }
 
 /// The members that a matrix or a volume takes from its view.
-#define GPUCONTAINERS_DETAIL_CELL_MEMBERS    \
-  GPUCONTAINERS_DETAIL_FROM_VIEW(operator()) \
-  GPUCONTAINERS_DETAIL_FROM_VIEW(at)         \
-  GPUCONTAINERS_DETAIL_FROM_VIEW(raw)        \
-  GPUCONTAINERS_DETAIL_FROM_VIEW(block)
+#define GPUCONTAINERS_DETAIL_CELL_MEMBERS                  \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(operator(), view_for_cpu) \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(at, view_for_cpu)         \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(raw, view)                \
+  GPUCONTAINERS_DETAIL_FROM_VIEW(block, view)
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_NAMESPACE_BEGIN
+
+template <class T, class A>
+class column_major_matrix;
+
+namespace detail {
 
 /// The rank of one of our grids or grid views, as opposed to another range of their iterators.
 template <class Grid, class = decltype(std::declval<const Grid&>().pitch())>
@@ -126,12 +131,13 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return cells_.get_allocator(); }
 
-  // These are the view's. None waits; `at` and `block` throw `std::out_of_range`.
+  // These are the view's; `at` and `block` throw `std::out_of_range`. In pinned and managed memory,
+  // the iterators and the members that give a cell wait as a vector's do.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
-    return {cells_.begin(), shape_};
+    return {cells_.view().begin(), shape_};
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept {
-    return {cells_.begin(), shape_};
+    return {cells_.view().begin(), shape_};
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept { return view().rows(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type cols() const noexcept { return view().cols(); }
@@ -143,20 +149,32 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() noexcept { return view().data(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() const noexcept { return view().data(); }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept { return view().begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
+    return view_for_cpu().begin();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept {
-    return view().begin();
+    return view_for_cpu().begin();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return view().end(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() noexcept { return view_for_cpu().end(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept {
-    return view().end();
+    return view_for_cpu().end();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
 
   GPUCONTAINERS_DETAIL_CELL_MEMBERS
 
  protected:
+  template <class, class>
+  friend class gpucontainers::column_major_matrix;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view_for_cpu() noexcept {
+    return {cells_.begin(), shape_};
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const_view_type view_for_cpu() const noexcept {
+    return {cells_.begin(), shape_};
+  }
+
   /// Planes, rows and columns; a matrix has one plane.
   using extents = std::array<size_type, 3>;
 
@@ -185,13 +203,13 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   template <class Grid, int = grid_rank<Grid>::value>
   basic_grid(this_build build, const queue& on, const A& allocator, const Grid& cells)
       : basic_grid(build, on, allocator,
-                   {cells.begin().source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
+                   {first_of(cells).source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
 
   /// Takes the shape and the values of another grid, and keeps the stream.
   template <class Grid, class = this_build>
   void assign_cells(const Grid& cells) {
-    if (have_same_extents(cells.begin(), begin()) &&
-        !may_read(cells.begin(), raw_address(cells_.data()),
+    if (have_same_extents(first_of(cells), view().begin()) &&
+        !may_read(first_of(cells), raw_address(cells_.data()),
                   raw_address(cells_.data()) + cells_.size())) {
       return copy_on({}, cells, *this);
     }
@@ -312,7 +330,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     if constexpr (is_padded) {
       return from_nothing{};
     } else {
-      return from_iterator<iterator_of<Range>>{std::begin(values)};
+      return from_iterator<iterator_of<Range>>{first_of(values)};
     }
   }
 
@@ -361,4 +379,5 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   box shape_ = no_cells;
 };
 
-GPUCONTAINERS_DETAIL_END
+}  // namespace detail
+GPUCONTAINERS_NAMESPACE_END

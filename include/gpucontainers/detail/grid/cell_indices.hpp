@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
+#include <gpucontainers/detail/core/iterators/range_access.hpp>
 #include <gpucontainers/detail/grid/pitched_iterator.hpp>
 
 #include <thrust/iterator/counting_iterator.h>
@@ -63,7 +64,7 @@ using if_grid = require<is_grid_iterator<decltype(std::declval<const Grid&>().be
 /// Each cell's `cell_position`, in the order of the grid's iterator.
 template <class Grid, detail::if_grid<Grid> = 0>
 auto coordinates(const Grid& grid) {
-  const detail::box shape = grid.begin().source().shape;
+  const detail::box shape = detail::first_of(grid).source().shape;
   return detail::tabulated(
       detail::position_at{detail::divider(shape.extent[2]), detail::divider(shape.extent[1])},
       shape.size());
@@ -72,7 +73,7 @@ auto coordinates(const Grid& grid) {
 /// Each cell's row, as keys for `reduce_by_key`. A volume's rows are numbered straight through.
 template <class Grid, detail::if_grid<Grid> = 0>
 auto row_keys(const Grid& grid) {
-  const detail::box shape = grid.begin().source().shape;
+  const detail::box shape = detail::first_of(grid).source().shape;
   return detail::tabulated(detail::row_at{detail::divider(shape.extent[2])}, shape.size());
 }
 
@@ -80,7 +81,7 @@ auto row_keys(const Grid& grid) {
 /// segmented algorithms take as `begin()` and `begin() + 1`.
 template <class Grid, detail::if_grid<Grid> = 0>
 auto row_offsets(const Grid& grid) {
-  const detail::box shape = grid.begin().source().shape;
+  const detail::box shape = detail::first_of(grid).source().shape;
   return detail::tabulated(detail::row_start{static_cast<std::int64_t>(shape.extent[2])},
                            shape.extent[0] * shape.extent[1] + 1);
 }

@@ -71,7 +71,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
                                      iterator_space<To> != memory_space::pageable))));
   if constexpr (is_grid_copy) {
     run_call(
-        on, [&] { copy_cells(on, count, from, to); }, to, from);
+        on, [&] { copy_cells(on, count, from, to); }, to, only_read(from));
   } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
     const auto work = [&] {

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/core/span.hpp>
 #include <gpucontainers/detail/grid/pitched_iterator.hpp>
+#include <gpucontainers/detail/grid/raw_grid_view.hpp>
 
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/detail/grid/copy_cells.hpp>
@@ -56,7 +57,7 @@ class grid_view {
   using size_type = std::size_t;
   using iterator = detail::grid_iterator<T, Rank, Space>;
   using pointer = detail::space_pointer<T, Space>;
-  using reference = typename origin::reference;
+  using reference = detail::view_element<T, Space>;
 
   /// Empty.
   GPUCONTAINERS_HOST_DEVICE grid_view() noexcept {
@@ -181,7 +182,7 @@ class grid_view {
   GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const
       noexcept(!detail::is_checked) {
     detail::check_stamp_of(first_);
-    return *origin(&raw(indices...), queue_of(first_));
+    return static_cast<reference>(*first_.moved_to(&raw(indices...)));
   }
   template <int R = Rank, if_rank<1, R> = 0>
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
@@ -197,11 +198,11 @@ class grid_view {
   template <class... Index, if_indices<Index...> = 0>
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw(Index... indices) const
       noexcept(!detail::is_checked) {
-    if constexpr (detail::is_checked) check_indices(indices...);
-    int axis = 0;
-    size_type offset = 0;
-    ((offset += static_cast<size_type>(indices) * step(slot(axis++))), ...);
-    return *detail::add_bytes(detail::raw_address(first_), offset);
+    return raw()(indices...);
+  }
+  /// All the cells as plain `T&`, with no stream.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE raw_grid_view<T, Rank, DenseRows> raw() const noexcept {
+    return {detail::raw_address(first_), shape_};
   }
 
   /// A span if rows are dense, else a `strided_view`.
@@ -265,10 +266,6 @@ class grid_view {
   GPUCONTAINERS_HOST_DEVICE void check_indices(Index... indices) const {
     int axis = 0;
     (detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis++)), ...);
-  }
-
-  GPUCONTAINERS_HOST_DEVICE size_type step(int index) const noexcept {
-    return DenseRows && index == 2 ? sizeof(T) : shape_.stride[index];
   }
 
   GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {

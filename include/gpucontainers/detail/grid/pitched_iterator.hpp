@@ -106,7 +106,7 @@ struct grid_cells {
       std::ptrdiff_t index) const noexcept {
     const auto cell = static_cast<std::size_t>(index);
     const std::size_t offset = sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell);
-    return *base_iterator(add_bytes(raw_address(first), offset), queue_of(first));
+    return *first.moved_to(add_bytes(raw_address(first), offset));
   }
 
   GPUCONTAINERS_HOST_DEVICE static box endless_rows(std::size_t cols, std::size_t pitch) noexcept {

@@ -28,9 +28,9 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
   // The same cells under another type are converted where they are.
   constexpr bool is_same_type =
       std::is_same_v<value_type_of<iterator_of<From>>, value_type_of<iterator_of<To>>>;
-  if (count == 0 || (is_same_range(begin(from), begin(to), count) && is_same_type)) return;
-  const queue on = named.value_or(queue_for(begin(to), begin(from)));
-  copy_range(on, count, begin(from), begin(to));
+  if (count == 0 || (is_same_range(first_of(from), first_of(to), count) && is_same_type)) return;
+  const queue on = named.value_or(queue_for(first_of(to), first_of(from)));
+  copy_range(on, count, first_of(from), first_of(to));
   inherit_overflow(on, to, from);
 }
 
@@ -39,7 +39,7 @@ void fill_on(const std::optional<queue>& named, To& to,
              const value_type_of<iterator_of<To>>& value) {
   check_writable<iterator_of<To>>();
   const std::size_t count = length_of(to);
-  if (count != 0) fill_range(named.value_or(queue_for(begin(to))), count, begin(to), value);
+  if (count != 0) fill_range(named.value_or(queue_for(first_of(to))), count, first_of(to), value);
 }
 
 template <class Op, class To, class... From>
@@ -48,9 +48,9 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
   const std::size_t count = (matching_length(from, to), ...);
   if constexpr (sizeof...(From) == 2) matching_length(from...);
   if (count == 0) return;
-  (is_same_range(begin(from), begin(to), count), ...);
-  const queue on = named.value_or(queue_for(begin(to), begin(from)...));
-  transform_range(on, count, op, begin(to), begin(from)...);
+  (is_same_range(first_of(from), first_of(to), count), ...);
+  const queue on = named.value_or(queue_for(first_of(to), first_of(from)...));
+  transform_range(on, count, op, first_of(to), first_of(from)...);
   (inherit_overflow(on, to, from), ...);
 }
 

@@ -40,13 +40,28 @@ struct transform_rows {
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t thread) const {
+    // A warp takes the same cell of each of its packs, so that it does not diverge.
+    const int cell =
+        spread_packs != 0 ? static_cast<int>(static_cast<unsigned>(thread) / spread_packs) : 0;
+    if (spread_packs != 0) {
+      thread = static_cast<unsigned>(thread) % spread_packs;
+      if (thread >= layout.threads()) return;
+    }
     pack_place at{};
-    if (layout.locate(thread, at)) run(at, std::index_sequence_for<In...>{});
+    if (!layout.locate(thread, at)) return;
+    if (spread_packs != 0) {
+      if (cell < at.low || cell >= at.high) return;
+      at.low = cell;
+      at.high = cell + 1;
+    }
+    run(at, std::index_sequence_for<In...>{});
   }
 
   Op op;
   pack_layout<Out, pack_cells> layout;
   row_starts from[sizeof...(In)];
+  /// If each cell has a thread of its own: the number of packs, in whole warps.
+  unsigned spread_packs = 0;
 };
 
 /// Whether a thread's packs are few enough bytes to stay in registers.
@@ -66,7 +81,11 @@ bool try_transform_rows(const queue& on, const Op& op,
   using body = transform_rows<Op, Out, In...>;
   body work{op, pack_layout<Out, body::pack_cells>(regions[0]), {}};
   for (std::size_t i = 0; i < sizeof...(In); ++i) work.from[i] = row_starts(regions[i + 1]);
-  for_each_index<1>(on, work.layout.threads(), work);
+  const std::size_t packs = work.layout.threads();
+  if (packs * body::pack_cells > threshold::spread_elements)
+    return for_each_index<1>(on, packs, work), true;
+  work.spread_packs = static_cast<unsigned>(round_up(packs, 32));
+  for_each_index<1>(on, std::size_t{work.spread_packs} * body::pack_cells, work);
   return true;
 }
 

@@ -171,8 +171,8 @@ class pack_layout {
     per_band_ = divider(packs_ << band_shift_);
   }
 
-  [[nodiscard]] std::size_t threads() const noexcept {
-    return round_up(lines_, std::size_t{1} << band_shift_) * packs_;
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t threads() const noexcept {
+    return (band_shift_ != 0 ? (lines_ + 31) / 32 * 32 : lines_) * packs_;
   }
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE const row_starts& to() const { return to_; }

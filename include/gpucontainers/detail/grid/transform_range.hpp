@@ -124,7 +124,7 @@ template <class Op, class To, class... From>
 void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
   if constexpr (!transforms_on_device<To, From...>) {
-    wait_for_operands(on, to, from...);
+    wait_for_operands(on, to, only_read(from)...);
     for (; count > 0; --count, ++to, (++from, ...)) *to = argument_for<T>(op(*from...));
   } else {
     const auto write = [&](const auto& target) {
@@ -145,7 +145,7 @@ void transform_range(const queue& on, std::size_t count, Op op, To to, From... f
         assign_on_host(vector_iterator<T, memory_space::device>(results.get(), on), count, to);
       }
     };
-    run_call(on, work, to, from...);
+    run_call(on, work, to, only_read(from)...);
   }
 }
 

@@ -38,7 +38,7 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
     overflow_slot* const slot = inherited_slot_of(to);
     if (!found.get() || slot == nullptr) return;
     run_call(
-        on, [&] { upload_value(on, slot, &found, sizeof found); }, begin(to));
+        on, [&] { upload_value(on, slot, &found, sizeof found); }, first_of(to));
   } else if constexpr (can_inherit && is_scalar_view<From>) {
     const note_overflow work{inherited_slot_of(to), overflow_slot_of(from)};
     if (work.to == nullptr || work.from == nullptr || work.to == work.from) return;
@@ -52,7 +52,7 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
       }
       backend::copy(work.to, work.from, sizeof(overflow_slot), on.handle);
     };
-    run_call(on, pass_on, begin(to), begin(from));
+    run_call(on, pass_on, first_of(to), only_read(first_of(from)));
   }
 }
 

@@ -61,6 +61,7 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
     const queue on = first_queue(a).bound();
     if (on.device == first_queue(b).bound().device) {
       const device_guard guard(on.device);
+      const default_stream_use turn(on.handle);
       backend::refuse_capture(on.handle, "comparing containers");
       order_queues(first_queue(b), on);
       using test = pair_test<decltype(for_kernel(a)), decltype(for_kernel(b)), negated<Matches>>;

@@ -74,16 +74,18 @@ void store_element(const queue& own, T* to, From& value) {
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
-    run_call(on, [&] {
+    const auto work = [&] {
       upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
                    sizeof(T), source_life::until_call_ends);
-    });
+    };
+    run_call(on, work, device_origin(to, own));
   } else {
-    run_call(on, [&] {
-      with_device_image(on, std::addressof(value), 1, [&](From* image) {
-        for_each_index(on, 1, assign_element<T, From>{to, image});
-      });
-    });
+    const auto assign = [&](From* image) {
+      for_each_index(on, 1, assign_element<T, From>{to, image});
+    };
+    run_call(
+        on, [&] { with_device_image(on, std::addressof(value), 1, assign); },
+        device_origin(to, own));
   }
 }
 
@@ -103,7 +105,7 @@ void copy_element(const queue& own, T* to, const queue& from_queue, const T* fro
         for_each_index(on, 1, assign_element<T, const T>{to, from});
       }
     };
-    run_call(on, work, from_queue);
+    run_call(on, work, device_origin(to, own), only_read(device_origin(from, from_queue)));
   }
 }
 
@@ -136,7 +138,7 @@ void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
         for_each_index(on, 1, swap_element<T>{a, b});
       }
     };
-    run_call(on, work, b_queue);
+    run_call(on, work, device_origin(a, a_queue), device_origin(b, b_queue));
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/device_memory.hpp>
+#include <gpucontainers/detail/memory/graph_references.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 #include <gpucontainers/detail/runtime/streams/stream_share.hpp>
 
@@ -61,9 +62,10 @@ class graph_memory {
 /// The thread's recording, for as long as it lives. Its stream is being captured.
 class graph_recording final : public recording {
  public:
-  explicit graph_recording(graph_memory& memory)
+  graph_recording(graph_memory& memory, graph_references& references)
       : recording(memory.on().stream()),
         memory_(memory),
+        references_(references),
         outer_(std::exchange(this_thread().capture, this)) {}
   ~graph_recording() { this_thread().capture = outer_; }
 
@@ -94,6 +96,12 @@ class graph_recording final : public recording {
     if (made != in_use_.rend()) in_use_.erase(std::next(made).base());
   }
 
+  // The host back end runs the body itself at each launch.
+  void refer_to(const origin& found) override {
+    if (!backend::device_is_host) references_.add(found);
+  }
+  void before_each_launch(owned_call* call) override { references_.before_each_launch(call); }
+
   /// Once the capture has ended, puts its stream behind the allocations.
   void hand_over() const {
     if (beside_) order(*beside_, memory_.on().stream());
@@ -117,6 +125,7 @@ class graph_recording final : public recording {
   }
 
   graph_memory& memory_;
+  graph_references& references_;
   /// A block that is still here at the end belongs to its container.
   std::vector<block> in_use_;
   recording* outer_;

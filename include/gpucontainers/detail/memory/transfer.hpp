@@ -36,6 +36,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_captured_read(const queue& on) 
 /// Copies from the device behind the queue's work. `to` has been written when this returns.
 GPUCONTAINERS_DETAIL_OUTLINED inline void download_value(const queue& on, void* to,
                                                          const void* from, std::size_t bytes) {
+  const default_stream_use turn(on.handle);
   refuse_captured_read(on);
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);

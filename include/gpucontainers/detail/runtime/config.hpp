@@ -66,10 +66,12 @@
 #define GPUCONTAINERS_DETAIL_OUTLINED __declspec(noinline)
 #define GPUCONTAINERS_DETAIL_COLD __declspec(noinline)
 #define GPUCONTAINERS_DETAIL_MAY_ALIAS
+#define GPUCONTAINERS_DETAIL_PURE
 #else
 #define GPUCONTAINERS_DETAIL_OUTLINED __attribute__((noinline))
 #define GPUCONTAINERS_DETAIL_COLD __attribute__((noinline, cold))
 #define GPUCONTAINERS_DETAIL_MAY_ALIAS [[gnu::may_alias]]
+#define GPUCONTAINERS_DETAIL_PURE __attribute__((pure))
 #endif
 
 // SHARED: pools and exception types must be one entity in all the shared objects of a process.

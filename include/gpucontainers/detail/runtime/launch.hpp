@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/call.hpp>
+#include <gpucontainers/detail/runtime/thresholds.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -74,19 +75,23 @@ static std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wa
 template <unsigned PerThread, class Body>
 __global__ void __launch_bounds__(threads_per_block)
     for_each_index_kernel(std::size_t count, Body body) {
-  const std::size_t first = std::size_t{blockIdx.x} * threads_per_block * PerThread + threadIdx.x;
+  const bool is_spread = PerThread > 1 && count <= threshold::spread_elements;
+  const std::size_t first =
+      std::size_t{blockIdx.x} * threads_per_block * (is_spread ? 1 : PerThread) + threadIdx.x;
+  const std::size_t last = is_spread && first < count ? first + 1 : count;
 #pragma unroll
   for (unsigned step = 0; step < PerThread; ++step) {
     const std::size_t index = first + std::size_t{step} * threads_per_block;
-    if (index < count) body(index);
+    if (index < last) body(index);
   }
 }
 
 template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& on, std::size_t count, const Body& body) {
   if (count == 0) return;
-  launch(on, for_each_index_kernel<PerThread, Body>,
-         divide_up(count, std::size_t{threads_per_block} * PerThread), count, body);
+  const std::size_t each = count <= threshold::spread_elements ? 1 : PerThread;
+  launch(on, for_each_index_kernel<PerThread, Body>, divide_up(count, threads_per_block * each),
+         count, body);
 }
 
 #else

@@ -7,6 +7,9 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+struct origin;
+struct owned_call;
+
 /// Lasts as long as a graph's body runs: once on a GPU, and at each launch on the host back end.
 class GPUCONTAINERS_DETAIL_SHARED recording {
  public:
@@ -28,6 +31,11 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   /// Pooled memory for the work that is recorded. What is given back stays with the graph.
   virtual void* allocate(stream_ref stream, std::size_t bytes, std::size_t alignment) = 0;
   virtual void keep(stream_ref stream, void* block) = 0;
+
+  /// Each launch is ordered with the container that `found` is in.
+  virtual void refer_to(const origin& found) = 0;
+  /// Takes over a call, to run ahead of each launch.
+  virtual void before_each_launch(owned_call* call) = 0;
 
   [[nodiscard]] unsigned long long capture_id() const noexcept { return id_; }
 

@@ -21,11 +21,15 @@ namespace detail {
 
 class address_table;
 class device_memory;
+class pending_work;
 class recording;
 class staging_block;
 class staging_worker;
+struct edge_fence;
+struct graph_operand_table;
 struct open_scope;
 struct owned_call;
+struct pending_work_table;
 struct small_block;
 struct stream_table;
 
@@ -86,6 +90,13 @@ struct process_state {
   std::atomic<bool> managed_needs_idle_device{false};
   per_device<small_block> small_blocks;
 
+  per_device<edge_fence> edge_fences;
+  on_first_use<pending_work_table> pending_work_blocks;
+  on_first_use<graph_operand_table> graph_operands;
+  /// See `default_stream_use`.
+  std::atomic<int> default_stream_users{0};
+  std::atomic<int> barring_captures{0};
+
   on_first_use<address_table> blocks;
   per_device<device_memory> devices;
   per_device<device_pool> device_pools;
@@ -118,6 +129,9 @@ struct thread_state {
   CUstream_st* uncaptured_stream = nullptr;
   /// Whether the thread has been given a CUDA context.
   bool is_attached = false;
+  bool uses_default_stream = false;
+  /// Thrust takes `&*it` on the host, which must not wait as a read would.
+  bool is_in_thrust_call = false;
 };
 
 GPUCONTAINERS_DETAIL_SHARED inline thread_state& this_thread() noexcept {

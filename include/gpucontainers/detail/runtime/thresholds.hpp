@@ -31,6 +31,9 @@ inline constexpr std::size_t few_rows = 256;
 inline constexpr std::size_t many_runs = 8;
 inline constexpr std::size_t short_run_bytes = 4 * kibibyte;
 
+/// Up to this many elements each gets a thread of its own, since the function may be costly.
+inline constexpr std::size_t spread_elements = 32 * kibibyte;
+
 /// The first and the largest batch of a `batch_inserter`.
 inline constexpr std::size_t first_batch_bytes = 4 * kibibyte;
 inline constexpr std::size_t largest_batch_bytes = 256 * kibibyte;

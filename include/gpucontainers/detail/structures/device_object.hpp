@@ -5,7 +5,7 @@
 #include <gpucontainers/detail/core/iterators/range_access.hpp>
 #include <gpucontainers/detail/core/vector/buffer.hpp>
 #include <gpucontainers/detail/memory/transfer.hpp>
-#include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+#include <gpucontainers/detail/structures/view_operand.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>
@@ -53,18 +53,6 @@ struct destroy_object {
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const { object->T::~T(); }
 };
-
-/// The iterator under a constructor's argument if that is a view. `run_call` passes over the rest.
-template <class Argument>
-auto operand_of(const Argument& argument) {
-  if constexpr (is_detected<ragged_element, const Argument>) {
-    return argument.values().begin();
-  } else if constexpr (is_range<const Argument>) {
-    return begin(argument);
-  } else {
-    return argument;
-  }
-}
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/copy_flat.hpp>
-#include <gpucontainers/detail/thrust/routing.hpp>
+#include <gpucontainers/detail/thrust/cross_system.hpp>
 
 #include <cstddef>
 
@@ -38,35 +38,32 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
     constexpr bool has_waited =
         iterator_space<To> == memory_space::pageable && !is_grid_iterator<From>;
     run_call<has_waited ? call_kind::step : call_kind::outermost>(
-        on, [&] { copy_on(on); }, from, to);
+        on, [&] { copy_on(on); }, only_read(from), to);
   });
   return advanced(to, length);
 }
 
-// Thrust passes one of these in a call between the two sides, and finds the overloads by
-// argument-dependent look-up. It prefers them to its own, which take any two systems.
-using device_to_host = thrust::cuda_cub::cross_system<pooled_system, thrust::host_system_tag>;
-using host_to_device = thrust::cuda_cub::cross_system<thrust::host_system_tag, pooled_system>;
+// Thrust prefers these to those of cross_system.hpp.
 
 template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<From, To> = 0>
-To copy(device_to_host /*systems*/, From first, From last, To to) {
+To copy(device_to_host<> /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
 
 template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<To, From> = 0>
-To copy(host_to_device /*systems*/, From first, From last, To to) {
+To copy(host_to_device<> /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
 
 template <class From, class Size, class To, if_iterators<From, To> = 0,
           if_device_and_host_run<From, To> = 0>
-To copy_n(device_to_host /*systems*/, From first, Size count, To to) {
+To copy_n(device_to_host<> /*systems*/, From first, Size count, To to) {
   return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }
 
 template <class From, class Size, class To, if_iterators<From, To> = 0,
           if_device_and_host_run<To, From> = 0>
-To copy_n(host_to_device /*systems*/, From first, Size count, To to) {
+To copy_n(host_to_device<> /*systems*/, From first, Size count, To to) {
   return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }
 

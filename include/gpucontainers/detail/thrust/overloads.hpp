@@ -1,9 +1,14 @@
-// All the Thrust calls that the library takes. `GPUCONTAINERS_PLAIN_THRUST` leaves them to Thrust.
+// All the Thrust calls that the library takes. `GPUCONTAINERS_PLAIN_THRUST` leaves running them to
+// Thrust, and only orders them.
 #pragma once
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
-#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__) && !defined(GPUCONTAINERS_PLAIN_THRUST)
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/thrust/cross_system.hpp>
+#include <gpucontainers/detail/thrust/routing.hpp>
+
+#ifndef GPUCONTAINERS_PLAIN_THRUST
 #include <gpucontainers/detail/thrust/copies.hpp>
 #include <gpucontainers/detail/thrust/elementwise.hpp>
 #include <gpucontainers/detail/thrust/keyed_reductions.hpp>
@@ -11,4 +16,5 @@
 #include <gpucontainers/detail/thrust/searches.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>
 #include <gpucontainers/detail/thrust/sorts.hpp>
+#endif
 #endif

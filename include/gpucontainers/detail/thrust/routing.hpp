@@ -1,17 +1,21 @@
 // Taking Thrust's calls over our iterators, however the policy is spelled. Only for nvcc.
 //
-// Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each makes the
-// call again with a `routed_policy`, which has pooled scratch memory and knows of a `stream_scope`.
-// The other files here overload some algorithms on that policy; Thrust runs the rest.
+// Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each orders the
+// call with its containers, and makes it again with a `routed_policy`, which has pooled scratch
+// memory and knows of a `stream_scope`. The other files here overload some algorithms on that
+// policy; Thrust runs the rest, and all the calls whose policy has an allocator or a system.
 #pragma once
 
+#include <gpucontainers/detail/core/thrust/ordered_call.hpp>
 #include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+#include <gpucontainers/detail/thrust/forwarding_policy.hpp>
 
 #include <thrust/detail/seq.h>
 #include <thrust/system/cuda/error.h>
 #include <thrust/system_error.h>
 
 #include <type_traits>
+#include <utility>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
@@ -36,16 +40,36 @@ template <class Policy>
 inline constexpr bool is_unnamed_policy =
     std::is_same_v<Policy, pooled_system> || std::is_same_v<Policy, thrust::device_system_tag>;
 
-/// Any other policy has an allocator or a system of the user's.
-template <class Policy, class First>
-using if_routed = require<is_iterator<remove_cvref_t<First>> &&
-                          (is_unnamed_policy<Policy> ||
-                           std::is_same_v<Policy, stream_policy<thrust::device_system_tag>> ||
-                           std::is_same_v<Policy, thrust::cuda_cub::par_t> ||
-                           std::is_same_v<Policy, thrust::cuda_cub::par_nosync_t> ||
-                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream> ||
-                           std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync>)>;
+template <class Policy>
+inline constexpr bool is_our_policy =
+    std::is_same_v<Policy, stream_policy<thrust::device_system_tag>>;
 
+/// Any other policy has an allocator or a system of the user's.
+template <class Policy>
+inline constexpr bool is_plain_policy =
+    is_unnamed_policy<Policy> || is_our_policy<Policy> ||
+    std::is_same_v<Policy, thrust::cuda_cub::par_t> ||
+    std::is_same_v<Policy, thrust::cuda_cub::par_nosync_t> ||
+    std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream> ||
+    std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync>;
+
+struct in_kernel_policy;
+
+/// The policies that a call has once it is routed.
+template <class Policy>
+inline constexpr bool is_routed_policy = std::is_same_v<Policy, in_kernel_policy>;
+template <class System>
+inline constexpr bool is_routed_policy<stream_policy<overloads::routed_system<System>>> = true;
+template <class Policy>
+inline constexpr bool is_routed_policy<forwarding::forwarding_policy<Policy>> = true;
+
+template <class Policy, class First>
+using if_routed = require<std::conjunction_v<
+    std::bool_constant<is_iterator<remove_cvref_t<First>> && !is_routed_policy<Policy>>,
+    std::disjunction<std::bool_constant<is_plain_policy<Policy>>,
+                     std::is_base_of<thrust::cuda_cub::execution_policy<Policy>, Policy>>>>;
+
+/// The stream that a call goes on, and whether it waits.
 template <class Policy, class... Operands>
 routed_policy route_policy(Policy& policy, const Operands&... operands) {
   if (thrust::cuda_cub::must_perform_optional_synchronization(policy)) {
@@ -57,7 +81,7 @@ routed_policy route_policy(Policy& policy, const Operands&... operands) {
     if (!stays_in_scope(operands...)) return {stream_ref(), true};
     const queue on = queue{}.in_scope();
     return {on.stream(), !on.is_ordered};
-  } else if constexpr (std::is_same_v<Policy, stream_policy<thrust::device_system_tag>>) {
+  } else if constexpr (is_our_policy<Policy>) {
     return {policy.stream(), policy.waits()};
   } else {
     return {thrust::cuda_cub::stream(policy),
@@ -125,6 +149,26 @@ struct sequential_in_kernel : thrust::detail::seq_t {
 };
 #endif
 
+template <class Policy>
+auto policy_to_run_with([[maybe_unused]] Policy& named,
+                        [[maybe_unused]] const routed_policy& routed) {
+  if constexpr (is_plain_policy<Policy>) {
+    return routed;
+  } else {
+    return forwarding::forwarding_policy<Policy>(named);
+  }
+}
+
+/// An algorithm's arguments start with `Ranges` pairs of a first and a last, or a first and a
+/// count.
+template <std::size_t Ranges, class Call, std::size_t... Index, class... Args>
+auto with_edges(const queue& on, bool is_policy_ours, const Call& call,
+                std::index_sequence<Index...> /*indices*/, const Args&... args) {
+  return run_thrust_call(
+      on, call,
+      thrust_operand<Args>{args, is_policy_ours, Index % 2 == 1 && Index < 2 * Ranges}...);
+}
+
 GPUCONTAINERS_DETAIL_ANY_CALLEE
 template <class Algorithm, class InKernel, class Result, class Policy, class... Args>
 GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
@@ -137,12 +181,21 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
         } else if constexpr (is_sort<Algorithm>) {
           return;
         }
-        return Algorithm::run(route_policy(named, operands...), static_cast<Args&&>(operands)...);
+        const routed_policy routed = route_policy(named, operands...);
+        const device_guard guard(is_our_policy<Policy> ? device_to_select(routed) : unknown_device);
+        const auto run = [&]() -> Result {
+          return Algorithm::run(policy_to_run_with(named, routed),
+                                static_cast<Args&&>(operands)...);
+        };
+        return with_edges<Algorithm::ranges>(queue_of(routed), is_our_policy<Policy>, run,
+                                             std::index_sequence_for<Args...>(), operands...);
       });
     }
   };
 #ifdef __CUDA_ARCH__
-  return Algorithm::run(InKernel(policy), static_cast<Args&&>(args)...);
+  using in_kernel =
+      std::conditional_t<is_plain_policy<Policy>, InKernel, forwarding::forwarding_policy<Policy>>;
+  return Algorithm::run(in_kernel(policy), static_cast<Args&&>(args)...);
 #else
   return on_host::call(policy, static_cast<Args&&>(args)...);
 #endif
@@ -152,9 +205,10 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
 //
 // A volatile policy is a better match than the base class that Thrust's overloads take, and never
 // a better one than that of a user's own function with the same name.
-#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel)                                          \
+#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel, leading_ranges)                          \
   void name();                                                                                    \
   struct name##_algorithm {                                                                       \
+    static constexpr std::size_t ranges = leading_ranges;                                         \
     GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
     template <class Policy, class... Args>                                                        \
     GPUCONTAINERS_HOST_DEVICE static auto run(const Policy& policy, Args&&... args)               \
@@ -170,27 +224,40 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
         const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
   }
 
-GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel, 1)
 
-#define GPUCONTAINERS_DETAIL_ROUTE(name) GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(binary_search, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(lower_bound, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(merge, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(merge_by_key, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference_by_key, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection_by_key, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference_by_key, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union_by_key, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(upper_bound, in_kernel_policy, 2)
+
+#define GPUCONTAINERS_DETAIL_ROUTE(name) GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy, 1)
 
 GPUCONTAINERS_DETAIL_ROUTE(adjacent_difference)
 GPUCONTAINERS_DETAIL_ROUTE(all_of)
 GPUCONTAINERS_DETAIL_ROUTE(any_of)
-GPUCONTAINERS_DETAIL_ROUTE(binary_search)
 GPUCONTAINERS_DETAIL_ROUTE(copy)
 GPUCONTAINERS_DETAIL_ROUTE(copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(count)
@@ -216,9 +283,6 @@ GPUCONTAINERS_DETAIL_ROUTE(inner_product)
 GPUCONTAINERS_DETAIL_ROUTE(is_partitioned)
 GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
 GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
-GPUCONTAINERS_DETAIL_ROUTE(lower_bound)
-GPUCONTAINERS_DETAIL_ROUTE(merge)
-GPUCONTAINERS_DETAIL_ROUTE(merge_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(mismatch)
 GPUCONTAINERS_DETAIL_ROUTE(none_of)
 GPUCONTAINERS_DETAIL_ROUTE(partition)
@@ -237,14 +301,6 @@ GPUCONTAINERS_DETAIL_ROUTE(reverse_copy)
 GPUCONTAINERS_DETAIL_ROUTE(scatter)
 GPUCONTAINERS_DETAIL_ROUTE(scatter_if)
 GPUCONTAINERS_DETAIL_ROUTE(sequence)
-GPUCONTAINERS_DETAIL_ROUTE(set_difference)
-GPUCONTAINERS_DETAIL_ROUTE(set_difference_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(set_intersection)
-GPUCONTAINERS_DETAIL_ROUTE(set_intersection_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference)
-GPUCONTAINERS_DETAIL_ROUTE(set_symmetric_difference_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(set_union)
-GPUCONTAINERS_DETAIL_ROUTE(set_union_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle_copy)
 GPUCONTAINERS_DETAIL_ROUTE(stable_partition)
@@ -264,7 +320,6 @@ GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
 GPUCONTAINERS_DETAIL_ROUTE(unique_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(unique_by_key_copy)
 GPUCONTAINERS_DETAIL_ROUTE(unique_count)
-GPUCONTAINERS_DETAIL_ROUTE(upper_bound)
 
 #undef GPUCONTAINERS_DETAIL_ROUTE
 #undef GPUCONTAINERS_DETAIL_ROUTE_WITH

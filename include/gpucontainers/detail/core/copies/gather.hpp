@@ -93,7 +93,7 @@ void gather(const queue& on, T* to, const It& from, std::size_t count, const Wri
   check_reach_of(from);
   const auto run = [&](const auto& body) {
     run_call<call_kind::step>(
-        on, [&] { for_each_index(on, count, body); }, from);
+        on, [&] { for_each_index(on, count, body); }, only_read(from));
   };
   using source = value_type_of<It>;
   if constexpr (is_linear<It>) {

@@ -31,10 +31,10 @@ template <class From, class To>
 std::size_t matching_length(From&& from, To& to) {
   const std::size_t count = length_of(from);
   if constexpr (has_shape<From> && has_shape<To>) {
-    if (is_whole_grid(begin(from), count) && is_whole_grid(begin(to), length_of(to)) &&
-        !have_same_extents(begin(from), begin(to))) {
-      const auto a = begin(from).source().shape;
-      const auto b = begin(to).source().shape;
+    if (is_whole_grid(first_of(from), count) && is_whole_grid(first_of(to), length_of(to)) &&
+        !have_same_extents(first_of(from), first_of(to))) {
+      const auto a = first_of(from).source().shape;
+      const auto b = first_of(to).source().shape;
       if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
         throw_error<std::invalid_argument>(
             "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],
@@ -55,14 +55,14 @@ std::size_t matching_length(From&& from, To& to) {
 template <class To, class... From>
 queue queue_for(const To& to, const From&... from) {
   std::optional<queue> found;
-  const auto note = [&](const queue& each) { found = found.value_or(each); };
-  for_each_queue(to, note);
+  const auto note = [&](const origin& each) { found = found.value_or(each.on); };
+  for_each_operand(to, note);
   if (found) {
     if (this_thread().scope == nullptr) return *found;
     const device_guard guard(found->device);
     return stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
   }
-  (for_each_queue(from, note), ...);
+  (for_each_operand(from, note), ...);
   queue blocking = found.value_or(queue{});
   blocking.is_ordered = false;
   return blocking.waiting_in_scope();

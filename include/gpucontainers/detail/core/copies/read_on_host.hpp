@@ -31,6 +31,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
   using T = value_type_of<It>;
   const queue on = first_queue(from);
   const device_guard guard(on.device);
+  const default_stream_use turn(on.handle);
   if constexpr (layout_of<It>::is_contiguous) {
     download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
@@ -69,7 +70,7 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
   using T = value_type_of<It>;
   if (count == 0) return;
   if constexpr (is_read_in_place<It>) {
-    wait_for_operands({}, from);
+    wait_for_operands({}, only_read(from));
     if constexpr (layout_of<It>::is_contiguous) {
       use(layout_of<It>::address(from), std::size_t{0}, count);
     } else {
@@ -97,7 +98,7 @@ void for_each_on_host(const It& from, std::size_t count, const Use& use) {
 template <class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {
-    wait_for_operands({}, from);
+    wait_for_operands({}, only_read(from));
     std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
   } else {
     with_host_image(from, count, to, [](const auto* /*values*/) {});

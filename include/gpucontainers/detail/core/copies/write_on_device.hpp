@@ -23,7 +23,7 @@ void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::
   if constexpr (iterator_space<It> == memory_space::pageable) {
     copy();
   } else {
-    run_call<call_kind::step>(on, copy, from);
+    run_call<call_kind::step>(on, copy, only_read(from));
   }
 }
 
@@ -92,7 +92,7 @@ void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
   } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
                        std::is_same_v<value_type_of<It>, T>) {
     run_call<call_kind::step>(
-        on, [&] { copy_from_cells(on, from, count, to, memory_space::device); }, from);
+        on, [&] { copy_from_cells(on, from, count, to, memory_space::device); }, only_read(from));
   } else if constexpr (is_gathered<It, Writer>()) {
     gather(on, to, from, count, write);
   } else {

@@ -68,8 +68,9 @@ auto periodic(Range& range, std::size_t times) {
   using source = periodic_elements<iterator_of<Range>, Cycles>;
   check_complete(range);
   const std::size_t length = length_of(range);
-  return iterator_range(indexed_iterator(source{begin(range), divider(Cycles ? length : times)}),
-                        checked_product(length, times));
+  return iterator_range(
+      indexed_iterator(source{detail::first_of(range), divider(Cycles ? length : times)}),
+      checked_product(length, times));
 }
 
 }  // namespace detail
@@ -84,10 +85,10 @@ using strided_iterator = detail::indexed_iterator<detail::strided_elements<It>>;
 template <class Range, detail::if_random_access<Range> = 0>
 auto strided(Range&& range, std::ptrdiff_t step) {
   if (step == 0) throw std::invalid_argument("gpucontainers: a stride of 0 goes nowhere");
-  using std::begin;
   detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
-  const auto first = detail::advanced(begin(range), step < 0 && length != 0 ? length - 1 : 0);
+  const auto first =
+      detail::advanced(detail::first_of(range), step < 0 && length != 0 ? length - 1 : 0);
   const auto span = step < 0 ? 0 - static_cast<std::size_t>(step) : static_cast<std::size_t>(step);
   return iterator_range(strided_iterator<detail::iterator_of<Range>>(first, step),
                         detail::divide_up(length, span));

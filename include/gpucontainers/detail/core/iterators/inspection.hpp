@@ -63,7 +63,9 @@ struct layout_of {
 
   /// The address of `*at`.
   static auto* address(const It& at) noexcept {
-    if constexpr (std::is_reference_v<decltype(*at)>) {
+    if constexpr (is_detected<own_address_of, It>) {
+      return raw_address(at);
+    } else if constexpr (std::is_reference_v<decltype(*at)>) {
       return std::addressof(*at);
     } else {
       return thrust::raw_pointer_cast(&*at);

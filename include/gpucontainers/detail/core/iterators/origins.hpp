@@ -10,17 +10,6 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// One piece of memory that an iterator reads.
-struct origin {
-  /// Null where an adaptor hides it.
-  const void* address = nullptr;
-  memory_space space = memory_space::pageable;
-  queue on;
-
-  /// Pageable memory never has work queued on it.
-  [[nodiscard]] bool is_queued() const noexcept { return space != memory_space::pageable; }
-};
-
 template <class It>
 using base_of = decltype(std::declval<const It&>().base());
 template <class It>
@@ -28,35 +17,57 @@ using zipped_of = decltype(std::declval<const It&>().get_iterator_tuple());
 template <class It>
 using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
 
+template <class It>
+using source_of =
+    typename remove_cvref_t<decltype(std::declval<const It&>().source())>::base_iterator;
+
 /// Calls `visit(origin)` for all that `at` reads, looking through Thrust's, libcu++'s and the
 /// standard's adaptors. What is hidden or carries no stream is taken to be on the default stream.
-template <class It, class Visit>
+template <bool IsReversed = false, class It, class Visit>
 void for_each_origin(const It& at, const Visit& visit) {
   if constexpr (is_iterator<It>) {
     constexpr memory_space space = iterator_space<It>;
     constexpr bool is_queued = space != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      origin found{static_cast<const void*>(raw_address(at)), space, {}};
+      const volatile void* const address = raw_address(at);
+      origin_in<space> found(const_cast<const void*>(address), {});
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
+      found.may_be_written = !std::is_const_v<std::remove_pointer_t<decltype(raw_address(at))>>;
+      found.is_reversed = IsReversed;
       found.on.check_stamp();
       visit(found);
     } else if constexpr (is_detected<parts_type, It>) {
-      cuda::std::apply([&](const auto&... parts) { (for_each_origin(parts, visit), ...); },
-                       detail::parts_of(at));
+      // Only the parts of a zip are sure to step with it.
+      static constexpr bool are_reversed = IsReversed && is_detected<zipped_of, It>;
+      cuda::std::apply(
+          [&](const auto&... parts) { (for_each_origin<are_reversed>(parts, visit), ...); },
+          detail::parts_of(at));
     } else if constexpr (is_detected<base_of, It>) {
-      for_each_origin(at.base(), visit);
+      constexpr bool is_reversed =
+          !is_detected<source_of, It> && IsReversed != is_detected<reversed_base, It>;
+      for_each_origin<is_reversed>(at.base(), visit);
     } else if constexpr (!is_generated<It> && (is_queued || !is_linear<It>)) {
-      visit(origin{nullptr, space, {}});
+      visit(origin_in<space>(nullptr, {}));
     }
   }
 }
 
+/// Anything but an iterator has no operands.
 template <class It, class Visit>
-void for_each_queue(const It& at, const Visit& visit) {
-  for_each_origin(at, [&](const origin& found) {
-    if (found.is_queued()) visit(found.on);
-  });
+void for_each_operand(const It& at, const Visit& visit) {
+  for_each_origin(at, [&](const auto& found) { for_each_operand(found, visit); });
+}
+
+/// As a value, such as that of a fill.
+template <class T, class Visit>
+void for_each_operand(const device_reference<T>& element, const Visit& visit) {
+  for_each_operand(only_read(device_origin((&element).get(), queue_of(element))), visit);
+}
+
+template <class T, class Visit>
+void for_each_operand(const element_proxy<T>& element, const Visit& visit) {
+  for_each_operand(static_cast<const device_reference<T>&>(element), visit);
 }
 
 /// The queue on which to read `at` when nothing else names one.
@@ -95,9 +106,6 @@ bool stays_in_scope(const Operands&... operands) {
 
 template <class It>
 using functor_of = decltype(std::declval<const It&>().functor());
-template <class It>
-using source_of =
-    typename remove_cvref_t<decltype(std::declval<const It&>().source())>::base_iterator;
 
 template <class It>
 constexpr bool shows_all_it_reads();
@@ -181,13 +189,14 @@ void check_reach_of(const Its&... ranges) {
 template <class... Its>
 void wait_for_operands(const queue& on, const Its&... ranges) {
   if (on.is_ordered) on.wait();
-  const auto wait = [](const origin& found) {
-    if (found.is_queued()) found.on.wait();
+  const auto wait = [](const auto& found) {
+    found.on.wait();
+    if constexpr (remove_cvref_t<decltype(found)>::is_used_by_cpu) pending_work::wait_for(found);
     if (found.space != memory_space::managed) return;
     note_managed_memory_on(found.on.stream().device());
     wait_for_managed_access();
   };
-  (for_each_origin(ranges, wait), ...);
+  (for_each_operand(ranges, wait), ...);
 }
 
 GPUCONTAINERS_DETAIL_END

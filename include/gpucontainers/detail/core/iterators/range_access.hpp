@@ -26,6 +26,31 @@ using iterator_of = decltype(begin(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_range = is_detected<iterator_of, Range>;
 
+template <class Range>
+using waiting_container =
+    std::enable_if_t<Range::space == memory_space::pinned || Range::space == memory_space::managed,
+                     typename Range::const_view_type>;
+
+/// The ends of a range for a library call, which orders its own work. Those of a pinned or managed
+/// container would make the CPU wait, and those of its view do not.
+template <class Range>
+iterator_of<Range> first_of(Range& range) {
+  if constexpr (is_detected<waiting_container, Range>) {
+    return range.view().begin();
+  } else {
+    return begin(range);
+  }
+}
+
+template <class Range>
+auto last_of(Range& range) {
+  if constexpr (is_detected<waiting_container, Range>) {
+    return range.view().end();
+  } else {
+    return end(range);
+  }
+}
+
 template <class It>
 std::size_t measure(const It& first, const It& last) {
   if constexpr (is_random_access<It>) {
@@ -41,7 +66,7 @@ template <class Range>
 std::size_t length_of(Range& range) {
   static_assert(is_multi_pass<iterator_of<Range>>,
                 "gpucontainers: this range can be read only once; put it in a vector first");
-  return measure(begin(range), end(range));
+  return measure(first_of(range), last_of(range));
 }
 
 template <class Range>

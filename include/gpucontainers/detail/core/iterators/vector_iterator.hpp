@@ -8,6 +8,7 @@
 
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/detail/core/iterators/arrow.hpp>
+#include <gpucontainers/detail/runtime/pending_work.hpp>
 
 #include <iterator>
 #endif
@@ -49,11 +50,24 @@ class queue_carrier<memory_space::pageable> {
   }
 };
 
-/// An address together with the stream of the container that it points into. No member throws or
-/// waits; a device reference does.
+class pending_work;
+
+/// A universal container's `begin()` cannot wait, since device calls take it. So an iterator that
+/// is made while work is pending carries that fact to the CPU's first access.
+template <memory_space Space>
+struct pending_carrier {};
+
+template <>
+struct pending_carrier<memory_space::managed> {
+  const pending_work* pending = nullptr;
+};
+
+/// An address together with the stream of the container that it points into. No member throws.
+/// A device reference waits, and so does the access to a managed element that had work pending.
 template <class T, memory_space Space>
 class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
-                        public queue_carrier<Space> {
+                        public queue_carrier<Space>,
+                        private pending_carrier<Space> {
   using arithmetic = address_arithmetic<vector_iterator, T>;
 
  public:
@@ -97,7 +111,9 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   /// Adds const.
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept
-      : vector_iterator(raw_address(other), queue_of(other)) {}
+      : arithmetic(raw_address(other)),
+        queue_carrier<Space>(other),
+        pending_carrier<Space>(other) {}
 
   /// The address, without the stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE space_pointer<T, Space> base() const noexcept {
@@ -108,7 +124,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   /// and lasts to the end of the expression.
   GPUCONTAINERS_HOST_DEVICE pointer operator->() const noexcept {
     if constexpr (std::is_pointer_v<pointer>) {
-      return this->address_;
+      return ready_address();
     } else {
       return {this->address_, queue_of(*this)};
     }
@@ -120,7 +136,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     if constexpr (Space == memory_space::device) {
       return reference(this->address_ + index, queue_of(*this));
     } else {
-      return this->address_[index];
+      return ready_address()[index];
     }
   }
 
@@ -130,6 +146,38 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     if constexpr (Space == memory_space::pinned) {
       return static_cast<T*>(backend::device_address(this->address_));
     }
+#endif
+    return this->address_;
+  }
+
+  /// At another address in the same block.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE vector_iterator moved_to(T* address) const noexcept {
+    vector_iterator moved = *this;
+    moved.address_ = address;
+    return moved;
+  }
+
+#ifndef __CUDACC_RTC__
+  /// The same position, for the CPU to use. In pinned memory this waits for the block's work, and
+  /// in managed memory it leaves that to each access.
+  [[nodiscard]] vector_iterator after([[maybe_unused]] const pending_work* work) const noexcept {
+    vector_iterator ready = *this;
+    if constexpr (Space == memory_space::pinned) {
+      ready.address_ = when_ready(work, this->address_);
+    } else if constexpr (Space == memory_space::managed) {
+      if (work != nullptr && work->holds_back(!std::is_const_v<T>)) ready.pending = work;
+    }
+    return ready;
+  }
+#endif
+
+ private:
+  template <class, memory_space>
+  friend class vector_iterator;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* ready_address() const noexcept {
+#ifndef __CUDA_ARCH__
+    if constexpr (Space == memory_space::managed) return when_ready(this->pending, this->address_);
 #endif
     return this->address_;
   }

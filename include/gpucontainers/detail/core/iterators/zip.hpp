@@ -17,7 +17,8 @@ struct zip_function {
             require<sizeof...(Ranges) != 0 && (is_random_access<iterator_of<Ranges>> && ...)> = 0>
   auto operator()(Ranges&&... ranges) const {
     (check_complete(ranges), ...);
-    return iterator_range(thrust::make_zip_iterator(begin(ranges)...), common_length(ranges...));
+    return iterator_range(thrust::make_zip_iterator(detail::first_of(ranges)...),
+                          common_length(ranges...));
   }
 };
 

@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/runtime/streams/stream.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/core/thrust/ordered_call.hpp>
 #include <gpucontainers/detail/core/thrust/policy_copy.hpp>
 #endif
 
@@ -25,6 +26,12 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
     queue on = queue::ordered_on(self.stream_);
     on.is_ordered = !self.waits_;
     return on;
+  }
+
+  /// For a `device_guard`. The default stream is that of whichever device is current.
+  friend int device_to_select(const stream_policy& self) {
+    const queue on = queue::ordered_on(self.stream_);
+    return on.handle == backend::default_stream() ? on.device : self.stream_.device();
   }
 
   // Thrust finds these two by argument-dependent look-up.
@@ -55,10 +62,21 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   GPUCONTAINERS_HOST_DEVICE friend To copy_n(stream_policy& self, From first, Size count, To to) {
     struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
       static To copy(stream_policy& policy, const From& from, std::size_t length, const To& out) {
-        return copy_across(
-            queue_of(policy), from, length, out, [&](auto source, std::size_t part, auto target) {
-              thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
-            });
+        const auto on_device = [&](auto source, std::size_t part, auto target) {
+          thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
+        };
+        const auto call = [&] {
+          return copy_across(queue_of(policy), from, length, out, on_device);
+        };
+        // Any other is that of a routed call, which has its edges.
+        if constexpr (std::is_same_v<ThrustSystem, thrust::device_system_tag>) {
+          const device_guard guard(device_to_select(policy));
+          return run_thrust_call(queue_of(policy), call,
+                                 thrust_operand<accessed<From>>{only_read(from), true},
+                                 thrust_operand<To>{out, true});
+        } else {
+          return call();
+        }
       }
     };
 #ifdef __CUDA_ARCH__

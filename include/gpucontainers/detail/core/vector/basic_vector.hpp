@@ -242,14 +242,19 @@ class basic_vector
   template <class V, if_converts_to<V> = nullptr,
             require<std::is_constructible_v<typename V::value_type, const T&>> = 0>
   operator V() const {
-    return make_foreign_vector<std::remove_cv_t<V>>(begin(), size());
+    return make_foreign_vector<std::remove_cv_t<V>>(view().begin(), size());
   }
 
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return core_.owned.allocator(); }
 
-  // Access. None of these waits, and only `at` throws, as in checked mode the others that
-  // give an element do. Reading or writing a device element through the reference does both.
+  // Access. Only `at` throws, as in checked mode the others that give an element do. Reading or
+  // writing a device element through the reference both waits and throws.
+  //
+  // In pinned and managed memory, the members that give an element wait for the calls that have
+  // queued work on the vector; const ones only for those that write. So do a pinned vector's
+  // iterators when they are made, and a universal one's when the CPU reads through them. `data`,
+  // `view` and `raw` never wait.
 
   /// Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
@@ -263,12 +268,13 @@ class basic_vector
   }
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) noexcept(!is_checked) {
     check_access(index, size());
-    return begin()[static_cast<difference_type>(index)];
+    refuse_writes_to_a_copy<space>(this);
+    return element_at<T>(index);
   }
   GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const
       noexcept(!is_checked) {
     check_access(index, size());
-    return *const_iterator(at_offset(index));
+    return element_at<const T>(index);
   }
   GPUCONTAINERS_HOST_DEVICE reference front() noexcept(!is_checked) { return (*this)[0]; }
   GPUCONTAINERS_HOST_DEVICE const_reference front() const noexcept(!is_checked) {
@@ -290,9 +296,14 @@ class basic_vector
     return const_pointer(core_.owned.memory().address);
   }
   /// A view that can be passed to a kernel.
-  GPUCONTAINERS_HOST_DEVICE view_type view() noexcept { return {begin(), size()}; }
+  GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
+    refuse_writes_to_a_copy<space>(this);
+    return {at_offset(0), size()};
+  }
   /// A view that can be passed to a kernel.
-  GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept { return {begin(), size()}; }
+  GPUCONTAINERS_HOST_DEVICE const_view_type view() const noexcept {
+    return {const_iterator(at_offset(0)), size()};
+  }
   /// The elements as plain `T&`, with no stream, for code that runs where they are.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() noexcept { return view().raw(); }
   /// The same, to read.
@@ -302,14 +313,18 @@ class basic_vector
 
   GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
     refuse_writes_to_a_copy<space>(this);
-    return at_offset(0);
+    return for_cpu(at_offset(0));
   }
-  GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept { return at_offset(0); }
+  GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept {
+    return for_cpu(const_iterator(at_offset(0)));
+  }
   GPUCONTAINERS_HOST_DEVICE const_iterator cbegin() const noexcept { return begin(); }
   GPUCONTAINERS_HOST_DEVICE iterator end() noexcept {
     return begin() + static_cast<difference_type>(size());
   }
-  GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept { return at_offset(size()); }
+  GPUCONTAINERS_HOST_DEVICE const_iterator end() const noexcept {
+    return begin() + static_cast<difference_type>(size());
+  }
   GPUCONTAINERS_HOST_DEVICE const_iterator cend() const noexcept { return end(); }
   GPUCONTAINERS_HOST_DEVICE reverse_iterator rbegin() noexcept { return reverse_iterator(end()); }
   GPUCONTAINERS_HOST_DEVICE const_reverse_iterator rbegin() const noexcept { return crbegin(); }
@@ -408,12 +423,12 @@ class basic_vector
   /// Ordered. Growth errors.
   template <class Range, if_range<Range> = nullptr>
   void append_range(Range&& range) {
-    insert_range(end(), range);
+    insert_range(at_offset(size()), range);
   }
   /// Ordered. Throws `std::out_of_range` if the vector is empty, and `cuda_error`.
   void pop_back() {
     check_index(0, size());
-    core_.owned.truncate(size() - 1);
+    core_.shrink_to(size() - 1);
   }
 
   /// Ordered. Growth errors.
@@ -500,7 +515,7 @@ class basic_vector
     return traits::select_on_container_copy_construction(core_.owned.allocator());
   }
 
-  from_iterator<const_iterator> as_source() const noexcept { return {begin()}; }
+  from_iterator<const_iterator> as_source() const noexcept { return {view().begin()}; }
 
   auto assigner() noexcept {
     return [this](size_type count, const auto& source) { core_.assign(count, source); };
@@ -511,8 +526,29 @@ class basic_vector
     return {core_.owned.memory().get() + index, core_.owned.stamped_queue()};
   }
 
+  template <class It>
+  GPUCONTAINERS_HOST_DEVICE It for_cpu(const It& position) const noexcept {
+#ifndef __CUDA_ARCH__
+    if constexpr (origin_in<space>::is_used_by_cpu)
+      return position.after(core_.owned.memory().pending);
+#endif
+    return position;
+  }
+
+  template <class Element>
+  GPUCONTAINERS_HOST_DEVICE decltype(auto) element_at(size_type index) const noexcept {
+#ifndef __CUDA_ARCH__
+    if constexpr (origin_in<space>::is_used_by_cpu) {
+      return when_ready<Element>(core_.owned.memory().pending, core_.owned.memory().get())[index];
+    } else
+#endif
+    {
+      return *vector_iterator<Element, space>(at_offset(index));
+    }
+  }
+
   size_type index_of(const_iterator position) const {
-    const auto index = static_cast<size_type>(position - begin());
+    const auto index = static_cast<size_type>(position - const_iterator(at_offset(0)));
     check_slice(index, 0, size());
     return index;
   }

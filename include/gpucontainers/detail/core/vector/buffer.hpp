@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/core/vector/adoption.hpp>
 #include <gpucontainers/detail/core/vector/queue_binding.hpp>
 #include <gpucontainers/detail/memory/allocator_base.hpp>
+#include <gpucontainers/detail/runtime/graph_operands.hpp>
 #include <gpucontainers/memory/allocator_traits.hpp>
 #include <gpucontainers/memory/block_deleter.hpp>
 
@@ -36,6 +37,9 @@ class buffer {
   static constexpr bool always_names_stream =
       Space == memory_space::device && traits::is_stream_ordered;
 
+  static constexpr bool has_pending_work =
+      origin_in<Space>::is_used_by_cpu && !backend::device_is_host;
+
  public:
   /// Uninitialised memory.
   struct block {
@@ -50,6 +54,8 @@ class buffer {
     view_stamp stamp = {};
     /// Whose pools the allocator had in sight. Another DLL has others.
     process_state* home = nullptr;
+    /// Owned. Only for memory that both the CPU and queued work use.
+    pending_work* pending = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
   };
@@ -90,6 +96,7 @@ class buffer {
     if (block_.capacity != 0) to = hand_over(Space, on(), to);
     restamp(to);
     binding_.rebind(to);
+    tell_graphs_of(block_, &to);
     if (block_.capacity == 0) note_capture();
   }
 
@@ -107,10 +114,18 @@ class buffer {
 
   /// Tells a `capture` of a change on the host to a container that is older than it.
   GPUCONTAINERS_DETAIL_OUTLINED void note_unreplayable(const char* action) const noexcept {
-    if (Space == memory_space::pageable) return;
-    recording* const graph = this_thread().capture;
-    if (graph != nullptr && block_.capacity != 0 && block_.capture != graph->capture_id()) {
-      graph->unreplayable = action;
+    if (is_older_than_capture()) this_thread().capture->unreplayable = action;
+  }
+
+  /// The same for a member that may throw, and has changed nothing yet.
+  GPUCONTAINERS_DETAIL_OUTLINED void refuse_resize() const {
+    if (is_older_than_capture()) backend::fail_in_capture("changing the size of a container");
+  }
+
+  /// Tells a `capture` that a member works on the block.
+  GPUCONTAINERS_DETAIL_OUTLINED void note_use() const {
+    if (this_thread().capture != nullptr && block_.capacity != 0) {
+      this_thread().capture->refer_to({block_.get(), Space, on()});
     }
   }
 
@@ -149,6 +164,7 @@ class buffer {
     reset();
     block_ = fresh;
     size_ = count;
+    if constexpr (Space == memory_space::device) quietly([this] { note_use(); });
   }
 
   /// Changes the capacity where the block is, if the allocator can.
@@ -166,8 +182,11 @@ class buffer {
       const bool is_done =
           grows ? traits::try_expand(allocator_, block_.address, block_.capacity, capacity)
                 : traits::try_shrink(allocator_, block_.address, block_.capacity, capacity);
-      if (is_done) block_.capacity = capacity;
-      return is_done;
+      if (!is_done) return false;
+      if (!grows) tell_graphs_of(block_, nullptr);
+      if constexpr (has_pending_work) block_.pending->resize(capacity * sizeof(T));
+      block_.capacity = capacity;
+      return true;
     } else {
       return false;
     }
@@ -184,6 +203,9 @@ class buffer {
   /// Ends the elements from `count` on.
   void truncate(std::size_t count) {
     if constexpr (Elements::need_ending()) {
+      if constexpr (has_pending_work) {
+        if (count != size_ && block_.pending != nullptr) block_.pending->wait(true);
+      }
       if (count != size_) Elements::end(allocator_, on(), block_.get() + count, size_ - count);
     }
     set_size(count);
@@ -201,19 +223,20 @@ class buffer {
         const bool cpu_ends_elements =
             Space != memory_space::device && Elements::need_ending() && size_ != 0;
         if (is_held_by_capture() || (cpu_ends_elements && !try_wait_until_unused())) {
-          return free_later(std::exchange(block_, block{}), size_);
+          return free_later(leave_block(), size_);
         }
         truncate(0);
       });
     }
-    deallocate(std::exchange(block_, block{}));
+    deallocate(leave_block());
     size_ = 0;
   }
 
   /// Frees a block with no elements. If the wait fails the block is left alone: the GPU may still
   /// be using it, or be gone.
-  GPUCONTAINERS_DETAIL_OUTLINED void deallocate(const block& old) noexcept {
+  GPUCONTAINERS_DETAIL_OUTLINED void deallocate(block old) noexcept {
     if (old.capacity == 0) return;
+    if constexpr (has_pending_work) delete std::exchange(old.pending, nullptr);
     owned_call* deleter = old.foreign;
     quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
@@ -261,6 +284,7 @@ class buffer {
     other.restamp(to);
     to.handle == on().handle ? binding_.rebind(to) : binding_.rebind(to, other.binding_);
     take_block(other);
+    tell_graphs_of(block_, &to);
   }
 
   void note_moved_from() noexcept {
@@ -286,8 +310,18 @@ class buffer {
       const device_guard guard(to.device);
       context = backend::current_context();
     }
-    owned_call* const held = own_deleter<T>(std::forward<Deleter>(deleter));
-    replace({typename traits::pointer(first), count, 0, context, held, view_stamp::issue()}, count);
+    block adopted{typename traits::pointer(first),
+                  count,
+                  0,
+                  context,
+                  nullptr,
+                  view_stamp::issue(),
+                  &this_process()};
+    if constexpr (has_pending_work) adopted.pending = new pending_work(first, count * sizeof(T));
+    rollback undo([&] { delete adopted.pending; });
+    adopted.foreign = own_deleter<T>(std::forward<Deleter>(deleter));
+    undo.dismiss();
+    replace(adopted, count);
     binding_.rebind(to);
   }
 
@@ -296,8 +330,10 @@ class buffer {
     if (block_.capacity == 0) return nullptr;
     wait_until_unused();
     block_deleter<T> deleter;
-    deleter.held_.reset(block_.foreign != nullptr ? block_.foreign : new_owner(block_, size_));
-    T* const first = std::exchange(block_, block{}).get();
+    block lent = block_;
+    lent.pending = nullptr;
+    deleter.held_.reset(lent.foreign != nullptr ? lent.foreign : new_owner(lent, size_));
+    T* const first = leave_block().get();
     size_ = 0;
     if (!on().is_ordered) binding_.rebind(blocking_queue());
     return {first, std::move(deleter)};
@@ -340,13 +376,37 @@ class buffer {
           always_names_stream ||
           (bound.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
       const scoped_value checked(this_thread().uncaptured_stream, uncaptured(bound, capture));
-      const block fresh =
+      const block made =
           names_stream ? allocate(bound.waiting_in_scope().allocator_stream()) : allocate();
       binding_.note_block_on(bound.device);
       if (always_names_stream) binding_.note_capture(capture);
-      return {fresh.address, fresh.capacity,      capture,        context,
-              nullptr,       view_stamp::issue(), &this_process()};
+      block fresh{made.address, made.capacity,       capture,        context,
+                  nullptr,      view_stamp::issue(), &this_process()};
+      if constexpr (has_pending_work) {
+        rollback undo([&] { deallocate(fresh); });
+        fresh.pending = new pending_work(fresh.get(), fresh.capacity * sizeof(T));
+        undo.dismiss();
+      }
+      return fresh;
     }
+  }
+
+  [[nodiscard]] bool is_older_than_capture() const noexcept {
+    if (Space == memory_space::pageable) return false;
+    const recording* const graph = this_thread().capture;
+    return graph != nullptr && block_.capacity != 0 && block_.capture != graph->capture_id();
+  }
+
+  static void tell_graphs_of(const block& which, const queue* to) noexcept {
+    if (Space == memory_space::pageable || backend::device_is_host || which.capacity == 0) return;
+    tell_graphs(*which.home, which.get(), which.capacity * sizeof(T), to);
+  }
+
+  /// From now on no view may refer to the block.
+  block leave_block() noexcept {
+    tell_graphs_of(block_, nullptr);
+    if constexpr (has_pending_work) delete std::exchange(block_.pending, nullptr);
+    return std::exchange(block_, block{});
   }
 
   void take_block(buffer& other) noexcept {
@@ -394,7 +454,8 @@ class buffer {
     };
     auto* const fresh = new owner(allocator_);
     fresh->held.binding_.note_block_on(on().device);
-    fresh->held.replace(old, count);
+    fresh->held.block_ = old;
+    fresh->held.size_ = count;
     return fresh;
   }
 
@@ -407,7 +468,7 @@ class buffer {
   /// Lets go of the block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is
   /// gone, and so is the memory unless the allocator says otherwise.
   GPUCONTAINERS_DETAIL_COLD void abandon() noexcept {
-    const block old = std::exchange(block_, block{});
+    const block old = leave_block();
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (is_detected<reset_form, A>) {
       const process_guard at_home(old.home);

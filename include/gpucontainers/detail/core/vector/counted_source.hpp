@@ -36,7 +36,7 @@ void with_counted_source(It first, End last, const Use& use) {
 
 template <class T, class Range, class Use>
 void with_counted_source(Range& range, const Use& use) {
-  with_counted_source<T>(begin(range), end(range), use);
+  with_counted_source<T>(first_of(range), last_of(range), use);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

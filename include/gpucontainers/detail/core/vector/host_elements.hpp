@@ -30,6 +30,16 @@ class host_elements {
 
   host_elements(A& allocator, const queue& on) noexcept : allocator_(allocator), on_(on) {}
 
+  /// Whether the CPU writes the elements that are built from a `Source`.
+  template <class Source>
+  static constexpr bool builds_on_cpu(const Source* /*type*/) {
+    return !std::is_same_v<Source, from_nothing>;
+  }
+  template <class It>
+  static constexpr bool builds_on_cpu(const from_iterator<It>* /*type*/) {
+    return !is_queued<It>;
+  }
+
   template <class Work>
   void call(Work&& work) const {
     if constexpr (Space == memory_space::managed) wait_for_managed_access();
@@ -84,7 +94,8 @@ class host_elements {
   template <class It>
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     if constexpr (is_queued<It>) {
-      run_call(on_, [&] { copy_byte_run(on_, to, source.first, count); });
+      run_call(
+          on_, [&] { copy_byte_run(on_, to, source.first, count); }, origin_in<Space>(to, on_));
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {
       copy_to_pageable(to, source.first, count);
     } else {

@@ -59,7 +59,7 @@ template <class V, class It>
 V make_foreign_vector(const It& first, std::size_t count) {
   using target = typename V::iterator;
   if constexpr (runs_on_device<iterator_space<target>>) {
-    if (count != 0) wait_for_operands({}, first);
+    if (count != 0) wait_for_operands({}, only_read(first));
     return V(first, advanced(first, count));
   } else if constexpr (is_regional<It> &&
                        std::is_same_v<value_type_of<It>, typename V::value_type> &&

@@ -33,8 +33,7 @@ class stream_owner {
     if constexpr (Space == memory_space::managed) wait_for_managed_access();
   }
 
-  /// `par_nosync(stream())` if stream-ordered, else `par(stream())`. It orders no other container
-  /// and selects no device. Never throws or waits.
+  /// `par_nosync(stream())` if stream-ordered, else `par(stream())`. Never throws or waits.
   template <class Policy = view_policy>
   [[nodiscard]] Policy policy() const noexcept {
     return policy_on<Policy>(queue_of_owner(*this));

@@ -73,9 +73,11 @@ class vector_core {
     if (!has_room_for(count)) return grow(size(), count, builder(source));
     if (count == 0) return;
     if constexpr (Space == memory_space::device && !backend::device_is_host) {
+      owned.refuse_resize();
       build_at(size(), count, builder(source));
     } else {
       // On the host, where an append takes nanoseconds, it must be inlined.
+      before_build(source);
       elements().call([&] { elements().construct(end(), count, source); });
       owned.set_size(size() + count);
     }
@@ -85,7 +87,7 @@ class vector_core {
   void insert(std::size_t index, std::size_t count, const Source& source) {
     if (index == size() || count == 0) return append(count, source);
     if (!has_room_for(count)) return grow(index, count, builder(source));
-    elements().before_overwrite(from_nothing{});
+    before_shift();
     if constexpr (elements_type::can_shift) {
       with_stable(count, source,
                   [&](const auto& stable) { insert_in_gap(index, count, builder(stable)); });
@@ -104,17 +106,24 @@ class vector_core {
   /// Assigns from a source that does not read this vector, or that needs a new block anyway.
   template <class Source>
   void assign_unrelated(std::size_t count, const Source& source) {
-    if (count == 0) return owned.truncate(0);
+    if (count == 0) return shrink_to(0);
     if (!can_hold(count)) return reallocate(count, 0, 0, count, builder(source));
+    if (Space == memory_space::device && count != size()) owned.refuse_resize();
     elements().before_overwrite(source);
+    before_build(source);
     if constexpr (needs_destroy<A>) owned.truncate(0);
     build_at(0, count, builder(source));
   }
 
   template <class Source>
   void resize(std::size_t count, const Source& source) {
-    if (count <= size()) return owned.truncate(count);
+    if (count <= size()) return shrink_to(count);
     append(count - size(), source);
+  }
+
+  void shrink_to(std::size_t count) {
+    if (Space == memory_space::device && count != size()) owned.refuse_resize();
+    owned.truncate(count);
   }
 
   /// Frees before it allocates, so that the old and the new block never have to fit together.
@@ -130,8 +139,8 @@ class vector_core {
 
   void erase(std::size_t index, std::size_t count) {
     if (count == 0) return;
-    if (index + count == size()) return owned.truncate(index);
-    elements().before_overwrite(from_nothing{});
+    if (index + count == size()) return shrink_to(index);
+    before_shift();
     T* const gap = begin() + index;
     if constexpr (!elements_type::can_shift) {
       std::move(gap + count, end(), gap);
@@ -227,7 +236,28 @@ class vector_core {
   [[nodiscard]] const A& allocator() const noexcept { return owned.allocator(); }
   [[nodiscard]] T* begin() const noexcept { return owned.memory().get(); }
   [[nodiscard]] T* end() const noexcept { return begin() + size(); }
-  elements_type elements() { return {owned.allocator(), on()}; }
+  elements_type elements() {
+    if constexpr (Space == memory_space::device) owned.note_use();
+    return {owned.allocator(), on()};
+  }
+
+  /// The spare capacity too may be the source of an upload, from before the vector shrank.
+  template <class Source>
+  void before_build([[maybe_unused]] const Source& source) const {
+    if constexpr (origin_in<Space>::is_used_by_cpu) {
+      if (elements_type::builds_on_cpu(&source)) wait_for_pending_work();
+    }
+  }
+
+  void before_shift() {
+    if (Space == memory_space::device) owned.refuse_resize();
+    elements().before_overwrite(from_nothing{});
+    if constexpr (origin_in<Space>::is_used_by_cpu) wait_for_pending_work();
+  }
+
+  void wait_for_pending_work() const {
+    if (owned.memory().pending != nullptr) owned.memory().pending->wait(true);
+  }
 
   static constexpr void check_movable() {
     static_assert(

@@ -25,10 +25,13 @@ struct graph_deleter {
 };
 using native_graph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, graph_deleter>;
 
-/// Bars only this thread from what a capture cannot take.
-inline void begin_capture(native_stream stream) {
+inline void check_capturable(native_stream stream) {
   if (stream == cudaStreamLegacy) fail_in_capture("the default stream");
   refuse_capture(stream, "another capture");
+}
+
+/// Bars only this thread from what a capture cannot take.
+inline void begin_capture(native_stream stream) {
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
 }
 

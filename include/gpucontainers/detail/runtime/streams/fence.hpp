@@ -3,6 +3,8 @@
 
 #include <gpucontainers/detail/runtime/streams/event.hpp>
 
+#include <mutex>
+
 GPUCONTAINERS_DETAIL_BEGIN
 
 /// Done until it is set. Unlike a wait for its stream, it also covers what the legacy stream was
@@ -54,5 +56,24 @@ class fence {
   unsigned long long stream_id_ = no_stream;
   bool is_set_ = false;
 };
+
+/// Making and destroying an event takes as long as the edge itself, so each device keeps one.
+struct edge_fence {
+  std::mutex mutex;
+  fence point;
+};
+
+/// As `order`, for streams that are not being captured.
+inline void add_edge(stream_ref earlier, stream_ref later) {
+  edge_fence* kept = nullptr;
+  quietly([&] {
+    kept = this_process().edge_fences.get(earlier.device(), backend::device_count(),
+                                          [] { return new edge_fence; });
+  });
+  if (kept == nullptr || !kept->mutex.try_lock()) return fence(earlier).hold_back(later);
+  const std::scoped_lock lock(std::adopt_lock, kept->mutex);
+  kept->point.set(earlier);
+  kept->point.hold_back(later);
+}
 
 GPUCONTAINERS_DETAIL_END

@@ -4,6 +4,7 @@
 #include <gpucontainers/detail/runtime/utility.hpp>
 
 #ifndef __CUDACC_RTC__
+#include <gpucontainers/detail/runtime/streams/default_stream_use.hpp>
 #include <gpucontainers/detail/runtime/streams/stream_record.hpp>
 #endif
 
@@ -105,6 +106,7 @@ class stream_ref {
   /// allowance. Throws `cuda_error`, also for a fault in that work.
   GPUCONTAINERS_DETAIL_OUTLINED void synchronize() const {
     const detail::device_guard guard(device_);
+    const detail::default_stream_use turn(handle_);
     detail::backend::refuse_capture(handle_, "waiting for a stream");
     detail::backend::synchronize(handle_);
     detail::announce(detail::stream_event::waited, handle_);

@@ -32,11 +32,11 @@ class stream_scope {
         share_(on_),
         entry_{on_.handle, on_.record, on_.device, detail::this_thread().scope} {
     const detail::device_guard guard(on_.device);
+    const detail::default_stream_use turn(detail::backend::default_stream());
     detail::backend::refuse_capture(on_.handle, "a stream_scope");
     check_ordered_with_default(on_.handle);
-    if (const detail::open_scope* const outer = detail::scope_on(on_.device)) {
-      order(outer->handle, on_.stream());
-    }
+    // This also covers an outer scope, and the plain streams that read a container with no edge.
+    order(stream_ref(), on_.stream());
     detail::this_thread().scope = &entry_;
   }
 

@@ -120,15 +120,22 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     return device_span<T>(first, sizes()[Index]);
   }
 
-  /// Runs `work(queue)` as one call on the container's queue, ordered with the iterators.
+  /// Runs `work(queue)` as one call on the container's queue, ordered with what it reads.
   template <class Work, class... Its>
   void call(const Work& work, const Its&... sources) const {
     const queue on = queue_for(origin(), sources...).bound();
     run_call(
-        on, [&] { work(on); }, sources...);
+        on, [&] { work(on); }, device_origin(raw_address(origin()), own_queue()),
+        only_read(sources)...);
   }
 
-  /// Tells a `capture` of a change that no launch would repeat.
+  /// Throws in a `capture`, where no launch would repeat the change.
+  void check_resizable(const extents& wanted) const {
+    if (wanted != sizes()) refuse_resize();
+  }
+  void refuse_resize() const { vector_access::buffer_of(block_).refuse_resize(); }
+
+  /// The same for a member that cannot throw, which the capture reports at its end.
   void note_resize() const noexcept {
     vector_access::buffer_of(block_).note_unreplayable("changing the size of a container");
   }
@@ -169,24 +176,32 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     take_written(larger_block(), wanted, keep_and_write, sources...);
   }
 
-  /// Replaces the contents with what `write` puts in a new block. A failure changes nothing.
+  /// Replaces the contents with what `write` puts in a new block, so it may read the old ones and a
+  /// failure of it changes nothing. If they fit the old block they are then copied there, since a
+  /// graph may refer to that.
   template <class Write, class... Its>
   void rebuild(const extents& wanted, const Write& write, const Its&... sources) {
-    take_written(empty_with_capacity(wanted), wanted, write, sources...);
+    column_block fresh = empty_with_capacity(wanted);
+    fresh.write_in_place(wanted, write, sources...);
+    if (block_.capacity() == 0 || !can_hold(wanted)) {
+      *this = std::move(fresh);
+    } else {
+      write_over(wanted, [&](const queue& on, Ts*... to) { fresh.copy_to(on, to...); });
+    }
   }
 
-  /// The same in the old block if that has room, where a failure leaves the container empty.
+  /// The same straight in the old block if that has room. A failure leaves the container empty.
   template <class Write, class... Its>
   void overwrite(const extents& wanted, const Write& write, const Its&... sources) {
     if (!can_hold(wanted)) return rebuild(wanted, write, sources...);
-    bool has_begun = false;
-    rollback half_written([&] { has_begun ? clear() : void(); });
-    const auto begin_and_write = [&](const queue& on, Ts*... to) {
-      has_begun = true;
-      write(on, to...);
-    };
-    write_in_place(wanted, begin_and_write, sources...);
-    half_written.dismiss();
+    write_over(wanted, write, sources...);
+  }
+
+  /// Whether reading through `source` might touch the block.
+  template <class It>
+  [[nodiscard]] bool may_be_read_by(const It& source) const {
+    const column_unit* const first = raw_address(origin());
+    return may_read(source, first, first + block_.size());
   }
 
   void swap_block(column_block& other) {
@@ -224,7 +239,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   /// Stands for all the columns when a call is ordered.
   [[nodiscard]] auto origin() const noexcept {
-    return viewed_in<memory_space::device>(block_.begin());
+    return viewed_in<memory_space::device>(block_.view().begin());
   }
 
   [[nodiscard]] bool can_hold(const extents& wanted) const noexcept {
@@ -276,10 +291,23 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <class Write, class... Its>
   void write_in_place(const extents& wanted, const Write& write, const Its&... sources) {
+    check_resizable(wanted);
     if (wanted != extents{}) {
       call([&](const queue& on) { pass_columns(on, write, every_column()); }, sources...);
     }
     set_sizes(wanted);
+  }
+
+  template <class Write, class... Its>
+  void write_over(const extents& wanted, const Write& write, const Its&... sources) {
+    bool has_begun = false;
+    rollback half_written([&] { has_begun ? clear() : void(); });
+    const auto begin_and_write = [&](const queue& on, Ts*... to) {
+      has_begun = true;
+      write(on, to...);
+    };
+    write_in_place(wanted, begin_and_write, sources...);
+    half_written.dismiss();
   }
 
   template <class Write, class... Its>

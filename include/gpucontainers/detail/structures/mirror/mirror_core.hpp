@@ -61,6 +61,13 @@ struct mirror_core {
     return advanced(side<Side>().begin(), first);
   }
 
+  /// The start of a device access whose bookkeeping each launch of a graph will do.
+  auto open_in_capture(std::size_t first, std::size_t count) {
+    check_slice(first, count, states.size());
+    fit<fresh_on::device>();
+    return advanced(device.begin(), first);
+  }
+
   /// Queues what brings a range of one side up to date.
   template <fresh_on Side, class = this_build>
   void refresh(std::size_t first, std::size_t count) {

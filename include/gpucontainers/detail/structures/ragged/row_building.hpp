@@ -105,7 +105,7 @@ struct flattened_rows {
   explicit flattened_rows(Nested& nested) {
     for (auto&& row : nested) {
       lengths.push_back(length_of(row));
-      for_each_on_host(begin(row), lengths.back(), [&](std::size_t /*i*/, const auto& value) {
+      for_each_on_host(first_of(row), lengths.back(), [&](std::size_t /*i*/, const auto& value) {
         values.push_back(argument_for<T>(value));
       });
     }

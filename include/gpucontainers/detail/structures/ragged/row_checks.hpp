@@ -97,7 +97,7 @@ number_survey survey_numbers(const queue& on, const It& first, const number_rule
       using judge = judge_numbers<decltype(for_kernel(first))>;
       all = reduce_to_host(on, rule.count, judge{for_kernel(first), rule});
     };
-    run_call(on, work, first);
+    run_call(on, work, only_read(first));
   } else {
     std::size_t previous = 0;
     for_each_number(first, rule.count, [&](std::size_t i, std::size_t number) {

@@ -79,7 +79,7 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
       for_each_below(on, {(std::min)(a.capacity(), b.capacity()), {longer.get()}},
                      swap_places<T>{a, b});
     };
-    run_call(on, work, b.begin());
+    run_call(on, work, a.begin(), b.begin());
   }
 }
 

@@ -28,7 +28,7 @@ class bounded_view {
   using value_type = std::remove_cv_t<T>;
   using size_type = std::size_t;
   using iterator = typename device_span<T>::iterator;
-  using reference = typename iterator::reference;
+  using reference = typename device_span<T>::reference;
 
   /// For `bounded_vector`.
   GPUCONTAINERS_HOST_DEVICE bounded_view(const device_span<T>& room, state_type* state) noexcept

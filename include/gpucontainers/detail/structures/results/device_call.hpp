@@ -38,7 +38,7 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Calls `work(queue, iterators that a kernel can read...)` as one call that writes under `to`.
 /// Pageable sources are uploaded first; those that are empty are never read.
-template <class To, class Work, class... From>
+template <bool MayWriteSources = false, class To, class Work, class... From>
 void run_over_sources(const named_queue& named, const To& to, const device_count& count,
                       const Work& work, const From&... from) {
   const queue on = named ? *named : queue_for(to, from...);
@@ -47,7 +47,7 @@ void run_over_sources(const named_queue& named, const To& to, const device_count
     with_kernel_sources(
         on, count.most, [&](const auto&... ready) { work(on, ready...); }, from...);
   };
-  run_call(on, with_sources, to, from...);
+  run_call(on, with_sources, to, accessed<From>{from, MayWriteSources}...);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

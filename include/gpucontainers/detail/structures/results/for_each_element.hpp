@@ -39,7 +39,7 @@ struct for_each_element_call {
         for_each_index<1>(on, count.most, body);
       }
     };
-    run_over_sources(named, begin(range), count, work, begin(range));
+    run_over_sources(named, first_of(range), count, work, first_of(range));
   }
 };
 

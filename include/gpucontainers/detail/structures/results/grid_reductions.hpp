@@ -65,10 +65,10 @@ struct reduce_lines_call {
       const strided_lines<value_type_of<iterator_of<Grid>>> lines{
           cells.begin().base().kernel_address(), count, cells.extent(1 - Axis), cells.stride(Axis),
           cells.stride(1 - Axis)};
-      const auto first = for_kernel(begin(to));
+      const auto first = for_kernel(first_of(to));
       reduce_lines(on, lines, first, init, op, may_lie_among(lines, first, count));
     };
-    run_over_sources(named, begin(to), {count}, work, cells.begin());
+    run_over_sources(named, first_of(to), {count}, work, cells.begin());
   }
 
   template <class Rows, class To, class T = value_type_of<iterator_of<To>>,
@@ -83,7 +83,7 @@ struct reduce_lines_call {
     if (rows == 0) return;
     const auto work = [&](const queue& on, const auto* values, const auto* offsets) {
       using cell = remove_cvref_t<decltype(*values)>;
-      const auto first = for_kernel(begin(to));
+      const auto first = for_kernel(first_of(to));
       if (!may_lie_among(strided_lines<cell>{values, 1, count, 0, sizeof(cell)}, first, rows)) {
         return reduce_ragged(on, values, count, offsets, rows, first, init, op);
       }
@@ -91,7 +91,7 @@ struct reduce_lines_call {
       reduce_ragged(on, values, count, offsets, rows, totals.get(), init, op);
       launch_transform(on, rows, pass_on{}, first, totals.get());
     };
-    run_over_sources(named, begin(to), {count}, work, view.values().begin(),
+    run_over_sources(named, first_of(to), {count}, work, view.values().begin(),
                      view.offsets().begin());
   }
 };

@@ -24,7 +24,7 @@ template <class To, class T = typename To::value_type>
 using scalar_value = std::enable_if_t<std::is_convertible_v<To&, scalar_view<T>>, T>;
 
 /// `make_terms(sources...)` gives what is added up.
-template <class T, class Op, class MakeTerms, class... From>
+template <class T, bool MayWriteSources = false, class Op, class MakeTerms, class... From>
 void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const Op& op,
                const MakeTerms& make_terms, From&... from) {
   check_total<T>();
@@ -35,7 +35,7 @@ void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const
                      fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
                      scalar_output<T>{to.data().get(), overflow_slot_of(to)});
   };
-  run_over_sources(named, to.begin(), count, work, begin(from)...);
+  run_over_sources<MayWriteSources>(named, to.begin(), count, work, first_of(from)...);
 }
 
 struct reduce_into_call {
@@ -48,6 +48,7 @@ struct reduce_into_call {
   }
 };
 
+template <bool MayWriteSources>
 struct transform_reduce_into_call {
   template <class From, class To, class Function, class Op = cuda::std::plus<scalar_value<To>>,
             if_ranges<From> = nullptr>
@@ -56,7 +57,7 @@ struct transform_reduce_into_call {
     const auto terms = [&](auto first) {
       return mapped_terms<decltype(first), unpacking<Function>>{first, {function}};
     };
-    fold_into<scalar_value<To>>(named, to, init, op, terms, from);
+    fold_into<scalar_value<To>, MayWriteSources>(named, to, init, op, terms, from);
   }
 };
 
@@ -88,7 +89,8 @@ struct count_if_into_call {
   template <class From, class To, class Predicate, class = scalar_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
-    transform_reduce_into_call::run(named, from, to, one_if<unpacking<Predicate>>{{predicate}});
+    transform_reduce_into_call<false>::run(named, from, to,
+                                           one_if<unpacking<Predicate>>{{predicate}});
   }
 };
 
@@ -99,7 +101,7 @@ inline constexpr detail::with_optional_stream<detail::reduce_into_call> reduce_i
 
 /// `transform_reduce_into([stream,] from, to, f [, init, op])` reduces `f(element)`. It calls `f`
 /// once for each, with a plain reference, so one pass can update a `zip` and add up its change.
-inline constexpr detail::with_optional_stream<detail::transform_reduce_into_call>
+inline constexpr detail::with_optional_stream<detail::transform_reduce_into_call<true>>
     transform_reduce_into{};
 
 /// `inner_product_into([stream,] a, b, to)`. Throws `std::invalid_argument` for sizes that differ;

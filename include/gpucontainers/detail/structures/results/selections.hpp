@@ -47,12 +47,12 @@ struct copy_if_into_call {
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
     const bounded_view<T> kept = to;
     const device_count count = count_of(from);
-    check_apart(kept, begin(from));
+    check_apart(kept, first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
                                unpacking<Predicate>{predicate});
     };
-    run_over_sources(named, kept.begin(), count, work, begin(from));
+    run_over_sources(named, kept.begin(), count, work, first_of(from));
   }
 
  private:
@@ -82,14 +82,14 @@ struct unique_into_call {
   static void run(const named_queue& named, From& from, To& to, const Equal& are_same = {}) {
     const bounded_view<T> kept = to;
     const device_count count = count_of(from);
-    check_apart(kept, begin(from));
+    check_apart(kept, first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       using It = remove_cvref_t<decltype(first)>;
       run_scan(on, count,
                selection_scan<It, starts_run<It, Equal>, bounded_output<T>>{
                    first, {first, are_same}, nullptr, bounded_output(kept, count)});
     };
-    run_over_sources(named, kept.begin(), count, work, begin(from));
+    run_over_sources(named, kept.begin(), count, work, first_of(from));
   }
 };
 
@@ -103,8 +103,8 @@ struct reduce_by_key_into_call {
     const bounded_view<Key> kept_keys = keys_to;
     const bounded_view<Value> totals = values_to;
     const device_count count = count_of(keys, values);
-    check_apart(kept_keys, begin(keys), begin(values), totals.begin());
-    check_apart(totals, begin(keys), begin(values));
+    check_apart(kept_keys, first_of(keys), first_of(values), totals.begin());
+    check_apart(totals, first_of(keys), first_of(values));
     const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
       using scan =
           keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
@@ -118,7 +118,7 @@ struct reduce_by_key_into_call {
                     bounded_output(totals, count)});
     };
     run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()), count,
-                     work, begin(keys), begin(values));
+                     work, first_of(keys), first_of(values));
   }
 };
 

@@ -1,0 +1,110 @@
+// What a view's `[]` and `()` give for an element in device memory.
+#pragma once
+
+#include <gpucontainers/detail/core/iterators/vector_iterator.hpp>
+
+#ifdef __CUDACC__
+// Never defined. Only the assembler knows what a kernel really reaches, and its error gives this
+// name.
+extern "C" __device__ void gpucontainers_error_a_named_element_is_a_copy_so_write_through_raw();
+#endif
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// A `device_reference` that in device code also holds the element's value, so that
+/// `auto t = view[i]` keeps that as it would over plain memory. The compiler drops the load when
+/// the proxy is only written through. Its members wait and throw as those of the base do.
+template <class T>
+class element_proxy : public device_reference<T> {
+  using base = device_reference<T>;
+
+ public:
+  using typename base::value_type;
+
+  GPUCONTAINERS_HOST_DEVICE element_proxy(const base& element) noexcept : base(element) {
+#ifdef __CUDA_ARCH__
+    if constexpr (holds_value) {
+      ::new (static_cast<void*>(__builtin_addressof(held_.value))) value_type(*(&element).get());
+    }
+#endif
+  }
+  element_proxy(const element_proxy&) = default;
+
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  GPUCONTAINERS_HOST_DEVICE operator value_type() const {
+#ifdef __CUDA_ARCH__
+    if constexpr (holds_value) return held_.value;
+#endif
+    return base::operator value_type();
+  }
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)
+#define GPUCONTAINERS_DETAIL_WRITE(op)                                          \
+  template <class U = value_type,                                               \
+            class = decltype(std::declval<const base&>() op std::declval<U>())> \
+  GPUCONTAINERS_HOST_DEVICE const base& operator op(U&& operand) const&& {      \
+    return base::operator op(static_cast<U&&>(operand));                        \
+  }                                                                             \
+  template <class U = value_type,                                               \
+            class = decltype(std::declval<const base&>() op std::declval<U>())> \
+  GPUCONTAINERS_HOST_DEVICE const base& operator op(U&& operand) const& {       \
+    return named() op static_cast<U&&>(operand);                                \
+  }
+  GPUCONTAINERS_DETAIL_WRITE(=)
+  GPUCONTAINERS_DETAIL_WRITE(+=)
+  GPUCONTAINERS_DETAIL_WRITE(-=)
+  GPUCONTAINERS_DETAIL_WRITE(*=)
+  GPUCONTAINERS_DETAIL_WRITE(/=)
+  GPUCONTAINERS_DETAIL_WRITE(%=)
+  GPUCONTAINERS_DETAIL_WRITE(<<=)
+  GPUCONTAINERS_DETAIL_WRITE(>>=)
+  GPUCONTAINERS_DETAIL_WRITE(&=)
+  GPUCONTAINERS_DETAIL_WRITE(|=)
+  GPUCONTAINERS_DETAIL_WRITE(^=)
+#undef GPUCONTAINERS_DETAIL_WRITE
+
+  GPUCONTAINERS_HOST_DEVICE const base& operator=(const element_proxy& other) const&& {
+    return base::operator=(other);
+  }
+  GPUCONTAINERS_HOST_DEVICE const base& operator=(const element_proxy& other) const& {
+    return named() = other;
+  }
+  GPUCONTAINERS_HOST_DEVICE const base& operator++() const&& { return base::operator++(); }
+  GPUCONTAINERS_HOST_DEVICE const base& operator--() const&& { return base::operator--(); }
+  GPUCONTAINERS_HOST_DEVICE value_type operator++(int) const&& { return base::operator++(0); }
+  GPUCONTAINERS_HOST_DEVICE value_type operator--(int) const&& { return base::operator--(0); }
+  GPUCONTAINERS_HOST_DEVICE const base& operator++() const& { return ++named(); }
+  GPUCONTAINERS_HOST_DEVICE const base& operator--() const& { return --named(); }
+  GPUCONTAINERS_HOST_DEVICE value_type operator++(int) const& { return named()++; }
+  GPUCONTAINERS_HOST_DEVICE value_type operator--(int) const& { return named()--; }
+  // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)
+
+  /// Whether a copy that nobody reads costs nothing, and nvcc is quick over it.
+  static constexpr bool holds_value = std::is_trivially_copy_constructible_v<value_type> &&
+                                      std::is_trivially_destructible_v<value_type> &&
+                                      !std::is_volatile_v<T> && sizeof(T) <= 256;
+
+ private:
+  /// In a kernel, a write through a name could mean the copy or the element.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const base& named() const noexcept {
+#ifdef __CUDA_ARCH__
+    if constexpr (holds_value) gpucontainers_error_a_named_element_is_a_copy_so_write_through_raw();
+#endif
+    return *this;
+  }
+
+  union storage {
+    GPUCONTAINERS_HOST_DEVICE storage() noexcept : nothing() {}
+
+    char nothing;
+    std::conditional_t<holds_value, value_type, char> value;
+  } held_;
+};
+
+/// What a view of that space gives for an element. The host back end has no kernels.
+template <class T, memory_space Space>
+using view_element =
+    std::conditional_t<Space == memory_space::device && GPUCONTAINERS_CUDA_BACKEND != 0,
+                       element_proxy<T>, typename vector_iterator<T, Space>::reference>;
+
+GPUCONTAINERS_DETAIL_END

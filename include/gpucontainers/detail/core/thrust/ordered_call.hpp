@@ -1,0 +1,55 @@
+// The ordering rule for a call of Thrust's, whoever runs it. The call keeps its stream and its
+// waits.
+#pragma once
+
+#include <gpucontainers/detail/core/iterators/origins.hpp>
+
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+/// An argument of a Thrust call.
+template <class Argument>
+struct thrust_operand {
+  const Argument& argument;
+  bool is_policy_ours;
+  /// The end of a range adds nothing to its start, and may lie in the next block.
+  bool ends_a_range = false;
+};
+
+/// Under a policy that is not ours, a blocking container acts as Thrust's vector does, unless a
+/// scope has its work. So a program that changed only the type keeps the concurrency that it had.
+template <class Argument, class Visit>
+void for_each_operand(const thrust_operand<Argument>& operand, const Visit& visit) {
+  if (operand.ends_a_range) return;
+  for_each_operand(operand.argument, [&](auto found) {
+    if (!found.has_owner()) return;
+    found.gets_edges = operand.is_policy_ours || found.on.is_ordered ||
+                       (this_thread().scope != nullptr && found.on.is_taken_by_scope());
+    visit(found);
+  });
+}
+
+/// Returns `call()`, which queues work on `on`, and waits for it unless `on` is ordered.
+template <class Call, class... Arguments>
+auto run_thrust_call(const queue& on, const Call& call,
+                     const thrust_operand<Arguments>&... operands) {
+  const default_stream_use turn(on.handle);
+  const scoped_value no_host_reads(this_thread().is_in_thrust_call, true);
+  follow_operands(on, operands...);
+  rollback after_failure([&] { hold_back_operands(on, operands...); });
+  const auto finish = [&] {
+    after_failure.dismiss();
+    if (on.is_ordered) hold_back_operands(on, operands...);
+  };
+  if constexpr (std::is_void_v<decltype(call())>) {
+    call();
+    finish();
+  } else {
+    auto result = call();
+    finish();
+    return result;
+  }
+}
+
+GPUCONTAINERS_DETAIL_END

@@ -1,0 +1,107 @@
+// The ordering rule for the CPU's access to pinned and managed containers.
+#include <algorithm>
+#include <functional>
+#include <future>
+
+#include "support/late_calls.hpp"
+
+#define HOST_SIDE_VECTORS gc::pinned_vector<int>, gc::universal_vector<int>
+#define HOST_SIDE_GRIDS                                    \
+  gc::pitched_matrix<int, gc::pinned_allocator<int>>,      \
+      gc::pitched_matrix<int, gc::managed_allocator<int>>, \
+      gc::column_major_matrix<int, gc::managed_allocator<int>>
+
+TEST_CASE_TEMPLATE("each read through a vector waits for a queued write", V, HOST_SIDE_VECTORS) {
+  const gc::stream stream(gc::non_blocking);
+  const std::function<int(V&)> reads[] = {
+      [](V& v) { return v[1]; },
+      [](const V& v) { return v.at(1); },
+      [](V& v) { return v.front(); },
+      [](const V& v) { return v.back(); },
+      [](V& v) { return *v.begin().operator->(); },
+      [](V& v) { return *typename V::const_iterator(v.end() - 1); },
+      [](const V& v) { return *std::max_element(v.begin(), v.end()); },
+      [](V& v) { return v.rbegin()[2]; },
+      [](const V& v) { return std::stoi(test::text_of(v).substr(1)); },
+      [](const V& v) { return gc::to_host(v)[0]; }};
+  for (const bool is_ordered : {false, true}) {
+    V v(test::width);
+    if (is_ordered) v.set_stream(stream);
+    int value = 0;
+    for (const auto& read : reads) {
+      const gc::device_vector<int> source(stream, test::width, ++value);
+      CAPTURE(value);
+      test::copy_as_thrust(stream, false, source.begin(), v.view().begin());
+      CHECK(read(v) == value);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("each write through a vector waits for a queued read", V, HOST_SIDE_VECTORS) {
+  const gc::stream stream(gc::non_blocking);
+  const std::function<void(V&)> writes[] = {[](V& v) { v[0] = 0; },
+                                            [](V& v) { std::fill(v.begin(), v.end(), 0); },
+                                            [](V& v) { v.assign(test::width, 0); },
+                                            [](V& v) { v.clear(), v.push_back(0); },
+                                            [](V& v) { v.resize(1), v.resize(2); },
+                                            [](V& v) { gc::copy(test::ints(test::width), v); }};
+  gc::device_vector<int> result(stream, test::width);
+  for (const auto& write : writes) {
+    V v(test::width, 1);
+    test::copy_as_thrust(stream, false, std::as_const(v).view().begin(), result.begin());
+    write(v);
+    CHECK(test::starts_with(result, 1));
+  }
+}
+
+TEST_CASE_TEMPLATE("the CPU waits for its container's work and nothing else", V,
+                   HOST_SIDE_VECTORS) {
+  const gc::stream stream(gc::non_blocking);
+  V v(stream, test::width);
+  gc::device_vector<int> source(stream, test::width, 1);
+  v = source;
+  const test::held_stream held(stream);
+  CHECK(v[0] == 1);
+
+  source = v;
+  CHECK(std::as_const(v)[0] == 1);
+  CHECK(*v.cbegin() == 1);
+
+  v = source;
+  gc::copy(source, v);
+  gc::copy(v, source);
+  CHECK(v.raw().data() == gc::detail::raw_address(v.data()));
+  CHECK(v.view().size() == test::width);
+  CHECK(test::is_still_held(stream));
+}
+
+TEST_CASE_TEMPLATE("the CPU waits for every stream, in every thread", V, HOST_SIDE_VECTORS) {
+  const gc::stream streams[] = {gc::stream(gc::non_blocking), gc::stream(gc::non_blocking)};
+  const gc::device_vector<int> ones(test::width, 1);
+  V v(2 * test::width);
+  test::hold(streams[0]);
+  test::copy_as_thrust(streams[0], false, ones.begin(), v.view().begin());
+  test::copy_as_thrust(streams[1], false, ones.begin(), v.view().last(test::width).begin());
+  const auto sum = [&] { return std::accumulate(v.cbegin(), v.cend(), std::size_t{0}); };
+  auto other_thread = std::async(std::launch::async, sum);
+  CHECK(sum() == v.size());
+  CHECK(other_thread.get() == v.size());
+}
+
+TEST_CASE_TEMPLATE("the CPU's access to a grid waits too", M, HOST_SIDE_GRIDS) {
+  const gc::stream stream(gc::non_blocking);
+  M m(stream, 3, 5);
+  const auto fill_late = [&](int value) {
+    test::hold(stream);
+    gc::fill(m, value);
+    CHECK(m.rows() == 3);
+    CHECK(test::is_still_held(stream));
+  };
+  gc::fill(m, 0);  // Loading a kernel may wait.
+  fill_late(1);
+  CHECK(m(2, 4) == 1);
+  fill_late(2);
+  CHECK(std::as_const(m).at(0, 0) == 2);
+  fill_late(3);
+  CHECK(std::count(m.begin(), m.end(), 3) == 15);
+}

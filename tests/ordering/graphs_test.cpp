@@ -1,0 +1,175 @@
+// The ordering rule for a graph's launches.
+#include <atomic>
+#include <functional>
+#include <future>
+#include <optional>
+
+#include "support/late_calls.hpp"
+
+using test::filled;
+using test::starts_with;
+using test::writable;
+
+namespace {
+
+/// A graph that copies `from` to `to`, slowly.
+template <class From, class To>
+class copying_graph {
+ public:
+#ifdef ON_STAND_IN
+  // The stand-in records nothing, so this launches the like of what a capture would.
+  copying_graph(gc::stream_ref stream, From& from, To& to)
+      : stream_(stream), from_(writable(from).begin()), to_(writable(to).begin()) {
+    const auto add = [&](const gc::detail::origin& found) { references_.add(found); };
+    for_each_operand(gc::detail::only_read(from_), add);
+    for_each_operand(to_, add);
+    references_.end_capture();
+  }
+
+  void launch() const {
+    references_.prepare_launch();
+    const auto work = [&] {
+      test::copy_late(stream_, gc::detail::raw_address(to_), gc::detail::raw_address(from_),
+                      test::width);
+    };
+    gc::detail::run_call(gc::detail::queue::ordered_on(stream_), work, references_);
+  }
+
+ private:
+  gc::stream_ref stream_;
+  decltype(writable(std::declval<From&>()).begin()) from_;
+  decltype(writable(std::declval<To&>()).begin()) to_;
+  gc::detail::graph_references references_;
+#else
+  copying_graph(gc::stream_ref stream, From& from, To& to)
+      : graph_(gc::capture(stream,
+                           [&] { test::launch_copy(writable(from), writable(to), stream); })) {}
+
+  void launch() const { graph_.launch(); }
+
+ private:
+  gc::graph graph_;
+#endif
+};
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a graph is ordered with its containers, wherever they go", C,
+                   WRITABLE_CONTAINERS) {
+  const gc::stream captured(gc::non_blocking);
+  const gc::stream own(gc::non_blocking);
+  const gc::stream later(gc::non_blocking);
+  auto source = filled<gc::device_vector<int>>(0, own);
+  auto target = filled<C>(0, own);
+  const copying_graph copy(captured, source, target);
+  C moved(later, std::move(target));
+  source.set_stream(later);
+  test::hold(later);
+  test::launch_fill(source, 1);
+  writable(moved);
+  copy.launch();
+  gc::fill(source, 2);
+  CHECK(starts_with(moved, 1));
+}
+
+TEST_CASE_TEMPLATE("a graph runs nothing once a block of its has gone", C, WRITABLE_CONTAINERS) {
+  const gc::stream stream(gc::non_blocking);
+  auto source = filled<gc::device_vector<int>>(1, stream);
+  auto target = filled<C>(0, stream);
+  std::optional<C> unrelated = filled<C>(2, stream);
+  const copying_graph copy(stream, source, target);
+  target = *unrelated;
+  unrelated.reset();
+  copy.launch();
+  CHECK(starts_with(target, 1));
+
+  gc::fill(source, 3);
+  target = filled<C>(4, stream);
+  CHECK_THROWS_AS(copy.launch(), std::logic_error);
+  CHECK(starts_with(target, 4));
+}
+
+TEST_CASE("an assignment that fits keeps the block") {
+  const test::ints numbers = test::iota(6);
+  auto columns = gc::soa_vector<int, int>::from_columns(numbers, test::ints(6, 9));
+  const auto first_column = columns.column<0>().data();
+  columns.assign_columns(numbers, numbers);
+  columns.assign_columns(columns.column<1>().last(2), columns.column<0>().first(2));
+  CHECK(columns.column<0>().data() == first_column);
+  CHECK(gc::to_host(columns.column<0>()) == test::ints{4, 5});
+  CHECK(gc::to_host(columns.column<1>()) == test::ints{0, 1});
+
+  auto rows = test::ragged::from_lengths(test::ints{2, 4}, numbers);
+  const auto first_value = rows.values().data();
+  rows.assign_lengths(test::ints{5, 1}, rows.values());
+  CHECK(rows.values().data() == first_value);
+  CHECK(gc::to_host(rows) == std::vector<test::ints>{{0, 1, 2, 3, 4}, {5}});
+}
+
+#ifndef ON_STAND_IN
+
+TEST_CASE("a graph notices the block of a member call too") {
+  const gc::stream stream;
+  const std::function<void(gc::device_vector<int>&)> bodies[] = {
+      [](auto& v) { v[1] = 1; }, [](auto& v) { v.assign(v.size(), 1); },
+      [](auto& v) { gc::fill(v, 1); }};
+  for (const auto& body : bodies) {
+    gc::device_vector<int> v(stream, 4);
+    const gc::graph step = gc::capture(stream, [&] { body(v); });
+    step.launch();
+    CHECK(v[1] == 1);
+    v.resize(1000);
+    CHECK_THROWS_AS(step.launch(), std::logic_error);
+  }
+}
+
+TEST_CASE("each launch brings a mirror up to date, and marks what it writes") {
+  const gc::stream stream;
+  auto from = filled<test::mirror>(1, stream);
+  auto to = filled<test::mirror>(0, stream);
+  const gc::graph step =
+      gc::capture(stream, [&] { gc::copy(from.device_read(), to.device_overwrite()); });
+  CHECK(starts_with(to, 0));
+  test::mirror moved = std::move(from);
+  for (const int value : {2, 3}) {
+    gc::fill(moved.host_write(), value);
+    step.launch();
+    CHECK(starts_with(to, value));
+  }
+}
+
+TEST_CASE_TEMPLATE("a change of size in a capture is refused before it is made", C,
+                   gc::device_vector<int>, test::columns, gc::bit_vector) {
+  const gc::stream stream;
+  auto container = filled<C>(1, stream);
+  const std::size_t size = container.size() - 1;
+  container.resize(size);
+  for (const std::size_t wanted : {size - 1, size + 1}) {
+    CHECK_THROWS_AS(static_cast<void>(gc::capture(stream, [&] { container.resize(wanted); })),
+                    gc::cuda_error);
+    CHECK(container.size() == size);
+  }
+}
+
+TEST_CASE("another thread's blocking calls take turns with captures") {
+  const gc::stream stream;
+  gc::device_vector<int> captured(stream, 1);
+  gc::device_vector<int> blocking(1);
+  std::atomic<bool> is_over{false};
+  auto counting = std::async(std::launch::async, [&] {
+    int rounds = 0;
+    for (; !is_over; ++rounds) blocking[0] += 1;
+    return rounds;
+  });
+  {
+    const gc::detail::rollback stop([&] { is_over = true; });
+    for (int round = 1; round <= 200; ++round) {
+      gc::capture(stream, [&] { gc::fill(captured, round); }).launch();
+    }
+  }
+  const int rounds = counting.get();
+  CHECK(blocking[0] == rounds);
+  CHECK(captured[0] == 200);
+}
+
+#endif

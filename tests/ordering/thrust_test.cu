@@ -1,0 +1,110 @@
+// The ordering rule for real Thrust calls, whoever runs them and however their policy is spelled.
+#include <thrust/copy.h>
+#include <thrust/count.h>
+#include <thrust/fill.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/merge.h>
+#include <thrust/sort.h>
+
+#include "support/late_calls.hpp"
+
+namespace ordered_calls {
+
+using vector = gc::device_vector<int>;
+
+struct stream_allocator {
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t bytes) {
+    ++live;
+    ++calls;
+    return static_cast<char*>(
+        gc::device_pool::current().allocate(stream, static_cast<std::size_t>(bytes)));
+  }
+  void deallocate(char* block, std::size_t bytes) {
+    --live;
+    gc::device_pool::current().deallocate(stream, block, bytes);
+  }
+
+  gc::stream_ref stream;
+  int live = 0;
+  int calls = 0;
+};
+
+/// Each check runs twice, since the first loads its kernels, and that may wait.
+struct two_streams {
+  template <class Check>
+  void after_late_fill(const Check& check) {
+    for (const int value : {1, 2}) {
+      test::launch_fill(a, value);
+      check(value);
+    }
+  }
+
+  static constexpr auto width = static_cast<std::ptrdiff_t>(test::width);
+  gc::stream s{gc::non_blocking};
+  gc::stream t{gc::non_blocking};
+  vector a{s, test::width};
+  vector b{t, 2 * test::width};
+};
+
+TEST_CASE_FIXTURE(two_streams, "a Thrust call follows its sources") {
+  after_late_fill([&](int value) { CHECK(thrust::count(a.begin(), a.end(), value) == width); });
+  after_late_fill([&](int value) {
+    thrust::merge(b.policy(), a.begin(), a.end(), a.rbegin(), a.rend(), b.begin());
+    CHECK(b == test::ints(b.size(), value));
+  });
+  after_late_fill([&](int value) {
+    thrust::fill(thrust::cuda::par_nosync.on(t), b.begin(), b.end(), a[0]);
+    CHECK(b.back() == value);
+  });
+  after_late_fill([&](int value) {
+    std::vector<long> converted(a.size());
+    thrust::copy(a.begin(), a.end(), converted.begin());
+    CHECK(converted.back() == value);
+  });
+  after_late_fill([&](int value) {
+    test::ints fetched(a.size());
+    thrust::copy(b.policy(), a.begin(), a.end(), fetched.begin());
+    CHECK(fetched.back() == value);
+  });
+}
+
+TEST_CASE_FIXTURE(two_streams, "a Thrust call holds back its results' containers") {
+  after_late_fill([&](int value) {
+    thrust::copy(a.policy(), a.begin(), a.end(), b.begin());
+    CHECK(b[0] == value);
+  });
+  gc::universal_vector<int> u(t, test::width);
+  after_late_fill([&](int value) {
+    thrust::copy(a.policy(), a.begin(), a.end(), u.begin());
+    thrust::fill(u.policy(), u.begin(), u.end() - 1, value);
+    CHECK((value == 1 || test::is_still_held(s)));
+    for (const int each : u) CHECK(each == value);
+  });
+}
+
+TEST_CASE_FIXTURE(two_streams, "a policy with an allocator is ordered, and keeps its allocator") {
+  stream_allocator allocator{t};
+  after_late_fill([&](int value) {
+    const auto pairs = thrust::make_zip_iterator(a.begin(), b.begin());
+    b[0] = -1;
+    thrust::sort(thrust::cuda::par_nosync(allocator).on(t), pairs, pairs + width);
+    CHECK(thrust::count(thrust::cuda::par(allocator).on(t), a.begin(), a.end(), value) == width);
+  });
+  CHECK(allocator.calls >= 4);
+  CHECK(allocator.live == 0);
+}
+
+TEST_CASE_FIXTURE(two_streams, "a graph refers to the containers of its Thrust calls") {
+  const gc::graph step =
+      gc::capture(t, [&] { thrust::copy(b.policy(), a.rbegin(), a.rend(), b.begin()); });
+  after_late_fill([&](int value) {
+    step.launch();
+    CHECK(b[0] == value);
+  });
+  a.resize(1000);
+  CHECK_THROWS_AS(step.launch(), std::logic_error);
+}
+
+}  // namespace ordered_calls
