@@ -151,8 +151,7 @@ class graph {
     work.references.prepare_launch();
     const auto queue_round = [&] {
       detail::run_call(
-          on, [&] { work.launch(stream); }, detail::device_origin(nullptr, captured),
-          work.references);
+          on, [&] { work.launch(stream); }, detail::device_origin(captured), work.references);
     };
     if (!work.is_tested_by_host) return queue_round();
     while (*work.keep_going) queue_round();

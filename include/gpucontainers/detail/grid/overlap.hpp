@@ -87,7 +87,8 @@ struct ordered_region {
 template <class It>
 std::optional<ordered_region> exact_cover(const It& first, std::size_t count) {
   if constexpr (layout_of<It>::is_reversed) {
-    return ordered_region{*region_of(layout_of<It>::address(first) - (count - 1), count), true};
+    const auto cells = region_of(layout_of<It>::address(first) - (count - 1), count);
+    if (cells) return ordered_region{*cells, true};
   } else if constexpr (is_regional<It>) {
     if (const auto cells = region_of(first, count)) return ordered_region{*cells, false};
   }

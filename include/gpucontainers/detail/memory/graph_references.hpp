@@ -96,9 +96,8 @@ class graph_references {
     };
     for (const entry& each : self.entries_) {
       const origin& found = each->second.found;
-      found.space == memory_space::device
-          ? visit_as(device_origin(nullptr, {}), found)
-          : visit_as(origin_in<memory_space::pinned>(nullptr, {}), found);
+      found.space == memory_space::device ? visit_as(device_origin(), found)
+                                          : visit_as(origin_in<memory_space::pinned>(), found);
     }
   }
 

@@ -39,7 +39,10 @@ struct origin_in : origin {
   static constexpr bool is_used_by_cpu =
       Space == memory_space::pinned || Space == memory_space::managed;
 
-  origin_in(const void* first, const queue& owner) noexcept : origin{first, Space, owner} {}
+  explicit origin_in(const queue& owner = {}) noexcept : origin{nullptr, Space, owner} {}
+  template <class T>
+  origin_in(T* first, const queue& owner) noexcept
+      : origin{const_cast<const void*>(static_cast<const volatile void*>(first)), Space, owner} {}
 };
 
 using device_origin = origin_in<memory_space::device>;

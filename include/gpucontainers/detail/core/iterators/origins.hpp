@@ -30,8 +30,7 @@ void for_each_origin(const It& at, const Visit& visit) {
     constexpr bool is_queued = space != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      const volatile void* const address = raw_address(at);
-      origin_in<space> found(const_cast<const void*>(address), {});
+      origin_in<space> found(raw_address(at), {});
       if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
       found.may_be_written = !std::is_const_v<std::remove_pointer_t<decltype(raw_address(at))>>;
       found.is_reversed = IsReversed;
@@ -48,7 +47,7 @@ void for_each_origin(const It& at, const Visit& visit) {
           !is_detected<source_of, It> && IsReversed != is_detected<reversed_base, It>;
       for_each_origin<is_reversed>(at.base(), visit);
     } else if constexpr (!is_generated<It> && (is_queued || !is_linear<It>)) {
-      visit(origin_in<space>(nullptr, {}));
+      visit(origin_in<space>());
     }
   }
 }

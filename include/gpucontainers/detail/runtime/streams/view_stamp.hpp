@@ -27,8 +27,8 @@ class view_stamp {
   }
 
   void withdraw_stamp() const noexcept {
-    const auto make = [] { return new std::atomic<std::uint64_t>[remembered] {}; };
-    quietly([&] { this_process().withdrawn_stamps.get(make)[number_ % remembered] = number_; });
+    quietly(
+        [this] { this_process().withdrawn_stamps.get(new_table)[number_ % remembered] = number_; });
   }
 
   void check_stamp() const {
@@ -41,6 +41,10 @@ class view_stamp {
 
  private:
   static constexpr std::uint64_t remembered = 65536;
+
+  static std::atomic<std::uint64_t>* new_table() {
+    return new std::atomic<std::uint64_t>[remembered] {};
+  }
 #endif
 
   std::uint64_t number_ = 0;
