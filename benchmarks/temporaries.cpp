@@ -22,7 +22,7 @@ namespace {
 template <class Make>
 double seconds_each(const std::vector<gc::stream>& streams, const Make& make) {
   // Starting the threads must be a small part of the time, for a quick contender too.
-  constexpr std::chrono::milliseconds turn(5);
+  static constexpr std::chrono::milliseconds turn(5);
   static constexpr int batch = 100;
   const auto run = [&](cudaStream_t stream) {
     const auto start = std::chrono::steady_clock::now();

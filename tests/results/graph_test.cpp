@@ -73,8 +73,8 @@ TEST_CASE("a graph can be destroyed while it runs, and then gives its memory bac
 TEST_CASE("a graph's memory follows the peak of its temporaries, and not their sum") {
   const gc::stream stream;
   const std::size_t before = test::pool_bytes_in_use();
-  constexpr std::size_t step = 4096;
-  constexpr std::size_t peak = 300 * step;
+  static constexpr std::size_t step = 4096;
+  static constexpr std::size_t peak = 300 * step;
   const gc::graph growing = gc::capture(stream, [&] {
     for (std::size_t size = step; size <= peak; size += step) {
       const gc::device_vector<char> temporary(stream, size);

@@ -219,7 +219,6 @@ TEST_CASE("in a scope, a call over any other memory or with a policy waits") {
   const gc::stream elsewhere(gc::non_blocking);
   gc::device_vector<int> v(100);
   gc::device_vector<int> ordered(elsewhere, 100);
-  elsewhere.synchronize();  // A Thrust call follows no stream but its own.
   gc::universal_vector<int> managed(100);
   thrust::device_vector<int> foreign(100);
   const gc::stream_scope scope(stream);

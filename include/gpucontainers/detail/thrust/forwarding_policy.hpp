@@ -8,6 +8,7 @@
 #include <thrust/system/cuda/execution_policy.h>
 
 #include <cstddef>
+#include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
 /// Look-up finds these through the policy, and never through a user's iterators.
@@ -44,11 +45,13 @@ GPUCONTAINERS_HOST_DEVICE thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(
 }
 
 GPUCONTAINERS_DETAIL_ANY_CALLEE
-template <class Policy, class T, class Tag, class Reference, class Derived>
-GPUCONTAINERS_HOST_DEVICE void return_temporary_buffer(
-    forwarding_policy<Policy>& self, thrust::pointer<T, Tag, Reference, Derived> block,
-    std::ptrdiff_t count) {
-  thrust::return_temporary_buffer(*self.policy, thrust::pointer<T, Policy>(block.get()), count);
+template <class Policy, class Pointer>
+GPUCONTAINERS_HOST_DEVICE void return_temporary_buffer(forwarding_policy<Policy>& self,
+                                                       Pointer block, std::ptrdiff_t count) {
+  auto* const first = thrust::raw_pointer_cast(block);
+  using pointer =
+      thrust::pointer<std::remove_pointer_t<decltype(thrust::raw_pointer_cast(block))>, Policy>;
+  thrust::return_temporary_buffer(*self.policy, pointer(first), count);
 }
 
 }  // namespace forwarding

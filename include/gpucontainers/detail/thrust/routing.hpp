@@ -11,6 +11,7 @@
 #include <gpucontainers/detail/thrust/forwarding_policy.hpp>
 
 #include <thrust/detail/seq.h>
+#include <thrust/system/cuda/detail/cross_system.h>
 #include <thrust/system/cuda/error.h>
 #include <thrust/system_error.h>
 
@@ -55,9 +56,12 @@ inline constexpr bool is_plain_policy =
 
 struct in_kernel_policy;
 
-/// The policies that a call has once it is routed.
+/// The policies that a call has once it is routed, and that of a call between the host and the
+/// device, which cross_system.hpp takes.
 template <class Policy>
 inline constexpr bool is_routed_policy = std::is_same_v<Policy, in_kernel_policy>;
+template <class From, class To>
+inline constexpr bool is_routed_policy<thrust::cuda_cub::cross_system<From, To>> = true;
 template <class System>
 inline constexpr bool is_routed_policy<stream_policy<overloads::routed_system<System>>> = true;
 template <class Policy>
