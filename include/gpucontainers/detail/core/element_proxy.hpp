@@ -21,10 +21,10 @@ class element_proxy : public device_reference<T> {
  public:
   using typename base::value_type;
 
-  GPUCONTAINERS_HOST_DEVICE element_proxy(const base& element) noexcept : base(element) {
+  GPUCONTAINERS_HOST_DEVICE element_proxy(const base& target) noexcept : base(target) {
 #ifdef __CUDA_ARCH__
     if constexpr (holds_value) {
-      ::new (static_cast<void*>(__builtin_addressof(held_.value))) value_type(*(&element).get());
+      ::new (static_cast<void*>(__builtin_addressof(held_.value))) value_type(*(&target).get());
     }
 #endif
   }
@@ -35,7 +35,7 @@ class element_proxy : public device_reference<T> {
 #ifdef __CUDA_ARCH__
     if constexpr (holds_value) return held_.value;
 #endif
-    return base::operator value_type();
+    return value_of(element());
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)
@@ -43,7 +43,7 @@ class element_proxy : public device_reference<T> {
   template <class U = value_type,                                               \
             class = decltype(std::declval<const base&>() op std::declval<U>())> \
   GPUCONTAINERS_HOST_DEVICE const base& operator op(U&& operand) const&& {      \
-    return base::operator op(static_cast<U&&>(operand));                        \
+    return element() op static_cast<U&&>(operand);                              \
   }                                                                             \
   template <class U = value_type,                                               \
             class = decltype(std::declval<const base&>() op std::declval<U>())> \
@@ -64,15 +64,15 @@ class element_proxy : public device_reference<T> {
 #undef GPUCONTAINERS_DETAIL_WRITE
 
   GPUCONTAINERS_HOST_DEVICE const base& operator=(const element_proxy& other) const&& {
-    return base::operator=(other);
+    return element() = other;
   }
   GPUCONTAINERS_HOST_DEVICE const base& operator=(const element_proxy& other) const& {
     return named() = other;
   }
-  GPUCONTAINERS_HOST_DEVICE const base& operator++() const&& { return base::operator++(); }
-  GPUCONTAINERS_HOST_DEVICE const base& operator--() const&& { return base::operator--(); }
-  GPUCONTAINERS_HOST_DEVICE value_type operator++(int) const&& { return base::operator++(0); }
-  GPUCONTAINERS_HOST_DEVICE value_type operator--(int) const&& { return base::operator--(0); }
+  GPUCONTAINERS_HOST_DEVICE const base& operator++() const&& { return ++element(); }
+  GPUCONTAINERS_HOST_DEVICE const base& operator--() const&& { return --element(); }
+  GPUCONTAINERS_HOST_DEVICE value_type operator++(int) const&& { return element()++; }
+  GPUCONTAINERS_HOST_DEVICE value_type operator--(int) const&& { return element()--; }
   GPUCONTAINERS_HOST_DEVICE const base& operator++() const& { return ++named(); }
   GPUCONTAINERS_HOST_DEVICE const base& operator--() const& { return --named(); }
   GPUCONTAINERS_HOST_DEVICE value_type operator++(int) const& { return named()++; }
@@ -85,6 +85,8 @@ class element_proxy : public device_reference<T> {
                                       !std::is_volatile_v<T> && sizeof(T) <= 256;
 
  private:
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const base& element() const noexcept { return *this; }
+
   /// In a kernel, a write through a name could mean the copy or the element.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const base& named() const noexcept {
 #ifdef __CUDA_ARCH__
