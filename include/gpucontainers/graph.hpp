@@ -151,7 +151,8 @@ class graph {
     work.references.prepare_launch();
     const auto queue_round = [&] {
       detail::run_call(
-          on, [&] { work.launch(stream); }, detail::device_origin(captured), work.references);
+          on, [&] { work.launch(stream); }, detail::origin(memory_space::device, captured),
+          work.references);
     };
     if (!work.is_tested_by_host) return queue_round();
     while (*work.keep_going) queue_round();

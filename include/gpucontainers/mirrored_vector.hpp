@@ -323,8 +323,10 @@ class mirrored_vector
       return {core_.template open<device, Access>(offset, count, caller), count};
     }
     const device_span<T> span(core_.open_in_capture(offset, count), count);
-    detail::this_thread().capture->refer_to({core_.device.data().get(), memory_space::device,
-                                             queue_of(span.begin()), Access != access::read});
+    detail::origin found = detail::device_origin(core_.device.data().get(), queue_of(span.begin()));
+    found.may_be_written = Access != access::read;
+    detail::this_thread().capture->refer_to(found);
+    if (found.may_be_written) core_.written_in = detail::this_thread().capture->capture_id();
     replay_at_each_launch<Access == access::read>(offset, count);
     return span;
   }

@@ -88,13 +88,30 @@ TEST_CASE_TEMPLATE("the CPU waits for every stream, in every thread", V, HOST_SI
   CHECK(other_thread.get() == v.size());
 }
 
+TEST_CASE_TEMPLATE("the CPU waits for work on a view that was converted for a kernel", V,
+                   HOST_SIDE_VECTORS) {
+  const gc::stream stream(gc::non_blocking);
+  V v(stream, test::width);
+  test::launch_fill(gc::device_span<int>(v), 1);
+  CHECK(v[0] == 1);
+}
+
+TEST_CASE("the iterator that a universal vector's insert returns waits for the copy") {
+  const gc::stream stream(gc::non_blocking);
+  const gc::device_vector<int> ones(stream, test::width, 1);
+  gc::universal_vector<int> v(stream, test::width);
+  v.clear();
+  test::hold(stream);
+  CHECK(*v.insert(v.end(), ones.begin(), ones.end()) == 1);
+}
+
 TEST_CASE_TEMPLATE("the CPU's access to a grid waits too", M, HOST_SIDE_GRIDS) {
   const gc::stream stream(gc::non_blocking);
-  M m(stream, 3, 5);
+  M m(stream, 8, 8);  // With no padding, which a host compiler fills by copies that wait.
   const auto fill_late = [&](int value) {
     test::hold(stream);
     gc::fill(m, value);
-    CHECK(m.rows() == 3);
+    CHECK(m.rows() == 8);
     CHECK(test::is_still_held(stream));
   };
   gc::fill(m, 0);  // Loading a kernel may wait.
@@ -103,5 +120,5 @@ TEST_CASE_TEMPLATE("the CPU's access to a grid waits too", M, HOST_SIDE_GRIDS) {
   fill_late(2);
   CHECK(std::as_const(m).at(0, 0) == 2);
   fill_late(3);
-  CHECK(std::count(m.begin(), m.end(), 3) == 15);
+  CHECK(std::count(m.begin(), m.end(), 3) == 64);
 }

@@ -108,6 +108,16 @@ TEST_CASE("an assignment that fits keeps the block") {
 
 #ifndef ON_STAND_IN
 
+TEST_CASE("an empty view ties a graph to no block") {
+  const gc::stream stream;
+  std::optional<gc::device_vector<int>> v(std::in_place, stream, 128);
+  const gc::graph step = gc::capture(stream, [&] {
+    gc::launch({1, 1}, test::late_kernel(), v->view().subspan(64, 0), nullptr, 0, 0, 0, nullptr);
+  });
+  v.reset();
+  CHECK_NOTHROW(step.launch());
+}
+
 TEST_CASE("a graph notices the block of a member call too") {
   const gc::stream stream;
   const std::function<void(gc::device_vector<int>&)> bodies[] = {
@@ -136,6 +146,11 @@ TEST_CASE("each launch brings a mirror up to date, and marks what it writes") {
     step.launch();
     CHECK(starts_with(to, value));
   }
+  const auto read_back = [&] {
+    gc::fill(to.device_write(), 4);
+    to.host_read();
+  };
+  CHECK_THROWS_AS(static_cast<void>(gc::capture(stream, read_back)), gc::cuda_error);
 }
 
 TEST_CASE_TEMPLATE("a change of size in a capture is refused before it is made", C,
@@ -158,7 +173,14 @@ TEST_CASE("another thread's blocking calls take turns with captures") {
   std::atomic<bool> is_over{false};
   auto counting = std::async(std::launch::async, [&] {
     int rounds = 0;
-    for (; !is_over; ++rounds) blocking[0] += 1;
+    const gc::stream own(gc::non_blocking);
+    gc::device_vector<int> ordered(own, 1);
+    for (; !is_over; ++rounds) {
+      blocking[0] += 1;
+      gc::copy(blocking, ordered);
+      blocking.reserve(2);
+      blocking.shrink_to_fit();
+    }
     return rounds;
   });
   {

@@ -59,6 +59,10 @@ TEST_CASE_FIXTURE(two_streams, "a Thrust call follows its sources") {
     CHECK(b.back() == value);
   });
   after_late_fill([&](int value) {
+    thrust::fill(b.policy(), b.begin(), b.end(), a.view()[0]);
+    CHECK(b.back() == value);
+  });
+  after_late_fill([&](int value) {
     std::vector<long> converted(a.size());
     thrust::copy(a.begin(), a.end(), converted.begin());
     CHECK(converted.back() == value);

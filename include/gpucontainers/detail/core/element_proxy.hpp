@@ -25,6 +25,7 @@ class element_proxy : public device_reference<T> {
 #ifdef __CUDA_ARCH__
     if constexpr (holds_value) {
       ::new (static_cast<void*>(__builtin_addressof(held_.value))) value_type(*(&target).get());
+      is_held_ = true;
     }
 #endif
   }
@@ -33,7 +34,9 @@ class element_proxy : public device_reference<T> {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE operator value_type() const {
 #ifdef __CUDA_ARCH__
-    if constexpr (holds_value) return held_.value;
+    if constexpr (holds_value) {
+      if (is_held_) return held_.value;
+    }
 #endif
     return value_of(element());
   }
@@ -101,6 +104,8 @@ class element_proxy : public device_reference<T> {
     char nothing;
     std::conditional_t<holds_value, value_type, char> value;
   } held_;
+  /// False for one that was made on the host and copied to a kernel.
+  bool is_held_ = false;
 };
 
 /// What a view of that space gives for an element. The host back end has no kernels.

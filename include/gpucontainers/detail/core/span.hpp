@@ -30,7 +30,9 @@ inline constexpr bool is_viewable_as = From == To || (To == memory_space::device
 template <memory_space To, class T, memory_space From>
 GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
     const vector_iterator<T, From>& first) noexcept {
-  return {From == To ? raw_address(first) : first.kernel_address(), queue_of(first)};
+  queue on = queue_of(first);
+  if (From != To) on.views_host_memory = true;
+  return {From == To ? raw_address(first) : first.kernel_address(), on};
 }
 
 /// Nothing at all in a kernel, or outside checked mode.

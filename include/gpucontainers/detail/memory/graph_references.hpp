@@ -90,15 +90,7 @@ class graph_references {
 
   template <class Visit>
   friend void for_each_operand(const graph_references& self, const Visit& visit) {
-    const auto visit_as = [&](auto typed, const origin& found) {
-      static_cast<origin&>(typed) = found;
-      visit(typed);
-    };
-    for (const entry& each : self.entries_) {
-      const origin& found = each->second.found;
-      found.space == memory_space::device ? visit_as(device_origin(), found)
-                                          : visit_as(origin_in<memory_space::pinned>(), found);
-    }
+    for (const entry& each : self.entries_) visit(each->second.found);
   }
 
   graph_operand_table& table_ =

@@ -38,6 +38,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_queues(const queue& earlier, con
   if (earlier.handle == later.handle && earlier.stream().device() == later.stream().device()) {
     return;
   }
+  const default_stream_use turns[] = {default_stream_use(earlier.handle),
+                                      default_stream_use(later.handle)};
   const bool earlier_captured = is_captured(earlier);
   const bool later_captured = is_captured(later);
   if (!earlier_captured && !later_captured) return add_edge(earlier.stream(), later.stream());
@@ -69,6 +71,10 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_operand(const origin& found, con
                                                         edge kind) {
   recording* const graph = this_thread().capture;
   if (graph != nullptr && kind == edge::before_call) graph->refer_to(found);
+  if (!backend::device_is_host && kind == edge::after_call && on.is_ordered &&
+      found.is_used_by_cpu) {
+    pending_work::note(found, on.stream());
+  }
   // The default streams have one handle on all devices, and the per-thread one in all threads.
   const bool shares_stream =
       found.on.handle == on.handle && !backend::is_per_thread(on.handle) &&
@@ -80,11 +86,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void order_operand(const origin& found, con
 /// Puts the operands' containers, and the CPU's access to them, behind the work now in `on`.
 template <class... Operands>
 void hold_back_operands(const queue& on, const Operands&... operands) {
-  [[maybe_unused]] const auto hold_back = [&](const auto& found) {
+  [[maybe_unused]] const auto hold_back = [&](const origin& found) {
     order_operand(found, on, edge::after_call);
-    if constexpr (remove_cvref_t<decltype(found)>::is_used_by_cpu && !backend::device_is_host) {
-      if (on.is_ordered) pending_work::note(found, on.stream());
-    }
   };
   (for_each_operand(operands, hold_back), ...);
 }

@@ -7,13 +7,30 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+/// Whether both the CPU and queued work use memory of that space.
+constexpr bool is_shared_with_cpu(memory_space space) noexcept {
+  return space == memory_space::pinned || space == memory_space::managed;
+}
+
 /// One piece of memory under an argument.
 struct origin {
+  origin() = default;
+  template <class T>
+  origin(T* first, memory_space where, const queue& owner) noexcept
+      : address(const_cast<const void*>(static_cast<const volatile void*>(first))),
+        space(where),
+        on(owner),
+        may_be_written(!std::is_const_v<T>),
+        is_used_by_cpu(is_shared_with_cpu(where) || owner.views_host_memory) {}
+  /// For memory whose address is hidden.
+  origin(memory_space where, const queue& owner) noexcept : space(where), on(owner) {}
+
   /// Null where an adaptor hides it.
   const void* address = nullptr;
   memory_space space = memory_space::pageable;
   queue on;
   bool may_be_written = true;
+  bool is_used_by_cpu = false;
   /// Whether `address` lies just behind the elements, as that of a reverse iterator does.
   bool is_reversed = false;
   /// False where the call must leave the container's stream alone, as it would Thrust's vector's.
@@ -33,25 +50,16 @@ struct origin {
   }
 };
 
-/// The space is in the type so that a file with no host containers compiles nothing for them.
-template <memory_space Space>
-struct origin_in : origin {
-  static constexpr bool is_used_by_cpu =
-      Space == memory_space::pinned || Space == memory_space::managed;
+template <class T>
+origin device_origin(T* address, const queue& owner) noexcept {
+  return {address, memory_space::device, owner};
+}
 
-  explicit origin_in(const queue& owner = {}) noexcept : origin{nullptr, Space, owner} {}
-  template <class T>
-  origin_in(T* first, const queue& owner) noexcept
-      : origin{const_cast<const void*>(static_cast<const volatile void*>(first)), Space, owner} {}
-};
-
-using device_origin = origin_in<memory_space::device>;
-
-/// Calls `visit(origin_in<Space>)` for all that an operand refers to. Iterators have their overload
-/// in origins.hpp.
-template <memory_space Space, class Visit>
-void for_each_operand(const origin_in<Space>& operand, const Visit& visit) {
-  if constexpr (Space != memory_space::pageable) visit(operand);
+/// Calls `visit(origin)` for all that an operand refers to and that can have work queued on it.
+/// Iterators have their overload in origins.hpp.
+template <class Visit>
+void for_each_operand(const origin& operand, const Visit& visit) {
+  if (operand.is_queued()) visit(operand);
 }
 
 /// An operand that is written only if this says so, whether or not it is const.
@@ -59,6 +67,8 @@ template <class Operand>
 struct accessed {
   Operand operand;
   bool may_be_written;
+  /// An empty one may point into the next block.
+  bool is_empty = false;
 };
 
 template <class Operand>
@@ -68,7 +78,8 @@ accessed<Operand> only_read(const Operand& operand) {
 
 template <class Operand, class Visit>
 void for_each_operand(const accessed<Operand>& access, const Visit& visit) {
-  for_each_operand(access.operand, [&](auto found) {
+  for_each_operand(access.operand, [&](origin found) {
+    if (access.is_empty) found = {found.space, found.on};
     found.may_be_written = found.may_be_written && access.may_be_written;
     visit(found);
   });

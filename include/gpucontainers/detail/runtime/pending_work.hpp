@@ -45,7 +45,7 @@ class pending_work {
   }
 
   /// Notes that the work now in `stream` uses `found`. The stream's device must be current.
-  GPUCONTAINERS_DETAIL_OUTLINED static void note(const origin& found, stream_ref stream) {
+  GPUCONTAINERS_DETAIL_COLD static void note(const origin& found, stream_ref stream) {
     pending_work_table* const table = this_process().pending_work_blocks.find();
     if (table == nullptr || backend::is_capturing(stream.get())) return;
     const std::scoped_lock lock(table->mutex);

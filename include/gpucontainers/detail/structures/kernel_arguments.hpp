@@ -115,6 +115,15 @@ inline constexpr bool fits_parameter =
     converts_as_it_is<View, Parameter> || is_detected<converts_as_plain, View, Parameter> ||
     is_detected<converts_as_pointer, View, Parameter>;
 
+template <class View>
+bool is_empty_span(const View& /*view*/) noexcept {
+  return false;
+}
+template <class T, memory_space Space>
+bool is_empty_span(const basic_span<T, Space>& view) noexcept {
+  return view.empty();
+}
+
 /// One argument, ready for the launch.
 template <class Parameter, class Operand>
 struct kernel_argument {
@@ -138,6 +147,7 @@ auto prepare_argument(Argument& argument) {
   const auto& view = viewed<may_write_through<Parameter>()>(argument);
   kernel_argument<Parameter, decltype(operand_of(view))> ready{
       converted<Parameter>(view), {operand_of(view), may_write_through<Parameter>()}};
+  ready.operand.is_empty = is_empty_span(view);
   // A view of columns or of rows tells by its iterators.
   bool has_origin = false;
   bool writes = false;

@@ -105,6 +105,7 @@ bool starts_with_empty_range(const First& first, const Second& second, const Res
   }
 }
 
+struct reduce_into_algorithm;
 struct sort_algorithm;
 struct sort_by_key_algorithm;
 struct stable_sort_algorithm;
@@ -163,14 +164,18 @@ auto policy_to_run_with([[maybe_unused]] Policy& named,
   }
 }
 
-/// An algorithm's arguments start with `Ranges` pairs of a first and a last, or a first and a
-/// count.
-template <std::size_t Ranges, class Call, std::size_t... Index, class... Args>
+/// An algorithm's arguments start with its `ranges`: pairs of a first and a last, or of a first and
+/// a count. Over a single range that is empty, only `reduce_into` touches any memory.
+template <class Algorithm, class Call, std::size_t... Index, class... Args>
 auto with_edges(const queue& on, bool is_policy_ours, const Call& call,
                 std::index_sequence<Index...> /*indices*/, const Args&... args) {
+  const bool is_idle = Algorithm::ranges == 1 &&
+                       !std::is_same_v<Algorithm, reduce_into_algorithm> &&
+                       starts_with_empty_range(args...);
   return run_thrust_call(
       on, call,
-      thrust_operand<Args>{args, is_policy_ours, Index % 2 == 1 && Index < 2 * Ranges}...);
+      thrust_operand<Args>{args, is_policy_ours,
+                           is_idle || (Index % 2 == 1 && Index < 2 * Algorithm::ranges)}...);
 }
 
 GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -191,8 +196,8 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
           return Algorithm::run(policy_to_run_with(named, routed),
                                 static_cast<Args&&>(operands)...);
         };
-        return with_edges<Algorithm::ranges>(queue_of(routed), is_our_policy<Policy>, run,
-                                             std::index_sequence_for<Args...>(), operands...);
+        return with_edges<Algorithm>(queue_of(routed), is_our_policy<Policy>, run,
+                                     std::index_sequence_for<Args...>(), operands...);
       });
     }
   };

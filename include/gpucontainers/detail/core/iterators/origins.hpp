@@ -30,9 +30,9 @@ void for_each_origin(const It& at, const Visit& visit) {
     constexpr bool is_queued = space != memory_space::pageable;
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
-      origin_in<space> found(raw_address(at), {});
-      if constexpr (is_queued && is_detected<carried_queue_of, It>) found.on = queue_of(at);
-      found.may_be_written = !std::is_const_v<std::remove_pointer_t<decltype(raw_address(at))>>;
+      queue on;
+      if constexpr (is_queued && is_detected<carried_queue_of, It>) on = queue_of(at);
+      origin found(raw_address(at), space, on);
       found.is_reversed = IsReversed;
       found.on.check_stamp();
       visit(found);
@@ -47,7 +47,7 @@ void for_each_origin(const It& at, const Visit& visit) {
           !is_detected<source_of, It> && IsReversed != is_detected<reversed_base, It>;
       for_each_origin<is_reversed>(at.base(), visit);
     } else if constexpr (!is_generated<It> && (is_queued || !is_linear<It>)) {
-      visit(origin_in<space>());
+      visit(origin(space, {}));
     }
   }
 }
@@ -55,7 +55,7 @@ void for_each_origin(const It& at, const Visit& visit) {
 /// Anything but an iterator has no operands.
 template <class It, class Visit>
 void for_each_operand(const It& at, const Visit& visit) {
-  for_each_origin(at, [&](const auto& found) { for_each_operand(found, visit); });
+  for_each_origin(at, [&](const origin& found) { for_each_operand(found, visit); });
 }
 
 /// As a value, such as that of a fill.
@@ -188,9 +188,9 @@ void check_reach_of(const Its&... ranges) {
 template <class... Its>
 void wait_for_operands(const queue& on, const Its&... ranges) {
   if (on.is_ordered) on.wait();
-  const auto wait = [](const auto& found) {
+  const auto wait = [](const origin& found) {
     found.on.wait();
-    if constexpr (remove_cvref_t<decltype(found)>::is_used_by_cpu) pending_work::wait_for(found);
+    if (found.is_used_by_cpu) pending_work::wait_for(found);
     if (found.space != memory_space::managed) return;
     note_managed_memory_on(found.on.stream().device());
     wait_for_managed_access();

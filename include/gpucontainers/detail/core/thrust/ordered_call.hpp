@@ -13,16 +13,16 @@ template <class Argument>
 struct thrust_operand {
   const Argument& argument;
   bool is_policy_ours;
-  /// The end of a range adds nothing to its start, and may lie in the next block.
-  bool ends_a_range = false;
+  /// The end of a range adds nothing to its start, and like an empty one may lie in the next block.
+  bool is_skipped = false;
 };
 
 /// Under a policy that is not ours, a blocking container acts as Thrust's vector does, unless a
 /// scope has its work. So a program that changed only the type keeps the concurrency that it had.
 template <class Argument, class Visit>
 void for_each_operand(const thrust_operand<Argument>& operand, const Visit& visit) {
-  if (operand.ends_a_range) return;
-  for_each_operand(operand.argument, [&](auto found) {
+  if (operand.is_skipped) return;
+  for_each_operand(operand.argument, [&](origin found) {
     if (!found.has_owner()) return;
     found.gets_edges = operand.is_policy_ours || found.on.is_ordered ||
                        (this_thread().scope != nullptr && found.on.is_taken_by_scope());

@@ -529,8 +529,7 @@ class basic_vector
   template <class It>
   GPUCONTAINERS_HOST_DEVICE It for_cpu(const It& position) const noexcept {
 #ifndef __CUDA_ARCH__
-    if constexpr (origin_in<space>::is_used_by_cpu)
-      return position.after(core_.owned.memory().pending);
+    if constexpr (is_shared_with_cpu(space)) return position.after(core_.owned.memory().pending);
 #endif
     return position;
   }
@@ -538,7 +537,7 @@ class basic_vector
   template <class Element>
   GPUCONTAINERS_HOST_DEVICE decltype(auto) element_at(size_type index) const noexcept {
 #ifndef __CUDA_ARCH__
-    if constexpr (origin_in<space>::is_used_by_cpu) {
+    if constexpr (is_shared_with_cpu(space)) {
       return when_ready<Element>(core_.owned.memory().pending, core_.owned.memory().get())[index];
     } else
 #endif
@@ -564,7 +563,8 @@ class basic_vector
     const size_type index = index_of(position);
     with_counted_source<T>(
         range..., [&](size_type count, const auto& source) { core_.insert(index, count, source); });
-    return at_offset(index);
+    // A copy from the device stays queued, so a pinned vector's iterator cannot wait for it.
+    return space == memory_space::managed ? for_cpu(at_offset(index)) : at_offset(index);
   }
 
   core_type core_;

@@ -37,8 +37,7 @@ class buffer {
   static constexpr bool always_names_stream =
       Space == memory_space::device && traits::is_stream_ordered;
 
-  static constexpr bool has_pending_work =
-      origin_in<Space>::is_used_by_cpu && !backend::device_is_host;
+  static constexpr bool has_pending_work = is_shared_with_cpu(Space) && !backend::device_is_host;
 
  public:
   /// Uninitialised memory.
@@ -138,6 +137,7 @@ class buffer {
     if (Space == memory_space::pageable || made_in == backend::unknown_capture) return;
     if (block_.capacity == 0 && !on().is_ordered) return;
     const device_guard guard(on().is_ordered ? on().stream().device() : on().device);
+    const default_stream_use turn(on().handle);
     if (backend::capture_id(on().handle) == made_in) return;
     backend::refuse_capture(on().handle, "reallocating a container made before the capture");
   }

@@ -95,7 +95,7 @@ class host_elements {
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     if constexpr (is_queued<It>) {
       run_call(
-          on_, [&] { copy_byte_run(on_, to, source.first, count); }, origin_in<Space>(to, on_));
+          on_, [&] { copy_byte_run(on_, to, source.first, count); }, origin(to, Space, on_));
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {
       copy_to_pageable(to, source.first, count);
     } else {

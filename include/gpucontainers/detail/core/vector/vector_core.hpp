@@ -244,7 +244,7 @@ class vector_core {
   /// The spare capacity too may be the source of an upload, from before the vector shrank.
   template <class Source>
   void before_build([[maybe_unused]] const Source& source) const {
-    if constexpr (origin_in<Space>::is_used_by_cpu) {
+    if constexpr (is_shared_with_cpu(Space)) {
       if (elements_type::builds_on_cpu(&source)) wait_for_pending_work();
     }
   }
@@ -252,7 +252,7 @@ class vector_core {
   void before_shift() {
     if (Space == memory_space::device) owned.refuse_resize();
     elements().before_overwrite(from_nothing{});
-    if constexpr (origin_in<Space>::is_used_by_cpu) wait_for_pending_work();
+    if constexpr (is_shared_with_cpu(Space)) wait_for_pending_work();
   }
 
   void wait_for_pending_work() const {

@@ -21,6 +21,8 @@ struct queue : view_stamp {
   /// Short, so that an iterator is three words.
   std::int16_t device = unknown_device;
   bool is_ordered = false;
+  /// Whether a view of device memory was converted from one of pinned or managed memory.
+  bool views_host_memory = false;
 
   GPUCONTAINERS_HOST_DEVICE static queue ordered_on(stream_ref stream) noexcept {
     return {{}, stream.handle_, stream.record_, stream.device_, true};

@@ -125,7 +125,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void call(const Work& work, const Its&... sources) const {
     const queue on = queue_for(origin(), sources...).bound();
     run_call(
-        on, [&] { work(on); }, device_origin(raw_address(origin()), own_queue()),
+        on, [&] { work(on); },
+        device_origin(const_cast<column_unit*>(raw_address(origin())), own_queue()),
         only_read(sources)...);
   }
 

@@ -72,6 +72,10 @@ struct mirror_core {
   template <fresh_on Side, class = this_build>
   void refresh(std::size_t first, std::size_t count) {
     check_slice(first, count, states.size());
+    if (Side == fresh_on::host && written_in != 0 && this_thread().capture != nullptr &&
+        this_thread().capture->capture_id() == written_in) {
+      backend::fail_in_capture("bringing a side of a mirror up to date");
+    }
     discarded.check_read(states, first, first + count);
     fit<Side>();
     if (states.has(fresh_on::neither)) fill_in<Side>(first, first + count);
@@ -179,6 +183,8 @@ struct mirror_core {
   discarded_edits discarded{};
   std::size_t transferred_bytes = 0;
   std::size_t reserved = 0;
+  /// The last `capture` whose body wrote the device side.
+  unsigned long long written_in = 0;
 
  private:
   template <class Vector>
