@@ -2,7 +2,10 @@
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
+#include <thrust/replace.h>
 #include <thrust/unique.h>
+
+#include <algorithm>
 
 #include "differential/trial.hpp"
 
@@ -20,11 +23,14 @@ void compare_keyed_reductions(const Trial& inputs, const Op& op) {
   });
   inputs.compare("reduce_by_key of these values", [&](auto r) {
     const auto groups = thrust::make_transform_iterator(r.places, thrust::placeholders::_1 / 700);
-    return thrust::reduce_by_key(groups, groups + (r.a_end - r.a), r.a,
-                                 thrust::discard_iterator<>(), r.out, cuda::std::equal_to<int>(),
-                                 op)
-               .second -
-           r.out;
+    const auto ends =
+        thrust::reduce_by_key(groups, groups + (r.a_end - r.a), r.a, thrust::discard_iterator<>(),
+                              r.out, cuda::std::equal_to<int>(), op);
+    // Thrust starts its first sum from zero, which turns a lone -0.0 into 0.0.
+    if constexpr (std::is_same_v<Op, cuda::std::plus<float>>) {
+      thrust::replace(r.out, std::min(r.out + 1, ends.second), 0.F, 0.F);
+    }
+    return ends.second - r.out;
   });
 }
 

@@ -52,6 +52,15 @@ TEST_CASE("what a large vector frees is there for cudaMalloc" * whole_gpu) {
   CHECK(fits_outside_the_pool(all / 2));
 }
 
+TEST_CASE("a blocking free gives back what was freed on a stream that nobody waited for" *
+          whole_gpu) {
+  const leaving little(gibibyte);
+  const gc::stream stream(gc::non_blocking);
+  static_cast<void>(bytes(stream, gibibyte / 2, gc::no_init));
+  static_cast<void>(bytes(1));
+  CHECK(is_idle_under_an_eighth());
+}
+
 TEST_CASE("many idle blocks stay under an eighth, and leave no fragments" * whole_gpu) {
   const leaving little(4 * gibibyte);
   std::list<bytes> all;

@@ -77,7 +77,7 @@ class device_pool {
   void release() {
     const detail::device_guard guard(memory_.device());
     detail::wait_for_device();
-    memory_.release();
+    memory_.release(true);
   }
 
   /// Lets kernels on `peer` use this device's pooled, virtual and `cudaMalloc` memory, old and new,

@@ -41,7 +41,9 @@ __global__ void __launch_bounds__(threads_per_block)
     const auto combine = [&](const state& a, const state& b) { return scan.combine(a, b); };
     state before;
     state of_block;
-    block_scan(shared).ExclusiveScan(own, before, carried, combine, of_block);
+    // Given an initial value, CUB would combine it with a variable that it has not written.
+    block_scan(shared).ExclusiveScan(own, before, combine, of_block);
+    before = threadIdx.x == 0 ? carried : scan.combine(carried, before);
     carried = scan.combine(carried, of_block);
     __syncthreads();
     return before;

@@ -214,12 +214,14 @@ class device_memory : public device_reserve {
       // A failed attempt leaves the pool holding all the memory that it did get.
       if (is_pooled) backend::trim_pool(pool_, 0);
       if (block_record* const block = try_malloc(wanted, false)) return block;
-      if (has_waited) release();
-      if (has_waited && is_pooled) {
-        if (block_record* const block = try_pooled(wanted)) return block;
-        if (try_wait_for_device()) backend::trim_pool(pool_, 0);
+      for (const bool is_thorough : {false, true}) {
+        if (has_waited) release(is_thorough);
+        if (has_waited && is_pooled) {
+          if (block_record* const block = try_pooled(wanted)) return block;
+          if (try_wait_for_device()) backend::trim_pool(pool_, 0);
+        }
+        if (block_record* const block = try_malloc(wanted, true)) return block;
       }
-      if (block_record* const block = try_malloc(wanted, true)) return block;
     }
     throw out_of_memory("device", padded_bytes(wanted.bytes, wanted.alignment),
                         backend::free_device_bytes(), device_);

@@ -37,11 +37,21 @@ class device_reserve {
     backend::trim_pool(pool_, bytes);
   }
 
-  /// Gives all idle memory back, just after a wait for the device.
-  GPUCONTAINERS_DETAIL_COLD void release() {
+  /// Gives all idle memory back, just after a wait for the device. Only if it `is_thorough` does it
+  /// reach what was freed on raw streams and on streams that are gone, by a wait that would spoil a
+  /// capture on a raw non-blocking stream.
+  GPUCONTAINERS_DETAIL_COLD void release(bool is_thorough) {
     mallocs_.trim(0);
     streams_.flush_all();
-    if (pool_ != nullptr) backend::trim_pool(pool_, 0);
+    if (pool_ != nullptr) {
+      const bool sees_capture = !try_show_frees_of_own_streams();
+      backend::trim_pool(pool_, 0);
+      if (is_thorough && !sees_capture && pool_idle_bytes() != 0 &&
+          !backend::is_capturing(backend::legacy_stream())) {
+        backend::show_frees_to_pools();
+        backend::trim_pool(pool_, 0);
+      }
+    }
     has_small_block_ = false;
     backend::free_small_block();
   }
@@ -94,6 +104,10 @@ class device_reserve {
     // The pool gives back only what it has seen freed.
     if (stream != nullptr) backend::synchronize(stream);
     streams_.flush_all();
+    if (streams_.freed_bytes >= threshold::little_idle_bytes) {
+      streams_.freed_bytes = 0;
+      try_show_frees_of_own_streams();
+    }
     trim_pool_to(left);
     mallocs_.trim(less(allowed, pool_idle_bytes()));
   }
@@ -151,6 +165,20 @@ class device_reserve {
       if (std::chrono::steady_clock::now() > deadline) return;
     }
     backend::synchronize(stream);
+  }
+
+  /// Waits for each `stream` that is idle, which shows the pool its frees. False if one is
+  /// captured.
+  GPUCONTAINERS_DETAIL_COLD static bool try_show_frees_of_own_streams() {
+    bool sees_capture = this_thread().capture != nullptr;
+    stream_record::for_each_stream([&](backend::native_stream each) {
+      if (backend::is_capturing(each)) {
+        sees_capture = true;
+      } else if (backend::is_done(each)) {
+        backend::synchronize(each);
+      }
+    });
+    return !sees_capture;
   }
 
   /// As much of `trim` as can be done through `stream`, which has just been awaited.

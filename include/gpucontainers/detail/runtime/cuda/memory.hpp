@@ -96,6 +96,12 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize_device() {
   return true;
 }
 
+/// The wait above shows a pool no free, and a pool gives back only what it has seen freed. This one
+/// shows it those of every stream, and spoils any capture in progress.
+GPUCONTAINERS_DETAIL_COLD inline void show_frees_to_pools() {
+  succeeds(cudaDeviceSynchronize, cudaErrorStreamCaptureUnsupported, "cudaDeviceSynchronize");
+}
+
 /// Free, then total.
 inline std::pair<std::size_t, std::size_t> device_bytes() {
   const beside_capture guard;

@@ -50,6 +50,7 @@ inline void* try_allocate_pooled(native_pool /*pool*/, std::size_t /*bytes*/,
 }
 inline void grant_access(native_pool /*pool*/, int /*owner*/, int /*peer*/) {}
 inline void free_pooled(void* /*block*/, native_stream /*stream*/) {}
+inline void show_frees_to_pools() noexcept {}
 inline void trim_pool(native_pool /*pool*/, std::size_t /*keep_bytes*/) {}
 inline std::size_t reserved_bytes(native_pool /*pool*/) { return 0; }
 inline std::size_t used_bytes(native_pool /*pool*/) { return 0; }
