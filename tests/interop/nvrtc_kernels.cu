@@ -8,10 +8,12 @@ extern "C" {
 __global__ void use_spans(gc::device_span<const int> from, gc::device_span<int> to,
                           gc::scalar_view<int> total) {
   const unsigned i = threadIdx.x;
-  // A proxy, as under nvcc: a copy would lose the write.
-  auto element = to[i];
-  element = from.rbegin()[i];
-  element *= from.subspan(1).front();
+  // A name keeps the value, as under nvcc.
+  const auto factor = from.subspan(1).front();
+  to[i] = from.rbegin()[i];
+  const auto before = to[i];
+  to[i] = 0;
+  to[i] += before * factor;
   atomicAdd(&total.raw(), to.raw()[i]);
 }
 
