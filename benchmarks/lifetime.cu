@@ -18,15 +18,15 @@ void zeroed(std::size_t bytes, const std::string& detail, double target) {
                 ours, target);
 }
 
-/// Asks the driver, not the library's own counters.
+/// Asks the driver, not the library's own counters. The block is too large to be rounded up.
 void verify_footprint() {
   const gc::stream stream;
   gc::device_vector<int> v(stream, 1000);
-  v.reserve(1000003);
+  v.reserve(10000003);
   gc::device_pool::current().release();
   std::uint64_t used = 0;
   cudaMemPoolGetAttribute(gc::device_pool::current().get(), cudaMemPoolAttrUsedMemCurrent, &used);
-  bench::verify(used == 1000003 * sizeof(int), "device bytes in use: " + std::to_string(used));
+  bench::verify(used == 10000003 * sizeof(int), "device bytes in use: " + std::to_string(used));
 }
 
 const bench::group lifetime("lifetime", [] {
