@@ -12,14 +12,15 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 inline constexpr bool has_kernels = gc::detail::this_build::has_kernels;
 
 inline void report_shape(const std::string& work, const std::string& peer, double peer_seconds,
-                         double our_seconds, double target) {
+                         double our_seconds, double target, bool needs_kernel = true) {
   report(work + (has_kernels ? ", nvcc" : ", host compiler"), peer, peer_seconds, our_seconds,
-         has_kernels ? target : no_target);
+         has_kernels || !needs_kernel ? target : no_target);
 }
 
 /// Both ways between a view and a `Host` vector. The peer is our own copy of a vector.
 template <class Host, class View>
-void against_flat(const std::string& work, const View& view, double up_target, double down_target) {
+void against_flat(const std::string& work, const View& view, double up_target, double down_target,
+                  bool needs_kernel_down = true) {
   using T = typename View::value_type;
   Host source(view.size());
   auto* const bytes = reinterpret_cast<unsigned char*>(source.data());
@@ -34,7 +35,7 @@ void against_flat(const std::string& work, const View& view, double up_target, d
       {9, 1}, [&] { gc::copy(flat, back); }, [&] { gc::copy(view, back); });
   const std::string host = std::is_same_v<Host, std::vector<T>> ? "a std::vector" : "pinned memory";
   report_shape(work + " from " + host, "flat", up[0], up[1], up_target);
-  report_shape(work + " to " + host, "flat", down[0], down[1], down_target);
+  report_shape(work + " to " + host, "flat", down[0], down[1], down_target, needs_kernel_down);
 }
 
 inline void transposed_on_device() {
@@ -74,7 +75,8 @@ inline void compare_shapes() {
   against_flat<floats>("one column of 1M x 64 floats",
                        gc::pitched_matrix<float>(mebibyte, 64).col(3), no_target, 0.6);
   against_flat<floats>("a transposed 4096 x 4096 view",
-                       gc::pitched_matrix<float>(4096, 4096).view().transposed(), no_target, 0.3);
+                       gc::pitched_matrix<float>(4096, 4096).view().transposed(), no_target, 0.3,
+                       false);
   against_flat<floats>("a 2 x 4 block of 65536 planes",
                        gc::pitched_volume<float>(65536, 8, 16).block(0, 1, 1, 65536, 2, 4), 0.3,
                        0.3);

@@ -77,6 +77,7 @@ set(kernel_files
 set(result_files
   results/graph_kernels_test.cu
   results/overflow_test.cu
+  results/pipelines_test.cu
   results/reduce_into_test.cu
   results/reduce_lines_test.cu
   results/select_into_test.cu
@@ -99,6 +100,7 @@ set(structure_kernel_files
   structures/bit_kernels_test.cu
   structures/column_major_kernels_test.cu
   structures/object_kernels_test.cu
+  structures/ragged_async_test.cu
   structures/ragged_kernels_test.cu
   structures/soa_kernels_test.cu)
 
@@ -138,6 +140,8 @@ set(differential_files
   differential/halves_test.cu
   differential/integers_test.cu
   differential/keyed_test.cu
+  differential/sorted_test.cu
+  differential/sorts_test.cu
   differential/structs_test.cu
   differential/tuples_test.cu
   differential/values_test.cu)

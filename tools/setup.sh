@@ -39,3 +39,13 @@ rmm_prefixes() {
     'librmm-cu13==25.10.*' 'rapids-logger==0.1.*' >&2 || return 1
   echo "$prefix/librmm:$prefix/rapids_logger"
 }
+
+# newest_cccl: installs it under build/, once, and prints its CCCL_DIR.
+# NVIDIA's own wheel is ahead of conda-forge.
+newest_cccl() {
+  local prefix=$PWD/build/toolchains/newest-cccl
+  [[ -d $prefix ]] || python3 -m pip install --quiet --target "$prefix" nvidia-cuda-cccl >&2
+  # The wheel's CMake files look for the headers one folder further down.
+  ln -sfn ../include "$prefix/nvidia/cu13/cccl/include"
+  echo "$prefix/nvidia/cu13/cccl/lib/cmake/cccl"
+}

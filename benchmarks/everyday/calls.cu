@@ -24,7 +24,7 @@
 
 #include <optional>
 
-#include "../harness.hpp"
+#include "../thrust_pool.hpp"
 #include "table.hpp"
 
 namespace everyday {
@@ -111,19 +111,28 @@ class call_timer {
  public:
   explicit call_timer(operands<Vector>& data) : data_(data) {}
 
-  /// Thrust has no `gc::par`, so there its `par.on` runs again.
+  /// Thrust gets the policy with a pool that waits as each spelling does.
   template <class Call>
   void in_each_spelling(const char* name, std::optional<keys> refill, const Call& call) {
-    const auto on_stream = thrust::cuda::par.on(stream_);
-    time(name, no_policy, refill, call);
-    time(name, named_device, refill, call, thrust::device);
-    time(name, par_on_stream, refill, call, on_stream);
-    time(name, nosync_on_stream, refill, call, thrust::cuda::par_nosync.on(stream_));
-    if constexpr (std::is_same_v<Vector<int>, gc::device_vector<int>>) {
-      time(name, our_policy, refill, call, gc::par(stream_));
-    } else {
-      time(name, our_policy, refill, call, on_stream);
-    }
+    const auto pooled = thrust::cuda::par(bench::thrust_scratch()).on(stream_);
+    const auto time_as = [&](spelling how, auto... ours) {
+      if constexpr (std::is_same_v<Vector<int>, gc::device_vector<int>>) {
+        time(name, how, refill, call, ours...);
+      } else if (how == nosync_on_stream) {
+        time(name, how, refill, call,
+             thrust::cuda::par_nosync(bench::thrust_scratch()).on(stream_));
+      } else {
+        time(name, how, refill, call,
+             how <= named_device ? thrust::cuda::par(bench::thrust_scratch()) : pooled);
+      }
+    };
+    time_as(no_policy);
+    time_as(named_device, thrust::device);
+    time_as(par_on_stream, thrust::cuda::par.on(stream_));
+    time_as(nosync_on_stream, thrust::cuda::par_nosync.on(stream_));
+    time_as(our_policy, gc::par(stream_));
+    time_as(with_allocator, pooled);
+    time(name, unpooled, refill, call);
   }
 
   template <class Call>
@@ -327,6 +336,7 @@ using our_vector = gc::device_vector<T>;
 
 std::vector<timing> time_all(library vectors, unsigned power) {
   const std::ptrdiff_t count = std::ptrdiff_t{1} << power;
+  bench::release_thrust_pool();
   if (vectors == library::ours) return time_over<our_vector>(count);
   gc::device_pool::current().release();
   // A live small block makes Thrust's own small cudaMalloc calls cheap.

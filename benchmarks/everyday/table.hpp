@@ -13,6 +13,9 @@ enum spelling : std::uint8_t {
   par_on_stream,
   nosync_on_stream,
   our_policy,
+  with_allocator,
+  /// No policy on either side. In all the others Thrust has a pool.
+  unpooled,
   spelling_count
 };
 

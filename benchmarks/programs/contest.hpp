@@ -5,11 +5,6 @@
 // code.
 #pragma once
 
-#include <thrust/device_vector.h>
-#include <thrust/mr/allocator.h>
-#include <thrust/mr/disjoint_pool.h>
-#include <thrust/mr/new.h>
-
 #ifdef WITH_RMM
 #include <rmm/device_vector.hpp>
 #include <rmm/exec_policy.hpp>
@@ -20,7 +15,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "../harness.hpp"
+#include "../thrust_pool.hpp"
 #include "outcome.hpp"
 #include "temporary.hpp"
 
@@ -34,16 +29,10 @@ struct problem_size {
   int count;
 };
 
-using thrust_pool =
-    thrust::mr::disjoint_unsynchronized_pool_resource<thrust::device_memory_resource,
-                                                      thrust::mr::new_delete_resource>;
-template <class T>
-using thrust_pool_allocator = thrust::mr::stateless_resource_allocator<T, thrust_pool>;
-
 template <class T>
 using thrust_vector = thrust::device_vector<T>;
 template <class T>
-using thrust_pooled_vector = thrust::device_vector<T, thrust_pool_allocator<T>>;
+using thrust_pooled_vector = thrust::device_vector<T, bench::thrust_pool_allocator<T>>;
 template <class T>
 using our_vector = gc::device_vector<T>;
 
@@ -77,7 +66,7 @@ class contest {
     gc::device_pool::current().release();
     race(plain_thrust);
     race(pooled_thrust, pooled_thrust_hoisted);
-    release_thrust_pool();
+    bench::release_thrust_pool();
 #ifdef WITH_RMM
     {
       rmm::mr::cuda_memory_resource upstream;
@@ -112,7 +101,6 @@ class contest {
   static constexpr bool has_on_device = gc::detail::is_detected<on_device_version, Program>;
 
   static bool is_close(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); }
-  static void release_thrust_pool() { thrust::mr::get_global_resource<thrust_pool>()->release(); }
 
   template <template <class> class Vector, class Policy>
   static answer run_tuned(bool hoists, const input& problem, const Policy& policy) {
@@ -140,9 +128,8 @@ class contest {
                                            rmm::exec_policy_nosync());
     }
 #endif
-    thrust_pool_allocator<char> scratch;
     return run_tuned<thrust_pooled_vector>(how == pooled_thrust_hoisted, problem,
-                                           thrust::cuda::par_nosync(scratch));
+                                           thrust::cuda::par_nosync(bench::thrust_scratch()));
   }
 
   template <std::size_t Place>
@@ -150,7 +137,7 @@ class contest {
     return {Program::name + std::to_string(Place), [] {
               const gc::stream stream;
               const answer result = run(cold_ways[Place], input{1 << cold_power}, stream);
-              release_thrust_pool();
+              bench::release_thrust_pool();
               return std::accumulate(result.begin(), result.end(), 0.0);
             }};
   }

@@ -29,8 +29,9 @@ using outcome = std::array<double, way_count>;
 inline constexpr std::array<way, 4> cold_ways{plain_thrust, pooled_thrust, type_changed, on_stream};
 inline constexpr int cold_power = 24;
 
-/// Those in other styles stay out of the means, which have targets.
-enum class style : bool { ordinary, other };
+/// Only the ordinary ones are also written with results on the device, and compared in that way.
+/// Those that spend their time in one sort have targets of their own.
+enum class style : std::uint8_t { ordinary, other, sorting };
 
 /// Defining one adds a program to the group `programs`, and an ordinary one to `programs_cold`.
 struct entry {

@@ -35,6 +35,7 @@ std::vector<program>& all_programs() {
 struct run {
   std::string work;
   style kind;
+  int power;
   outcome seconds;
 
   [[nodiscard]] double best_peer() const {
@@ -82,6 +83,20 @@ void summarize(const std::vector<run>& runs) {
   }
 }
 
+/// With only the type changed, over Thrust with a pool.
+void compare_with_pool(const std::vector<run>& runs) {
+  double log_sum = 0;
+  for (const run& each : runs) {
+    const bool has_own_target = each.kind == style::sorting && each.power >= 20;
+    bench::report(each.work + ", only the type changed", way_names[pooled_thrust],
+                  each.seconds[pooled_thrust], each.seconds[type_changed],
+                  has_own_target ? 1.3 : 0.95);
+    log_sum += std::log(each.seconds[pooled_thrust] / each.seconds[type_changed]);
+  }
+  bench::report_figure("geometric mean of all: only the type changed, over Thrust's pool",
+                       std::exp(log_sum / static_cast<double>(runs.size())), "x", 1.2);
+}
+
 void report_peers(const run& each) {
   std::vector<bench::speed> speeds;
   for (std::size_t how = pooled_thrust; how < type_changed; ++how) {
@@ -96,8 +111,8 @@ const bench::group warm_runs("programs", [] {
   std::stable_sort(all_programs().begin(), all_programs().end(),
                    [](const program& a, const program& b) { return a.kind < b.kind; });
   for (const program& each : all_programs()) {
-    for (const int power : {14, 19, 24}) {
-      const run& done = runs.emplace_back(run{each.at(power), each.kind, each.warm(power)});
+    for (const int power : {14, each.kind == style::sorting ? 20 : 19, 24}) {
+      const run& done = runs.emplace_back(run{each.at(power), each.kind, power, each.warm(power)});
       const auto timed = [&](way how) {
         return bench::contender{way_names[how], done.seconds[how]};
       };
@@ -111,6 +126,7 @@ const bench::group warm_runs("programs", [] {
     }
   }
   summarize(runs);
+  compare_with_pool(runs);
   std::for_each(runs.begin(), runs.end(), report_peers);
 });
 

@@ -10,6 +10,8 @@
 #include <gpucontainers/detail/structures/results/grid_reductions.hpp>
 #include <gpucontainers/detail/structures/results/reductions.hpp>
 #include <gpucontainers/detail/structures/results/selections.hpp>
+#include <gpucontainers/detail/structures/results/sorts.hpp>
+#include <gpucontainers/detail/structures/results/transforms.hpp>
 #include <gpucontainers/device_scalar.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/iterator.hpp>
@@ -19,9 +21,6 @@
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
-
-template <class Range>
-using range_value = value_type_of<iterator_of<Range>>;
 
 template <class Range>
 using own_host_copy = decltype(copy_to_host(std::declval<Range&>()));

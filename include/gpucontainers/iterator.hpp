@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/core/iterators/adaptors.hpp>
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
-#include <gpucontainers/detail/core/iterators/zip.hpp>
 #include <gpucontainers/detail/grid/cell_indices.hpp>
 #include <gpucontainers/detail/grid/copy_cells.hpp>
 #include <gpucontainers/detail/grid/pitched_iterator.hpp>
+#include <gpucontainers/detail/structures/results/zip.hpp>

@@ -3,8 +3,8 @@
 
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>
+#include <gpucontainers/detail/structures/ragged/async_rows.hpp>
 #include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
-#include <gpucontainers/detail/structures/ragged/row_building.hpp>
 #include <gpucontainers/detail/structures/ragged/row_iterator.hpp>
 #include <gpucontainers/detail/structures/ragged/sort_rows.hpp>
 #include <gpucontainers/detail/structures/results/grid_reductions.hpp>
@@ -27,10 +27,10 @@ using inner_iterator = iterator_of<reference_of<iterator_of<Nested>>>;
 
 template <class T, class Offset>
 std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& view) {
-  const auto values =
-      make_foreign_vector<std::vector<T>>(view.values().begin(), view.values().size());
   const auto offsets =
       make_foreign_vector<std::vector<Offset>>(view.offsets().begin(), view.offsets().size());
+  const auto values = make_foreign_vector<std::vector<T>>(
+      view.values().begin(), offsets.empty() ? 0 : static_cast<std::size_t>(offsets.back()));
   std::vector<std::vector<T>> rows(view.rows());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     rows[row].assign(advanced(values.begin(), static_cast<std::size_t>(offsets[row])),
@@ -43,20 +43,24 @@ std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& vie
 
 /// Rows of trivially copyable values, end to end, with `rows() + 1` offsets that rise from zero:
 /// the layout of a CSR matrix, of CUB's segments and of an Arrow list. `detail::column_block` has
-/// the other members. The comments use one term:
+/// the other members. The comments use two terms:
 ///
 /// - **Checked:** it takes host or device ranges, its own included, and waits for the stream if the
 ///   device has to look at them. It throws `std::invalid_argument` or `std::out_of_range` with the
 ///   place of the first bad number, `std::length_error` if an `Offset` cannot count the values or
 ///   the rows, and growth errors. The vector is then unchanged, or if CUDA failed to copy new rows
 ///   into its block, empty.
+/// - **A host read:** once an `_async` member has been called, only the device knows the rows'
+/// sizes,
+///   until `clear()`. A host read then waits for the stream, and throws `cuda_error` and, once,
+///   what the checked form would have thrown for any bad number since the last read.
 ///
 ///     auto graph = ragged_vector<int>::from_keys(nodes, edge_sources, edge_targets);
 ///     sort_rows(graph);
 ///     kernel<<<blocks, threads>>>(graph.view());
 template <class T, class Offset = int, class A = device_allocator<T>>
-class ragged_vector : public detail::column_block<A, T, Offset> {
-  using base = detail::column_block<A, T, Offset>;
+class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faults> {
+  using base = detail::column_block<A, T, Offset, detail::row_faults>;
   using queue = detail::queue;
   using build = detail::this_build;
   using lists = std::initializer_list<std::initializer_list<T>>;
@@ -101,6 +105,19 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   ragged_vector(stream_ref stream, lists nested, const A& allocator = A())
       : base(stream, allocator) {
     assign_range(nested);
+  }
+  /// Empty rows with room for `capacity` values, ready for the `_async` members. Waits. Checked.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  ragged_vector(size_type row_count, size_type capacity, const A& allocator = A())
+      : base(allocator) {
+    make_empty_rows(row_count, capacity);
+  }
+  /// The same on a stream. Ordered. Checked.
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  ragged_vector(stream_ref stream, size_type row_count, size_type capacity,
+                const A& allocator = A())
+      : base(stream, allocator) {
+    make_empty_rows(row_count, capacity);
   }
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(ragged_vector, std::size_t, A);
 
@@ -161,7 +178,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
       write(on, to, values, count);
       write(on, starts, offsets, length);
     };
-    this->rebuild({count, length}, write_both, detail::first_of(offsets), detail::first_of(values));
+    replace(count, length, write_both, detail::first_of(offsets), detail::first_of(values));
   }
 
   /// Replaces the rows with `row_count` new ones, and puts each value in the row that its key
@@ -176,22 +193,57 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
       detail::group_by_keys(on, to, starts, row_count, detail::first_of(keys),
                             detail::first_of(values), count);
     };
-    this->rebuild({count, row_count + 1}, group, detail::first_of(keys), detail::first_of(values));
+    replace(count, row_count + 1, group, detail::first_of(keys), detail::first_of(values));
   }
 
-  /// Appends a host or device range as a row. Ordered. Checked.
+  // The `_async` members keep the number of rows and the capacity, and never wait in stream-ordered
+  // mode. They take bounded vectors, and beside a range a constant or counting iterator. A bad
+  // number costs only its own value or row, and what does not fit is left out; the next host read
+  // reports it. They need nvcc or the host back end. They throw `std::invalid_argument` for sizes
+  // that the host knows to differ and for a source in this vector, `append_overflow` if it knows
+  // that the values do not fit, and growth errors. The first call on a vector that was not made for
+  // them may take a new block, so it cannot be captured.
+
+  /// As `assign_keys`. Its time follows the capacity of a bounded source.
+  template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
+  void assign_keys_async(Keys&& keys, Values&& values) {
+    const auto count = detail::count_of(keys, values);
+    if (!detail::is_bounded<Keys> && !detail::is_bounded<Values>) check_fits(count.most);
+    const auto work = [&](const async_rows& to, const auto&... from) {
+      to.assign_keys(count, from...);
+    };
+    rebuild_async(work, sized_source(keys, count.most), sized_source(values, count.most));
+  }
+  /// As `assign_lengths`, with a length for each row.
+  template <class Lengths, detail::if_ranges<Lengths> = nullptr>
+  void assign_lengths_async(Lengths&& lengths) {
+    const auto work = [&](const async_rows& to, const auto& from) { to.assign_lengths(from); };
+    rebuild_async(work, lengths_of_rows(lengths));
+  }
+  /// The same with values.
+  template <class Lengths, class Values, detail::if_ranges<Lengths, Values> = nullptr>
+  void assign_lengths_async(Lengths&& lengths, Values&& values) {
+    const auto count = detail::count_of(values);
+    if (!detail::is_bounded<Values>) check_fits(count.most);
+    const auto work = [&](const async_rows& to, const auto& sizes, const auto& from) {
+      to.assign_lengths(sizes, count, from);
+    };
+    rebuild_async(work, lengths_of_rows(lengths), sized_source(values, count.most));
+  }
+
+  /// Appends a host or device range as a row. It is a host read first. Ordered. Checked.
   template <class Range, detail::if_ranges<Range> = nullptr>
   void push_back(Range&& new_row) {
     const size_type start = values().size();
     const size_type length = detail::length_of(new_row);
     check_countable(start + length, rows() + 1);
-    const auto append = [&](const queue& on, T* to, Offset* starts) {
+    const auto append = [&](const queue& on, T* to, Offset* starts, faults* /*kept*/) {
       const Offset bounds[] = {static_cast<Offset>(start), static_cast<Offset>(start + length)};
       write(on, to + start, new_row, length);
       if (offsets().empty()) detail::upload_value(on, starts, &bounds[0], sizeof(Offset));
       detail::upload_value(on, starts + rows() + 1, &bounds[1], sizeof(Offset));
     };
-    this->extend({start + length, rows() + 2}, append, detail::first_of(new_row));
+    this->extend(sizes_for(start + length, rows() + 2), append, detail::first_of(new_row));
   }
   /// The same for a list.
   GPUCONTAINERS_DETAIL_PER_COMPILER
@@ -201,39 +253,43 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   /// Makes room for so many rows and values. Ordered. Checked.
   void reserve(size_type row_count, size_type value_count) {
     check_countable(value_count, row_count);
-    this->reserve_columns({value_count, row_count + 1});
+    this->reserve_columns({value_count, row_count + 1, 1});
+    if (is_sized_on_device()) this->set_sizes(sizes_for(0, offsets().size()));
   }
 
-  /// A copy. Waits for the stream. Throws `cuda_error` and `std::bad_alloc`.
-  operator std::vector<std::vector<T>>() const { return detail::rows_on_host(view()); }
+  /// A copy. It is a host read, and always waits. Throws `cuda_error` and `std::bad_alloc`.
+  operator std::vector<std::vector<T>>() const { return detail::rows_on_host<T, Offset>(read_view()); }
+
+  /// All the rows, end to end. A host read.
+  [[nodiscard]] device_span<T> values() { return places().first(value_count()); }
+  /// A host read.
+  [[nodiscard]] device_span<const T> values() const { return places().first(value_count()); }
+  /// How many values there is room for. Never throws or waits.
+  [[nodiscard]] size_type capacity() const noexcept { return this->capacities()[0]; }
 
   // These are the view's, and never throw or wait. There are no offsets at all before the first
   // assignment or row, and after `clear()`.
-  [[nodiscard]] view_type view() noexcept { return {values(), offsets()}; }
-  [[nodiscard]] const_view_type view() const noexcept { return {values(), offsets()}; }
+  [[nodiscard]] view_type view() noexcept { return {places(), offsets()}; }
+  [[nodiscard]] const_view_type view() const noexcept { return {places(), offsets()}; }
   [[nodiscard]] size_type rows() const noexcept { return view().rows(); }
   /// The same as `rows()`.
   [[nodiscard]] size_type size() const noexcept { return rows(); }
   [[nodiscard]] bool empty() const noexcept { return rows() == 0; }
-  [[nodiscard]] device_span<T> values() noexcept { return this->template column_span<0>(); }
-  [[nodiscard]] device_span<const T> values() const noexcept {
-    return this->template column_span<0>();
-  }
   [[nodiscard]] device_span<const Offset> offsets() const noexcept {
     return this->template column_span<1>();
   }
 
   // The rows as spans, for the host. Reading the first fetches the offsets of all, and waits for
-  // the stream. These throw only `std::bad_alloc`.
+  // the stream. `begin` is a host read, and these throw `std::bad_alloc`.
 
-  [[nodiscard]] iterator begin() { return {view(), 0}; }
-  [[nodiscard]] const_iterator begin() const { return {view(), 0}; }
+  [[nodiscard]] iterator begin() { return {read_view(), 0}; }
+  [[nodiscard]] const_iterator begin() const { return {read_view(), 0}; }
   [[nodiscard]] iterator end() { return {view(), rows()}; }
   [[nodiscard]] const_iterator end() const { return {view(), rows()}; }
 
-  // Each waits for the stream, and throws `std::out_of_range` and `cuda_error`.
-  [[nodiscard]] device_span<T> row(size_type index) { return view().row(index); }
-  [[nodiscard]] device_span<const T> row(size_type index) const { return view().row(index); }
+  // Each is a host read that always waits, and throws `std::out_of_range` and `cuda_error`.
+  [[nodiscard]] device_span<T> row(size_type index) { return read_view().row(index); }
+  [[nodiscard]] device_span<const T> row(size_type index) const { return read_view().row(index); }
   device_span<T> operator[](size_type index) { return row(index); }
   device_span<const T> operator[](size_type index) const { return row(index); }
 
@@ -242,10 +298,15 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   /// As the member.
   friend void swap(ragged_vector& a, ragged_vector& b) { a.swap(b); }
 
-  /// Waits for both streams. Throws `cuda_error`.
+  /// A host read of both that always waits.
   template <class B, class = build>
   bool operator==(const ragged_vector<T, Offset, B>& other) const {
-    return (empty() && other.empty()) || this->has_same_columns(other);
+    const auto are_same = [](const auto& a, const auto& b) {
+      return a.size() == b.size() &&
+             detail::first_mismatch<detail::are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+    };
+    return are_same(values(), other.values()) &&
+           ((empty() && other.empty()) || are_same(offsets(), other.offsets()));
   }
   /// Waits and throws as `==` does.
   template <class B, class = build>
@@ -254,8 +315,111 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
   }
 
  private:
+  using faults = detail::row_faults;
+  using async_rows = detail::async_rows<T, Offset>;
+  using extents = typename base::extents;
+
   /// What `to_host` gives.
   friend std::vector<std::vector<T>> copy_to_host(const ragged_vector& self) { return self; }
+
+  /// Then the first column is as long as its capacity, and the last has an element.
+  [[nodiscard]] bool is_sized_on_device() const noexcept { return this->sizes()[2] != 0; }
+  [[nodiscard]] device_span<T> places() const noexcept { return this->template column_span<0>(); }
+
+  /// A graph may go on rebuilding the rows, so their sizes stay on the device once they are there.
+  [[nodiscard]] extents sizes_for(size_type count, size_type offset_count) const noexcept {
+    if (!is_sized_on_device()) return {count, offset_count, 0};
+    return {(std::max)(count, capacity()), std::max<size_type>(offset_count, 1), 1};
+  }
+
+  [[nodiscard]] view_type read_view() const {
+    if (is_sized_on_device()) {
+      const device_reference<faults> kept = *this->template column_span<2>().begin();
+      if (const faults found = kept) {
+        kept = faults{};
+        found.report(rows());
+      }
+    }
+    return {places(), offsets()};
+  }
+
+  [[nodiscard]] size_type value_count() const {
+    if (!is_sized_on_device()) return places().size();
+    return static_cast<size_type>(Offset{read_view().offsets()[rows()]});
+  }
+
+  static void clear_faults(const queue& on, faults* kept) {
+    detail::backend::set_words(kept, 0, 1, sizeof(faults), on.handle);
+  }
+
+  /// `write(queue, values, offsets)` gives the new rows.
+  template <class Write, class... Its>
+  void replace(size_type count, size_type offset_count, const Write& write_rows,
+               const Its&... sources) {
+    const bool has_faults = is_sized_on_device();
+    const auto write_all = [&](const queue& on, T* to, Offset* starts, faults* kept) {
+      if (has_faults) clear_faults(on, kept);
+      if (has_faults && offset_count == 0) detail::fill_values(on, starts, Offset(), 1);
+      write_rows(on, to, starts);
+    };
+    this->rebuild(sizes_for(count, offset_count), write_all, sources...);
+  }
+
+  GPUCONTAINERS_DETAIL_PER_COMPILER
+  void make_empty_rows(size_type row_count, size_type value_capacity) {
+    check_countable(value_capacity, row_count);
+    this->rebuild({value_capacity, row_count + 1, 1},
+                  [&](const queue& on, T* /*to*/, Offset* starts, faults* kept) {
+                    detail::fill_values(on, starts, Offset(), row_count + 1);
+                    clear_faults(on, kept);
+                  });
+  }
+
+  void check_fits(size_type count) const {
+    if (count > capacity()) throw append_overflow(count, capacity());
+  }
+
+  template <class Source>
+  static auto sized_source(Source& source, size_type most) {
+    return iterator_range(detail::first_of(source), most);
+  }
+
+  template <class Lengths>
+  auto lengths_of_rows(Lengths& lengths) const {
+    static_assert(
+        !detail::is_bounded<Lengths>,
+        "gpucontainers: the number of rows is fixed, so the lengths cannot be a bounded vector");
+    if (detail::length_of(lengths) == rows()) return sized_source(lengths, rows());
+    detail::throw_error<std::invalid_argument>("there are %zu rows but %zu lengths", rows(),
+                                               detail::length_of(lengths));
+  }
+
+  template <class Work, class... Sources>
+  void rebuild_async(const Work& work, const Sources&... sources) {
+    if ((this->holds_start_of(sources.begin()) || ...)) {
+      detail::throw_error<std::invalid_argument>(
+          "rows cannot be rebuilt from themselves without a wait");
+    }
+    if (!is_sized_on_device()) {
+      check_countable(capacity(), rows());
+      const bool has_offsets = !offsets().empty();
+      this->extend({capacity(), rows() + 1, 1},
+                   [&](const queue& on, T* /*to*/, Offset* starts, faults* kept) {
+                     if (!has_offsets) detail::fill_values(on, starts, Offset(), 1);
+                     clear_faults(on, kept);
+                   });
+    }
+    const auto with_sources = [&](const queue& on) {
+      const auto& all = this->columns();
+      const async_rows to{
+          on,     detail::column_at<0>(all), places().size(), detail::column_at<1>(all),
+          rows(), detail::column_at<2>(all)};
+      detail::check_reach_of(sources.begin()...);
+      detail::with_kernel_ranges(
+          on, [&](const auto&... ready) { work(to, ready...); }, sources...);
+    };
+    this->call(with_sources, sources.begin()...);
+  }
 
   static void check_countable(size_type count, size_type row_count) {
     constexpr size_type highest =
@@ -292,7 +456,7 @@ class ragged_vector : public detail::column_block<A, T, Offset> {
       if (count != 0) write_values(on, to);
       detail::write_offsets_of_lengths(on, starts, detail::first_of(lengths), row_count);
     };
-    this->rebuild({count, row_count + 1}, write_both, detail::first_of(lengths), sources...);
+    replace(count, row_count + 1, write_both, detail::first_of(lengths), sources...);
   }
 };
 
@@ -313,9 +477,10 @@ std::ostream& operator<<(std::ostream& out, const ragged_view<T, Offset>& view) 
   return out << ']';
 }
 
-/// Prints its view.
+/// Prints its view, after a host read.
 template <class T, class Offset, class A, detail::if_printable<T> = 0>
 std::ostream& operator<<(std::ostream& out, const ragged_vector<T, Offset, A>& rows) {
+  static_cast<void>(rows.values());
   return out << rows.view();
 }
 

@@ -8,6 +8,7 @@
 #include <thrust/find.h>
 #include <thrust/inner_product.h>
 #include <thrust/mismatch.h>
+#include <thrust/partition.h>
 #include <thrust/remove.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
@@ -58,6 +59,9 @@ void compare_selections(const Trial& inputs) {
   inputs.compare("remove_if with a stencil", [](auto r) {
     const auto end = thrust::remove_if(r.a, r.a_end, r.b, is_picked<value_in<decltype(r)>>{});
     return end - r.a;
+  });
+  inputs.compare("stable_partition", [](auto r) {
+    return thrust::stable_partition(r.a, r.a_end, is_picked<value_in<decltype(r)>>{}) - r.a;
   });
   inputs.compare("unique", [](auto r) { return thrust::unique(r.a, r.a_end) - r.a; });
 }

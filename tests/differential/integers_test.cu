@@ -1,3 +1,4 @@
+#include <thrust/count.h>
 #include <thrust/extrema.h>
 #include <thrust/fill.h>
 #include <thrust/reduce.h>
@@ -11,6 +12,12 @@ namespace {
 template <class T, class Trial>
 void compare_integer_calls(const Trial& inputs) {
   inputs.compare("reduce", [](auto r) { return thrust::reduce(r.a, r.a_end, 1ULL); });
+  inputs.compare("reads that start between two packs", [](auto r) {
+    const auto first = r.a + (r.a_end - r.a) % 23 / 2;
+    return thrust::reduce(first, r.a_end, 1ULL) +
+           3ULL * static_cast<std::size_t>(thrust::count(first, r.a_end, T{1})) +
+           5ULL * static_cast<std::size_t>(thrust::minmax_element(first, r.a_end).second - r.a);
+  });
   inputs.compare("max_element", [](auto r) { return thrust::max_element(r.a, r.a_end) - r.a; });
   inputs.compare("sort", [](auto r) { return thrust::sort(r.a, r.a_end), 0; });
   inputs.compare("stable_sort_by_key", [](auto r) {

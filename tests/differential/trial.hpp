@@ -10,7 +10,7 @@
 
 namespace test {
 
-// The ways to walk a vector. Each is given our iterator, and then Thrust's pointer.
+// The ways to walk a vector. Each is given our iterator, and then Thrust's.
 
 struct plainly {
   template <class It, class Places>

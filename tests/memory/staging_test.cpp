@@ -130,3 +130,20 @@ TEST_CASE("a range of which only parts are pinned is copied both ways") {
     }
   }
 }
+
+TEST_CASE("a large transposed view is downloaded whole") {
+  gc::set_transfer_threads(4);
+  constexpr std::size_t cols = 1501;
+  for (const std::size_t rows :
+       {test::least_staged_download / cols, test::least_staged_download / cols + 1}) {
+    const test::ints cells = test::iota(rows * cols);
+    gc::pitched_matrix<int> m(rows, cols);
+    gc::copy(cells, m);
+    test::ints turned(cells.size());
+    gc::copy(m.view().transposed(), turned);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      wrong += turned[i] != cells[i % rows * cols + i / rows] ? 1U : 0U;
+    CHECK(wrong == 0);
+  }
+}

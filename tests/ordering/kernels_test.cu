@@ -78,7 +78,7 @@ TEST_CASE("in a kernel, an element that is given a name keeps its value") {
 }
 
 TEST_CASE("a few elements get a thread each, and many are all transformed") {
-  constexpr std::size_t limit = gc::detail::threshold::spread_elements;
+  constexpr std::size_t limit = 4 * gc::detail::threshold::filling_threads;
   for (const std::size_t count : {std::size_t{64}, limit - 4, limit, limit + 4}) {
     CAPTURE(count);
     gc::device_vector<int> threads(count, -1);
@@ -88,11 +88,11 @@ TEST_CASE("a few elements get a thread each, and many are all transformed") {
       return std::set<int>(all.begin(), all.end()).size();
     };
     gc::transform(threads, threads, note_thread{});
-    CHECK((distinct() == count) == (count <= limit));
+    CHECK((distinct() == count) == (count < limit));
     gc::fill(threads, -1);
     gc::transform(gc::iterator_range(threads.rbegin(), count),
                   gc::iterator_range(threads.rbegin(), count), note_thread{});
-    CHECK((distinct() == count) == (count <= limit));
+    CHECK((distinct() == count) == (count < limit));
   }
 }
 

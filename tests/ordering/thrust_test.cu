@@ -1,9 +1,11 @@
 // The ordering rule for real Thrust calls, whoever runs them and however their policy is spelled.
+#include <thrust/binary_search.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/fill.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
+#include <thrust/partition.h>
 #include <thrust/sort.h>
 
 #include "support/late_calls.hpp"
@@ -11,6 +13,12 @@
 namespace ordered_calls {
 
 using vector = gc::device_vector<int>;
+
+struct is_at_least {
+  int least;
+
+  __host__ __device__ bool operator()(int value) const { return value >= least; }
+};
 
 struct stream_allocator {
   using value_type = char;
@@ -62,6 +70,11 @@ TEST_CASE_FIXTURE(two_streams, "a Thrust call follows its sources") {
     thrust::fill(b.policy(), b.begin(), b.end(), a.view()[0]);
     CHECK(b.back() == value);
   });
+  after_late_fill(
+      [&](int value) { CHECK(thrust::upper_bound(a.begin(), a.end(), value - 1) == a.begin()); });
+  after_late_fill([&](int value) {
+    CHECK(thrust::partition(b.policy(), a.begin(), a.end(), is_at_least{value}) == a.end());
+  });
   after_late_fill([&](int value) {
     std::vector<long> converted(a.size());
     thrust::copy(a.begin(), a.end(), converted.begin());
@@ -96,7 +109,7 @@ TEST_CASE_FIXTURE(two_streams, "a policy with an allocator is ordered, and keeps
     thrust::sort(thrust::cuda::par_nosync(allocator).on(t), pairs, pairs + width);
     CHECK(thrust::count(thrust::cuda::par(allocator).on(t), a.begin(), a.end(), value) == width);
   });
-  CHECK(allocator.calls >= 4);
+  CHECK(allocator.calls >= 2);
   CHECK(allocator.live == 0);
 }
 

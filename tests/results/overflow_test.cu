@@ -75,7 +75,7 @@ TEST_CASE("it follows copies, views and transforms") {
   CHECK(needed_for(other) == 5);
   gc::transform(kept.view(), other.view(), cuda::std::negate<int>());
   CHECK(needed_for(other) == 5);
-  CHECK(needed_by([&] { return gc::zip(kept.view(), other); }) == 5);
+  CHECK(needed_by([&] { return gc::zip(kept.view(), other).size(); }) == 5);
   CHECK(needed_by([&] { return gc::strided(distinct.view(), 2); }) == 5);
 
   result_scalar sum(stream);

@@ -1,5 +1,7 @@
 #include <thrust/copy.h>
 #include <thrust/fill.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/sequence.h>
 #include <thrust/transform.h>
 
 #include "thrust_calls/support.hpp"
@@ -23,6 +25,26 @@ struct distance_from {
   __host__ __device__ char operator()(const char& element) const {
     return static_cast<char>(&element - first);
   }
+};
+
+/// Each copy on the host counts itself, and one of a negative number fails.
+struct recounted {
+  recounted() = default;
+  __host__ __device__ recounted(int number) : value(number) {}
+  __host__ __device__ recounted(const recounted& other) { *this = other; }
+  __host__ __device__ recounted& operator=(const recounted& other) {
+    if (this == &other) return *this;
+    value = other.value;
+#ifndef __CUDA_ARCH__
+    if (value < 0) throw std::domain_error("negative");
+    host_copies = static_cast<short>(other.host_copies + 1);
+#endif
+    return *this;
+  }
+
+  int value = 0;
+  short host_copies = 0;
+  int padding = 0;
 };
 
 }  // namespace
@@ -85,5 +107,30 @@ TEST_CASE("thrust::copy to and from the host follows the default stream and bloc
     CHECK(pinned.back() == (n == 1 ? -1 : host.back()));
     thrust::copy(v.cbegin(), v.cend(), host.data());
     CHECK((host[0] == -1 && pinned == host));
+  }
+}
+
+TEST_CASE("a class is downloaded through its own copy operations, on either side of staging" *
+          doctest::test_suite("Thrust copies padding")) {
+  gc::set_transfer_threads(4);
+  for (const std::size_t n :
+       test::counts_around<recounted>({1200, test::threshold::staged_download_bytes})) {
+    CAPTURE(n);
+    const thrust::counting_iterator<int> zero(0);
+    gc::device_vector<recounted> v(zero, zero + static_cast<std::ptrdiff_t>(n));
+    const auto is_copy = [&](const auto& host) {
+      int next = 0;
+      return host.size() == n && std::all_of(host.begin(), host.end(), [&](const recounted& each) {
+               return each.value == next++ && each.host_copies == 1;
+             });
+    };
+    std::vector<recounted> standard(n);
+    CHECK(thrust::copy(v.begin(), v.end(), standard.begin()) == standard.end());
+    CHECK(is_copy(standard));
+    thrust::host_vector<recounted> thrusts = v;
+    CHECK(is_copy(thrusts));
+    CHECK(is_copy(thrusts = v));
+    thrust::sequence(v.begin() + 9, v.begin() + 10, -1);
+    CHECK_THROWS_AS(gc::copy(v, standard), std::domain_error);
   }
 }

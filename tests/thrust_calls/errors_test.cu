@@ -31,7 +31,7 @@ bool reports_failed_launch(const Call& call) {
 }  // namespace
 
 TEST_CASE("each kind of Thrust call throws the error of a failed launch, and clears it") {
-  for (const std::size_t count : {std::size_t{5}, test::threshold::tile_sorted_keys + 1}) {
+  for (const std::size_t count : {std::size_t{5}, test::threshold::tile_sorted_keys<4> + 1}) {
     gc::device_vector<short> v(count, 1);
     const auto first = v.begin();
     const auto last = v.end();

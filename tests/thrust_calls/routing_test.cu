@@ -38,11 +38,14 @@ struct counting_allocator {
     ++calls;
     return gc::device_malloc<char>(static_cast<std::size_t>(bytes)).get();
   }
-  static void deallocate(char* block, std::size_t /*bytes*/) {
+  void deallocate(char* block, std::size_t /*bytes*/) {
+    early_frees += must_be_idle.is_done() ? 0 : 1;
     gc::device_free(gc::device_ptr<char>(block));
   }
 
+  gc::stream_ref must_be_idle;
   int calls = 0;
+  int early_frees = 0;
 };
 
 struct own_system : thrust::device_execution_policy<own_system> {
@@ -132,10 +135,22 @@ TEST_CASE("each served call works inside a kernel" * doctest::skip(has_dynamic_p
 }
 
 TEST_CASE("a user's allocator, system and functions are still called") {
-  gc::device_vector<int> v(5000, 1);
+  gc::device_vector<int> v(50'000, 1);
   users::counting_allocator allocator;
-  CHECK(thrust::reduce(thrust::cuda::par(allocator), v.begin(), v.end()) == 5000);
+  CHECK(thrust::reduce(thrust::cuda::par(allocator), v.begin(), v.end()) == 50'000);
   CHECK(allocator.calls == 1);
+  thrust::inclusive_scan(thrust::cuda::par(allocator), v.begin(), v.end(), v.begin());
+  CHECK((allocator.calls == 2 && v.back() == 50'000));
+
+  // Such an allocator knows nothing of streams, so a block must be idle when it goes back.
+  const gc::stream stream(gc::non_blocking);
+  allocator.must_be_idle = stream;
+  const auto policy = thrust::cuda::par(allocator).on(stream);
+  test::hold(stream);
+  CHECK(test::library_waits_in([&] { thrust::sort(policy, v.begin(), v.end()); }) >= 1);
+  test::hold(stream);
+  CHECK(thrust::count(thrust::cuda::par_nosync(allocator).on(stream), v.begin(), v.end(), 7) == 1);
+  CHECK((allocator.calls == 4 && allocator.early_frees == 0));
 
   users::own_system system;
   thrust::sort(system, v.begin(), v.end());

@@ -69,7 +69,7 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
                    unsigned short, long long) {
   for (const auto& spread : spreads<Key>()) {
     for (const std::size_t n :
-         {std::size_t{700}, std::size_t{20'000}, test::threshold::tile_sorted_keys + 1,
+         {std::size_t{700}, std::size_t{20'000}, test::threshold::tile_sorted_keys<sizeof(Key)> + 1,
           test::threshold::surveyed_sort_bytes / sizeof(Key) + 1}) {
       CAPTURE(n);
       CAPTURE(spread.choices);

@@ -14,11 +14,11 @@ inline std::vector<std::ptrdiff_t> served_counts(unsigned seed) {
   const auto processors = static_cast<std::size_t>(
       gc::detail::backend::device_attribute(cudaDevAttrMultiProcessorCount, 0));
   constexpr std::size_t block = threshold::elements_per_reducing_block;
-  std::vector<std::size_t> counts =
-      counts_around<char>({1, gc::detail::threads_per_block, threshold::one_block_reduced_elements,
-                           threshold::sort_tile_keys, 8 * threshold::sort_tile_keys,
-                           threshold::tile_sorted_keys, processors * block, 8 * processors * block,
-                           16 * processors * block, threshold::keyed_reduction_bytes / 8});
+  std::vector<std::size_t> counts = counts_around<char>(
+      {1, gc::detail::threads_per_block, threshold::one_block_reduced_elements,
+       threshold::sort_tile_keys, 8 * threshold::sort_tile_keys, threshold::tile_sorted_keys<4>,
+       processors * block, 8 * processors * block, 16 * processors * block,
+       8 * threshold::filling_threads, threshold::keyed_reduction_bytes / 8});
   std::mt19937 engine(seed);
   for (unsigned power = 6; power <= 24; power += 3) counts.push_back(engine() % (1U << power));
   if (is_under_compute_sanitizer()) counts.resize(19);
@@ -52,8 +52,8 @@ gc::device_vector<T> draw(std::ptrdiff_t count, drawn<T> values) {
 
 /// The start of a vector under a type that leads Thrust to none of our overloads.
 template <class T>
-thrust::device_ptr<T> unserved(gc::device_vector<T>& vector) {
-  return thrust::device_ptr<T>(vector.data().get());
+auto unserved(gc::device_vector<T>& vector) {
+  return typename thrust::device_vector<T>::iterator(thrust::device_ptr<T>(vector.data().get()));
 }
 
 /// Calls `body(policy...)` with no policy, in and out of a scope, and with each policy that is

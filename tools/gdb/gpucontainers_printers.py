@@ -224,7 +224,7 @@ def print_columns(_name, value):
 
 
 def print_ragged(name, value):
-    (values, offsets), queue = column_parts(value)
+    (values, offsets, _), queue = column_parts(value)
 
     def cells():
         remaining = iter(values)

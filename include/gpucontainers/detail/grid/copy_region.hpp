@@ -4,6 +4,7 @@
 #include <gpucontainers/detail/core/copies/copy_flat.hpp>
 #include <gpucontainers/detail/grid/copy_table.hpp>
 #include <gpucontainers/detail/grid/region.hpp>
+#include <gpucontainers/detail/grid/transposed_download.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
 
 #include <algorithm>
@@ -81,6 +82,12 @@ void copy_region(const queue& on, const Region& target, const Region& source, co
   }
   if (to.space == memory_space::pageable || from.space == memory_space::pageable) {
     backend::refuse_capture(on.handle, "a copy of pageable memory");
+  }
+
+  if (kernel == nullptr && to.space == memory_space::pageable &&
+      from.space == memory_space::device && from.is_transposed() && to.has_dense_rows() &&
+      try_download_transposed(on, to, from)) {
+    return;
   }
 
   const copy_method way = choose_copy_method({{to.space, layout_of_region(to)},

@@ -9,10 +9,12 @@
 // offers them in place of Thrust's.
 #pragma once
 
+#include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 #include <gpucontainers/detail/grid/copy_range.hpp>
 #include <gpucontainers/detail/grid/overlap.hpp>
 #include <gpucontainers/detail/grid/transform_range.hpp>
 #include <gpucontainers/detail/kernels/inherit_overflow.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/runtime/streams/misplaced_stream.hpp>
 
 #include <optional>
@@ -34,12 +36,52 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
   inherit_overflow(on, to, from);
 }
 
+template <class T>
+struct repeated_value {
+  static constexpr std::size_t read_bytes = sizeof(T);
+
+  T value;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(std::size_t /*index*/) const { return value; }
+};
+
 template <class To>
 void fill_on(const std::optional<queue>& named, To& to,
              const value_type_of<iterator_of<To>>& value) {
+  using T = value_type_of<iterator_of<To>>;
   check_writable<iterator_of<To>>();
-  const std::size_t count = length_of(to);
-  if (count != 0) fill_range(named.value_or(queue_for(first_of(to))), count, first_of(to), value);
+  const auto first = first_of(to);
+  if constexpr (is_bounded<To> && has_kernels && sizeof(T) <= threshold::kernel_value_bytes) {
+    if constexpr (has_bounded_state<To>) {
+      if (to.capacity() == 0) return;
+    }
+    const queue on = named.value_or(queue_for(first));
+    const auto work = [&] {
+      check_reach_of(first);
+      write_below(on, count_of(to), repeated_value<T>{value},
+                  range_output<kernel_iterator<iterator_of<To>>>{for_kernel(first)});
+    };
+    run_call(on, work, first);
+  } else {
+    // With no kernel to read a bounded vector's size, its spare places are filled too.
+    std::size_t count = 0;
+    if constexpr (has_bounded_state<To>) {
+      count = to.capacity();
+    } else {
+      count = length_of(to);
+    }
+    if (count != 0) fill_range(named.value_or(queue_for(first)), count, first, value);
+  }
+}
+
+/// A source with no end, as a range of `count` elements.
+template <class Source>
+decltype(auto) as_range(Source& source, [[maybe_unused]] std::size_t count) {
+  if constexpr (is_endless<Source>) {
+    return iterator_range(source, count);
+  } else {
+    return source;
+  }
 }
 
 template <class Op, class To, class... From>
@@ -52,6 +94,14 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
   const queue on = named.value_or(queue_for(first_of(to), first_of(from)...));
   transform_range(on, count, op, first_of(to), first_of(from)...);
   (inherit_overflow(on, to, from), ...);
+}
+
+template <class Op, class To, class A, class B>
+void transform_both_on(const std::optional<queue>& named, const Op& op, To& to, A& a, B& b) {
+  const std::size_t count = is_endless<A> || is_endless<B> ? length_of(to) : 0;
+  auto&& left = as_range(a, count);
+  auto&& right = as_range(b, count);
+  transform_on(named, op, to, left, right);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
@@ -93,13 +143,15 @@ struct transform_function {
   void operator()(stream_ref stream, From&& from, To&& to, Op op) const {
     transform_on(queue::ordered_on(stream), op, to, from);
   }
-  template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
+  template <class A, class B, class To, class Op, if_sources<A, B> = nullptr,
+            if_ranges<To> = nullptr>
   void operator()(A&& a, B&& b, To&& to, Op op) const {
-    transform_on({}, op, to, a, b);
+    transform_both_on({}, op, to, a, b);
   }
-  template <class A, class B, class To, class Op, if_ranges<A, B, To> = nullptr>
+  template <class A, class B, class To, class Op, if_sources<A, B> = nullptr,
+            if_ranges<To> = nullptr>
   void operator()(stream_ref stream, A&& a, B&& b, To&& to, Op op) const {
-    transform_on(queue::ordered_on(stream), op, to, a, b);
+    transform_both_on(queue::ordered_on(stream), op, to, a, b);
   }
 };
 
@@ -108,12 +160,14 @@ struct transform_function {
 /// `copy([stream,] from, to)`.
 inline constexpr detail::copy_function copy{};
 
-/// `fill([stream,] to, value)`.
+/// `fill([stream,] to, value)`. It does not fetch the size of a bounded vector.
 inline constexpr detail::fill_function fill{};
 
 /// `transform([stream,] from, to, op)` and `transform([stream,] a, b, to, op)`. `op` runs on the
 /// device if any range is in device memory, or in managed memory under nvcc; else on the host. The
-/// destination may be the very same range as a source.
+/// destination may be the very same range as a source. `op` takes the elements of a `zip` or a
+/// `soa_vector` as a tuple or one by one, and one of `a` and `b` may be a constant or counting
+/// iterator.
 inline constexpr detail::transform_function transform{};
 
 GPUCONTAINERS_NAMESPACE_END

@@ -82,8 +82,7 @@ bool try_transform_rows(const queue& on, const Op& op,
   body work{op, pack_layout<Out, body::pack_cells>(regions[0]), {}};
   for (std::size_t i = 0; i < sizeof...(In); ++i) work.from[i] = row_starts(regions[i + 1]);
   const std::size_t packs = work.layout.threads();
-  if (packs * body::pack_cells > threshold::spread_elements)
-    return for_each_index<1>(on, packs, work), true;
+  if (packs >= threshold::filling_threads) return for_each_index<1>(on, packs, work), true;
   work.spread_packs = static_cast<unsigned>(round_up(packs, 32));
   for_each_index<1>(on, std::size_t{work.spread_packs} * body::pack_cells, work);
   return true;

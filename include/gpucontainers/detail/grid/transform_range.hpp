@@ -3,8 +3,10 @@
 
 #include <gpucontainers/detail/core/copies/operands.hpp>
 #include <gpucontainers/detail/core/copies/write_on_device.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 #include <gpucontainers/detail/core/thrust/unwrap.hpp>
 #include <gpucontainers/detail/grid/row_kernel.hpp>
+#include <gpucontainers/detail/kernels/element_reads.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>
@@ -12,6 +14,17 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+template <class Op, class... Elements>
+using called_whole = decltype(std::declval<Op&>()(std::declval<Elements>()...));
+
+/// Whether `Op` wants the members of a zip's element one by one.
+template <class Op, class... Elements>
+inline constexpr bool takes_members = false;
+template <class Op, class Element>
+inline constexpr bool takes_members<Op, Element> =
+    std::conjunction_v<std::bool_constant<is_detected<tuple_members, Element>>,
+                       std::negation<detector<void, called_whole, Op, Element>>>;
 
 template <class Op, class To, class... From>
 struct transform_each {
@@ -21,8 +34,12 @@ struct transform_each {
 
   template <class... Elements>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void apply(std::ptrdiff_t i, Elements&&... elements) const {
-    Op call = op;
-    *(to + i) = argument_for<value_type_of<To>>(call(detail::unwrap(elements)...));
+    if constexpr (takes_members<Op, decltype(detail::unwrap(elements))...>) {
+      *(to + i) = argument_for<value_type_of<To>>(unpacking<Op>{op}(detail::unwrap(elements)...));
+    } else {
+      Op call = op;
+      *(to + i) = argument_for<value_type_of<To>>(call(detail::unwrap(elements)...));
+    }
   }
   template <std::size_t... Index>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void at(std::ptrdiff_t i,
@@ -62,17 +79,22 @@ void with_kernel_source(const queue& on, const It& from, std::size_t count, cons
 }
 
 template <class Use>
-void with_kernel_sources(const queue& /*on*/, std::size_t /*count*/, const Use& use) {
+void with_kernel_ranges(const queue& /*on*/, const Use& use) {
   use();
 }
 
 template <class Use, class First, class... Rest>
-void with_kernel_sources(const queue& on, std::size_t count, const Use& use, const First& first,
-                         const Rest&... rest) {
-  with_kernel_source(on, first, count, [&](const auto& ready) {
-    with_kernel_sources(
-        on, count, [&](const auto&... others) { use(ready, others...); }, rest...);
+void with_kernel_ranges(const queue& on, const Use& use, const First& first, const Rest&... rest) {
+  with_kernel_source(on, first.begin(), first.size(), [&](const auto& ready) {
+    with_kernel_ranges(
+        on, [&](const auto&... others) { use(ready, others...); }, rest...);
   });
+}
+
+template <class Use, class... Its>
+void with_kernel_sources(const queue& on, [[maybe_unused]] std::size_t count, const Use& use,
+                         const Its&... sources) {
+  with_kernel_ranges(on, use, iterator_range(sources, count)...);
 }
 
 /// Assigns the values of any range to one that the CPU can write. Waits for the source's streams.
@@ -81,6 +103,9 @@ void assign_on_host(const From& from, std::size_t count, To to) {
   using T = value_type_of<To>;
   if constexpr (layout_of<To>::is_contiguous && is_byte_run_of<From, T>) {
     copy_to_pageable(layout_of<To>::address(to), from, count);
+  } else if constexpr (layout_of<To>::is_contiguous && layout_of<From>::is_contiguous &&
+                       !is_read_in_place<From> && std::is_same_v<value_type_of<From>, T>) {
+    assign_to_host(layout_of<To>::address(to), from, count);
   } else {
     read_on_host(from, count, [&](auto values, std::size_t /*offset*/, std::size_t length) {
       for (; length > 0; --length, ++values, ++to) *to = argument_for<T>(*values);
@@ -119,13 +144,26 @@ inline constexpr bool transforms_on_device = ((iterator_space<Its> == memory_spa
                                                 has_kernels)) ||
                                               ...);
 
+template <class Op, class Element, std::size_t... Index>
+auto call_on_host_with_members(Op& op, const Element& element,
+                               std::index_sequence<Index...> /*indices*/) {
+  return op(cuda::std::get<Index>(element)...);
+}
+
 /// `to[i] = op(from[i]...)` as one call on `on`.
 template <class Op, class To, class... From>
 void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
   if constexpr (!transforms_on_device<To, From...>) {
     wait_for_operands(on, to, only_read(from)...);
-    for (; count > 0; --count, ++to, (++from, ...)) *to = argument_for<T>(op(*from...));
+    for (; count > 0; --count, ++to, (++from, ...)) {
+      if constexpr (takes_members<Op, decltype(*from)...>) {
+        *to = argument_for<T>(
+            call_on_host_with_members(op, *from..., tuple_members<decltype(*from)>()...));
+      } else {
+        *to = argument_for<T>(op(*from...));
+      }
+    }
   } else {
     const auto write = [&](const auto& target) {
       with_kernel_sources(

@@ -1,4 +1,4 @@
-// Sources whose length may be known only to the device, and loops over them.
+// Sources whose length may be known only to the device.
 #pragma once
 
 #include <gpucontainers/detail/core/copies/operands.hpp>
@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -28,20 +30,33 @@ struct source_state {
   }
 };
 
-/// A number of elements: `most`, or less if one of up to two bounded vectors is shorter.
+/// A number of elements: `most`, or less if one of the bounded vectors among its sources is
+/// shorter.
+template <int Sources = 0>
 struct device_count {
   std::size_t most = 0;
-  source_state first{};
-  source_state second{};
+  source_state sources[static_cast<std::size_t>(Sources != 0 ? Sources : 1)] = {};
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t get() const noexcept {
-    return first.limit(second.limit(most));
+    std::size_t count = most;
+    for (int k = 0; k < Sources; ++k) count = sources[k].limit(count);
+    return count;
   }
   /// The overflow that a result inherits.
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE overflow loss() const noexcept {
-    return first.loss().or_else(second.loss());
+    overflow found{};
+    for (int k = 0; k < Sources; ++k) found = found.or_else(sources[k].loss());
+    return found;
   }
 };
+
+/// The shorter of the two.
+template <int A, int B>
+device_count<A + B> operator&(const device_count<A>& a, const device_count<B>& b) noexcept {
+  device_count<A + B> both{(std::min)(a.most, b.most)};
+  std::copy_n(b.sources, B, std::copy_n(a.sources, A, both.sources));
+  return both;
+}
 
 // The views of bounded vectors and of scalars answer these by argument-dependent look-up.
 template <class Range>
@@ -50,64 +65,60 @@ using bounded_view_of = decltype(state_of(std::declval<Range&>()));
 template <class Range>
 using bounded_vector_of = bounded_view_of<view_of<Range>>;
 
+/// A bounded vector or its view.
 template <class Range>
-inline constexpr bool is_bounded =
+inline constexpr bool has_bounded_state =
     is_detected<bounded_view_of, Range> || is_detected<bounded_vector_of, Range>;
+
+/// A zip with such a range in it answers this.
+template <class Range>
+using zipped_count_of = decltype(zipped_count(std::declval<Range&>()));
+
+/// Whether only the device knows the range's size.
+template <class Range>
+inline constexpr bool is_bounded = has_bounded_state<Range> || is_detected<zipped_count_of, Range>;
 
 template <class Range>
 using scalar_slot_of = decltype(overflow_slot_of(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_scalar_view = is_detected<scalar_slot_of, Range>;
 
-/// Never waits.
 template <class Range>
-device_count count_of(Range& range) {
-  if constexpr (is_bounded<Range>) {
+auto count_of_one(Range& range) {
+  if constexpr (has_bounded_state<Range>) {
     const auto view = as_view(range);
-    return {view.capacity(), {state_of(view), view.capacity()}};
+    return device_count<1>{view.capacity(), {{state_of(view), view.capacity()}}};
+  } else if constexpr (is_bounded<Range>) {
+    return zipped_count(range);
   } else if constexpr (is_scalar_view<Range>) {
-    return {1, {nullptr, 0, overflow_slot_of(range)}};
+    return device_count<1>{1, {{nullptr, 0, overflow_slot_of(range)}}};
+  } else if constexpr (is_endless<Range>) {
+    return device_count<>{~std::size_t{0}};
   } else {
-    return {length_of(range)};
+    return device_count<>{length_of(range)};
   }
 }
 
-/// Two lengths that the host knows must be equal. Beside a bounded vector the shorter one counts.
-template <class A, class B>
-device_count count_of(A& a, B& b) {
-  if constexpr (!is_bounded<A> && !is_bounded<B>) common_length(a, b);
-  const device_count left = count_of(a);
-  const device_count right = count_of(b);
-  return {(std::min)(left.most, right.most), left.first, right.first};
+/// The length of sources that are read side by side. Those that the host knows must be equal, and
+/// beside a bounded vector the shorter one counts. Never waits.
+template <class... Ranges>
+auto count_of(Ranges&... ranges) {
+  std::optional<std::size_t> known;
+  const auto checked = [&](auto& range) {
+    using Range = std::remove_reference_t<decltype(range)>;
+    const auto count = count_of_one(range);
+    if constexpr (!is_bounded<Range> && !is_endless<Range>) {
+      check_side_by_side(known.value_or(count.most), count.most);
+      known = count.most;
+    }
+    return count;
+  };
+  // In the order of the arguments, which the message follows.
+  const std::tuple each{checked(ranges)...};
+  return std::apply([](const auto&... counts) { return (counts & ...); }, each);
 }
 
-inline namespace GPUCONTAINERS_DETAIL_BUILD {
+template <class... Ranges>
+using count_for = decltype(count_of(std::declval<Ranges&>()...));
 
-#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-template <class Body>
-__global__ void __launch_bounds__(threads_per_block)
-    for_each_below_kernel(device_count limit, Body body) {
-  const std::size_t count = limit.get();
-  const std::size_t stride = std::size_t{gridDim.x} * threads_per_block;
-  for (std::size_t i = std::size_t{blockIdx.x} * threads_per_block + threadIdx.x; i < count;
-       i += stride) {
-    body(i);
-  }
-}
-#endif
-
-/// As `for_each_index`. Its time follows the count, not the most that it could be.
-template <class Body>
-void for_each_below(const queue& on, const device_count& count, const Body& body) {
-#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-  if (count.most == 0) return;
-  constexpr auto kernel = for_each_below_kernel<Body>;
-  launch(on, kernel, resident_blocks(kernel, divide_up(count.most, threads_per_block)), count,
-         body);
-#else
-  for_each_index(on, count.get(), body);
-#endif
-}
-
-}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

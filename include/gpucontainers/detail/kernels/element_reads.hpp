@@ -108,6 +108,13 @@ struct starts_run {
   }
 };
 
+template <class... Members>
+std::index_sequence_for<Members...> indices_of_members(const cuda::std::tuple<Members...>& tuple);
+
+/// The indices of a tuple's members. Thrust's zip gives a class derived from one.
+template <class Tuple>
+using tuple_members = decltype(detail::indices_of_members(std::declval<const Tuple&>()));
+
 template <class Function, class Tuple, std::size_t... Index>
 GPUCONTAINERS_DETAIL_KERNEL_CODE auto call_with_members(Function& function, Tuple& members,
                                                         std::index_sequence<Index...> /*indices*/)

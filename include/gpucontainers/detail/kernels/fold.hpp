@@ -10,9 +10,25 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+/// Whether a kernel can load several elements at once.
+template <class It>
+inline constexpr bool is_packable = false;
+template <class T>
+inline constexpr bool is_packable<T*> = std::is_arithmetic_v<T> && sizeof(T) <= 4;
+
+template <class T>
+inline constexpr unsigned pack_length = 16 / sizeof(T);
+
+/// Whether a function of `T`s is known to cost no more than their read.
+template <class Function, class T>
+inline constexpr bool is_cheap_function = is_arithmetic_operator<Function, T>;
+
 template <class It, class Function, bool AsValue = false>
 struct mapped_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
+  static constexpr bool may_be_costly =
+      !std::is_pointer_v<It> || !is_cheap_function<Function, value_type_of<It>>;
+  static constexpr bool reads_packs = AsValue && is_packable<It>;
 
   It first;
   mutable Function function;
@@ -20,22 +36,35 @@ struct mapped_terms {
   GPUCONTAINERS_DETAIL_KERNEL_CODE auto operator()(std::size_t i) const {
     return with_element<AsValue>(first, i, [&](auto& element) { return function(element); });
   }
+  template <class Value>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto of(Value element) const {
+    return function(element);
+  }
 };
 
 template <class It>
 struct plain_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
+  static constexpr bool may_be_costly = !std::is_pointer_v<It>;
+  static constexpr bool reads_packs = is_packable<It>;
 
   It first;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE value_type_of<It> operator()(std::size_t i) const {
     return value_at(first, i);
   }
+  template <class Value>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static Value of(Value element) {
+    return element;
+  }
 };
 
 template <class A, class B, class Function>
 struct paired_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<A>) + sizeof(value_type_of<B>);
+  static constexpr bool may_be_costly = !std::is_pointer_v<A> || !std::is_pointer_v<B> ||
+                                        !is_cheap_function<Function, value_type_of<A>>;
+  static constexpr bool reads_packs = false;
 
   A a;
   B b;
@@ -54,18 +83,35 @@ struct fold {
   using result_type = T;
   using storage_type = partial_storage<T>;
   static constexpr std::size_t read_bytes = Terms::read_bytes;
+  static constexpr bool may_be_costly = Terms::may_be_costly;
+  static constexpr bool reads_packs = Terms::reads_packs;
 
   Terms terms;
   mutable T init;
   mutable Op op;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
-    auto term = terms(i);
+  template <class Term>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto total_of(Term term) const {
     using returned = std::decay_t<decltype(op(init, term))>;
     // What is returned may be no value at all, but an expression that converts to one.
-    constexpr bool is_value = std::is_default_constructible_v<returned> &&
-                              std::is_constructible_v<returned, decltype(term)&>;
+    constexpr bool is_value =
+        std::is_default_constructible_v<returned> && std::is_constructible_v<returned, Term&>;
     return static_cast<std::conditional_t<is_value, returned, T>>(term);
+  }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
+    return total_of(terms(i));
+  }
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto elements() const { return terms.first; }
+  template <class Value>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read_pack(const Value* values,
+                                                                std::size_t /*first*/) const {
+    using total = decltype(read(0));
+    return total_of_batch<pack_length<Value>, total>(
+        [](unsigned /*k*/) { return true; },
+        [&](unsigned k) { return total_of(terms.of(values[k])); },
+        [&](const total& a, const total& b) { return combine(a, b); });
   }
 
   template <class Total>
@@ -88,5 +134,8 @@ struct one_if {
     return predicate(element) ? 1 : 0;
   }
 };
+
+template <class Value, class T>
+inline constexpr bool is_cheap_function<one_if<is_equal_to<Value>>, T> = std::is_scalar_v<T>;
 
 GPUCONTAINERS_DETAIL_END

@@ -18,7 +18,7 @@ struct note_overflow {
 /// Where a destination keeps what it inherits; null for a plain range.
 template <class To>
 overflow_slot* inherited_slot_of([[maybe_unused]] To& to) {
-  if constexpr (is_bounded<To>) {
+  if constexpr (has_bounded_state<To>) {
     return &state_of(as_view(to))->inherited;
   } else if constexpr (is_scalar_view<To>) {
     return overflow_slot_of(to);
@@ -31,7 +31,7 @@ overflow_slot* inherited_slot_of([[maybe_unused]] To& to) {
 /// size, so this may wait too; for a scalar it does not.
 template <class To, class From>
 void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
-  [[maybe_unused]] constexpr bool can_inherit = is_bounded<To> || is_scalar_view<To>;
+  [[maybe_unused]] constexpr bool can_inherit = has_bounded_state<To> || is_scalar_view<To>;
   if constexpr (can_inherit && is_detected<fetched_overflow, From>) {
     overflow_slot found{};
     found.note(fetch_overflow(from));

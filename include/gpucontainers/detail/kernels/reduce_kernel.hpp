@@ -5,12 +5,17 @@
 // loads. `combine` must be associative and commutative, and needs no identity. The order of the
 // steps depends on the count and the device alone, so a floating-point sum is the same on every
 // run.
+//
+// One that runs a caller's function sets `may_be_costly`. One that sets `reads_packs` also has
+// `elements()`, a pointer to small numbers, and `read_pack(values, i)`, the total of the 16 bytes
+// of them that start at `i`.
 #pragma once
 
 #include <gpucontainers/detail/kernels/device_count.hpp>
 #include <gpucontainers/detail/kernels/fold.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <type_traits>
 
@@ -28,13 +33,19 @@ struct scalar_output {
   T* value;
   overflow_slot* overflow = nullptr;
 
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const device_count& sources) const {
+  template <class Count>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const Count& sources) const {
     ::new (static_cast<void*>(value)) T(result);
     if (overflow != nullptr) overflow->note(sources.loss());
   }
 };
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+template <class Reduction>
+using costly_reduction = require<Reduction::may_be_costly>;
+template <class Reduction>
+using packed_reduction = require<Reduction::reads_packs>;
+
 /// The two halves of a reduction: the total of each block's elements, and that of those totals.
 /// Thread 0 gets each.
 template <class Reduction>
@@ -53,9 +64,9 @@ class block_reducer {
 
   /// This block must have at least one of the elements.
   [[nodiscard]] __device__ total_type of_elements(std::size_t count) const {
-    return reduce<reads_in_flight<Reduction::read_bytes>>(
-        std::size_t{blockIdx.x} * threads_per_block, std::size_t{blocks()} * threads_per_block,
-        count, [&](std::size_t i) { return reduction_.read(i); });
+    const std::size_t first = std::size_t{blockIdx.x} * threads_per_block;
+    const std::size_t stride = std::size_t{blocks()} * threads_per_block;
+    return of_threads(of_own_elements(first + threadIdx.x, stride, count), count - first);
   }
 
   __device__ void leave(const total_type& total) const {
@@ -63,22 +74,51 @@ class block_reducer {
   }
 
   [[nodiscard]] __device__ total_type of_partials(std::size_t count) const {
-    return reduce<4>(0, threads_per_block, count,
-                     [&](std::size_t block) { return partials_[block]; });
+    const auto read = [&](std::size_t block) { return partials_[block]; };
+    return of_threads(
+        reduce_in_thread<4, total_type>(threadIdx.x, threads_per_block, count, read, *this), count);
+  }
+
+  __device__ total_type operator()(const total_type& a, const total_type& b) const {
+    return reduction_.combine(a, b);
   }
 
  private:
-  template <unsigned InFlight, class Read>
-  __device__ total_type reduce(std::size_t first, std::size_t stride, std::size_t count,
-                               const Read& read) const {
-    __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
-    const auto combine = [&](const total_type& a, const total_type& b) -> total_type {
-      return reduction_.combine(a, b);
+  [[nodiscard]] __device__ total_type of_own_elements(std::size_t thread, std::size_t stride,
+                                                      std::size_t count) const {
+    if constexpr (is_detected<packed_reduction, Reduction>) {
+      constexpr std::size_t length = pack_length<decltype(*reduction_.elements())>;
+      if (count > (stride + 1) * length) return of_own_packs<length>(thread, stride, count);
+    }
+    return reduce_in_thread<reads_in_flight<Reduction::read_bytes>, total_type>(
+        thread, stride, count, [&](std::size_t i) { return reduction_.read(i); }, *this);
+  }
+
+  /// Each thread has a pack. The first few take the elements before and behind the aligned ones.
+  template <std::size_t Length>
+  [[nodiscard]] __device__ total_type of_own_packs(std::size_t thread, std::size_t stride,
+                                                   std::size_t count) const {
+    const auto* const elements = reduction_.elements();
+    const std::size_t head =
+        (0 - reinterpret_cast<std::uintptr_t>(elements)) / sizeof(*elements) % Length;
+    const std::size_t packs = (count - head) / Length;
+    const auto read = [&](std::size_t pack) {
+      const uint4 words = reinterpret_cast<const uint4*>(elements + head)[pack];
+      remove_cvref_t<decltype(*elements)> values[Length];
+      memcpy(values, &words, sizeof values);
+      return reduction_.read_pack(values, head + pack * Length);
     };
-    const total_type own =
-        reduce_in_thread<InFlight, total_type>(first + threadIdx.x, stride, count, read, combine);
-    const auto holders = static_cast<int>((::min)(count - first, std::size_t{threads_per_block}));
-    return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(own, combine, holders);
+    constexpr unsigned in_flight = Length > 4 ? 2 : 4;
+    const auto total = reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
+    const std::size_t loose = thread < head ? thread : thread + packs * Length;
+    return loose < count ? (*this)(total, reduction_.read(loose)) : total;
+  }
+
+  /// The first `holders` threads have a total.
+  [[nodiscard]] __device__ total_type of_threads(const total_type& own, std::size_t holders) const {
+    __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
+    return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(
+        own, *this, static_cast<int>((::min)(holders, std::size_t{threads_per_block})));
   }
 
   const Reduction& reduction_;
@@ -93,16 +133,15 @@ struct earlier_launch {
 
 /// With a `counters_ref` to meet at, the last block to finish combines the totals of all. The host
 /// then knows the count, which is not zero.
-template <class Reduction, class T, class Meeting>
+template <class Count, class Reduction, class T, class Meeting>
 __global__ void __launch_bounds__(threads_per_block)
-    reduce_kernel(device_count limit, Reduction reduction,
-                  typename Reduction::storage_type* partials, Meeting meeting,
-                  scalar_output<T> result) {
+    reduce_kernel(Count limit, Reduction reduction, typename Reduction::storage_type* partials,
+                  Meeting meeting, scalar_output<T> result) {
   constexpr bool is_one_launch = std::is_same_v<Meeting, counters_ref>;
   const block_reducer<Reduction> reducer(reduction, partials);
   const unsigned blocks = reducer.blocks();
   if (blockIdx.x >= blocks) return;
-  const std::size_t count = is_one_launch ? limit.most : limit.get();
+  const std::size_t count = limit.get();
   std::size_t earlier_totals = 0;
   if constexpr (!is_one_launch) {
     if (std::size_t{blockIdx.x} * threads_per_block >= count) {
@@ -124,14 +163,22 @@ __global__ void __launch_bounds__(threads_per_block)
     result.put(reduction.finish(total), limit);
 }
 
-template <class Reduction, class T, class Meeting>
-void launch_reduction(const queue& on, const device_count& count, const Reduction& reduction,
+template <class Reduction>
+constexpr std::size_t blocks_to_reduce(std::size_t count) {
+  if constexpr (is_detected<costly_reduction, Reduction>) {
+    return (std::max)(divide_up(count, threads_per_block), std::size_t{1});
+  } else {
+    return count <= threshold::one_block_reduced_elements
+               ? 1
+               : divide_up(count, threshold::elements_per_reducing_block);
+  }
+}
+
+template <class Count, class Reduction, class T, class Meeting>
+void launch_reduction(const queue& on, const Count& count, const Reduction& reduction,
                       const Meeting& meeting, const scalar_output<T>& result) {
-  constexpr auto kernel = reduce_kernel<Reduction, T, Meeting>;
-  const std::size_t blocks =
-      count.most <= threshold::one_block_reduced_elements
-          ? 1
-          : resident_blocks(kernel, divide_up(count.most, threshold::elements_per_reducing_block));
+  constexpr auto kernel = reduce_kernel<Count, Reduction, T, Meeting>;
+  const std::size_t blocks = resident_blocks(kernel, blocks_to_reduce<Reduction>(count.most));
   const device_scratch<typename Reduction::storage_type> partials(on, blocks > 1 ? blocks : 0);
   launch(on, kernel, blocks, count, reduction, partials.get(), meeting, result);
   if constexpr (std::is_same_v<Meeting, earlier_launch>) {
@@ -142,8 +189,8 @@ void launch_reduction(const queue& on, const device_count& count, const Reductio
 }
 
 /// Queues it. For no elements the result is `reduction.of_nothing()`.
-template <class Reduction, class T>
-void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+template <class Count = device_count<>, class Reduction, class T>
+void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
   launch_reduction(on, count, reduction, earlier_launch{0}, result);
 }
@@ -152,12 +199,13 @@ void reduce_on_device(const queue& on, const device_count& count, const Reductio
 template <class Reduction, class Result = typename Reduction::result_type>
 Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
   result_slot<Result> slot(on);
-  launch_reduction(on, {count}, reduction, slot.counters(), scalar_output<Result>{slot.get()});
+  launch_reduction(on, device_count<>{count}, reduction, slot.counters(),
+                   scalar_output<Result>{slot.get()});
   return slot.read();
 }
 #else
-template <class Reduction, class T>
-void reduce_on_device(const queue& on, const device_count& count, const Reduction& reduction,
+template <class Count = device_count<>, class Reduction, class T>
+void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
   for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();

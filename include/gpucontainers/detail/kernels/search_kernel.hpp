@@ -12,12 +12,13 @@
 GPUCONTAINERS_DETAIL_BEGIN
 
 /// The blocks take tiles in rising order, and each stops at a hit of its own or behind another's.
-/// `best` holds the complement of the lowest hit, so that zero stands for none.
+/// `best` holds the complement of the lowest hit, so that zero stands for none. A tile has an
+/// element for each thread, or as many as it keeps in flight.
 template <class Test>
 __global__ void __launch_bounds__(threads_per_block)
-    search_kernel(std::size_t count, Test test, counters_ref counters, std::size_t* result) {
+    search_kernel(std::size_t count, unsigned tile, Test test, counters_ref counters,
+                  std::size_t* result) {
   constexpr unsigned per_thread = reads_in_flight<Test::read_bytes>;
-  constexpr unsigned tile = per_thread * threads_per_block;
   __shared__ unsigned first_hit;
   launch_counters& shared = counters.get();
   if (threadIdx.x == 0) first_hit = UINT_MAX;
@@ -27,7 +28,7 @@ __global__ void __launch_bounds__(threads_per_block)
     const bool is_beaten =
         threadIdx.x == 0 && ~*static_cast<volatile unsigned long long*>(&shared.best) < start;
     unsigned hit = UINT_MAX;
-    if (count - start >= tile) {
+    if (tile == per_thread * threads_per_block && count - start >= tile) {
 #pragma unroll
       for (unsigned k = per_thread; k-- > 0;) {
         const unsigned offset = k * threads_per_block + threadIdx.x;
@@ -35,7 +36,8 @@ __global__ void __launch_bounds__(threads_per_block)
       }
     } else {
 #pragma unroll 1
-      for (unsigned offset = threadIdx.x; start + offset < count; offset += threads_per_block) {
+      for (unsigned offset = threadIdx.x; offset < tile && start + offset < count;
+           offset += threads_per_block) {
         hit = test(start + offset) ? (::min)(offset, hit) : hit;
       }
     }
@@ -57,9 +59,11 @@ template <class Test>
 std::size_t search_to_host(const queue& on, std::size_t count, const Test& test) {
   if (count == 0) return 0;
   result_slot<std::size_t> slot(on);
-  const std::size_t tiles = divide_up(count, reads_in_flight<Test::read_bytes> * threads_per_block);
-  launch(on, search_kernel<Test>, resident_blocks(search_kernel<Test>, tiles), count, test,
-         slot.counters(), slot.get());
+  constexpr unsigned in_flight = reads_in_flight<Test::read_bytes>;
+  const unsigned tile =
+      threads_per_block * (count < in_flight * threshold::filling_threads ? 1 : in_flight);
+  launch(on, search_kernel<Test>, resident_blocks(search_kernel<Test>, divide_up(count, tile)),
+         count, tile, test, slot.counters(), slot.get());
   return slot.read();
 }
 

@@ -1,7 +1,8 @@
 // Stable selections by CUB, for the host or on the device. Only for nvcc.
 //
 // Each takes `selected`, which is an iterator for the number of elements kept or `count_on_host`,
-// and then the destination, or none to pack the source.
+// and then the destination, or none to pack the source. `Cub` is `DeviceSelect`, or
+// `DevicePartition` to write the rejected elements too.
 #pragma once
 
 #include <gpucontainers/detail/kernels/cub_call.hpp>
@@ -36,14 +37,14 @@ void run_selection(const queue& on, std::size_t /*count*/, const Selected& selec
 }
 
 /// Keeps element `i` if `keeps(i)`.
-template <class It, class Test, class Selected, class... To>
+template <class Cub = cub::DeviceSelect, class It, class Test, class Selected, class... To>
 auto select_by_index(const queue& on, const It& first, std::size_t count, const Test& keeps,
                      const Selected& selected, const To&... to) {
   using indices = thrust::counting_iterator<std::int64_t>;
   const thrust::transform_iterator<Test, indices, bool, bool> flags(indices(0), keeps);
   return run_selection(on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {
-    return cub::DeviceSelect::Flagged(scratch, bytes, first, flags, to..., number,
-                                      static_cast<std::int64_t>(count), on.handle);
+    return Cub::Flagged(scratch, bytes, first, flags, to..., number,
+                        static_cast<std::int64_t>(count), on.handle);
   });
 }
 
@@ -59,18 +60,17 @@ struct cub_predicate {
   }
 };
 
-template <class It, class Predicate, class Selected, class... To>
+template <class Cub = cub::DeviceSelect, class It, class Predicate, class Selected, class... To>
 auto select_by_value(const queue& on, const It& first, std::size_t count, const Predicate& keeps,
                      const Selected& selected, const To&... to) {
   if constexpr (cuda::std::indirectly_readable<It>) {
     return run_selection(on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {
-      return cub::DeviceSelect::If(scratch, bytes, first, to..., number,
-                                   static_cast<std::int64_t>(count),
-                                   cub_predicate<Predicate>{keeps}, on.handle);
+      return Cub::If(scratch, bytes, first, to..., number, static_cast<std::int64_t>(count),
+                     cub_predicate<Predicate>{keeps}, on.handle);
     });
   } else {
-    return select_by_index(on, first, count, element_test<It, Predicate>{first, keeps}, selected,
-                           to...);
+    return select_by_index<Cub>(on, first, count, element_test<It, Predicate>{first, keeps},
+                                selected, to...);
   }
 }
 

@@ -13,6 +13,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class It, class Test, class To>
 struct selection_scan {
   using state = std::size_t;
+  using storage_type = state;
 
   It first;
   Test test;
@@ -20,9 +21,9 @@ struct selection_scan {
   To to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool is_second_pass) const {
+                                                            bool is_read_again) const {
     if (answers == nullptr) return test(i) ? 1 : 0;
-    if (is_second_pass) return answers[i] ? 1 : 0;
+    if (is_read_again) return answers[i] ? 1 : 0;
     answers[i] = test(i);
     return answers[i] ? 1 : 0;
   }
@@ -31,20 +32,22 @@ struct selection_scan {
                                              std::size_t /*count*/) const {
     if (own != 0) to.put(kept - 1, value_at(first, i));
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept) const { to.set_size(kept); }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept, std::size_t /*count*/) const {
+    to.set_size(kept);
+  }
+};
+
+/// The runs that start in a stretch of elements, and the total of its last.
+template <class Total>
+struct keyed_state {
+  std::size_t runs;
+  Total total;
 };
 
 /// The scan that reduces each run of equal keys to a `Value`.
 template <class Starts, class Values, class Value, class Op, class KeysTo, class ValuesTo>
 struct keyed_scan {
-  using term = value_type_of<Values>;
-
-  /// The runs that start in a stretch of elements, and the total of its last.
-  struct state {
-    std::size_t runs;
-    typename accumulator<Value, Op>::template stored<term> total;
-    bool has_elements;
-  };
+  using storage_type = keyed_state<partial_storage<Value>>;
 
   Starts is_start;
   Values values;
@@ -52,24 +55,26 @@ struct keyed_scan {
   KeysTo keys_to;
   ValuesTo values_to;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool /*is_second_pass*/) const {
-    return {is_start(i) ? 1U : 0U, op.template store<term>(op.total_of(value_at(values, i))), true};
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i,
+                                                           bool /*is_read_again*/) const {
+    auto total = op.total_of(value_at(values, i));
+    return keyed_state<decltype(total)>{is_start(i) ? 1U : 0U, total};
   }
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state combine(const state& a,
-                                                               const state& b) const {
-    if (!a.has_elements || !b.has_elements) return a.has_elements ? a : b;
-    if (b.runs != 0) return {a.runs + b.runs, b.total, true};
-    return {a.runs, op.template store<term>(op(op.total_of(a.total), b.total)), true};
+  template <class State>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE State combine(const State& a,
+                                                               const State& b) const {
+    if (b.runs != 0) return {a.runs + b.runs, b.total};
+    return {a.runs, static_cast<decltype(a.total)>(op(a.total, b.total))};
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const state& own, const state& so_far,
+  template <class State>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const State& own, const State& so_far,
                                              std::size_t count) const {
     if (own.runs != 0) keys_to.put(so_far.runs - 1, value_at(is_start.first, i));
-    if (i + 1 == count || is_start(i + 1)) {
-      values_to.put(so_far.runs - 1, static_cast<Value>(op.total_of(so_far.total)));
-    }
+    if (i + 1 == count || is_start(i + 1))
+      values_to.put(so_far.runs - 1, static_cast<Value>(so_far.total));
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const state& all) const {
+  template <class State>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const State& all, std::size_t /*count*/) const {
     keys_to.set_size(all.runs);
     values_to.set_size(all.runs);
   }

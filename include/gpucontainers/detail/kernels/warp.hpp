@@ -4,6 +4,9 @@
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
+#include <cstddef>
+#include <cuda/std/bit>
+
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <cub/util_ptx.cuh>
 #endif
@@ -42,4 +45,22 @@ struct warp {
 #endif
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
+
+/// How many of the indices below `count` pass a test that the first few pass and the rest fail. In
+/// each round, each lane tries another.
+template <class Warp, class Test>
+GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t count,
+                                                                const Test& passes) {
+  std::size_t low = 0;
+  for (std::size_t high = count; low < high;) {
+    const auto probe = [from = low, span = high - low](unsigned lane) {
+      return from + span * (lane + 1) / (Warp::size + 1);
+    };
+    const auto passed =
+        static_cast<unsigned>(cuda::std::popcount(Warp::ballot(passes(probe(Warp::lane())))));
+    if (passed != 0) low = probe(passed - 1) + 1;
+    if (passed != Warp::size) high = probe(passed);
+  }
+  return low;
+}
 GPUCONTAINERS_DETAIL_END

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/device_memory.hpp>
+#include <gpucontainers/detail/memory/scratch_source.hpp>
 #include <gpucontainers/detail/runtime/call.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>
 
@@ -18,17 +19,23 @@ class device_scratch {
   device_scratch(const queue& on, std::size_t count)
       : stream_(on.bound().stream()),
         memory_(device_memory::of(stream_.device())),
-        block_(memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignof(T))) {}
+        source_(this_thread().scratch),
+        block_(source_ != nullptr
+                   ? source_->lend(checked_bytes<T>(count))
+                   : memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignof(T))) {}
 
   device_scratch(const device_scratch&) = delete;
   device_scratch& operator=(const device_scratch&) = delete;
-  ~device_scratch() { memory_.deallocate(stream_, block_); }
+  ~device_scratch() {
+    if (source_ == nullptr) memory_.deallocate(stream_, block_);
+  }
 
   [[nodiscard]] T* get() const noexcept { return static_cast<T*>(block_); }
 
  private:
   stream_ref stream_;
   device_memory& memory_;
+  scratch_source* source_;
   void* block_;
 };
 

@@ -11,11 +11,31 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <exception>
 #include <thread>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
 enum class direction : std::uint8_t { to_device, to_host };
+
+/// What a download's workers do with each chunk, in place of a plain copy.
+struct chunk_unpacker {
+  /// Each chunk but the last is a multiple of this.
+  std::size_t unit_bytes = 1;
+  void (*unpack)(const void* context, const char* chunk, std::size_t offset,
+                 std::size_t bytes) = nullptr;
+  const void* context = nullptr;
+
+  /// Refers to `work(chunk, offset, bytes)`, which several threads call at once.
+  template <class Work>
+  static chunk_unpacker of(std::size_t unit_bytes, const Work& work) noexcept {
+    const auto call = [](const void* self, const char* chunk, std::size_t offset,
+                         std::size_t bytes) {
+      (*static_cast<const Work*>(self))(chunk, offset, bytes);
+    };
+    return {unit_bytes, call, &work};
+  }
+};
 
 /// One transfer, a chunk to a block. The calling thread makes every CUDA call, on the caller's own
 /// stream and context. The workers only copy between the blocks and the pageable memory.
@@ -41,13 +61,21 @@ class staged_transfer {
         from_(static_cast<const char*>(from)),
         bytes_(bytes) {}
 
+  /// A download into pageable memory at `to`. `try_run` throws the first exception of `unpacker`.
+  staged_transfer(void* to, const void* from, std::size_t bytes,
+                  const chunk_unpacker& unpacker) noexcept
+      : staged_transfer(direction::to_host, to, from, bytes) {
+    unpacker_ = unpacker;
+  }
+
   /// Copies behind the queue's work and waits, or returns false where staging would not win.
   GPUCONTAINERS_DETAIL_COLD bool try_run(const queue& on) {
     // The caller spins too, and a worker without a core holds up every chunk behind its own.
     const unsigned spare_cores = (std::max)(os::usable_cores(), 5U) - 1;
     const auto wanted =
         std::min<std::size_t>({wanted_threads(), spare_cores, bytes_ / staging_block::bytes});
-    if (wanted < 2 || !backend::is_pageable(is_upload_ ? from_ : to_)) {
+    if (wanted < 2 || unpacker_.unit_bytes > staging_block::bytes ||
+        !backend::is_pageable(is_upload_ ? from_ : to_)) {
       return false;
     }
     // The workers spin, so they do not start before the link is theirs.
@@ -57,9 +85,16 @@ class staged_transfer {
     if (slot_count_ < 2) return false;
     // Several chunks a block, so that the CPU and the link overlap.
     chunk_ = (std::min)(round_up(bytes_ / slot_count_ / 2, 4096), staging_block::bytes);
+    chunk_ = (std::max)(chunk_ - chunk_ % unpacker_.unit_bytes, unpacker_.unit_bytes);
     chunk_count_ = divide_up(bytes_, chunk_);
     open_chunks_ = is_upload_ ? slot_count_ : 0;
+    const bool has_run = try_run_with_workers(on);
+    if (unpack_error_) std::rethrow_exception(unpack_error_);
+    return has_run;
+  }
 
+ private:
+  bool try_run_with_workers(const queue& on) {
     staging_team workers([](void* self) noexcept { static_cast<staged_transfer*>(self)->work(); },
                          this);
     rollback stop([&] {
@@ -76,7 +111,6 @@ class staged_transfer {
     return true;
   }
 
- private:
   struct slot {
     staging_lease lease;
     /// One past the last chunk that a worker has finished with here.
@@ -118,9 +152,21 @@ class staged_transfer {
       }
       char* const block = slot_of(chunk).lease.data();
       const std::size_t offset = chunk * chunk_;
-      std::memcpy(is_upload_ ? block : to_ + offset, is_upload_ ? from_ + offset : block,
-                  length_of(chunk));
+      if (unpacker_.unpack != nullptr) {
+        unpack(block, offset, length_of(chunk));
+      } else {
+        std::memcpy(is_upload_ ? block : to_ + offset, is_upload_ ? from_ + offset : block,
+                    length_of(chunk));
+      }
       slot_of(chunk).copied = chunk + 1;
+    }
+  }
+
+  void unpack(const char* block, std::size_t offset, std::size_t bytes) noexcept {
+    try {
+      unpacker_.unpack(unpacker_.context, block, offset, bytes);
+    } catch (...) {
+      if (!has_thrown_.exchange(true)) unpack_error_ = std::current_exception();
     }
   }
 
@@ -136,6 +182,9 @@ class staged_transfer {
   std::atomic<std::size_t> open_chunks_{0};
   std::atomic<std::size_t> next_chunk_{0};
   std::atomic<bool> has_failed_{false};
+  chunk_unpacker unpacker_;
+  std::atomic<bool> has_thrown_{false};
+  std::exception_ptr unpack_error_;
 };
 
 GPUCONTAINERS_DETAIL_END

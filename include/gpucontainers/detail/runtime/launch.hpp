@@ -75,7 +75,7 @@ static std::size_t resident_blocks(void (*kernel)(Parameters...), std::size_t wa
 template <unsigned PerThread, class Body>
 __global__ void __launch_bounds__(threads_per_block)
     for_each_index_kernel(std::size_t count, Body body) {
-  const bool is_spread = PerThread > 1 && count <= threshold::spread_elements;
+  const bool is_spread = PerThread > 1 && count < PerThread * threshold::filling_threads;
   const std::size_t first =
       std::size_t{blockIdx.x} * threads_per_block * (is_spread ? 1 : PerThread) + threadIdx.x;
   const std::size_t last = is_spread && first < count ? first + 1 : count;
@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(threads_per_block)
 template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& on, std::size_t count, const Body& body) {
   if (count == 0) return;
-  const std::size_t each = count <= threshold::spread_elements ? 1 : PerThread;
+  const std::size_t each = count < PerThread * threshold::filling_threads ? 1 : PerThread;
   launch(on, for_each_index_kernel<PerThread, Body>, divide_up(count, threads_per_block * each),
          count, body);
 }

@@ -23,6 +23,7 @@ class address_table;
 class device_memory;
 class pending_work;
 class recording;
+class scratch_source;
 class staging_block;
 class staging_worker;
 struct edge_fence;
@@ -123,6 +124,8 @@ struct thread_state {
   /// The innermost `capture` and `stream_scope`.
   recording* capture = nullptr;
   open_scope* scope = nullptr;
+  /// What stands in for the pool during a Thrust call, if anything does.
+  scratch_source* scratch = nullptr;
   /// See `process_guard`.
   process_state* borrowed_process = nullptr;
   /// While a container calls its allocator: its stream, if it has found that not to be captured.

@@ -31,8 +31,9 @@ inline constexpr std::size_t few_rows = 256;
 inline constexpr std::size_t many_runs = 8;
 inline constexpr std::size_t short_run_bytes = 4 * kibibyte;
 
-/// Up to this many elements each gets a thread of its own, since the function may be costly.
-inline constexpr std::size_t spread_elements = 32 * kibibyte;
+/// About so many threads keep a large GPU busy. A caller's function may be costly, so no thread
+/// gets a second element unless this many would still have work.
+inline constexpr std::size_t filling_threads = std::size_t{1} << 17U;
 
 /// The first and the largest batch of a `batch_inserter`.
 inline constexpr std::size_t first_batch_bytes = 4 * kibibyte;
@@ -82,15 +83,14 @@ inline constexpr std::size_t band_bytes = 256 * mebibyte;
 
 // Thrust's calls.
 
-/// The largest total of a reduction, and the largest value of a sort, that the library takes on.
+/// The largest total of a reduction that the library takes on.
 inline constexpr std::size_t reduced_value_bytes = 64;
-inline constexpr std::size_t sorted_value_bytes = 32;
 
 /// What a thread of a transform of small elements writes.
 inline constexpr std::size_t transform_pack_bytes = 8;
 
 /// Up to here one block reduces sooner than several could meet. Beyond, there is a block for each
-/// so many elements until the device is full.
+/// so many elements until the device is full. Both are for terms that cost no more than their read.
 inline constexpr std::size_t one_block_reduced_elements = 6144;
 inline constexpr std::size_t elements_per_reducing_block = 2048;
 
@@ -98,9 +98,26 @@ inline constexpr std::size_t elements_per_reducing_block = 2048;
 /// Thrust's kernel is quicker than CUB's on wide values.
 inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
 
-/// The keys that one block sorts, and the most that are sorted by merging such tiles.
+/// From this many needles, a block's share of them can narrow its search.
+inline constexpr std::size_t narrowed_needles = std::size_t{1} << 18U;
+
+/// The keys that one block sorts, and the most that are sorted by merging such tiles. Narrow keys
+/// take a radix sort so few passes that it wins sooner.
 inline constexpr std::size_t sort_tile_keys = 2048;
-inline constexpr std::size_t tile_sorted_keys = 64 * sort_tile_keys;
+template <std::size_t KeyBytes>
+inline constexpr std::size_t tile_sorted_keys = (KeyBytes == 1   ? 1
+                                                 : KeyBytes == 2 ? 16
+                                                                 : 64) *
+                                                sort_tile_keys;
+
+/// Tuples are packed into one key from the first count up to the limit of tiles, and from the
+/// second on. Between, and below, Thrust's merge sort has fewer launches.
+inline constexpr std::size_t packed_tile_keys = 4 * sort_tile_keys;
+inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
+
+/// A radix sort moves each value once for each byte of the key. Beyond this many bytes in all,
+/// sorting positions and moving each value once is quicker.
+inline constexpr std::size_t carried_value_bytes = 64;
 
 /// Beyond this many bytes of keys and values, pooled scratch memory saves a sort more than a look
 /// at its keys costs, should that find nothing to leave out.
@@ -108,7 +125,7 @@ inline constexpr std::size_t surveyed_sort_bytes = small_block_bytes;
 
 // Results that stay on the device.
 
-/// What a block of a selection scans at once.
+/// A scan has a block for each so many elements until the device is full.
 inline constexpr std::size_t scan_tile_elements = 1024;
 
 /// Long rows and columns are split until about so many threads have work, each with at least so

@@ -6,7 +6,12 @@
 
 #include <thrust/sort.h>
 
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/kernels/sort/number_sort.hpp>
+#endif
+
 #include <cstddef>
+#include <cuda/std/functional>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
@@ -27,6 +32,21 @@ void sort_pairs(const queue& on, Key* keys, Value* values, std::size_t count,
                 const Compare& compare) {
   thrust::stable_sort_by_key(policy_on<execution_policy>(on), iterator_on(on, keys),
                              iterator_on(on, keys + count), iterator_on(on, values), compare);
+}
+
+/// For keys from zero up to `highest`, whose other bits need no pass even in a call that cannot
+/// wait.
+template <class Key, class Value>
+void sort_pairs_up_to(const queue& on, Key* keys, Value* values, std::size_t count,
+                      [[maybe_unused]] std::size_t highest) {
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+  if (count == 0) return;
+  carry_any_values<sizeof(Key)>(on, values, count, [&](auto* along) {
+    sort_numbers<false>(on, keys, along, count, bit_range::around(highest | 1U));
+  });
+#else
+  sort_pairs(on, keys, values, count, cuda::std::less<Key>());
+#endif
 }
 
 GPUCONTAINERS_DETAIL_END

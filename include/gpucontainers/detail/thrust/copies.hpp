@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/copy_flat.hpp>
+#include <gpucontainers/detail/core/copies/read_on_host.hpp>
 #include <gpucontainers/detail/thrust/cross_system.hpp>
 
 #include <cstddef>
@@ -15,13 +16,28 @@ using if_device_and_host_run =
             (layout_of<Device>::is_contiguous ||
              is_grid_iterator<Device>)&&is_byte_run_of<Host, value_type_of<Device>>>;
 
+/// A class with copy operations of its own and nothing to destroy, as a small matrix type often is.
+template <class Device, class Host, class T = value_type_of<Device>>
+inline constexpr bool is_assigned_download =
+    layout_of<Device>::is_contiguous&& layout_of<Host>::is_contiguous&&
+        std::is_same_v<value_type_of<Host>, T> &&
+    !is_bytewise<T> && std::is_trivially_destructible_v<T>;
+
+template <class Device, class Host>
+using if_download = require<iterator_space<Device> == memory_space::device &&
+                            (is_assigned_download<Device, Host> ||
+                             is_detected<if_device_and_host_run, Device, Host>)>;
+
 /// Blocks, on the default stream, as Thrust's does.
 template <class From, class To>
 To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   if (count <= 0) return to;
   const auto length = static_cast<std::size_t>(count);
   const auto copy_on = [&](const queue& on) {
-    if constexpr (is_grid_iterator<From>) {
+    if constexpr (!is_bytewise<value_type_of<To>>) {
+      if constexpr (iterator_space<To> != memory_space::pageable) wait_for_operands({}, to);
+      assign_to_host(layout_of<To>::address(to), from, length);
+    } else if constexpr (is_grid_iterator<From>) {
       copy_from_cells(on, from, length, layout_of<To>::address(to), iterator_space<To>);
     } else if constexpr (is_grid_iterator<To>) {
       copy_to_cells(on, to, length, layout_of<From>::address(from), iterator_space<From>);
@@ -45,7 +61,7 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
 
 // Thrust prefers these to those of cross_system.hpp.
 
-template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<From, To> = 0>
+template <class From, class To, if_iterators<From, To> = 0, if_download<From, To> = 0>
 To copy(device_to_host<> /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
@@ -55,8 +71,7 @@ To copy(host_to_device<> /*systems*/, From first, From last, To to) {
   return copy_for_thrust(first, last - first, to);
 }
 
-template <class From, class Size, class To, if_iterators<From, To> = 0,
-          if_device_and_host_run<From, To> = 0>
+template <class From, class Size, class To, if_iterators<From, To> = 0, if_download<From, To> = 0>
 To copy_n(device_to_host<> /*systems*/, From first, Size count, To to) {
   return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }

@@ -51,6 +51,8 @@ struct transform_packs {
     Out values[threshold::transform_pack_bytes / sizeof(Out)];
   };
   static constexpr std::size_t length = sizeof(pack) / sizeof(Out);
+  /// Fewer elements get a thread each.
+  static constexpr std::size_t spread_count = length * threshold::filling_threads;
 
   mutable Op op;
   Out* to;
@@ -64,6 +66,10 @@ struct transform_packs {
   }
 
   __device__ void operator()(std::size_t number) const {
+    if (count < spread_count) {
+      to[number] = at(number);
+      return;
+    }
     const std::size_t first = number * length - skipped;
     if (first < count && length <= count - first) {
       pack results;
@@ -83,10 +89,9 @@ void transform_in_packs(const queue& on, std::size_t count, const Op& op, Out* t
   if (count == 0) return;
   using body = transform_packs<Op, Out, In...>;
   const std::size_t skipped = reinterpret_cast<std::uintptr_t>(to) / sizeof(Out) % body::length;
-  run_call(on, [&] {
-    for_each_index<1>(on, divide_up(skipped + count, body::length),
-                      body{op, to, {from...}, count, skipped});
-  });
+  const std::size_t threads =
+      count < body::spread_count ? count : divide_up(skipped + count, body::length);
+  run_call(on, [&] { for_each_index<1>(on, threads, body{op, to, {from...}, count, skipped}); });
 }
 
 template <class It, class To, class Op, if_small_numbers<It, To> = 0>

@@ -1,4 +1,4 @@
-// Handing a call back to Thrust under a policy that has an allocator or a system of the user's.
+// Handing a call back to Thrust under a system of the user's, or in a kernel under their allocator.
 #pragma once
 
 #include <gpucontainers/detail/runtime/config.hpp>

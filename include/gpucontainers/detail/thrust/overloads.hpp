@@ -9,9 +9,11 @@
 #include <gpucontainers/detail/thrust/routing.hpp>
 
 #ifndef GPUCONTAINERS_PLAIN_THRUST
+#include <gpucontainers/detail/thrust/binary_searches.hpp>
 #include <gpucontainers/detail/thrust/copies.hpp>
 #include <gpucontainers/detail/thrust/elementwise.hpp>
 #include <gpucontainers/detail/thrust/keyed_reductions.hpp>
+#include <gpucontainers/detail/thrust/partitions.hpp>
 #include <gpucontainers/detail/thrust/reductions.hpp>
 #include <gpucontainers/detail/thrust/searches.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>

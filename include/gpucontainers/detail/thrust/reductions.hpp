@@ -1,6 +1,7 @@
 // Thrust's reductions in one launch: see routing.hpp.
 #pragma once
 
+#include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/kernels/fold.hpp>
 #include <gpucontainers/detail/kernels/reduce_kernel.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
@@ -32,7 +33,8 @@ T fold_to_host(const routed_policy& policy, std::size_t count, const Terms& term
 
 template <class It, class T, class Op = cuda::std::plus<T>, if_reducible<T, It> = 0>
 T reduce(const routed_policy& policy, It first, It last, T init, Op op = {}) {
-  return fold_to_host(policy, length_between(first, last), plain_terms<It>{first}, init, op);
+  return fold_to_host(policy, length_between(first, last),
+                      plain_terms<kernel_iterator<It>>{for_kernel(first)}, init, op);
 }
 
 template <class It, class T = value_type_of<It>, if_reducible<T, It> = 0>
@@ -44,7 +46,8 @@ template <class It, class Function, class T, class Op, if_reducible<T, It> = 0>
 T transform_reduce(const routed_policy& policy, It first, It last, Function function, T init,
                    Op op) {
   return fold_to_host(policy, length_between(first, last),
-                      mapped_terms<It, Function>{first, function}, init, op);
+                      mapped_terms<kernel_iterator<It>, Function>{for_kernel(first), function},
+                      init, op);
 }
 
 template <class A, class B, class T, class Add = cuda::std::plus<T>,
@@ -52,14 +55,17 @@ template <class A, class B, class T, class Add = cuda::std::plus<T>,
 T inner_product(const routed_policy& policy, A first, A last, B other, T init, Add add = {},
                 Multiply multiply = {}) {
   return fold_to_host(policy, length_between(first, last),
-                      paired_terms<A, B, Multiply>{first, other, multiply}, init, add);
+                      paired_terms<kernel_iterator<A>, kernel_iterator<B>, Multiply>{
+                          for_kernel(first), for_kernel(other), multiply},
+                      init, add);
 }
 
 template <class It, class Predicate, require<is_random_access<It>> = 0>
 difference_of<It> count_if(const routed_policy& policy, It first, It last, Predicate predicate) {
-  return fold_to_host(policy, length_between(first, last),
-                      mapped_terms<It, one_if<Predicate>, true>{first, {predicate}},
-                      difference_of<It>{}, cuda::std::plus<difference_of<It>>());
+  return fold_to_host(
+      policy, length_between(first, last),
+      mapped_terms<kernel_iterator<It>, one_if<Predicate>, true>{for_kernel(first), {predicate}},
+      difference_of<It>{}, cuda::std::plus<difference_of<It>>());
 }
 
 template <class It, class T, require<is_random_access<It> && !std::is_array_v<T>> = 0>
@@ -85,6 +91,10 @@ struct extremes {
   };
   using storage_type = partial_storage<total_type>;
   static constexpr std::size_t read_bytes = sizeof(value_type_of<It>) * sizeof...(Wanted);
+  static constexpr bool may_be_costly = !std::is_pointer_v<It> ||
+                                        !std::is_scalar_v<value_type_of<It>> ||
+                                        !is_less<Less, value_type_of<It>>;
+  static constexpr bool reads_packs = is_packable<It>;
 
   It first;
   mutable Less less;
@@ -92,6 +102,23 @@ struct extremes {
   [[nodiscard]] __device__ total_type read(std::size_t i) const {
     const candidate only{value_at(first, i), i};
     return {{(static_cast<void>(Wanted), only)...}};
+  }
+  [[nodiscard]] __device__ It elements() const { return first; }
+  [[nodiscard]] __device__ total_type read_pack(const value_type_of<It>* values,
+                                                std::size_t start) const {
+    const auto best = [&](extreme wanted) {
+      auto value = values[0];
+      unsigned place = 0;
+#pragma unroll
+      for (unsigned k = 1; k < pack_length<value_type_of<It>>; ++k) {
+        const bool is_beaten =
+            wanted == extreme::least ? less(values[k], value) : less(value, values[k]);
+        value = is_beaten ? values[k] : value;
+        place = is_beaten ? k : place;
+      }
+      return candidate{value, start + place};
+    };
+    return {{best(Wanted)...}};
   }
   [[nodiscard]] __device__ total_type combine(const total_type& a, const total_type& b) const {
     unsigned k = 0;
@@ -117,7 +144,8 @@ thrust::pair<It, It> find_extremes(const routed_policy& policy, const It& first,
   const std::size_t count = length_between(first, last);
   if (count == 0) return {last, last};
   const auto found =
-      reduce_to_host(queue_of(policy), count, extremes<It, Less, Wanted...>{first, less});
+      reduce_to_host(queue_of(policy), count,
+                     extremes<kernel_iterator<It>, Less, Wanted...>{for_kernel(first), less});
   return {advanced(first, found.first_index), advanced(first, found.last_index)};
 }
 

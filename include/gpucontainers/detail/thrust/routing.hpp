@@ -3,12 +3,13 @@
 // Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each orders the
 // call with its containers, and makes it again with a `routed_policy`, which has pooled scratch
 // memory and knows of a `stream_scope`. The other files here overload some algorithms on that
-// policy; Thrust runs the rest, and all the calls whose policy has an allocator or a system.
+// policy; Thrust runs the rest, and all the calls under a system of the user's.
 #pragma once
 
 #include <gpucontainers/detail/core/thrust/ordered_call.hpp>
 #include <gpucontainers/detail/core/thrust/stream_policy.hpp>
 #include <gpucontainers/detail/thrust/forwarding_policy.hpp>
+#include <gpucontainers/detail/thrust/policy_scratch.hpp>
 
 #include <thrust/detail/seq.h>
 #include <thrust/system/cuda/detail/cross_system.h>
@@ -154,10 +155,18 @@ struct sequential_in_kernel : thrust::detail::seq_t {
 };
 #endif
 
+/// A kernel's sequential call has no use for an allocator.
+template <class Policy, class InKernel>
+using policy_in_kernel =
+    std::conditional_t<is_plain_policy<Policy> ||
+                           (has_allocator<Policy> &&
+                            std::is_base_of_v<thrust::detail::seq_t, InKernel>),
+                       InKernel, forwarding::forwarding_policy<Policy>>;
+
 template <class Policy>
 auto policy_to_run_with([[maybe_unused]] Policy& named,
                         [[maybe_unused]] const routed_policy& routed) {
-  if constexpr (is_plain_policy<Policy>) {
+  if constexpr (is_plain_policy<Policy> || has_allocator<Policy>) {
     return routed;
   } else {
     return forwarding::forwarding_policy<Policy>(named);
@@ -193,6 +202,7 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
         const routed_policy routed = route_policy(named, operands...);
         const device_guard guard(is_our_policy<Policy> ? device_to_select(routed) : unknown_device);
         const auto run = [&]() -> Result {
+          [[maybe_unused]] const auto scratch = scratch_of(named, routed.stream());
           return Algorithm::run(policy_to_run_with(named, routed),
                                 static_cast<Args&&>(operands)...);
         };
@@ -202,9 +212,7 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
     }
   };
 #ifdef __CUDA_ARCH__
-  using in_kernel =
-      std::conditional_t<is_plain_policy<Policy>, InKernel, forwarding::forwarding_policy<Policy>>;
-  return Algorithm::run(in_kernel(policy), static_cast<Args&&>(args)...);
+  return Algorithm::run(policy_in_kernel<Policy, InKernel>(policy), static_cast<Args&&>(args)...);
 #else
   return on_host::call(policy, static_cast<Args&&>(args)...);
 #endif
@@ -237,11 +245,15 @@ GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(partition, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(partition_copy, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition_copy, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel, 1)
@@ -294,8 +306,6 @@ GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
 GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
 GPUCONTAINERS_DETAIL_ROUTE(mismatch)
 GPUCONTAINERS_DETAIL_ROUTE(none_of)
-GPUCONTAINERS_DETAIL_ROUTE(partition)
-GPUCONTAINERS_DETAIL_ROUTE(partition_copy)
 GPUCONTAINERS_DETAIL_ROUTE(partition_point)
 GPUCONTAINERS_DETAIL_ROUTE(reduce_into)
 GPUCONTAINERS_DETAIL_ROUTE(remove)
@@ -312,8 +322,6 @@ GPUCONTAINERS_DETAIL_ROUTE(scatter_if)
 GPUCONTAINERS_DETAIL_ROUTE(sequence)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle)
 GPUCONTAINERS_DETAIL_ROUTE(shuffle_copy)
-GPUCONTAINERS_DETAIL_ROUTE(stable_partition)
-GPUCONTAINERS_DETAIL_ROUTE(stable_partition_copy)
 GPUCONTAINERS_DETAIL_ROUTE(swap_ranges)
 GPUCONTAINERS_DETAIL_ROUTE(tabulate)
 GPUCONTAINERS_DETAIL_ROUTE(transform)

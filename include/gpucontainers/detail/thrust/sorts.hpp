@@ -1,53 +1,104 @@
-// Thrust's sorts of integer keys: see routing.hpp.
+// Thrust's sorts by numbers, and by pairs or tuples of integers: see routing.hpp.
 #pragma once
 
 #include <gpucontainers/detail/core/thrust/operators.hpp>
-#include <gpucontainers/detail/kernels/element_reads.hpp>
-#include <gpucontainers/detail/kernels/integer_sort.hpp>
+#include <gpucontainers/detail/kernels/sort/packed_keys.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
+#include <cstdint>
+#include <new>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
 
 template <class T>
-inline constexpr bool is_integer_key =
-    std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8;
+inline constexpr bool is_number_key = (std::is_integral_v<T> && !std::is_same_v<T, bool> &&
+                                       sizeof(T) <= 8) ||
+                                      std::is_same_v<T, float> || std::is_same_v<T, double>;
 
 template <class It, class Compare, class Key = value_type_of<It>>
-using if_integer_sort = require<layout_of<It>::is_contiguous && is_integer_key<Key> &&
-                                (is_less<Compare, Key> || is_greater<Compare, Key>)>;
+using if_sorted_keys = require<((layout_of<It>::is_contiguous && is_number_key<Key>) ||
+                                (is_random_access<It> && is_detected<packing_of, Key>)) &&
+                               (is_less<Compare, Key> || is_greater<Compare, Key>)>;
 
 template <class It, class Value = value_type_of<It>>
-using if_sorted_values = require<layout_of<It>::is_contiguous && is_bytewise<Value> &&
-                                 sizeof(Value) <= threshold::sorted_value_bytes>;
+using if_sorted_values = require<is_random_access<It> && is_bytewise<Value> &&
+                                 sizeof(Value) <= threshold::kernel_value_bytes>;
 
-template <class It, class Compare = cuda::std::less<value_type_of<It>>,
-          if_integer_sort<It, Compare> = 0>
-void stable_sort(const routed_policy& policy, It first, It last, Compare /*compare*/ = {}) {
-  sort_integers<is_greater<Compare, value_type_of<It>>>(
-      queue_of(policy), layout_of<It>::address(first), static_cast<no_values*>(nullptr),
-      length_between(first, last));
+/// False, with nothing written, if Thrust is to run the call: its way is quicker for these keys, or
+/// may need less scratch memory than could be had.
+template <bool IsDescending, class Keys, class Values>
+bool try_sort(const queue& on, const Keys& keys, const Values& values, std::size_t count) {
+  using key = value_type_of<Keys>;
+  if (count > UINT32_MAX) return false;
+  if constexpr (!is_number_key<key>) {
+    if (!is_worth_packing<key>(on, count)) return false;
+  }
+  bool is_sorted = true;
+  try {
+    run_call(on, [&] {
+      if constexpr (is_number_key<key>) {
+        carry_values<sizeof(key)>(on, values, count, [&](auto* along) {
+          sort_numbers<IsDescending>(on, keys, along, count);
+        });
+      } else {
+        is_sorted = try_sort_packed(on, keys, values, count, IsDescending);
+      }
+    });
+  } catch (const std::bad_alloc&) {
+    if (scratch_source* const source = this_thread().scratch) source->take_back(false);
+    return false;
+  }
+  return is_sorted;
+}
+
+/// `values` is an iterator, or none.
+template <class Algorithm, class Compare, class Keys, class... Values>
+void sort_stably(const routed_policy& policy, const Keys& first, const Keys& last,
+                 const Values&... values) {
+  using key = value_type_of<Keys>;
+  static constexpr bool is_descending = is_greater<Compare, key>;
+  const queue on = queue_of(policy);
+  const std::size_t count = length_between(first, last);
+  const auto keys = for_kernel(first);
+  const auto along = cuda::std::get<0>(
+      cuda::std::make_tuple(for_kernel(values)..., static_cast<no_values*>(nullptr)));
+  if (count == 0) return;
+  if constexpr (is_number_key<key> &&
+                is_carried_in_place<std::remove_const_t<decltype(along)>, sizeof(key)>) {
+    // This takes the scratch memory that Thrust would, so its kernels need not be compiled.
+    run_call(on, [&] {
+      carry_values<sizeof(key)>(on, along, count, [&](auto* moved) {
+        sort_numbers<is_descending>(on, keys, moved, count);
+      });
+    });
+  } else if (!try_sort<is_descending>(on, keys, along, count)) {
+    Algorithm::run(left_to_thrust(policy), first, last, values..., Compare());
+  }
 }
 
 template <class It, class Compare = cuda::std::less<value_type_of<It>>,
-          if_integer_sort<It, Compare> = 0>
+          if_sorted_keys<It, Compare> = 0>
+void stable_sort(const routed_policy& policy, It first, It last, Compare /*compare*/ = {}) {
+  sort_stably<stable_sort_algorithm, Compare>(policy, first, last);
+}
+
+template <class It, class Compare = cuda::std::less<value_type_of<It>>,
+          if_sorted_keys<It, Compare> = 0>
 void sort(const routed_policy& policy, It first, It last, Compare compare = {}) {
   stable_sort(policy, first, last, compare);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
-          if_integer_sort<Keys, Compare> = 0, if_sorted_values<Values> = 0>
+          if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
 void stable_sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
                         Compare /*compare*/ = {}) {
-  sort_integers<is_greater<Compare, value_type_of<Keys>>>(
-      queue_of(policy), layout_of<Keys>::address(first), layout_of<Values>::address(values),
-      length_between(first, last));
+  sort_stably<stable_sort_by_key_algorithm, Compare>(policy, first, last, values);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
-          if_integer_sort<Keys, Compare> = 0, if_sorted_values<Values> = 0>
+          if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
 void sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
                  Compare compare = {}) {
   stable_sort_by_key(policy, first, last, values, compare);

@@ -86,6 +86,9 @@ auto for_kernel(const It& at) {
   }
 }
 
+template <class It>
+using kernel_iterator = decltype(for_kernel(std::declval<const It&>()));
+
 /// Queues one kernel, ordered both ways with the containers under `from`.
 template <class T, class It, class Writer>
 void gather(const queue& on, T* to, const It& from, std::size_t count, const Writer& write) {

@@ -15,6 +15,11 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class... Ranges>
 using if_ranges = require_per_compiler<(is_range<Ranges> && ...)>;
 
+/// Beside a range, a source may have no end.
+template <class... Sources>
+using if_sources = require_per_compiler<((is_range<Sources> || is_endless<Sources>)&&...) &&
+                                        (is_range<Sources> || ...)>;
+
 template <class It>
 constexpr void check_writable() {
   using reference = reference_of<It>;

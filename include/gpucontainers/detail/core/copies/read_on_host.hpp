@@ -85,6 +85,39 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
   }
 }
 
+/// The same for work that writes pageable memory at `to`. A large run of device elements that own
+/// nothing is handed to the staging threads, which call `use` side by side.
+template <class It, class Use>
+void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused]] void* to,
+                               const Use& use) {
+  using T = value_type_of<It>;
+  if constexpr (!is_read_in_place<It> && layout_of<It>::is_contiguous &&
+                std::is_trivially_destructible_v<T> && alignof(T) <= staging_block::alignment) {
+    if (count >= threshold::staged_download_bytes / sizeof(T)) {
+      const queue on = first_queue(from);
+      const device_guard guard(on.device);
+      const default_stream_use turn(on.handle);
+      refuse_captured_read(on);
+      const auto unpack = [&](const char* chunk, std::size_t offset, std::size_t bytes) {
+        use(reinterpret_cast<const T*>(chunk), offset / sizeof(T), bytes / sizeof(T));
+      };
+      staged_transfer transfer(to, layout_of<It>::address(from), count * sizeof(T),
+                               chunk_unpacker::of(sizeof(T), unpack));
+      if (transfer.try_run(on)) return;
+    }
+  }
+  read_on_host(from, count, use);
+}
+
+/// Assigns the values of a range to elements of the same type on the host. Waits for its streams.
+template <class It>
+void assign_to_host(value_type_of<It>* to, const It& from, std::size_t count) {
+  read_on_host_in_any_order(from, count, to,
+                            [&](const auto& values, std::size_t offset, std::size_t length) {
+                              std::copy_n(values, length, to + offset);
+                            });
+}
+
 /// Calls `use(index, value)` for each element in turn. Waits for the range's streams.
 template <class It, class Use>
 void for_each_on_host(const It& from, std::size_t count, const Use& use) {

@@ -26,6 +26,13 @@ using iterator_of = decltype(begin(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_range = is_detected<iterator_of, Range>;
 
+/// A source with no end, such as a counting or a constant iterator.
+template <class It, class = void>
+inline constexpr bool is_endless = false;
+template <class It>
+inline constexpr bool is_endless<It, std::enable_if_t<is_iterator<remove_cvref_t<It>>>> =
+    is_generated<remove_cvref_t<It>>&& is_random_access<remove_cvref_t<It>>;
+
 template <class Range>
 using waiting_container =
     std::enable_if_t<Range::space == memory_space::pinned || Range::space == memory_space::managed,
@@ -40,6 +47,11 @@ iterator_of<Range> first_of(Range& range) {
   } else {
     return begin(range);
   }
+}
+
+template <class It, require<is_endless<It>> = 0>
+std::remove_const_t<It> first_of(It& endless) {
+  return endless;
 }
 
 template <class Range>
@@ -79,15 +91,17 @@ void check_complete([[maybe_unused]] Range& range) {
   if constexpr (is_detected<fetched_overflow, Range>) fetch_overflow(range).throw_if_any();
 }
 
+inline void check_side_by_side(std::size_t length, std::size_t other) {
+  if (other == length) return;
+  throw_error<std::invalid_argument>("ranges of %zu and %zu elements cannot be read side by side",
+                                     length, other);
+}
+
 /// The one length of ranges that are read side by side.
 template <class First, class... Rest>
 std::size_t common_length(First& first, Rest&... rest) {
   const std::size_t length = length_of(first);
-  for (const std::size_t other : {length, length_of(rest)...}) {
-    if (other == length) continue;
-    throw_error<std::invalid_argument>("ranges of %zu and %zu elements cannot be read side by side",
-                                       length, other);
-  }
+  (check_side_by_side(length, length_of(rest)), ...);
   return length;
 }
 

@@ -14,18 +14,27 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class Allocator, class It, class U>
 U* construct_on_host(Allocator& allocator, const It& first, const It& last, U* to) {
   using traits = std::allocator_traits<Allocator>;
-  std::size_t built = 0;
-  rollback undo([&] {
-    while (built != 0) traits::destroy(allocator, to + --built);
-  });
-  read_on_host(first, static_cast<std::size_t>(last - first),
-               [&](const auto* values, std::size_t offset, std::size_t length) {
-                 for (; built < offset + length; ++built) {
-                   traits::construct(allocator, to + built, values[built - offset]);
-                 }
-               });
-  undo.dismiss();
-  return to + built;
+  const auto count = static_cast<std::size_t>(last - first);
+  if constexpr (std::is_trivially_destructible_v<U> &&
+                std::is_same_v<Allocator, std::allocator<U>>) {
+    read_on_host_in_any_order(first, count, to,
+                              [&](const auto* values, std::size_t offset, std::size_t length) {
+                                std::uninitialized_copy_n(values, length, to + offset);
+                              });
+    return to + count;
+  } else {
+    std::size_t built = 0;
+    rollback undo([&] {
+      while (built != 0) traits::destroy(allocator, to + --built);
+    });
+    read_on_host(first, count, [&](const auto* values, std::size_t offset, std::size_t length) {
+      for (; built < offset + length; ++built) {
+        traits::construct(allocator, to + built, values[built - offset]);
+      }
+    });
+    undo.dismiss();
+    return to + built;
+  }
 }
 
 /// Thrust's vectors find it by argument-dependent look-up.

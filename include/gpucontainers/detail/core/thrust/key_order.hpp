@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 struct __half;         // NOLINT(bugprone-reserved-identifier)
@@ -43,9 +44,24 @@ GPUCONTAINERS_HOST_DEVICE auto rank_of_key(const Key& key) noexcept {
 /// loses some of them, and repeats others.
 template <class Key, class Compare>
 struct key_order {
+  static constexpr bool is_descending = is_greater<Compare, Key>;
+
+  /// A key that none sorts behind.
+  static Key last_key() noexcept {
+    if constexpr (is_float_key<Key>) {
+      // A NaN with every bit of its payload set.
+      using word = decltype(rank_of_key(Key()));
+      const auto bits = static_cast<word>(static_cast<word>(~word{0}) >> (is_descending ? 0U : 1U));
+      Key key{};
+      memcpy(static_cast<void*>(&key), &bits, sizeof key);
+      return key;
+    } else {
+      using limits = std::numeric_limits<Key>;
+      return is_descending ? limits::lowest() : (limits::max)();
+    }
+  }
   GPUCONTAINERS_HOST_DEVICE bool operator()(const Key& a, const Key& b) const noexcept {
-    return is_greater<Compare, Key> ? rank_of_key(b) < rank_of_key(a)
-                                    : rank_of_key(a) < rank_of_key(b);
+    return is_descending ? rank_of_key(b) < rank_of_key(a) : rank_of_key(a) < rank_of_key(b);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/device_memory.hpp>
+#include <gpucontainers/detail/memory/scratch_source.hpp>
 #include <gpucontainers/detail/runtime/error.hpp>
 #include <gpucontainers/detail/runtime/thrust/policy_base.hpp>
 
@@ -29,6 +30,9 @@ template <class T, class System, if_pooled<System> = 0>
 thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdiff_t count) {
   using unit = temporary_unit<T>;
   const std::size_t bytes = checked_bytes<unit>(static_cast<std::size_t>(count));
+  if (scratch_source* const source = this_thread().scratch) {
+    return {static_cast<T*>(source->allocate(bytes)), count};
+  }
   const stream_ref stream = system.stream();
   void* const block =
       device_memory::of(stream.device()).allocate_scratch(stream, bytes, alignof(unit));
@@ -36,7 +40,12 @@ thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdi
 }
 
 template <class System, class Pointer, if_pooled<System> = 0>
-void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t /*count*/) noexcept {
+void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t count) noexcept {
+  if (scratch_source* const source = this_thread().scratch) {
+    using unit = temporary_unit<std::remove_pointer_t<decltype(thrust::raw_pointer_cast(block))>>;
+    return source->deallocate(thrust::raw_pointer_cast(block),
+                              static_cast<std::size_t>(count) * sizeof(unit));
+  }
   const stream_ref stream = system.stream();
   quietly([&] {
     device_memory::of(stream.device()).deallocate(stream, thrust::raw_pointer_cast(block));

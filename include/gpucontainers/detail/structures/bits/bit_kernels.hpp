@@ -80,12 +80,13 @@ struct first_one_in_group {
 template <class Index>
 struct set_bits_scan {
   using state = std::size_t;
+  using storage_type = state;
 
   const std::uint32_t* words;
   bounded_output<Index> to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool /*is_second_pass*/) const {
+                                                            bool /*is_read_again*/) const {
     return static_cast<state>(cuda::std::popcount(words[i]));
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
@@ -96,7 +97,9 @@ struct set_bits_scan {
       to.put(place++, i * bits_per_word + static_cast<std::size_t>(cuda::std::countr_zero(left)));
     }
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state all) const { to.set_size(all); }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state all, std::size_t /*count*/) const {
+    to.set_size(all);
+  }
 };
 
 /// Packs `test(i)` for each `i` below `count`. On a GPU a warp makes each word, so that its reads

@@ -205,6 +205,13 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     return may_read(source, first, first + block_.size());
   }
 
+  /// Whether memory that can be seen under `source` starts in the block.
+  template <class It>
+  [[nodiscard]] bool holds_start_of(const It& source) const {
+    const column_unit* const first = raw_address(origin());
+    return starts_among(source, first, first + block_.size());
+  }
+
   void swap_block(column_block& other) {
     block_.swap(other.block_);
     std::swap(layout_, other.layout_);

@@ -76,7 +76,13 @@ struct ragged_reduction {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void reduce_tile(std::size_t tile) const {
     const std::size_t begin = tile * tile_items;
     const std::size_t end = begin + tile_items;
-    const std::size_t first_row = row_of_item(begin);
+    const std::size_t first_row =
+        partition_point_by<Warp>(rows, [&](std::size_t row) { return start_of(row + 1) <= begin; });
+    // Values that belong to no row may follow the last.
+    if (first_row == rows) {
+      crossings[tile].first_tile = tile;
+      return;
+    }
     for (std::size_t row = first_row + Warp::lane();; row += Warp::size) {
       const std::size_t start = row < rows ? start_of(row) : end;
       const bool is_here = start < end;
@@ -111,21 +117,6 @@ struct ragged_reduction {
   /// The place of a row's first item.
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t start_of(std::size_t row) const {
     return static_cast<std::size_t>(offsets[row]) + row;
-  }
-
-  /// A search in which each lane tries another row.
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t row_of_item(std::size_t item) const {
-    std::size_t low = 0;
-    for (std::size_t high = rows - 1; low < high;) {
-      const auto probe = [from = low, span = high - low](unsigned lane) {
-        return from + span * (lane + 1) / (Warp::size + 1);
-      };
-      const bool ends_before = start_of(probe(Warp::lane()) + 1) <= item;
-      const auto before = static_cast<unsigned>(cuda::std::popcount(Warp::ballot(ends_before)));
-      if (before != 0) low = probe(before - 1) + 1;
-      if (before != Warp::size) high = probe(before);
-    }
-    return low;
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t row, const T& total) const {

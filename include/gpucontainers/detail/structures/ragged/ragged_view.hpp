@@ -21,7 +21,7 @@ class ragged_view {
   /// No rows.
   ragged_view() = default;
 
-  /// Wraps values and offsets, which it trusts to rise from zero to the number of values.
+  /// Wraps values and offsets, which it trusts to rise from zero to at most the number of values.
   GPUCONTAINERS_HOST_DEVICE ragged_view(const device_span<T>& values,
                                         const device_span<const Offset>& offsets) noexcept
       : values_(values), offsets_(offsets) {}
@@ -52,7 +52,7 @@ class ragged_view {
   }
   /// Whether there are no rows.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return rows() == 0; }
-  /// All the rows, end to end.
+  /// All the rows, end to end. If their sizes are on the device, the spare capacity follows them.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> values() const noexcept { return values_; }
   /// Where each row starts, and where the last ends.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<const Offset> offsets() const noexcept {

@@ -1,8 +1,10 @@
-// Writing the offsets and values of ragged rows from input that has been checked.
+// Writing the offsets and values of ragged rows. Input that has not been checked comes
+// with `row_faults`, and no number in it leads outside the rows.
 #pragma once
 
 #include <gpucontainers/detail/kernels/chunked_scan.hpp>
 #include <gpucontainers/detail/structures/ragged/row_checks.hpp>
+#include <gpucontainers/detail/structures/ragged/row_faults.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
 
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
@@ -10,31 +12,50 @@
 #endif
 
 #include <cstddef>
-#include <cuda/std/functional>
 #include <numeric>
 #include <vector>
 
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// The scan that turns lengths into offsets: see chunked_scan.hpp.
-template <class It, class Offset>
+/// The scan that turns lengths into offsets, none beyond the capacity or the number of `values`:
+/// see chunked_scan.hpp.
+template <class It, class Offset, class Count = device_count<>>
 struct lengths_scan {
-  using state = Offset;
+  using state = std::size_t;
+  using storage_type = state;
 
   It lengths;
   Offset* offsets;
+  std::size_t capacity = max_elements<char>;
+  row_faults* faults = nullptr;
+  /// Any number will do unless `has_values`.
+  Count values{max_elements<char>};
+  bool has_values = false;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool /*is_second_pass*/) const {
-    return static_cast<Offset>(value_at(lengths, i));
+                                                            bool /*is_read_again*/) const {
+    const auto length = static_cast<std::size_t>(value_at(lengths, i));
+    if (length <= max_elements<char>) return length;
+    if (faults != nullptr) row_faults::note(faults->bad_length, i);
+    return 0;
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) {
+    return a + b < max_elements<char> ? a + b : max_elements<char>;
+  }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state /*own*/, state so_far,
                                              std::size_t /*count*/) const {
-    offsets[i + 1] = so_far;
+    const std::size_t limit = values.get() < capacity ? values.get() : capacity;
+    offsets[i + 1] = static_cast<Offset>(so_far < limit ? so_far : limit);
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state /*all*/) const { offsets[0] = 0; }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state all, std::size_t /*count*/) const {
+    offsets[0] = 0;
+    if (faults == nullptr) return;
+    faults->lost.note(all > capacity ? overflow{all, capacity} : values.loss());
+    if (!has_values || all == values.get()) return;
+    faults->total_length = all;
+    faults->value_count = values.get();
+  }
 };
 
 template <class Offset, class It>
@@ -60,6 +81,42 @@ struct find_row_starts {
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t row) const {
     offsets[row] = static_cast<Offset>(count_below(sorted_keys, count, row));
+  }
+};
+
+/// A key is a row, or `rows` for a value that belongs to none.
+template <class T, class Offset>
+void sort_into_rows(const queue& on, Offset* keys, T* values, std::size_t count, Offset* offsets,
+                    std::size_t rows) {
+  sort_pairs_up_to(on, keys, values, count, rows);
+  for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
+}
+
+/// Fills place `i` of such a sort from keys that nobody has checked.
+template <class T, class Offset, class Keys, class Values, class Count>
+struct take_keyed_value {
+  Keys keys;
+  Values values;
+  Count count;
+  std::size_t capacity;
+  std::size_t rows;
+  Offset* keys_to;
+  T* to;
+  row_faults* faults;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    const std::size_t size = count.get();
+    if (i == 0) faults->lost.note(size > capacity ? overflow{size, capacity} : count.loss());
+    if (i >= capacity || i >= count.most) return;
+    std::size_t row = rows;
+    if (i < size) {
+      row = static_cast<std::size_t>(value_at(keys, i));
+      if (row >= rows) row_faults::note(faults->bad_key, i);
+      ::new (static_cast<void*>(to + i)) T(argument_for<T>(value_at(values, i)));
+    } else {
+      reinterpret_cast<bytes_of<T>&>(to[i]) = {};
+    }
+    keys_to[i] = static_cast<Offset>(row < rows ? row : rows);
   }
 };
 
@@ -91,8 +148,7 @@ void group_by_keys(const queue& on, T* to, Offset* offsets, std::size_t rows, co
     const device_scratch<Offset> sorted(on, count);
     write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});
     write_on_device(on, to, values, count, constructing_writer<T>{});
-    sort_pairs(on, sorted.get(), to, count, cuda::std::less<Offset>());
-    for_each_index(on, rows + 1, find_row_starts<Offset>{sorted.get(), count, offsets});
+    sort_into_rows(on, sorted.get(), to, count, offsets, rows);
   } else {
     group_on_host(on, to, offsets, rows, keys, values, count);
   }

@@ -17,6 +17,12 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class It>
 inline constexpr bool is_read_by_kernel = has_kernels&& is_kernel_readable<It>;
 
+template <class It>
+constexpr void check_row_number_type() {
+  static_assert(std::is_integral_v<value_type_of<It>> && sizeof(value_type_of<It>) <= 8,
+                "gpucontainers: offsets, lengths and row numbers are integers");
+}
+
 struct number_survey {
   static constexpr std::size_t no_fault = ~std::size_t{0};
 
@@ -87,8 +93,7 @@ void for_each_number(const It& first, std::size_t count, const Use& use) {
 /// Waits for the range's streams, and for `on` if a kernel reads the range.
 template <class It>
 number_survey survey_numbers(const queue& on, const It& first, const number_rule& rule) {
-  static_assert(std::is_integral_v<value_type_of<It>> && sizeof(value_type_of<It>) <= 8,
-                "gpucontainers: offsets, lengths and row numbers are integers");
+  check_row_number_type<It>();
   number_survey all{number_survey::no_fault, 0};
   if (rule.count == 0) return all;
   if constexpr (is_read_by_kernel<It>) {

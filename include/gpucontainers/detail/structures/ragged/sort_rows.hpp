@@ -53,10 +53,12 @@ struct drop_row_numbers {
 template <class T, class Compare>
 struct by_row_then {
   mutable Compare compare;
+  /// Places that belong to no row may follow the last, and hold no values.
+  std::size_t rows;
 
   template <class Numbered>
   GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(const Numbered& a, const Numbered& b) const {
-    if (a.row != b.row) return a.row < b.row;
+    if (a.row != b.row || static_cast<std::size_t>(a.row) == rows) return a.row < b.row;
     return compare(reinterpret_cast<const T&>(a.value), reinterpret_cast<const T&>(b.value));
   }
 };
@@ -68,7 +70,7 @@ void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Off
   auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
   const device_scratch<value_in_row<T, Offset>> numbered(on, count);
   for_each_index(on, count, number_rows<T, Offset>{bytes, offsets + 1, rows, numbered.get()});
-  sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare});
+  sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare, rows});
   for_each_index(on, count, drop_row_numbers<T, Offset>{numbered.get(), bytes});
 }
 
@@ -85,7 +87,7 @@ struct sort_rows_call {
       const auto work = [&](const queue& on, const auto* offsets) {
         sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
       };
-      run_over_sources(named, view.values().begin(), {count}, work, view.offsets().begin());
+      run_over_sources(named, view.values().begin(), count, work, view.offsets().begin());
     }
   }
 

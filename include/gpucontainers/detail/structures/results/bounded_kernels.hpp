@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/gather.hpp>
-#include <gpucontainers/detail/kernels/device_count.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
 #include <gpucontainers/detail/structures/results/bounded_view.hpp>
 
@@ -76,7 +76,7 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
       check_reach_of(b.begin());
       const device_scratch<bounded_contents> longer(on, 1);
       for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
-      for_each_below(on, {(std::min)(a.capacity(), b.capacity()), {longer.get()}},
+      for_each_below(on, device_count<1>{(std::min)(a.capacity(), b.capacity()), {{longer.get()}}},
                      swap_places<T>{a, b});
     };
     run_call(on, work, a.begin(), b.begin());

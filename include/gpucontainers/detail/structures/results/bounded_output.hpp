@@ -1,4 +1,4 @@
-// Writing a selection into a bounded vector, and never beyond its capacity.
+// Writing results into a bounded vector, and never beyond its capacity.
 #pragma once
 
 #include <gpucontainers/detail/kernels/device_count.hpp>
@@ -7,12 +7,14 @@
 
 #include <cstddef>
 #include <iterator>
+#include <stdexcept>
+#include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-template <class T>
+template <class T, class Count = device_count<>>
 struct bounded_output {
-  explicit bounded_output(const bounded_view<T>& to, const device_count& from = {})
+  explicit bounded_output(const bounded_view<T>& to, const Count& from = {})
       : first(raw_address(to.begin())),
         capacity(to.capacity()),
         state(state_of(to)),
@@ -30,11 +32,24 @@ struct bounded_output {
   T* first;
   std::size_t capacity;
   bounded_state* state;
-  device_count sources;
+  Count sources;
 };
 
+/// The value type of a destination that is a bounded vector or its view.
+template <class To, class T = typename To::value_type>
+using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T>>, T>;
+
+template <class T, class... From>
+void check_apart(const bounded_view<T>& to, const From&... from) {
+  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
+    return;
+  }
+  throw_error<std::invalid_argument>(
+      "a bounded vector cannot be both read and written by one call; use two, and swap them");
+}
+
 /// A `bounded_output` as one of the two iterators that CUB writes through.
-template <class T, bool IsSize>
+template <class Output, bool IsSize>
 struct bounded_output_iterator {
   using value_type = void;
   using pointer = void;
@@ -42,7 +57,7 @@ struct bounded_output_iterator {
   using difference_type = std::ptrdiff_t;
   using iterator_category = std::random_access_iterator_tag;
 
-  bounded_output<T> to;
+  Output to;
   difference_type index = 0;
 
   GPUCONTAINERS_HOST_DEVICE bounded_output_iterator operator+(difference_type steps) const {

@@ -37,15 +37,15 @@ struct with_optional_stream {
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Calls `work(queue, iterators that a kernel can read...)` as one call that writes under `to`.
-/// Pageable sources are uploaded first; those that are empty are never read.
+/// `most` elements of each pageable source are uploaded first.
 template <bool MayWriteSources = false, class To, class Work, class... From>
-void run_over_sources(const named_queue& named, const To& to, const device_count& count,
-                      const Work& work, const From&... from) {
+void run_over_sources(const named_queue& named, const To& to, std::size_t most, const Work& work,
+                      const From&... from) {
   const queue on = named ? *named : queue_for(to, from...);
   const auto with_sources = [&] {
     check_reach_of(to, from...);
     with_kernel_sources(
-        on, count.most, [&](const auto&... ready) { work(on, ready...); }, from...);
+        on, most, [&](const auto&... ready) { work(on, ready...); }, from...);
   };
   run_call(on, with_sources, to, accessed<From>{from, MayWriteSources}...);
 }

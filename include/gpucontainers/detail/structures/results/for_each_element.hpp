@@ -1,10 +1,11 @@
 // Running a function over the elements of a range, on the device.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/zip.hpp>
 #include <gpucontainers/detail/core/thrust/unwrap.hpp>
 #include <gpucontainers/detail/kernels/element_reads.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/structures/results/device_call.hpp>
+#include <gpucontainers/detail/structures/results/zip.hpp>
 
 #include <cstddef>
 
@@ -29,7 +30,7 @@ struct for_each_element_call {
     static_assert(is_kernel_readable<iterator_of<Range>>,
                   "gpucontainers: for_each_element runs on the device, which cannot reach this "
                   "range; copy it to a device container");
-    const device_count count = count_of(range);
+    const auto count = count_of(range);
     if (count.most == 0) return;
     const auto work = [&](const queue& on, const auto& first) {
       const visit_element<remove_cvref_t<decltype(first)>, Function> body{first, {function}};
@@ -39,7 +40,7 @@ struct for_each_element_call {
         for_each_index<1>(on, count.most, body);
       }
     };
-    run_over_sources(named, first_of(range), count, work, first_of(range));
+    run_over_sources(named, first_of(range), count.most, work, first_of(range));
   }
 };
 

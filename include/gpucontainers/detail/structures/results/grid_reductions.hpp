@@ -68,7 +68,7 @@ struct reduce_lines_call {
       const auto first = for_kernel(first_of(to));
       reduce_lines(on, lines, first, init, op, may_lie_among(lines, first, count));
     };
-    run_over_sources(named, first_of(to), {count}, work, cells.begin());
+    run_over_sources(named, first_of(to), count, work, cells.begin());
   }
 
   template <class Rows, class To, class T = value_type_of<iterator_of<To>>,
@@ -91,7 +91,7 @@ struct reduce_lines_call {
       reduce_ragged(on, values, count, offsets, rows, totals.get(), init, op);
       launch_transform(on, rows, pass_on{}, first, totals.get());
     };
-    run_over_sources(named, first_of(to), {count}, work, view.values().begin(),
+    run_over_sources(named, first_of(to), count, work, view.values().begin(),
                      view.offsets().begin());
   }
 };

@@ -28,14 +28,14 @@ template <class T, bool MayWriteSources = false, class Op, class MakeTerms, clas
 void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const Op& op,
                const MakeTerms& make_terms, From&... from) {
   check_total<T>();
-  const device_count count = count_of(from...);
+  const auto count = count_of(from...);
   const auto work = [&](const queue& on, const auto&... sources) {
     using terms = decltype(make_terms(sources...));
     reduce_on_device(on, count,
                      fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
                      scalar_output<T>{to.data().get(), overflow_slot_of(to)});
   };
-  run_over_sources<MayWriteSources>(named, to.begin(), count, work, first_of(from)...);
+  run_over_sources<MayWriteSources>(named, to.begin(), count.most, work, first_of(from)...);
 }
 
 struct reduce_into_call {
@@ -75,8 +75,11 @@ struct product_in {
   }
 };
 
+template <class T, class Element>
+inline constexpr bool is_cheap_function<product_in<T>, Element> = true;
+
 struct inner_product_into_call {
-  template <class A, class B, class To, class T = scalar_value<To>, if_ranges<A, B> = nullptr>
+  template <class A, class B, class To, class T = scalar_value<To>, if_sources<A, B> = nullptr>
   static void run(const named_queue& named, A& a, B& b, To& to) {
     const auto terms = [](auto left, auto right) {
       return paired_terms<decltype(left), decltype(right), product_in<T>>{left, right, {}};

@@ -22,47 +22,33 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/functional>
-#include <stdexcept>
 #include <type_traits>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
-
-/// The value type of a destination that a selection can write.
-template <class To, class T = typename To::value_type>
-using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T>>, T>;
-
-template <class T, class... From>
-void check_apart(const bounded_view<T>& to, const From&... from) {
-  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
-    return;
-  }
-  throw_error<std::invalid_argument>(
-      "a bounded vector cannot be both read and written by one call; use two, and swap them");
-}
 
 struct copy_if_into_call {
   template <class From, class To, class Predicate, class T = bounded_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
     const bounded_view<T> kept = to;
-    const device_count count = count_of(from);
+    const auto count = count_of(from);
     check_apart(kept, first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
                                unpacking<Predicate>{predicate});
     };
-    run_over_sources(named, kept.begin(), count, work, first_of(from));
+    run_over_sources(named, kept.begin(), count.most, work, first_of(from));
   }
 
  private:
-  template <bool IsBounded, class It, class T, class Predicate>
-  static void select(const queue& on, const It& first, const device_count& count,
-                     const bounded_output<T>& to, const Predicate& predicate) {
+  template <bool IsBounded, class It, class Count, class Output, class Predicate>
+  static void select(const queue& on, const It& first, const Count& count, const Output& to,
+                     const Predicate& predicate) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (!IsBounded && cuda::std::indirectly_readable<It>) {
-      select_by_value(on, first, count.most, predicate, bounded_output_iterator<T, true>{to},
-                      bounded_output_iterator<T, false>{to});
+      select_by_value(on, first, count.most, predicate, bounded_output_iterator<Output, true>{to},
+                      bounded_output_iterator<Output, false>{to});
     } else
 #endif
     {
@@ -70,8 +56,7 @@ struct copy_if_into_call {
       const device_scratch<bool> answers(on, count.most);
       using test = element_test<It, Predicate>;
       run_scan(on, count,
-               selection_scan<It, test, bounded_output<T>>{
-                   first, {first, predicate}, answers.get(), to});
+               selection_scan<It, test, Output>{first, {first, predicate}, answers.get(), to});
     }
   }
 };
@@ -81,35 +66,36 @@ struct unique_into_call {
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Equal& are_same = {}) {
     const bounded_view<T> kept = to;
-    const device_count count = count_of(from);
+    const auto count = count_of(from);
     check_apart(kept, first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       using It = remove_cvref_t<decltype(first)>;
       run_scan(on, count,
-               selection_scan<It, starts_run<It, Equal>, bounded_output<T>>{
+               selection_scan<It, starts_run<It, Equal>, bounded_output<T, count_for<From>>>{
                    first, {first, are_same}, nullptr, bounded_output(kept, count)});
     };
-    run_over_sources(named, kept.begin(), count, work, first_of(from));
+    run_over_sources(named, kept.begin(), count.most, work, first_of(from));
   }
 };
 
 struct reduce_by_key_into_call {
   template <class Keys, class Values, class KeysTo, class ValuesTo,
             class Op = cuda::std::plus<bounded_value<ValuesTo>>, class Key = bounded_value<KeysTo>,
-            class Value = bounded_value<ValuesTo>, if_ranges<Keys, Values> = nullptr>
+            class Value = bounded_value<ValuesTo>, if_sources<Keys, Values> = nullptr>
   static void run(const named_queue& named, Keys& keys, Values& values, KeysTo& keys_to,
                   ValuesTo& values_to, const Op& op = {}) {
     check_total<Value>();
     const bounded_view<Key> kept_keys = keys_to;
     const bounded_view<Value> totals = values_to;
-    const device_count count = count_of(keys, values);
+    const auto count = count_of(keys, values);
     check_apart(kept_keys, first_of(keys), first_of(values), totals.begin());
     check_apart(totals, first_of(keys), first_of(values));
     const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
       using scan =
           keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
-                     remove_cvref_t<decltype(first_value)>, Value, Op, bounded_output<Key>,
-                     bounded_output<Value>>;
+                     remove_cvref_t<decltype(first_value)>, Value, Op,
+                     bounded_output<Key, count_for<Keys, Values>>,
+                     bounded_output<Value, count_for<Keys, Values>>>;
       run_scan(on, count,
                scan{{first_key, {}},
                     first_value,
@@ -117,8 +103,8 @@ struct reduce_by_key_into_call {
                     bounded_output(kept_keys, count),
                     bounded_output(totals, count)});
     };
-    run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()), count,
-                     work, first_of(keys), first_of(values));
+    run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()),
+                     count.most, work, first_of(keys), first_of(values));
   }
 };
 
@@ -133,7 +119,8 @@ inline constexpr detail::with_optional_stream<detail::unique_into_call> unique_i
 /// `reduce_by_key_into([stream,] keys, values, to_keys, to_values [, op])` gives a key and a total
 /// for each run of equal keys, on the stream of `to_keys`. `op` must be associative, and a total
 /// has the type that it returns until it is written. Throws `std::invalid_argument` for sources
-/// whose sizes differ; if either is a bounded vector, the shorter one counts.
+/// whose sizes differ; if either is a bounded vector, the shorter one counts. One of them may be a
+/// constant or counting iterator.
 inline constexpr detail::with_optional_stream<detail::reduce_by_key_into_call> reduce_by_key_into{};
 
 GPUCONTAINERS_NAMESPACE_END

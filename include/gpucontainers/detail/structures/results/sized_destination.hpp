@@ -1,0 +1,49 @@
+// A destination that gets an element for each of a source's: a bounded vector, which takes the
+// source's size, or any other range of that size.
+#pragma once
+
+#include <gpucontainers/detail/grid/overlap.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
+#include <gpucontainers/detail/structures/results/bounded_output.hpp>
+#include <gpucontainers/detail/structures/results/device_call.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+template <class Range>
+using range_value = value_type_of<iterator_of<Range>>;
+
+/// Throws unless `to` can take `count` elements of `from`, and lies apart from each or is the very
+/// same range. Never waits.
+template <class To, class Count, class... From>
+void check_destination(To& to, const Count& count, From&... from) {
+  check_writable<iterator_of<To>>();
+  static_assert(is_kernel_readable<iterator_of<To>> && is_bytewise<range_value<To>>,
+                "gpucontainers: the destination must hold trivially copyable elements, in memory "
+                "that a kernel can reach");
+  static_assert(has_bounded_state<To> || !(is_bounded<To> || ... || is_bounded<From>),
+                "gpucontainers: only the device knows this size, so the destination must be one "
+                "bounded_vector or its view");
+  const std::size_t room = count_of(to).most;
+  if (!has_bounded_state<To> && room != count.most) {
+    throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
+                                       count.most, room);
+  }
+  const std::size_t written = (std::min)(room, count.most);
+  if (written != 0) (is_same_range(first_of(from), first_of(to), written), ...);
+}
+
+/// What a kernel writes `to` through.
+template <class To, class Count>
+auto output_for(To& to, [[maybe_unused]] const Count& count) {
+  if constexpr (has_bounded_state<To>) {
+    return bounded_output(as_view(to), count);
+  } else {
+    return range_output<kernel_iterator<iterator_of<To>>>{for_kernel(first_of(to))};
+  }
+}
+
+GPUCONTAINERS_DETAIL_END

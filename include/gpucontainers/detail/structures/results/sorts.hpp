@@ -1,0 +1,224 @@
+// Stable sorts whose size may be known only to the device.
+//
+// They take their sources, their destinations and a stream, and they throw, as `transform_into`
+// does. CUB needs a count on the host, so the places behind a bounded source's elements are filled
+// with a key that none sorts behind, and the time follows that source's capacity.
+#pragma once
+
+#include <gpucontainers/detail/kernels/fold.hpp>
+#include <gpucontainers/detail/kernels/reduce_kernel.hpp>
+#include <gpucontainers/detail/kernels/sort/carried_values.hpp>
+#include <gpucontainers/detail/kernels/thrust/numbers.hpp>
+#include <gpucontainers/detail/structures/results/sized_destination.hpp>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
+#include <gpucontainers/detail/structures/sort_pairs.hpp>
+#endif
+
+#include <cstddef>
+#include <cuda/std/functional>
+#include <stdexcept>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+namespace detail {
+
+/// A source's elements as the bytes of `T`s.
+template <class T, class It>
+struct converted_bytes {
+  static constexpr std::size_t read_bytes = sizeof(T);
+
+  It first;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> operator()(std::size_t i) const {
+    const T value(argument_for<T>(value_at(first, i)));
+    return reinterpret_cast<const bytes_of<T>&>(value);
+  }
+};
+
+/// The reduction that finds a key which none sorts behind.
+template <class Key, class It, class Compare>
+struct last_of_keys {
+  using result_type = bytes_of<Key>;
+  using storage_type = partial_storage<Key>;
+  static constexpr std::size_t read_bytes = sizeof(Key);
+
+  converted_bytes<Key, It> read;
+  mutable Compare compare;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE result_type combine(const result_type& a,
+                                                                     const result_type& b) const {
+    return compare(reinterpret_cast<const Key&>(a), reinterpret_cast<const Key&>(b)) ? b : a;
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type finish(const result_type& last) {
+    return last;
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type of_nothing() { return {}; }
+};
+
+/// With no elements, there is no real key to fill the places with.
+template <class Compare, class Count>
+struct unless_empty {
+  mutable Compare compare;
+  Count count;
+
+  template <class Key>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(const Key& a, const Key& b) const {
+    return count.get() != 0 && compare(a, b);
+  }
+};
+
+/// A source's elements, and behind them `*found` if there is that, or else `filler`.
+template <class T, class It, class Count>
+struct padded_elements {
+  static constexpr std::size_t read_bytes = sizeof(T);
+
+  converted_bytes<T, It> read;
+  Count count;
+  bytes_of<T> filler;
+  const bytes_of<T>* found;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> operator()(std::size_t i) const {
+    if (i < count.get()) return read(i);
+    return found != nullptr ? *found : filler;
+  }
+};
+
+/// Fills the places that are sorted, and gives the destination its size.
+template <class T, class Output, class Count>
+struct sorted_places : range_output<bytes_of<T>*> {
+  Output destination;
+  Count count;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t /*places*/) const {
+    destination.set_size(count.get());
+  }
+};
+
+/// The keys or the values of one sort: in the destination if all the places fit it, and else in
+/// scratch memory.
+template <class To, class Count>
+class sorted_column {
+  using T = range_value<To>;
+  using output = decltype(output_for(std::declval<To&>(), Count()));
+
+ public:
+  sorted_column(const queue& on, To& to, const Count& count)
+      : on_(on),
+        count_(count),
+        to_(output_for(to, count)),
+        first_(place_in(to, count.most)),
+        spare_(on, first_ != nullptr ? 0 : count.most) {}
+
+  [[nodiscard]] T* data() const noexcept { return first_ != nullptr ? first_ : spare_.get(); }
+
+  template <class It>
+  void read(const It& first, const bytes_of<T>& filler = {},
+            const bytes_of<T>* found = nullptr) const {
+    write_below(
+        on_, {count_.most}, padded_elements<T, It, Count>{{first}, count_, filler, found},
+        sorted_places<T, output, Count>{{reinterpret_cast<bytes_of<T>*>(data())}, to_, count_});
+  }
+
+  void write() const {
+    if (first_ == nullptr) write_below(on_, count_, plain_terms<const T*>{spare_.get()}, to_);
+  }
+
+ private:
+  static T* place_in([[maybe_unused]] To& to, [[maybe_unused]] std::size_t places) {
+    if constexpr (layout_of<iterator_of<To>>::is_contiguous) {
+      if (count_of(to).most >= places) return for_kernel(first_of(to));
+    }
+    return nullptr;
+  }
+
+  queue on_;
+  Count count_;
+  output to_;
+  T* first_;
+  device_scratch<T> spare_;
+};
+
+/// Reads the keys, and calls `sort(comparison)` with one that their places can be sorted by.
+template <bool IsBounded, class Key, class Column, class It, class Count, class Compare, class Sort>
+void sort_padded(const queue& on, const Column& keys, const It& first, const Count& count,
+                 const Compare& compare, const Sort& sort) {
+  if constexpr (!IsBounded) {
+    keys.read(first);
+    sort(compare);
+  } else if constexpr (is_radix_sorted<Key, Compare>) {
+    const Key last = key_order<Key, Compare>::last_key();
+    keys.read(first, reinterpret_cast<const bytes_of<Key>&>(last));
+    sort(compare);
+  } else {
+    const device_scratch<bytes_of<Key>> last(on, 1);
+    reduce_on_device(on, count, last_of_keys<Key, It, Compare>{{first}, compare},
+                     scalar_output<bytes_of<Key>>{last.get()});
+    keys.read(first, {}, last.get());
+    if constexpr (is_made_of_numbers<Key> && (is_less<Compare, Key> || is_greater<Compare, Key>)) {
+      sort(compare);
+    } else {
+      sort(unless_empty<Compare, Count>{compare, count});
+    }
+  }
+}
+
+struct sort_into_call {
+  template <class From, class To, class Compare = cuda::std::less<range_value<To>>,
+            if_ranges<From, To> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const Compare& compare = {}) {
+    const auto count = count_of(from);
+    check_destination(to, count, from);
+    const auto work = [&](const queue& on, const auto& first) {
+      const sorted_column<To, count_for<From>> keys(on, to, count);
+      sort_padded<is_bounded<From>, range_value<To>>(
+          on, keys, first, count, compare,
+          [&](const auto& order) { sort_keys(on, keys.data(), count.most, order); });
+      keys.write();
+    };
+    run_over_sources(named, first_of(to), count.most, work, first_of(from));
+  }
+};
+
+struct sort_by_key_into_call {
+  template <class Keys, class Values, class KeysTo, class ValuesTo,
+            class Compare = cuda::std::less<range_value<KeysTo>>,
+            if_sources<Keys, Values> = nullptr, if_ranges<KeysTo, ValuesTo> = nullptr>
+  static void run(const named_queue& named, Keys& keys, Values& values, KeysTo& keys_to,
+                  ValuesTo& values_to, const Compare& compare = {}) {
+    const auto count = count_of(keys, values);
+    check_destination(keys_to, count, keys, values);
+    check_destination(values_to, count, keys, values);
+    const std::size_t written = (std::min)(count_of(keys_to).most, count_of(values_to).most);
+    if (written != 0 && (is_same_range(first_of(keys_to), first_of(values_to), written) ||
+                         share_a_start(first_of(values), first_of(keys_to)) ||
+                         share_a_start(first_of(keys), first_of(values_to)))) {
+      throw_error<std::invalid_argument>(
+          "the keys and the values of a sort cannot be written over each other");
+    }
+    const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
+      const sorted_column<KeysTo, count_for<Keys, Values>> sorted(on, keys_to, count);
+      const sorted_column<ValuesTo, count_for<Keys, Values>> along(on, values_to, count);
+      along.read(first_value);
+      sort_padded<is_bounded<Keys> || is_bounded<Values>, range_value<KeysTo>>(
+          on, sorted, first_key, count, compare, [&](const auto& order) {
+            sort_pairs(on, sorted.data(), along.data(), count.most, order);
+          });
+      sorted.write();
+      along.write();
+    };
+    run_over_sources(named, thrust::make_zip_iterator(first_of(keys_to), first_of(values_to)),
+                     count.most, work, first_of(keys), first_of(values));
+  }
+};
+
+}  // namespace detail
+
+/// `sort_into([stream,] from, to [, compare])`. It compares the elements as the destination's type.
+inline constexpr detail::with_optional_stream<detail::sort_into_call> sort_into{};
+
+/// `sort_by_key_into([stream,] keys, values, to_keys, to_values [, compare])`, on the stream of
+/// `to_keys`. Beside a bounded vector the shorter source counts, and one may be a constant or
+/// counting iterator.
+inline constexpr detail::with_optional_stream<detail::sort_by_key_into_call> sort_by_key_into{};
+
+GPUCONTAINERS_NAMESPACE_END

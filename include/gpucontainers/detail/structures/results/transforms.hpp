@@ -1,0 +1,144 @@
+// Transforms and scans whose size may be known only to the device.
+//
+// Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
+// destination none waits. A source is any range or a bounded vector, and may be its own
+// destination. A bounded destination takes the source's size and its overflow, and what does not
+// fit is an overflow too. Any other must be as long as the source, which must then not be bounded.
+//
+// They need nvcc or the host back end. Each throws `std::invalid_argument` if the sizes differ or
+// the ranges partly overlap, and `cuda_error` and `out_of_memory`.
+#pragma once
+
+#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/fold.hpp>
+#include <gpucontainers/detail/structures/results/sized_destination.hpp>
+#include <gpucontainers/detail/structures/results/zip.hpp>
+
+#include <cstddef>
+#include <cuda/std/functional>
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+namespace detail {
+
+/// The value of `f(element)` as a `T`, so that no reference to a temporary is left in it.
+template <class T, class Function>
+struct returning {
+  unpacking<Function> function;
+
+  template <class Element>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(Element& element) const {
+    return T(argument_for<T>(function(element)));
+  }
+};
+
+struct transform_into_call {
+  template <class From, class To, class Function, if_ranges<From, To> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const Function& function) {
+    const auto count = count_of(from);
+    check_destination(to, count, from);
+    const auto work = [&](const queue& on, const auto& first) {
+      using terms =
+          mapped_terms<remove_cvref_t<decltype(first)>, returning<range_value<To>, Function>>;
+      write_below(on, count, terms{first, {{function}}}, output_for(to, count));
+    };
+    run_over_sources(named, first_of(to), count.most, work, first_of(from));
+  }
+
+  template <class A, class B, class To, class Function, if_sources<A, B> = nullptr,
+            if_ranges<To> = nullptr>
+  static void run(const named_queue& named, A& a, B& b, To& to, const Function& function) {
+    const auto count = count_of(a, b);
+    check_destination(to, count, a, b);
+    const auto work = [&](const queue& on, const auto&... firsts) {
+      const auto both = thrust::make_zip_iterator(firsts...);
+      using terms =
+          mapped_terms<remove_cvref_t<decltype(both)>, returning<range_value<To>, Function>>;
+      write_below(on, count, terms{both, {{function}}}, output_for(to, count));
+    };
+    run_over_sources(named, first_of(to), count.most, work, first_of(a), first_of(b));
+  }
+};
+
+/// The scan that writes each running total: see chunked_scan.hpp. An exclusive one has a `Start`.
+template <class It, class T, class Op, class Output, class Start>
+struct totals_scan {
+  using storage_type = partial_storage<T>;
+  static constexpr bool is_exclusive = !std::is_null_pointer_v<Start>;
+
+  It first;
+  accumulator<T, Op> op;
+  Output to;
+  Start start;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i,
+                                                           bool /*is_read_again*/) const {
+    return op.total_of(value_at(first, i));
+  }
+  template <class Total>
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE Total combine(const Total& a,
+                                                               const Total& b) const {
+    return static_cast<Total>(op(a, b));
+  }
+  template <class Total>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const Total& /*own*/,
+                                             const Total& so_far, std::size_t /*count*/) const {
+    if constexpr (is_exclusive) {
+      to.put(i, i == 0 ? start : static_cast<T>(op(start, so_far)));
+    } else {
+      to.put(i, static_cast<T>(so_far));
+    }
+  }
+  template <class Total>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const Total& /*all*/, std::size_t count) const {
+    to.set_size(count);
+  }
+};
+
+template <class From, class To, class Start, class Op>
+void scan_into(const named_queue& named, From& from, To& to, const Start& start, const Op& op) {
+  using T = range_value<To>;
+  check_total<T>();
+  const auto count = count_of(from);
+  check_destination(to, count, from);
+  const auto work = [&](const queue& on, const auto& first) {
+    using scan =
+        totals_scan<remove_cvref_t<decltype(first)>, T, Op, decltype(output_for(to, count)), Start>;
+    run_scan(on, count, scan{first, {op}, output_for(to, count), start});
+  };
+  run_over_sources(named, first_of(to), count.most, work, first_of(from));
+}
+
+struct inclusive_scan_into_call {
+  template <class From, class To, class Op = cuda::std::plus<range_value<To>>,
+            if_ranges<From, To> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const Op& op = {}) {
+    scan_into(named, from, to, nullptr, op);
+  }
+};
+
+struct exclusive_scan_into_call {
+  template <class From, class To, class Op = cuda::std::plus<range_value<To>>,
+            if_ranges<From, To> = nullptr>
+  static void run(const named_queue& named, From& from, To& to, const range_value<To>& init = {},
+                  const Op& op = {}) {
+    scan_into(named, from, to, init, op);
+  }
+};
+
+}  // namespace detail
+
+/// `transform_into([stream,] from, to, f)` and `transform_into([stream,] a, b, to, f)`. `f` takes
+/// the elements of a `zip` or a `soa_vector` one by one or as a tuple.
+inline constexpr detail::with_optional_stream<detail::transform_into_call> transform_into{};
+
+/// `inclusive_scan_into([stream,] from, to [, op])`. `op` must be associative. A running total has
+/// the type that it returns until it is written, and a floating-point one is the same on every run.
+inline constexpr detail::with_optional_stream<detail::inclusive_scan_into_call>
+    inclusive_scan_into{};
+
+/// `exclusive_scan_into([stream,] from, to [, init, op])` writes the total before each element,
+/// from `init` or zero.
+inline constexpr detail::with_optional_stream<detail::exclusive_scan_into_call>
+    exclusive_scan_into{};
+
+GPUCONTAINERS_NAMESPACE_END
