@@ -18,6 +18,8 @@ static_assert(std::is_nothrow_move_constructible_v<vector>);
 static_assert(std::is_nothrow_move_assignable_v<vector>);
 static_assert(std::is_nothrow_swappable_v<vector>);
 static_assert(!std::is_convertible_v<std::size_t, vector>);
+// A literal zero fits a pointer, although an int does not.
+static_assert(sizeof(gc::device_vector<int*>(3, 0)) != 0);  // NOLINT(modernize-use-nullptr)
 static_assert(!std::is_convertible_v<gc::stream_ref, vector>);
 static_assert(!std::is_constructible_v<vector, std::vector<std::string>>);
 static_assert(std::is_same_v<decltype(std::declval<vector&>() = ints()), vector&>);

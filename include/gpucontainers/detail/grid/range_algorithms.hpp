@@ -28,8 +28,7 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
   const std::size_t count = matching_length(from, to);
   // The same cells under another type are converted where they are.
-  constexpr bool is_same_type =
-      std::is_same_v<value_type_of<iterator_of<From>>, value_type_of<iterator_of<To>>>;
+  constexpr bool is_same_type = std::is_same_v<range_value<From>, range_value<To>>;
   if (count == 0 || (is_same_range(first_of(from), first_of(to), count) && is_same_type)) return;
   const queue on = named.value_or(queue_for(first_of(to), first_of(from)));
   copy_range(on, count, first_of(from), first_of(to));
@@ -46,9 +45,8 @@ struct repeated_value {
 };
 
 template <class To>
-void fill_on(const std::optional<queue>& named, To& to,
-             const value_type_of<iterator_of<To>>& value) {
-  using T = value_type_of<iterator_of<To>>;
+void fill_on(const std::optional<queue>& named, To& to, const range_value<To>& value) {
+  using T = range_value<To>;
   check_writable<iterator_of<To>>();
   const auto first = first_of(to);
   if constexpr (is_bounded<To> && has_kernels && sizeof(T) <= threshold::kernel_value_bytes) {
@@ -87,12 +85,14 @@ decltype(auto) as_range(Source& source, [[maybe_unused]] std::size_t count) {
 template <class Op, class To, class... From>
 void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&... from) {
   check_writable<iterator_of<To>>();
+  takes_elements<Op, From...>::explain();
   const std::size_t count = (matching_length(from, to), ...);
   if constexpr (sizeof...(From) == 2) matching_length(from...);
   if (count == 0) return;
   (is_same_range(first_of(from), first_of(to), count), ...);
   const queue on = named.value_or(queue_for(first_of(to), first_of(from)...));
-  transform_range(on, count, op, first_of(to), first_of(from)...);
+  if constexpr (takes_elements<Op, From...>::value)
+    transform_range(on, count, op, first_of(to), first_of(from)...);
   (inherit_overflow(on, to, from), ...);
 }
 
@@ -106,7 +106,30 @@ void transform_both_on(const std::optional<queue>& named, const Op& op, To& to, 
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
 
-struct copy_function {
+/// Catches a call that is written as Thrust's would be.
+struct takes_ranges {
+  template <class It, class... Rest, require<is_iterator<It>> = 0>
+  void operator()(const It& /*first*/, const It& /*last*/, const Rest&... /*rest*/) const {
+    explain<It>();
+  }
+  template <class It, class... Rest, require<is_iterator<It>> = 0>
+  void operator()(stream_ref /*stream*/, const It& /*first*/, const It& /*last*/,
+                  const Rest&... /*rest*/) const {
+    explain<It>();
+  }
+
+ private:
+  template <class It>
+  static void explain() {
+    static_assert(
+        !is_iterator<It>,
+        "gpucontainers: copy, fill and transform take whole ranges, as in gc::copy(v, w); for a "
+        "part pass v.view().subspan(offset, count), or for iterators call Thrust's");
+  }
+};
+
+struct copy_function : takes_ranges {
+  using takes_ranges::operator();
   template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
     copy_on({}, from, to);
@@ -117,24 +140,26 @@ struct copy_function {
   }
 };
 
-struct fill_function {
+struct fill_function : takes_ranges {
+  using takes_ranges::operator();
   template <class To, if_ranges<To> = nullptr>
-  void operator()(To&& to, const value_type_of<iterator_of<To>>& value) const {
+  void operator()(To&& to, const range_value<To>& value) const {
     fill_on({}, to, value);
   }
   template <class To, if_ranges<To> = nullptr>
-  void operator()(stream_ref stream, To&& to, const value_type_of<iterator_of<To>>& value) const {
+  void operator()(stream_ref stream, To&& to, const range_value<To>& value) const {
     fill_on(queue::ordered_on(stream), to, value);
   }
-  template <class To, class Stream, class T = value_type_of<iterator_of<To>>,
+  template <class To, class Stream, class T = range_value<To>,
             class Error = if_misplaced_stream<T, T, Stream>>
   void operator()(To&& to, Stream&& stream) const = delete;
-  template <class To, class Value, class Stream, class T = value_type_of<iterator_of<To>>,
+  template <class To, class Value, class Stream, class T = range_value<To>,
             class Error = if_misplaced_stream<T, bool, Stream>>
   void operator()(To&& to, Value&& value, Stream&& stream) const = delete;
 };
 
-struct transform_function {
+struct transform_function : takes_ranges {
+  using takes_ranges::operator();
   template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to, Op op) const {
     transform_on({}, op, to, from);

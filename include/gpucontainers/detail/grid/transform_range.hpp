@@ -6,7 +6,7 @@
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 #include <gpucontainers/detail/core/thrust/unwrap.hpp>
 #include <gpucontainers/detail/grid/row_kernel.hpp>
-#include <gpucontainers/detail/kernels/element_reads.hpp>
+#include <gpucontainers/detail/kernels/function_checks.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>
@@ -15,16 +15,13 @@
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-template <class Op, class... Elements>
-using called_whole = decltype(std::declval<Op&>()(std::declval<Elements>()...));
-
 /// Whether `Op` wants the members of a zip's element one by one.
 template <class Op, class... Elements>
 inline constexpr bool takes_members = false;
 template <class Op, class Element>
 inline constexpr bool takes_members<Op, Element> =
     std::conjunction_v<std::bool_constant<is_detected<tuple_members, Element>>,
-                       std::negation<detector<void, called_whole, Op, Element>>>;
+                       std::negation<detector<void, call_with, Op, Element>>>;
 
 template <class Op, class To, class... From>
 struct transform_each {

@@ -24,6 +24,9 @@ template <class Range>
 using iterator_of = decltype(begin(std::declval<Range&>()));
 
 template <class Range>
+using range_value = value_type_of<iterator_of<Range>>;
+
+template <class Range>
 inline constexpr bool is_range = is_detected<iterator_of, Range>;
 
 /// A source with no end, such as a counting or a constant iterator.

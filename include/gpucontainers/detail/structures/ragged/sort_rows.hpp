@@ -75,6 +75,16 @@ void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Off
 }
 
 struct sort_rows_call {
+  template <bool Fits>
+  static void explain() {
+    static_assert(Fits,
+                  "gpucontainers: write sort_rows([stream,] rows [, compare]), with a "
+                  "gc::ragged_vector or its view");
+  }
+
+  template <class Rows, class Compare>
+  static takes_two<Compare, ragged_element<Rows>> demand(Rows&, const Compare&);
+
   template <class Rows, class T = ragged_element<Rows>,
             class Compare = cuda::std::less<std::remove_const_t<T>>, class Build = this_build>
   static void run(const named_queue& named, Rows& ragged, const Compare& compare = {}) {

@@ -19,18 +19,44 @@ constexpr void check_total() {
                 "gpucontainers: a total needs a default constructor, whose value is never used");
 }
 
-/// Calls `Call::run(named queue, arguments...)`, with or without a stream in front.
+template <class Call, class... Args>
+using run_of = decltype(Call::run(named_queue(), std::declval<Args&>()...));
+
+template <class Call, class... Args>
+using demand_of = decltype(Call::demand(std::declval<Args&>()...));
+
+/// Calls `Call::run(named queue, arguments...)`, with or without a stream in front. If no such call
+/// can be made, `Call::explain` says what can. `Call::demand(arguments...)`, which is only
+/// declared, may return a `takes_elements` or a `takes_two` that must hold.
 template <class Call>
 struct with_optional_stream {
-  template <class First, class... Rest, require<!is_stream<First>> = 0>
-  auto operator()(First&& first, Rest&&... rest) const
-      -> decltype(Call::run(named_queue(), first, rest...)) {
-    Call::run(named_queue(), first, rest...);
+  template <class First, class... Rest, require<!is_stream<First>> = 0, class = this_build>
+  void operator()(First&& first, Rest&&... rest) const {
+    run(named_queue(), first, rest...);
   }
+  template <class... Args, class = this_build>
+  void operator()(stream_ref stream, Args&&... args) const {
+    run(queue::ordered_on(stream), args...);
+  }
+
+ private:
   template <class... Args>
-  auto operator()(stream_ref stream, Args&&... args) const
-      -> decltype(Call::run(named_queue(), args...)) {
-    Call::run(queue::ordered_on(stream), args...);
+  static constexpr bool meets_demand() {
+    if constexpr (is_detected<demand_of, Call, Args...>)
+      return demand_of<Call, Args...>::value;
+    else
+      return true;
+  }
+
+  template <class... Args, class = this_build>
+  static void run([[maybe_unused]] const named_queue& named, [[maybe_unused]] Args&... args) {
+    if constexpr (!is_detected<run_of, Call, Args...>) {
+      Call::template explain<is_detected<run_of, Call, Args...>>();
+    } else if constexpr (meets_demand<Args...>()) {
+      Call::run(named, args...);
+    } else {
+      demand_of<Call, Args...>::explain();
+    }
   }
 };
 

@@ -25,6 +25,16 @@ struct visit_element {
 };
 
 struct for_each_element_call {
+  template <bool Fits>
+  static void explain() {
+    static_assert(Fits,
+                  "gpucontainers: write for_each_element([stream,] range, f), with a whole "
+                  "container, a view or gc::indices(n)");
+  }
+
+  template <class Range, class Function>
+  static takes_elements<Function, Range> demand(Range&, const Function&);
+
   template <class Range, class Function, if_ranges<Range> = nullptr>
   static void run(const named_queue& named, Range& range, const Function& function) {
     static_assert(is_kernel_readable<iterator_of<Range>>,

@@ -38,7 +38,7 @@ bool may_lie_among(const strided_lines<Cell>& lines, const To& to, std::size_t c
   }
 }
 
-template <class From, class To, class T = value_type_of<iterator_of<To>>>
+template <class From, class To, class T = range_value<To>>
 void check_totals(To& to, std::size_t count, const char* lines) {
   check_writable<iterator_of<To>>();
   static_assert(is_kernel_readable<From> && is_kernel_readable<iterator_of<To>> && is_bytewise<T>,
@@ -53,29 +53,39 @@ void check_totals(To& to, std::size_t count, const char* lines) {
 /// `Axis` is 0 for a total of each row, and 1 for one of each column.
 template <int Axis>
 struct reduce_lines_call {
-  template <class Grid, class To, class T = value_type_of<iterator_of<To>>,
-            class Op = cuda::std::plus<T>, require<rank_of<iterator_of<Grid>> == 2> = 0>
-  static void run(const named_queue& named, Grid& grid, To& to,
-                  const value_type_of<iterator_of<To>>& init = {}, const Op& op = {}) {
+  template <bool Fits>
+  static void explain() {
+    static_assert(Fits,
+                  "gpucontainers: write ([stream,] grid, to [, init, op]), with a matrix or its "
+                  "view and a range for the totals; reduce_rows takes ragged rows too");
+  }
+
+  template <class Grid, class To, class Init, class Op>
+  static takes_two<Op, range_value<To>> demand(Grid&, To&, const Init&, const Op&);
+
+  template <class Grid, class To, class T = range_value<To>, class Op = cuda::std::plus<T>,
+            require<rank_of<iterator_of<Grid>> == 2> = 0>
+  static void run(const named_queue& named, Grid& grid, To& to, const range_value<To>& init = {},
+                  const Op& op = {}) {
     const auto cells = as_view(grid);
     const std::size_t count = cells.extent(Axis);
     check_totals<iterator_of<Grid>>(to, count, Axis == 0 ? "rows" : "columns");
     if (count == 0) return;
     const auto work = [&](const queue& on, const auto& /*first*/) {
-      const strided_lines<value_type_of<iterator_of<Grid>>> lines{
-          cells.begin().base().kernel_address(), count, cells.extent(1 - Axis), cells.stride(Axis),
-          cells.stride(1 - Axis)};
+      const strided_lines<range_value<Grid>> lines{cells.begin().base().kernel_address(), count,
+                                                   cells.extent(1 - Axis), cells.stride(Axis),
+                                                   cells.stride(1 - Axis)};
       const auto first = for_kernel(first_of(to));
       reduce_lines(on, lines, first, init, op, may_lie_among(lines, first, count));
     };
     run_over_sources(named, first_of(to), count, work, cells.begin());
   }
 
-  template <class Rows, class To, class T = value_type_of<iterator_of<To>>,
-            class Op = cuda::std::plus<T>, class View = ragged_view_of<Rows>,
+  template <class Rows, class To, class T = range_value<To>, class Op = cuda::std::plus<T>,
+            class View = ragged_view_of<Rows>,
             require_per_compiler<Axis == 0 && is_range<To>> = nullptr>
-  static void run(const named_queue& named, Rows& ragged, To& to,
-                  const value_type_of<iterator_of<To>>& init = {}, const Op& op = {}) {
+  static void run(const named_queue& named, Rows& ragged, To& to, const range_value<To>& init = {},
+                  const Op& op = {}) {
     const View view = ragged;
     const std::size_t rows = view.rows();
     const std::size_t count = view.values().size();

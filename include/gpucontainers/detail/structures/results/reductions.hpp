@@ -38,7 +38,20 @@ void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const
   run_over_sources<MayWriteSources>(named, to.begin(), count.most, work, first_of(from)...);
 }
 
-struct reduce_into_call {
+struct into_scalar {
+  template <bool Fits>
+  static void explain() {
+    static_assert(
+        Fits,
+        "gpucontainers: write ([stream,] ranges..., to, ...), where 'to' is a gc::device_scalar or "
+        "its view; for an answer on the host, call Thrust's algorithm or the scalar's value()");
+  }
+};
+
+struct reduce_into_call : into_scalar {
+  template <class From, class To, class Init, class Op>
+  static takes_two<Op, scalar_value<To>> demand(From&, To&, const Init&, const Op&);
+
   template <class From, class To, class Op = cuda::std::plus<scalar_value<To>>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const scalar_value<To>& init = {},
@@ -49,7 +62,13 @@ struct reduce_into_call {
 };
 
 template <bool MayWriteSources>
-struct transform_reduce_into_call {
+struct transform_reduce_into_call : into_scalar {
+  template <class From, class To, class Function, class... Init, require<sizeof...(Init) <= 1> = 0>
+  static takes_elements<Function, From> demand(From&, To&, const Function&, const Init&...);
+  template <class From, class To, class Function, class Init, class Op>
+  static std::conjunction<takes_elements<Function, From>, takes_two<Op, scalar_value<To>>> demand(
+      From&, To&, const Function&, const Init&, const Op&);
+
   template <class From, class To, class Function, class Op = cuda::std::plus<scalar_value<To>>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Function& function,
@@ -78,7 +97,7 @@ struct product_in {
 template <class T, class Element>
 inline constexpr bool is_cheap_function<product_in<T>, Element> = true;
 
-struct inner_product_into_call {
+struct inner_product_into_call : into_scalar {
   template <class A, class B, class To, class T = scalar_value<To>, if_sources<A, B> = nullptr>
   static void run(const named_queue& named, A& a, B& b, To& to) {
     const auto terms = [](auto left, auto right) {
@@ -88,7 +107,10 @@ struct inner_product_into_call {
   }
 };
 
-struct count_if_into_call {
+struct count_if_into_call : into_scalar {
+  template <class From, class To, class Predicate>
+  static takes_elements<Predicate, From> demand(From&, To&, const Predicate&);
+
   template <class From, class To, class Predicate, class = scalar_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {

@@ -27,7 +27,19 @@
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
-struct copy_if_into_call {
+struct into_bounded {
+  template <bool Fits>
+  static void explain() {
+    static_assert(Fits,
+                  "gpucontainers: write ([stream,] ranges..., to, ...), where each 'to' is a "
+                  "gc::bounded_vector or its view, since only the device learns the size");
+  }
+};
+
+struct copy_if_into_call : into_bounded {
+  template <class From, class To, class Predicate>
+  static takes_elements<Predicate, From> demand(From&, To&, const Predicate&);
+
   template <class From, class To, class Predicate, class T = bounded_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
@@ -61,7 +73,10 @@ struct copy_if_into_call {
   }
 };
 
-struct unique_into_call {
+struct unique_into_call : into_bounded {
+  template <class From, class To, class Equal>
+  static takes_two<Equal, range_value<From>> demand(From&, To&, const Equal&);
+
   template <class From, class To, class Equal = cuda::std::equal_to<>, class T = bounded_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Equal& are_same = {}) {
@@ -78,7 +93,11 @@ struct unique_into_call {
   }
 };
 
-struct reduce_by_key_into_call {
+struct reduce_by_key_into_call : into_bounded {
+  template <class Keys, class Values, class KeysTo, class ValuesTo, class Op>
+  static takes_two<Op, bounded_value<ValuesTo>> demand(Keys&, Values&, KeysTo&, ValuesTo&,
+                                                       const Op&);
+
   template <class Keys, class Values, class KeysTo, class ValuesTo,
             class Op = cuda::std::plus<bounded_value<ValuesTo>>, class Key = bounded_value<KeysTo>,
             class Value = bounded_value<ValuesTo>, if_sources<Keys, Values> = nullptr>

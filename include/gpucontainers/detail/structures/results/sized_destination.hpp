@@ -13,8 +13,14 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-template <class Range>
-using range_value = value_type_of<iterator_of<Range>>;
+struct into_sized {
+  template <bool Fits>
+  static void explain() {
+    static_assert(Fits,
+                  "gpucontainers: write ([stream,] ranges..., to, ...) with whole containers or "
+                  "views, and the function, start value or comparison last");
+  }
+};
 
 /// Throws unless `to` can take `count` elements of `from`, and lies apart from each or is the very
 /// same range. Never waits.

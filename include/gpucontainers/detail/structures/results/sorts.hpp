@@ -162,7 +162,12 @@ void sort_padded(const queue& on, const Column& keys, const It& first, const Cou
   }
 }
 
-struct sort_into_call {
+struct sort_into_call : into_sized {
+  template <class From, class To>
+  static has_operator<less_of, range_value<To>> demand(From&, To&);
+  template <class From, class To, class Compare>
+  static takes_two<Compare, range_value<To>> demand(From&, To&, const Compare&);
+
   template <class From, class To, class Compare = cuda::std::less<range_value<To>>,
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Compare& compare = {}) {
@@ -179,7 +184,13 @@ struct sort_into_call {
   }
 };
 
-struct sort_by_key_into_call {
+struct sort_by_key_into_call : into_sized {
+  template <class Keys, class Values, class KeysTo, class ValuesTo>
+  static has_operator<less_of, range_value<KeysTo>> demand(Keys&, Values&, KeysTo&, ValuesTo&);
+  template <class Keys, class Values, class KeysTo, class ValuesTo, class Compare>
+  static takes_two<Compare, range_value<KeysTo>> demand(Keys&, Values&, KeysTo&, ValuesTo&,
+                                                        const Compare&);
+
   template <class Keys, class Values, class KeysTo, class ValuesTo,
             class Compare = cuda::std::less<range_value<KeysTo>>,
             if_sources<Keys, Values> = nullptr, if_ranges<KeysTo, ValuesTo> = nullptr>

@@ -31,7 +31,12 @@ struct returning {
   }
 };
 
-struct transform_into_call {
+struct transform_into_call : into_sized {
+  template <class From, class To, class Function>
+  static takes_elements<Function, From> demand(From&, To&, const Function&);
+  template <class A, class B, class To, class Function>
+  static takes_elements<Function, A, B> demand(A&, B&, To&, const Function&);
+
   template <class From, class To, class Function, if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Function& function) {
     const auto count = count_of(from);
@@ -108,7 +113,12 @@ void scan_into(const named_queue& named, From& from, To& to, const Start& start,
   run_over_sources(named, first_of(to), count.most, work, first_of(from));
 }
 
-struct inclusive_scan_into_call {
+struct inclusive_scan_into_call : into_sized {
+  template <class From, class To>
+  static has_operator<sum_of, range_value<To>> demand(From&, To&);
+  template <class From, class To, class Op>
+  static takes_two<Op, range_value<To>> demand(From&, To&, const Op&);
+
   template <class From, class To, class Op = cuda::std::plus<range_value<To>>,
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Op& op = {}) {
@@ -116,7 +126,12 @@ struct inclusive_scan_into_call {
   }
 };
 
-struct exclusive_scan_into_call {
+struct exclusive_scan_into_call : into_sized {
+  template <class From, class To, class... Init, require<sizeof...(Init) <= 1> = 0>
+  static has_operator<sum_of, range_value<To>> demand(From&, To&, const Init&...);
+  template <class From, class To, class Init, class Op>
+  static takes_two<Op, range_value<To>> demand(From&, To&, const Init&, const Op&);
+
   template <class From, class To, class Op = cuda::std::plus<range_value<To>>,
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const range_value<To>& init = {},

@@ -91,6 +91,14 @@ struct zip_function {
       return iterator_range(first, most);
     }
   }
+
+  template <class... Sources, require<!((is_range<Sources> || is_endless<Sources>)&&...)> = 0>
+  auto operator()(Sources&&... /*sources*/) const {
+    static_assert(
+        sizeof...(Sources) == 0,
+        "gpucontainers: zip takes whole containers or views, and of iterators only constant or "
+        "counting ones; for others call thrust::make_zip_iterator");
+  }
 };
 
 }  // namespace detail
