@@ -70,7 +70,9 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
   for (const auto& spread : spreads<Key>()) {
     for (const std::size_t n :
          {std::size_t{700}, std::size_t{20'000}, test::threshold::tile_sorted_keys<sizeof(Key)> + 1,
-          test::threshold::surveyed_sort_bytes / sizeof(Key) + 1}) {
+          test::threshold::surveyed_sort_bytes / sizeof(Key) /
+                  std::max<std::size_t>(sizeof(Key), 2) +
+              1}) {
       CAPTURE(n);
       CAPTURE(spread.choices);
       CAPTURE(spread.lowest);

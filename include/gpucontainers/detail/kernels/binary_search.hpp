@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/kernels/element_reads.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/kernels/result_slot.hpp>
 #include <gpucontainers/detail/kernels/warp.hpp>
 
@@ -58,19 +59,33 @@ std::size_t bound_to_host(const queue& on, const It& first, std::size_t count, c
 
 inline constexpr unsigned needles_per_thread = 4;
 
-/// Where all of a block's needles lie between its first and its last, as rising ones do, it
-/// searches only between the bounds of those two, and in shared memory if that part fits. `Key` is
-/// the type that an element and a needle are compared as.
+/// One thread's search of `count` numbers.
+template <class T, class Precedes>
+__device__ unsigned count_preceding(const T* elements, unsigned count, const Precedes& precedes) {
+  unsigned passed = 0;
+  for (; count != 0; count /= 2) {
+    if (precedes(elements[passed + count / 2])) passed += count - count / 2;
+  }
+  return passed;
+}
+
+/// Where all of a block's needles lie between its first and its last, as rising ones do, it finds
+/// the bounds of those two. If the part between is short, it searches that in shared memory, a
+/// piece at a time. `Key` is the type that an element and a needle are compared as.
 template <bound Wanted, class Key, class T, class Needles, class To>
 __global__ void __launch_bounds__(threads_per_block)
     narrowed_search_kernel(const T* elements, unsigned count, Needles needles,
                            std::size_t needle_count, To to) {
   constexpr unsigned tile = needles_per_thread * threads_per_block;
-  constexpr unsigned shared_count = 16 * threshold::kibibyte / sizeof(T);
-  __shared__ T shared[shared_count];
+  constexpr unsigned piece = 8 * threshold::kibibyte / (sizeof(T) < 4 ? 4 : sizeof(T));
+  __shared__ T shared[piece];
   __shared__ unsigned ends[2];
   const auto less = [](const auto& a, const auto& b) {
     return static_cast<Key>(a) < static_cast<Key>(b);
+  };
+  const auto precedes = [&](Key needle) {
+    return
+        [&less, needle](const T& element) { return precedes_bound<Wanted>(less, element, needle); };
   };
   const auto needle_at = [&](std::size_t i) {
     return static_cast<Key>(value_at(needles, (::min)(i, needle_count - 1)));
@@ -86,43 +101,57 @@ __global__ void __launch_bounds__(threads_per_block)
     are_between = are_between && lowest <= own[k] && own[k] <= highest;
   }
 
-  unsigned skipped = 0;
-  unsigned span = count;
-  const T* part = elements;
-  if (__syncthreads_and(are_between) != 0) {
+  unsigned first = 0;
+  unsigned length = count;
+  const bool is_narrowed = __syncthreads_and(are_between) != 0;
+  if (is_narrowed) {
     if (const unsigned end = threadIdx.x / warp::size; end < 2) {
-      const std::size_t found = partition_point_by<warp>(count, [&](std::size_t i) {
-        return precedes_bound<Wanted>(less, elements[i], end == 0 ? lowest : highest);
-      });
+      const auto test = precedes(end == 0 ? lowest : highest);
+      const std::size_t found =
+          partition_point_by<warp>(count, [&](std::size_t i) { return test(elements[i]); });
       if (warp::lane() == 0) ends[end] = static_cast<unsigned>(found);
     }
     __syncthreads();
-    skipped = ends[0];
-    span = (::max)(ends[1], skipped) - skipped;
-    part += skipped;
-    if (span <= shared_count) {
-      for (unsigned i = threadIdx.x; i < span; i += threads_per_block) shared[i] = part[i];
-      part = shared;
-      __syncthreads();
-    }
+    first = ends[0];
+    length = (::max)(ends[1], first) - first;
   }
 
   unsigned passed[needles_per_thread] = {};
-  for (; span != 0; span /= 2) {
-    for (unsigned k = 0; k < needles_per_thread; ++k) {
-      if (precedes_bound<Wanted>(less, part[passed[k] + span / 2], own[k]))
-        passed[k] += span - span / 2;
+  if (is_narrowed && length <= threshold::streamed_search_bytes / sizeof(T)) {
+    for (unsigned done = 0; done < length; done += piece) {
+      const unsigned size = (::min)(piece, length - done);
+      T loaded[piece / threads_per_block];
+#pragma unroll
+      for (unsigned k = 0; k < piece / threads_per_block; ++k) {
+        loaded[k] = elements[first + done + (::min)(k * threads_per_block + threadIdx.x, size - 1)];
+      }
+      __syncthreads();
+#pragma unroll
+      for (unsigned k = 0; k < piece / threads_per_block; ++k)
+        shared[k * threads_per_block + threadIdx.x] = loaded[k];
+      __syncthreads();
+#pragma unroll
+      for (unsigned k = 0; k < needles_per_thread; ++k) {
+        if (passed[k] != done) continue;
+        passed[k] += precedes(own[k])(shared[size - 1])
+                         ? size
+                         : count_preceding(shared, size - 1, precedes(own[k]));
+      }
     }
+  } else {
+#pragma unroll
+    for (unsigned k = 0; k < needles_per_thread; ++k)
+      passed[k] = count_preceding(elements + first, length, precedes(own[k]));
   }
+
   for (unsigned k = 0; k < needles_per_thread; ++k) {
     const std::size_t i = start + k * threads_per_block + threadIdx.x;
-    const unsigned found = skipped + passed[k];
+    const unsigned found = first + passed[k];
     if (i >= needle_count) return;
     if constexpr (Wanted == bound::presence) {
-      *(to + static_cast<difference_of<To>>(i)) = found != count && !less(own[k], elements[found]);
+      range_output<To>{to}.put(i, found != count && !less(own[k], elements[found]));
     } else {
-      *(to + static_cast<difference_of<To>>(i)) =
-          argument_for<value_type_of<To>>(std::ptrdiff_t{found});
+      range_output<To>{to}.put(i, std::ptrdiff_t{found});
     }
   }
 }

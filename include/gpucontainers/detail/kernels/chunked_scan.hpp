@@ -113,8 +113,9 @@ class chunk_scanner {
   };
 
   [[nodiscard]] __device__ partial join(const partial& a, const partial& b) const {
-    if (!a.exists || !b.exists) return a.exists ? a : b;
-    return {scan_.combine(a.value, b.value), true};
+    partial both = b;
+    if (a.exists) both = {b.exists ? scan_.combine(a.value, b.value) : a.value, true};
+    return both;
   }
 
   /// Gives what comes before this thread's `own`, and carries the whole block's on.
@@ -133,7 +134,7 @@ class chunk_scanner {
   }
 
   using block_exchange = cub::BlockExchange<std::conditional_t<(per_thread > 1), state, char>,
-                                            threads_per_block, per_thread>;
+                                            threads_per_block, int{per_thread}>;
 
   __device__ static typename block_exchange::TempStorage& exchange_storage() {
     __shared__ typename block_exchange::TempStorage shared;
@@ -156,8 +157,10 @@ class chunk_scanner {
   partial carried_{};
 };
 
+/// Four blocks must fit a multiprocessor, so that some load while others scan.
 template <class Count, class Scan>
-__global__ void __launch_bounds__(threads_per_block)
+__global__ void __launch_bounds__(threads_per_block,
+                                  sizeof(typename Scan::storage_type) <= 32 ? 4 : 1)
     chunked_scan_kernel(Count limit, Scan scan, typename Scan::storage_type* storage,
                         scan_pass pass) {
   using scanner_type = chunk_scanner<Scan>;

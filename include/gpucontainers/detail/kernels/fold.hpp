@@ -10,6 +10,12 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+// A reduction, or its terms, may leave these flags out.
+template <class Reduction>
+using costly_flag = require<Reduction::may_be_costly>;
+template <class Reduction>
+using packs_flag = require<Reduction::reads_packs>;
+
 /// Whether a kernel can load several elements at once.
 template <class It>
 inline constexpr bool is_packable = false;
@@ -64,7 +70,6 @@ struct paired_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<A>) + sizeof(value_type_of<B>);
   static constexpr bool may_be_costly = !std::is_pointer_v<A> || !std::is_pointer_v<B> ||
                                         !is_cheap_function<Function, value_type_of<A>>;
-  static constexpr bool reads_packs = false;
 
   A a;
   B b;
@@ -83,8 +88,8 @@ struct fold {
   using result_type = T;
   using storage_type = partial_storage<T>;
   static constexpr std::size_t read_bytes = Terms::read_bytes;
-  static constexpr bool may_be_costly = Terms::may_be_costly;
-  static constexpr bool reads_packs = Terms::reads_packs;
+  static constexpr bool may_be_costly = is_detected<costly_flag, Terms>;
+  static constexpr bool reads_packs = is_detected<packs_flag, Terms>;
 
   Terms terms;
   mutable T init;

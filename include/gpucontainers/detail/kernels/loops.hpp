@@ -29,15 +29,19 @@ __device__ void write_in_batches(const Count& limit, const Read& read, const Out
   constexpr std::size_t batch = sizeof...(Step);
   const std::size_t count = limit.get();
   const std::size_t stride = std::size_t{gridDim.x} * threads_per_block;
-  std::size_t i = std::size_t{blockIdx.x} * threads_per_block + threadIdx.x;
-  if (i == 0) to.set_size(count);
-  for (; batch > 1 && i + (batch - 1) * stride < count; i += batch * stride) {
+  const std::size_t thread = std::size_t{blockIdx.x} * threads_per_block + threadIdx.x;
+  if (thread == 0) to.set_size(count);
+  const std::size_t batched = batch > 1 && count >= batch * threshold::filling_threads
+                                  ? count - count % (batch * threads_per_block)
+                                  : 0;
+  for (std::size_t i = (thread - threadIdx.x) * batch + threadIdx.x; i < batched;
+       i += batch * stride) {
     // No load may pass a store that could alias it, so all the loads come first.
-    const decltype(read(i)) values[] = {read(i + Step * stride)...};
-    (to.put(i + Step * stride, values[Step]), ...);
+    const decltype(read(i)) values[] = {read(i + Step * threads_per_block)...};
+    (to.put(i + Step * threads_per_block, values[Step]), ...);
   }
 #pragma unroll 1
-  for (; i < count; i += stride) to.put(i, read(i));
+  for (std::size_t i = batched + thread; i < count; i += stride) to.put(i, read(i));
 }
 
 template <class Count, class Read, class Output>

@@ -13,7 +13,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// How many reads a thread keeps in flight.
 template <std::size_t ReadBytes>
 inline constexpr unsigned reads_in_flight =
-    static_cast<unsigned>(std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
+    static_cast<unsigned>(ReadBytes <= 2 ? 16 : std::clamp<std::size_t>(64 / ReadBytes, 1, 8));
 
 /// How many unfinished halves a thread can keep within CUDA's default stack.
 template <class Total>
@@ -45,24 +45,28 @@ template <unsigned InFlight, class Total, class Read, class Combine>
 GPUCONTAINERS_DETAIL_KERNEL_CODE Total reduce_in_thread(std::size_t i, std::size_t stride,
                                                         std::size_t count, const Read& read,
                                                         const Combine& combine) {
-  // So many batches are chained in registers. Their totals then pair up as the carries of a binary
-  // counter do, on a stack that is touched too seldom to cost anything.
-  constexpr unsigned chained = 4;
+  // Batches are chained in registers, and so are those chains. Their totals then pair up as the
+  // carries of a binary counter do, on a stack in local memory, which is slow but seldom touched.
+  constexpr unsigned batches_in_chain = 4;
+  constexpr unsigned batches_in_registers = 8 * batches_in_chain;
   alignas(Total) char room[pending_halves<Total> * sizeof(Total)];
   auto* const pending = reinterpret_cast<Total*>(room);
   unsigned height = 0;
+  Total chain{};
   Total total{};
   for (unsigned batch = 0; i < count; ++batch) {
     const auto read_next = [&](unsigned k) { return read(i + k * stride); };
     const auto is_inside = [&](unsigned k) { return i + k * stride < count; };
     const auto always = [](unsigned /*k*/) { return true; };
-    const Total next = is_inside(InFlight - 1)
+    const Total next = InFlight == 1 || is_inside(InFlight - 1)
                            ? total_of_batch<InFlight, Total>(always, read_next, combine)
                            : total_of_batch<InFlight, Total>(is_inside, read_next, combine);
-    total = batch % chained == 0 ? next : combine(total, next);
+    chain = batch % batches_in_chain == 0 ? next : combine(chain, next);
     i += InFlight * stride;
-    if (batch % chained != chained - 1 || i >= count) continue;
-    for (unsigned carries = batch / chained;
+    if ((batch + 1) % batches_in_chain != 0 && i < count) continue;
+    total = batch % batches_in_registers < batches_in_chain ? chain : combine(total, chain);
+    if ((batch + 1) % batches_in_registers != 0 || i >= count) continue;
+    for (unsigned carries = batch / batches_in_registers;
          height != 0 && (carries % 2 != 0 || height == pending_halves<Total>); carries /= 2) {
       total = combine(pending[--height], total);
     }

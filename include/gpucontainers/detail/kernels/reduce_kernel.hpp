@@ -41,11 +41,6 @@ struct scalar_output {
 };
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-template <class Reduction>
-using costly_reduction = require<Reduction::may_be_costly>;
-template <class Reduction>
-using packed_reduction = require<Reduction::reads_packs>;
-
 /// The two halves of a reduction: the total of each block's elements, and that of those totals.
 /// Thread 0 gets each.
 template <class Reduction>
@@ -86,7 +81,7 @@ class block_reducer {
  private:
   [[nodiscard]] __device__ total_type of_own_elements(std::size_t thread, std::size_t stride,
                                                       std::size_t count) const {
-    if constexpr (is_detected<packed_reduction, Reduction>) {
+    if constexpr (is_detected<packs_flag, Reduction>) {
       constexpr std::size_t length = pack_length<decltype(*reduction_.elements())>;
       if (count > (stride + 1) * length) return of_own_packs<length>(thread, stride, count);
     }
@@ -165,7 +160,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 template <class Reduction>
 constexpr std::size_t blocks_to_reduce(std::size_t count) {
-  if constexpr (is_detected<costly_reduction, Reduction>) {
+  if constexpr (is_detected<costly_flag, Reduction>) {
     return (std::max)(divide_up(count, threads_per_block), std::size_t{1});
   } else {
     return count <= threshold::one_block_reduced_elements

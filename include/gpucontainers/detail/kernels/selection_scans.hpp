@@ -63,8 +63,8 @@ struct keyed_scan {
   template <class State>
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE State combine(const State& a,
                                                                const State& b) const {
-    if (b.runs != 0) return {a.runs + b.runs, b.total};
-    return {a.runs, static_cast<decltype(a.total)>(op(a.total, b.total))};
+    return {a.runs + b.runs,
+            b.runs != 0 ? b.total : static_cast<decltype(a.total)>(op(a.total, b.total))};
   }
   template <class State>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const State& own, const State& so_far,

@@ -99,29 +99,33 @@ inline constexpr std::size_t elements_per_reducing_block = 2048;
 inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
 
 /// From this many needles, a block's share of them can narrow its search.
-inline constexpr std::size_t narrowed_needles = std::size_t{1} << 18U;
+inline constexpr std::size_t narrowed_needles = std::size_t{1} << 20U;
+
+/// The most that such a block reads whole, sooner than search it where it lies.
+inline constexpr std::size_t streamed_search_bytes = 256 * kibibyte;
 
 /// The keys that one block sorts, and the most that are sorted by merging such tiles. Narrow keys
 /// take a radix sort so few passes that it wins sooner.
-inline constexpr std::size_t sort_tile_keys = 2048;
+inline constexpr std::size_t sort_tile_keys = 256;
 template <std::size_t KeyBytes>
-inline constexpr std::size_t tile_sorted_keys = (KeyBytes == 1   ? 1
-                                                 : KeyBytes == 2 ? 16
-                                                                 : 64) *
-                                                sort_tile_keys;
+inline constexpr std::size_t tile_sorted_keys = (KeyBytes <= 2 ? 64 : 512) * sort_tile_keys;
 
 /// Tuples are packed into one key from the first count up to the limit of tiles, and from the
 /// second on. Between, and below, Thrust's merge sort has fewer launches.
-inline constexpr std::size_t packed_tile_keys = 4 * sort_tile_keys;
+inline constexpr std::size_t packed_tile_keys = 16 * sort_tile_keys;
 inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
 
 /// A radix sort moves each value once for each byte of the key. Beyond this many bytes in all,
 /// sorting positions and moving each value once is quicker.
 inline constexpr std::size_t carried_value_bytes = 64;
 
-/// Beyond this many bytes of keys and values, pooled scratch memory saves a sort more than a look
-/// at its keys costs, should that find nothing to leave out.
-inline constexpr std::size_t surveyed_sort_bytes = small_block_bytes;
+/// A look at the keys costs a wait. Once the passes move this many bytes in all, that is a
+/// twentieth of the sort, should it find nothing to leave out.
+inline constexpr std::size_t surveyed_sort_bytes = 64 * mebibyte;
+
+/// Beyond this many elements, Thrust's own `unique` saves more by reading each once than its extra
+/// wait costs.
+inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 
 // Results that stay on the device.
 

@@ -64,6 +64,10 @@ It remove(const routed_policy& policy, It first, It last, const T& value) {
 template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
           if_selectable<It, To> = 0>
 To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {
+  if constexpr (std::is_arithmetic_v<value_type_of<It>>) {
+    if (length_between(first, last) > threshold::unique_elements)
+      return unique_copy_algorithm::run(left_to_thrust(policy), first, last, to, are_same);
+  }
   return advanced(to, select_by_index(queue_of(policy), first, length_between(first, last),
                                       starts_run<It, Equal>{first, are_same}, count_on_host{}, to));
 }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/bit>
+#include <optional>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -32,38 +33,35 @@ struct varying_bits {
   static constexpr std::size_t read_bytes = sizeof(Word);
 
   const Word* keys;
+  std::size_t stride;
 
   [[nodiscard]] __device__ Word read(std::size_t i) const {
-    return static_cast<Word>(keys[i] ^ keys[0]);
+    return static_cast<Word>(keys[i * stride] ^ keys[0]);
   }
   __device__ static Word combine(Word a, Word b) { return static_cast<Word>(a | b); }
   __device__ static Word finish(Word all) { return all; }
 };
 
-/// Waits for the stream.
+/// Of every `stride`-th key. Waits for the stream.
 template <class Key>
-bit_range survey_keys(const queue& on, const Key* keys, std::size_t count) {
+bit_range survey_keys(const queue& on, const Key* keys, std::size_t count, std::size_t stride = 1) {
   using word = std::make_unsigned_t<Key>;
-  return bit_range::around(
-      reduce_to_host(on, count, varying_bits<word>{reinterpret_cast<const word*>(keys)}));
+  return bit_range::around(reduce_to_host(
+      on, count / stride, varying_bits<word>{reinterpret_cast<const word*>(keys), stride}));
 }
 
 /// What pairs of 64-bit keys drawn at random say of them all.
 struct key_sample {
-  /// The low bits that may be left out of the passes are 16, 24, 32 or 40.
-  static constexpr int cuts = 4;
-  GPUCONTAINERS_HOST_DEVICE static constexpr int cut_at(int k) noexcept { return 16 + 8 * k; }
-
   std::uint64_t varying;
-  /// How many of the pairs are equal above each cut.
-  std::uint32_t ties[cuts];
+  /// How many of the pairs have the same top 24 bits, and the same top 32.
+  std::uint32_t short_ties;
+  std::uint32_t long_ties;
 
-  /// The most low bits in whose absence runs of equal keys stay short, or zero. There is a pair for
+  /// The fewest top bits that leave only short runs of equal keys, or zero. There is a pair for
   /// each four keys, so the ties are a quarter of the length of the run that the average key is in.
-  [[nodiscard]] int safe_cut() const noexcept {
-    int cut = 0;
-    for (int k = 0; k < cuts && ties[k] <= 3; ++k) cut = cut_at(k);
-    return cut;
+  [[nodiscard]] int telling_bits() const noexcept {
+    constexpr unsigned few = 3;
+    return short_ties <= few ? 24 : long_ties <= few ? 32 : 0;
   }
 };
 
@@ -79,49 +77,87 @@ struct sample_keys {
 
   const Word* keys;
   std::size_t count;
+  /// How many bits lie below the top 32.
+  int low_bits;
   std::uint64_t seed;
 
   [[nodiscard]] __device__ key_sample read(std::size_t i) const {
-    Word drawn[group];
+    key_sample found{};
+    std::uint32_t tops[group];
 #pragma unroll
     for (unsigned k = 0; k < group; ++k) {
       std::uint64_t random = (seed + i * group + k) * 0x9e3779b97f4a7c15U;
       random = (random ^ (random >> 32U)) * 0xd6e8feb86659fd93U;
       random = (random ^ (random >> 32U)) * 0xd6e8feb86659fd93U;
-      drawn[k] = keys[__umul64hi(random, count)];
+      const Word key = keys[__umul64hi(random, count)];
+      found.varying |= key ^ keys[0];
+      tops[k] = static_cast<std::uint32_t>(key >> low_bits);
     }
-    // A byte for each cut.
-    std::uint32_t ties = 0;
-    Word varying = 0;
 #pragma unroll
     for (unsigned a = 1; a < group; ++a) {
-      varying |= drawn[a] ^ drawn[0];
 #pragma unroll
       for (unsigned b = 0; b < a; ++b) {
-        const int width = 64 - __clzll(static_cast<long long>(drawn[a] ^ drawn[b]));
-        ties +=
-            __funnelshift_lc(0, 0x01010101U, static_cast<unsigned>((::max)(width - 9, 0)) & ~7U);
+        found.short_ties += (tops[a] ^ tops[b]) < 256 ? 1 : 0;
+        found.long_ties += tops[a] == tops[b] ? 1 : 0;
       }
     }
-    return {varying, {ties & 255U, ties >> 8U & 255U, ties >> 16U & 255U, ties >> 24U}};
+    return found;
   }
-  __device__ static key_sample combine(key_sample a, const key_sample& b) {
-    a.varying |= b.varying;
-    for (int k = 0; k < key_sample::cuts; ++k)
-      a.ties[k] = (::min)(a.ties[k] + b.ties[k], 1U << 30U);
-    return a;
+  __device__ static key_sample combine(const key_sample& a, const key_sample& b) {
+    constexpr std::uint32_t most = 1U << 30U;
+    return {a.varying | b.varying, (::min)(a.short_ties + b.short_ties, most),
+            (::min)(a.long_ties + b.long_ties, most)};
   }
   __device__ static key_sample finish(const key_sample& all) { return all; }
 };
 
-/// Waits for the stream. The draw changes with each call, so that no input is always misjudged; it
-/// decides only how the keys are sorted, and never their order.
+/// Of keys whose top is bit `end`. Waits for the stream. The draw changes with each call, so that
+/// no input is always misjudged; it decides only how the keys are sorted, and never their order.
 template <class Key, class Word = std::conditional_t<sizeof(Key) == 8, std::uint64_t, void>>
-key_sample draw_sample(const queue& on, const Key* keys, std::size_t count) {
+key_sample draw_sample(const queue& on, const Key* keys, std::size_t count, int end) {
   const auto seed =
       static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-  return reduce_to_host(on, divide_up(count / 4, sample_keys<Word>::pairs),
-                        sample_keys<Word>{reinterpret_cast<const Word*>(keys), count, seed});
+  return reduce_to_host(
+      on, divide_up(count, 4 * sample_keys<Word>::pairs),
+      sample_keys<Word>{reinterpret_cast<const Word*>(keys), count, end - 32, seed});
+}
+
+template <class Key>
+inline constexpr bool is_long_integer = std::is_integral_v<Key> && sizeof(Key) == 8;
+
+/// The bits that a radix sort makes passes over. If `leaves_runs`, lower ones vary too.
+struct radix_plan {
+  bit_range bits;
+  bool leaves_runs = false;
+};
+
+/// For a call that may wait. `known` are the bits that may vary, if the caller has looked.
+template <class Key>
+radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
+                           std::size_t element_bytes, std::optional<bit_range> known) {
+  constexpr bit_range all{0, 8 * sizeof(Key)};
+  if constexpr (is_long_integer<Key>) {
+    std::optional<key_sample> sample;
+    if (!known) {
+      sample = draw_sample(on, keys, count, all.end);
+      const bool needs_all = bit_range::around(sample->varying).passes() == all.passes();
+      known = needs_all ? all : survey_keys(on, keys, count);
+    }
+    // Finishing the runs costs about one pass.
+    if (known->passes() < 5) return {*known};
+    if (!sample || known->end != all.end) sample = draw_sample(on, keys, count, known->end);
+    const bit_range top{known->end - sample->telling_bits(), known->end};
+    return top.width() != 0 && top.passes() + 2 <= known->passes() ? radix_plan{top, true}
+                                                                   : radix_plan{*known};
+  } else if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
+    if (!known && count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes &&
+        survey_keys(on, keys, count, count / threads_per_block).passes() < all.passes()) {
+      return {survey_keys(on, keys, count)};
+    }
+    return {known.value_or(all)};
+  } else {
+    return {all};
+  }
 }
 
 GPUCONTAINERS_DETAIL_END

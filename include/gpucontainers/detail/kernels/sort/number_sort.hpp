@@ -54,41 +54,37 @@ struct finish_runs {
   }
 };
 
-template <class Key>
-inline constexpr bool is_long_integer = std::is_integral_v<Key> && sizeof(Key) == 8;
-
-/// The passes leave out the bits below `cut`, if that is not zero. Nothing is written to the
-/// caller's ranges before all the scratch memory is there.
+/// Nothing is written to the caller's ranges before all the scratch memory is there.
 template <class Order, class Key, class Value>
-void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count, bit_range bits,
-                   int cut) {
+void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
+                   const radix_plan& plan) {
   const device_scratch<Key> spare_keys(on, count);
   const device_scratch<Value> spare_values(on, has_values<Value> ? count : 0);
   cub::DoubleBuffer<Key> key_sides(keys, spare_keys.get());
   cub::DoubleBuffer<Value> value_sides(values, spare_values.get());
-  const int begin = (std::max)(bits.begin, cut);
+  const int begin = plan.bits.begin;
+  const int end = plan.bits.end;
   const auto sort = [&](void* scratch, std::size_t& bytes) {
     using cub_sort = cub_radix_sort<Key>;
 
     if constexpr (has_values<Value> && Order::is_descending) {
       return cub_sort::SortPairsDescending(scratch, bytes, key_sides, value_sides, count, begin,
-                                           bits.end, on.handle);
+                                           end, on.handle);
     } else if constexpr (has_values<Value>) {
-      return cub_sort::SortPairs(scratch, bytes, key_sides, value_sides, count, begin, bits.end,
+      return cub_sort::SortPairs(scratch, bytes, key_sides, value_sides, count, begin, end,
                                  on.handle);
     } else if constexpr (Order::is_descending) {
-      return cub_sort::SortKeysDescending(scratch, bytes, key_sides, count, begin, bits.end,
-                                          on.handle);
+      return cub_sort::SortKeysDescending(scratch, bytes, key_sides, count, begin, end, on.handle);
     } else {
-      return cub_sort::SortKeys(scratch, bytes, key_sides, count, begin, bits.end, on.handle);
+      return cub_sort::SortKeys(scratch, bytes, key_sides, count, begin, end, on.handle);
     }
   };
   cub_scratch(on, sort).run(sort);
   sort_side<Key, Value> sorted{key_sides.Current(), value_sides.Current()};
   if constexpr (is_long_integer<Key>) {
-    if (cut != 0) {
+    if (plan.leaves_runs) {
       const sort_side<Key, Value> finished{key_sides.Alternate(), value_sides.Alternate()};
-      for_each_index<1>(on, count, finish_runs<Order, Key, Value>{sorted, finished, count, cut});
+      for_each_index<1>(on, count, finish_runs<Order, Key, Value>{sorted, finished, count, begin});
       sorted = finished;
     }
   }
@@ -104,27 +100,13 @@ void sort_numbers(const queue& on, Key* keys, Value* values, std::size_t count,
                   std::optional<bit_range> bits = {}) {
   using order =
       key_order<Key, std::conditional_t<IsDescending, cuda::std::greater<>, cuda::std::less<>>>;
-  if (count <= threshold::tile_sorted_keys<sizeof(Key)>)
-    return sort_by_tiles<order>(on, keys, values, count);
-  constexpr bit_range all{0, 8 * sizeof(Key)};
-  int cut = 0;
-  if constexpr (is_long_integer<Key>) {
-    if (!on.is_ordered && bits.value_or(all).passes() > 4) {
-      const key_sample sample = draw_sample(on, keys, count);
-      cut = sample.safe_cut();
-      if (!bits && bit_range::around(sample.varying).passes() == all.passes()) bits = all;
-    }
-  }
-  if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
-    const std::size_t bytes = count * (sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0));
-    if (!bits && !on.is_ordered && bytes > threshold::surveyed_sort_bytes)
-      bits = survey_keys(on, keys, count);
-  }
-  const bit_range sorted = bits.value_or(all);
-  if (sorted.width() == 0) return;
-  // Finishing the runs costs about one pass.
-  if (cut >= sorted.end || bit_range{cut, sorted.end}.passes() + 2 > sorted.passes()) cut = 0;
-  sort_by_radix<order>(on, keys, values, count, sorted, cut);
+  if (count <= threshold::tile_sorted_keys<sizeof(Key)> &&
+      try_sort_by_tiles<IsDescending>(on, keys, values, count))
+    return;
+  const std::size_t element_bytes = sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0);
+  const radix_plan plan = on.is_ordered ? radix_plan{bits.value_or(bit_range{0, 8 * sizeof(Key)})}
+                                        : plan_radix_sort(on, keys, count, element_bytes, bits);
+  if (plan.bits.width() != 0) sort_by_radix<order>(on, keys, values, count, plan);
 }
 
 GPUCONTAINERS_DETAIL_END

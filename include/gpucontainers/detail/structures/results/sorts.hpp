@@ -67,30 +67,46 @@ struct unless_empty {
   }
 };
 
+/// The places that are sorted, but for those that hold their elements already.
+template <class Count>
+struct places_to_write {
+  std::size_t most;
+  Count elements;
+  bool is_in_place;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t get() const {
+    return is_in_place ? most - elements.get() : most;
+  }
+};
+
 /// A source's elements, and behind them `*found` if there is that, or else `filler`.
 template <class T, class It, class Count>
 struct padded_elements {
   static constexpr std::size_t read_bytes = sizeof(T);
 
   converted_bytes<T, It> read;
-  Count count;
+  places_to_write<Count> places;
   bytes_of<T> filler;
   const bytes_of<T>* found;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> operator()(std::size_t i) const {
-    if (i < count.get()) return read(i);
+    if (!places.is_in_place && i < places.elements.get()) return read(i);
     return found != nullptr ? *found : filler;
   }
 };
 
-/// Fills the places that are sorted, and gives the destination its size.
+/// Fills those places, and gives the destination its size.
 template <class T, class Output, class Count>
-struct sorted_places : range_output<bytes_of<T>*> {
+struct sorted_places {
+  bytes_of<T>* first;
+  places_to_write<Count> places;
   Output destination;
-  Count count;
 
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t i, const bytes_of<T>& value) const {
+    first[places.is_in_place ? places.most - 1 - i : i] = value;
+  }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t /*places*/) const {
-    destination.set_size(count.get());
+    destination.set_size(places.elements.get());
   }
 };
 
@@ -114,9 +130,11 @@ class sorted_column {
   template <class It>
   void read(const It& first, const bytes_of<T>& filler = {},
             const bytes_of<T>* found = nullptr) const {
+    places_to_write<Count> places{count_.most, count_, false};
+    if constexpr (std::is_convertible_v<It, const T*>) places.is_in_place = first == data();
     write_below(
-        on_, {count_.most}, padded_elements<T, It, Count>{{first}, count_, filler, found},
-        sorted_places<T, output, Count>{{reinterpret_cast<bytes_of<T>*>(data())}, to_, count_});
+        on_, places, padded_elements<T, It, Count>{{first}, places, filler, found},
+        sorted_places<T, output, Count>{reinterpret_cast<bytes_of<T>*>(data()), places, to_});
   }
 
   void write() const {
