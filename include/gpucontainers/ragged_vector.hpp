@@ -258,14 +258,18 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 
   /// A copy. It is a host read, and always waits. Throws `cuda_error` and `std::bad_alloc`.
-  operator std::vector<std::vector<T>>() const { return detail::rows_on_host<T, Offset>(read_view()); }
+  operator std::vector<std::vector<T>>() const {
+    return detail::rows_on_host<T, Offset>(read_view());
+  }
 
   /// All the rows, end to end. A host read.
   [[nodiscard]] device_span<T> values() { return places().first(value_count()); }
   /// A host read.
   [[nodiscard]] device_span<const T> values() const { return places().first(value_count()); }
   /// How many values there is room for. Never throws or waits.
-  [[nodiscard]] size_type capacity() const noexcept { return this->capacities()[0]; }
+  [[nodiscard]] size_type capacity() const noexcept {
+    return is_sized_on_device() ? places().size() : this->capacities()[0];
+  }
 
   // These are the view's, and never throw or wait. There are no offsets at all before the first
   // assignment or row, and after `clear()`.
@@ -315,6 +319,9 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 
  private:
+  static constexpr size_type highest =
+      std::min<size_type>((std::numeric_limits<Offset>::max)(), detail::max_elements<Offset> - 1);
+
   using faults = detail::row_faults;
   using async_rows = detail::async_rows<T, Offset>;
   using extents = typename base::extents;
@@ -322,14 +329,15 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   /// What `to_host` gives.
   friend std::vector<std::vector<T>> copy_to_host(const ragged_vector& self) { return self; }
 
-  /// Then the first column is as long as its capacity, and the last has an element.
+  /// Then the first column covers every place that a rebuild may write, and the last has an
+  /// element.
   [[nodiscard]] bool is_sized_on_device() const noexcept { return this->sizes()[2] != 0; }
   [[nodiscard]] device_span<T> places() const noexcept { return this->template column_span<0>(); }
 
   /// A graph may go on rebuilding the rows, so their sizes stay on the device once they are there.
   [[nodiscard]] extents sizes_for(size_type count, size_type offset_count) const noexcept {
     if (!is_sized_on_device()) return {count, offset_count, 0};
-    return {(std::max)(count, capacity()), std::max<size_type>(offset_count, 1), 1};
+    return {(std::max)(count, this->capacities()[0]), std::max<size_type>(offset_count, 1), 1};
   }
 
   [[nodiscard]] view_type read_view() const {
@@ -401,7 +409,6 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
           "rows cannot be rebuilt from themselves without a wait");
     }
     if (!is_sized_on_device()) {
-      check_countable(capacity(), rows());
       const bool has_offsets = !offsets().empty();
       this->extend({capacity(), rows() + 1, 1},
                    [&](const queue& on, T* /*to*/, Offset* starts, faults* kept) {
@@ -411,9 +418,12 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     }
     const auto with_sources = [&](const queue& on) {
       const auto& all = this->columns();
-      const async_rows to{
-          on,     detail::column_at<0>(all), places().size(), detail::column_at<1>(all),
-          rows(), detail::column_at<2>(all)};
+      const async_rows to{on,
+                          detail::column_at<0>(all),
+                          (std::min)(capacity(), highest),
+                          detail::column_at<1>(all),
+                          rows(),
+                          detail::column_at<2>(all)};
       detail::check_reach_of(sources.begin()...);
       detail::with_kernel_ranges(
           on, [&](const auto&... ready) { work(to, ready...); }, sources...);
@@ -422,8 +432,6 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 
   static void check_countable(size_type count, size_type row_count) {
-    constexpr size_type highest =
-        std::min<size_type>((std::numeric_limits<Offset>::max)(), detail::max_elements<Offset> - 1);
     if (count <= highest && row_count <= highest) return;
     detail::throw_error<std::length_error>(
         "%zu values in %zu rows exceed the limit of %zu for %zu-bit offsets", count, row_count,
