@@ -2,11 +2,17 @@
 // are culled, and the rest are binned and summed by cell. The host never learns how many there are.
 #include <gpucontainers/gpucontainers.hpp>
 
-#include <thrust/iterator/constant_iterator.h>
-
 #include <iostream>
 #include <random>
 #include <vector>
+
+#if THRUST_VERSION >= 300100
+#include <cuda/iterator>
+using cuda::constant_iterator;
+#else
+#include <thrust/iterator/constant_iterator.h>
+using thrust::constant_iterator;
+#endif
 
 namespace gc = gpucontainers;
 
@@ -81,7 +87,7 @@ int main() try {
     // Sorted by cell, the particles of one cell lie side by side.
     gc::transform_into(inside, homes, cell_of{});
     gc::sort_by_key_into(homes, inside, homes, particles);
-    gc::reduce_by_key_into(homes, thrust::constant_iterator<int>(1), occupied, cell_starts);
+    gc::reduce_by_key_into(homes, constant_iterator<int>(1), occupied, cell_starts);
     gc::exclusive_scan_into(cell_starts, cell_starts);
 
     gc::transform_into(particles, masses, mass_of{});

@@ -1,5 +1,4 @@
 // Transforms, scans and sorts of sizes that only the device knows.
-#include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
@@ -69,7 +68,7 @@ struct every_step {
     gc::exclusive_scan_into(from, results[2], 5);
     gc::sort_into(from, results[3], by_tens{seen});
     gc::sort_by_key_into(from, thrust::counting_iterator<int>(0), results[4], results[5]);
-    gc::transform_into(from, thrust::constant_iterator<int>(3), results[6], difference{});
+    gc::transform_into(from, test::constant_iterator<int>(3), results[6], difference{});
   }
 
   /// `needed` is what each must report, or zero.
@@ -155,7 +154,7 @@ TEST_CASE("a source may be its own destination, and nothing waits") {
     gc::transform_into(gc::zip(b, a), b, difference{});
     gc::for_each_element(gc::zip(b, a, a.view(), thrust::counting_iterator<int>(0)), add_others{});
     gc::fill(a, 4);
-    gc::reduce_by_key_into(a, thrust::constant_iterator<int>(1), counts, b);
+    gc::reduce_by_key_into(a, test::constant_iterator<int>(1), counts, b);
   };
   a.assign({3, 1, 2});
   b.assign({30, 10, 20, 40});
@@ -199,7 +198,7 @@ TEST_CASE("transform takes the members of a zip or of columns one by one") {
   gc::transform_into(gc::zip(columns.column<0>(), to), to, difference{});
   CHECK(to == ints{2, 4});
   ints on_host{9, 8};
-  gc::transform(gc::zip(on_host, thrust::constant_iterator<int>(1)), on_host, difference{});
+  gc::transform(gc::zip(on_host, test::constant_iterator<int>(1)), on_host, difference{});
   CHECK(on_host == ints{8, 7});
 }
 

@@ -4,7 +4,19 @@
 #include "support/slow_work.hpp"
 #include "support/thresholds.hpp"
 
+#if THRUST_VERSION >= 300100
+#include <cuda/iterator>
+#else
+#include <thrust/iterator/constant_iterator.h>
+#endif
+
 namespace test {
+
+#if THRUST_VERSION >= 300100
+using cuda::constant_iterator;
+#else
+using thrust::constant_iterator;
+#endif
 
 /// Around each count at which a reduction or a scan changes its way, and a few random ones.
 inline std::vector<std::size_t> result_counts(unsigned seed) {
