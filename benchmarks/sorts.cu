@@ -109,8 +109,8 @@ void sort_wide_values(int count, double target) {
 const bench::group sorts("sorts", [] {
   constexpr std::uint64_t narrow = (1U << 20U) - 1;
   constexpr std::uint64_t any = ~std::uint64_t{0};
-  for (const int count : {1 << 10, 1 << 12, 1 << 13, 1 << 15, 1 << 16, 1 << 17, 150'000, 1 << 18,
-                          1 << 19, 1 << 20, 5'000'000, twelve_million, 1 << 25}) {
+  for (const int count : {200, 1 << 10, 1 << 12, 1 << 13, 1 << 15, 1 << 16, 1 << 17, 150'000,
+                          1 << 18, 1 << 19, 1 << 20, 5'000'000, twelve_million, 1 << 25}) {
     const auto target_if = [](bool applies, double target) { return applies ? target : 0.95; };
     sort_by_two_columns("two integers under 2^20", count, target_if(count == twelve_million, 1.7),
                         narrow);

@@ -88,7 +88,7 @@ class chunk_scanner {
     for (unsigned k = 1; k < per_thread; ++k) {
       if (k < length) own.value = scan_.combine(own.value, run[k]);
     }
-    partial running = scan_threads(own);
+    partial running = scan_threads(own, pass == scan_pass::first);
     if (pass == scan_pass::first) return;
 
 #pragma unroll
@@ -119,7 +119,7 @@ class chunk_scanner {
   }
 
   /// Gives what comes before this thread's `own`, and carries the whole block's on.
-  __device__ partial scan_threads(const partial& own) {
+  __device__ partial scan_threads(const partial& own, bool is_backwards = false) {
     using block_scan = cub::BlockScan<partial, threads_per_block, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ typename block_scan::TempStorage shared;
     partial before;
@@ -127,8 +127,8 @@ class chunk_scanner {
     // Given an initial value, CUB would combine it with a variable that it has not written.
     block_scan(shared).ExclusiveScan(
         own, before, [&](const partial& a, const partial& b) { return join(a, b); }, of_block);
-    before = threadIdx.x == 0 ? carried_ : join(carried_, before);
-    carried_ = join(carried_, of_block);
+    if (!is_backwards) before = threadIdx.x == 0 ? carried_ : join(carried_, before);
+    carried_ = is_backwards ? join(of_block, carried_) : join(carried_, of_block);
     __syncthreads();
     return before;
   }
@@ -178,9 +178,12 @@ __global__ void __launch_bounds__(threads_per_block,
   if (pass == scan_pass::second && blockIdx.x != 0) scanner.pass_totals(totals, blockIdx.x);
   // Nothing needs the total of the last chunk, so that is read only once.
   const scan_pass own_pass = is_last ? scan_pass::only : pass;
+  const std::size_t begin = tiles * blockIdx.x / blocks;
   const std::size_t end = tiles * (blockIdx.x + 1) / blocks;
-  for (std::size_t tile = tiles * blockIdx.x / blocks; tile < end; ++tile) {
-    scanner.pass_tile(tile * scanner_type::tile, count, own_pass);
+  for (std::size_t tile = begin; tile < end; ++tile) {
+    // The first pass goes backwards, so that the second starts with what the cache still holds.
+    const std::size_t next = pass == scan_pass::first ? begin + (end - 1 - tile) : tile;
+    scanner.pass_tile(next * scanner_type::tile, count, own_pass);
   }
   if (threadIdx.x != 0) return;
   if (pass == scan_pass::first) totals[blockIdx.x] = scanner.total();

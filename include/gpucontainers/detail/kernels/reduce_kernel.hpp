@@ -85,7 +85,11 @@ class block_reducer {
       constexpr std::size_t length = pack_length<decltype(*reduction_.elements())>;
       if (count > (stride + 1) * length) return of_own_packs<length>(thread, stride, count);
     }
-    return reduce_in_thread<reads_in_flight<Reduction::read_bytes>, total_type>(
+    // Each read in flight takes the registers of a total.
+    constexpr std::size_t half_total = sizeof(total_type) / 2;
+    constexpr unsigned in_flight =
+        reads_in_flight<(Reduction::read_bytes > half_total ? Reduction::read_bytes : half_total)>;
+    return reduce_in_thread<in_flight, total_type>(
         thread, stride, count, [&](std::size_t i) { return reduction_.read(i); }, *this);
   }
 

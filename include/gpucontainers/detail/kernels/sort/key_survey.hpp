@@ -33,21 +33,20 @@ struct varying_bits {
   static constexpr std::size_t read_bytes = sizeof(Word);
 
   const Word* keys;
-  std::size_t stride;
 
   [[nodiscard]] __device__ Word read(std::size_t i) const {
-    return static_cast<Word>(keys[i * stride] ^ keys[0]);
+    return static_cast<Word>(keys[i] ^ keys[0]);
   }
   __device__ static Word combine(Word a, Word b) { return static_cast<Word>(a | b); }
   __device__ static Word finish(Word all) { return all; }
 };
 
-/// Of every `stride`-th key. Waits for the stream.
+/// Waits for the stream.
 template <class Key>
-bit_range survey_keys(const queue& on, const Key* keys, std::size_t count, std::size_t stride = 1) {
+bit_range survey_keys(const queue& on, const Key* keys, std::size_t count) {
   using word = std::make_unsigned_t<Key>;
-  return bit_range::around(reduce_to_host(
-      on, count / stride, varying_bits<word>{reinterpret_cast<const word*>(keys), stride}));
+  return bit_range::around(
+      reduce_to_host(on, count, varying_bits<word>{reinterpret_cast<const word*>(keys)}));
 }
 
 /// What pairs of 64-bit keys drawn at random say of them all.
@@ -150,8 +149,9 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
     return top.width() != 0 && top.passes() + 2 <= known->passes() ? radix_plan{top, true}
                                                                    : radix_plan{*known};
   } else if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
+    // The first few keys usually show if there is nothing to leave out.
     if (!known && count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes &&
-        survey_keys(on, keys, count, count / threads_per_block).passes() < all.passes()) {
+        survey_keys(on, keys, threads_per_block).passes() < all.passes()) {
       return {survey_keys(on, keys, count)};
     }
     return {known.value_or(all)};

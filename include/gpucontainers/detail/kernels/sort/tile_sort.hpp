@@ -5,6 +5,7 @@
 
 #include <gpucontainers/detail/core/thrust/key_order.hpp>
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
+#include <gpucontainers/detail/kernels/warp.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
 
 #include <cstddef>
@@ -66,11 +67,9 @@ __global__ void __launch_bounds__(threads_per_block)
   to.values[place] = i;
 }
 
-/// Merges each `runs` runs of `length` ranks. The last merge writes the elements themselves.
+/// Each `runs` runs of `length` ranks become one. The last merge writes the elements themselves.
 template <class Key, class Value>
-struct merge_runs {
-  static constexpr unsigned at_once = 8;
-
+struct merge_step {
   sort_side<rank_word<Key>, unsigned> from;
   sort_side<rank_word<Key>, unsigned> to;
   sort_side<Key, Value> kept;
@@ -78,48 +77,67 @@ struct merge_runs {
   unsigned count;
   unsigned length;
   unsigned runs;
-
-  __device__ void operator()(std::size_t index) const {
-    const auto i = static_cast<unsigned>(index);
-    const auto rank = from.keys[i];
-    const unsigned position = from.values[i];
-    const unsigned own = i - i % length;
-    const unsigned first = i - i % (length * runs);
-    const unsigned last = (::min)(first + length * runs, count);
-    unsigned place = first + (i - own);
-    for (unsigned group = first; group < last; group += at_once * length) {
-      unsigned passed[at_once] = {};
-      // A step of one is taken twice, to reach the end of the run.
-#pragma unroll 1
-      for (unsigned span = length; span != 0; span /= 2) {
-        const unsigned step = (::max)(span / 2, 1U);
-#pragma unroll
-        for (unsigned k = 0; k < at_once; ++k) {
-          const unsigned run = group + k * length;
-          const unsigned probe = run + passed[k] + step - 1;
-          const auto other = from.keys[(::min)(probe, last - 1)];
-          passed[k] += probe < last && (run < own ? other <= rank : other < rank) ? step : 0;
-        }
-      }
-#pragma unroll
-      for (unsigned k = 0; k < at_once; ++k) place += group + k * length != own ? passed[k] : 0;
-    }
-    if (length * runs < count) {
-      to.keys[place] = rank;
-      to.values[place] = position;
-    } else {
-      callers.keys[place] = kept.keys[position];
-      if constexpr (has_values<Value>) callers.values[place] = kept.values[position];
-    }
-  }
 };
+
+inline constexpr unsigned merged_per_lane = 4;
+inline constexpr unsigned merged_per_block = merged_per_lane * warp::size;
+inline constexpr unsigned warps_per_block = threads_per_block / warp::size;
+
+/// A block places some neighbours of one run. Each of its warps searches another run for them all,
+/// so that a warp's loads lie close together.
+template <class Key, class Value>
+__global__ void __launch_bounds__(threads_per_block)
+    merge_runs_kernel(merge_step<Key, Value> step) {
+  __shared__ unsigned passed_in[warps_per_block][merged_per_block];
+  const unsigned start = blockIdx.x * merged_per_block;
+  const unsigned own = start - start % step.length;
+  const unsigned first = start - start % (step.length * step.runs);
+  const unsigned last = (::min)(first + step.length * step.runs, step.count);
+  const unsigned i = (::min)(start + threadIdx.x % merged_per_block, step.count - 1);
+  const auto rank = step.from.keys[i];
+  const unsigned position = step.from.values[i];
+
+  rank_word<Key> ranks[merged_per_lane];
+  unsigned passed[merged_per_lane] = {};
+  for (unsigned k = 0; k < merged_per_lane; ++k) {
+    ranks[k] = step.from.keys[(::min)(start + k * warp::size + warp::lane(), step.count - 1)];
+  }
+  for (unsigned run = first + threadIdx.x / warp::size * step.length; run < last;
+       run += warps_per_block * step.length) {
+    if (run == own) continue;
+    // The equal ranks of an earlier run come first. None is below zero.
+    const rank_word<Key> tie = run < own ? 0 : 1;
+    unsigned at[merged_per_lane];
+    for (unsigned& each : at) each = run;
+    for (unsigned span = (::min)(step.length, last - run); span != 0; span /= 2) {
+      rank_word<Key> others[merged_per_lane];
+      for (unsigned k = 0; k < merged_per_lane; ++k) others[k] = step.from.keys[at[k] + span / 2];
+      for (unsigned k = 0; k < merged_per_lane; ++k)
+        at[k] += others[k] <= ranks[k] - tie ? span - span / 2 : 0;
+    }
+    for (unsigned k = 0; k < merged_per_lane; ++k) passed[k] += ranks[k] >= tie ? at[k] - run : 0;
+  }
+  for (unsigned k = 0; k < merged_per_lane; ++k)
+    passed_in[threadIdx.x / warp::size][k * warp::size + warp::lane()] = passed[k];
+  __syncthreads();
+
+  if (threadIdx.x >= merged_per_block || start + threadIdx.x >= step.count) return;
+  unsigned place = first + (i - own);
+  for (const auto& of_warp : passed_in) place += of_warp[threadIdx.x];
+  if (step.length * step.runs < step.count) {
+    step.to.keys[place] = rank;
+    step.to.values[place] = position;
+  } else {
+    step.callers.keys[place] = step.kept.keys[position];
+    if constexpr (has_values<Value>) step.callers.values[place] = step.kept.values[position];
+  }
+}
 
 /// Queues the sort of up to `threshold::tile_sorted_keys` keys. False if there is no scratch memory
 /// for it.
 template <bool IsDescending, class Key, class Value>
 bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t count) {
   using rank = rank_word<Key>;
-  using merge = merge_runs<Key, Value>;
   const auto size = static_cast<unsigned>(count);
   const std::size_t tiles = divide_up(count, threads_per_block);
   const std::size_t places = tiles > 1 ? tiles * threads_per_block : 0;
@@ -132,20 +150,25 @@ bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t co
   } catch (const std::bad_alloc&) {
     return false;
   }
+  // A warp takes two runs where that saves a launch.
+  constexpr unsigned most_runs = 2 * warps_per_block;
+  const bool saves_launch = tiles <= most_runs || (tiles > warps_per_block * warps_per_block &&
+                                                   tiles <= most_runs * most_runs);
+  const unsigned runs = saves_launch ? most_runs : warps_per_block;
   auto* const ranks = reinterpret_cast<rank*>(scratch->get());
   auto* const positions = reinterpret_cast<unsigned*>(ranks + 2 * places);
   auto* const kept_keys = reinterpret_cast<Key*>(positions + 2 * places);
-  merge step{{ranks, positions},
-             {ranks + places, positions + places},
-             {kept_keys, reinterpret_cast<Value*>(kept_keys + places)},
-             {keys, values},
-             size,
-             threads_per_block,
-             tiles <= 2 * merge::at_once ? 2 * merge::at_once : merge::at_once};
+  merge_step<Key, Value> step{{ranks, positions},
+                              {ranks + places, positions + places},
+                              {kept_keys, reinterpret_cast<Value*>(kept_keys + places)},
+                              {keys, values},
+                              size,
+                              threads_per_block,
+                              runs};
   launch(on, sort_tiles_kernel<IsDescending, Key, Value>, tiles, step.callers, step.kept, step.from,
          size);
   for (; step.length < size; step.length *= step.runs) {
-    for_each_index<1>(on, count, step);
+    launch(on, merge_runs_kernel<Key, Value>, divide_up(count, merged_per_block), step);
     std::swap(step.from, step.to);
   }
   return true;
