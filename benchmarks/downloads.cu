@@ -13,15 +13,14 @@ struct plain_point {
 /// As a small fixed-size matrix type is written.
 struct own_point {
   own_point() = default;
-  __host__ __device__ own_point(const own_point& other)
-      : at{other.at[0], other.at[1], other.at[2]} {}
+  __host__ __device__ own_point(const own_point& other) { *this = other; }
   __host__ __device__ own_point& operator=(const own_point& other) {
     if (this == &other) return *this;
     for (int axis = 0; axis < 3; ++axis) at[axis] = other.at[axis];
     return *this;
   }
 
-  float at[3];
+  float at[3] = {};
 };
 
 template <class Point>

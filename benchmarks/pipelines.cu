@@ -83,7 +83,7 @@ void full_vectors(const gc::stream& stream) {
 }
 
 void nearly_empty_vectors(const gc::stream& stream) {
-  constexpr std::size_t capacity = std::size_t{1} << 28U;
+  static constexpr std::size_t capacity = std::size_t{1} << 28U;
   bounded_numbers full(stream, capacity);
   bounded_numbers sparse(stream, capacity);
   bounded_numbers out(stream, capacity);
@@ -101,7 +101,7 @@ void nearly_empty_vectors(const gc::stream& stream) {
 
 /// Selects half, makes keys of them, sorts, sums by key and scans the sums.
 void whole_pipeline(const gc::stream& stream, unsigned power, double target) {
-  const std::size_t count = std::size_t{1} << power;
+  const std::ptrdiff_t count = std::ptrdiff_t{1} << power;
   const numbers input = random_numbers(stream, count);
   thrust::device_vector<unsigned> storage(4 * count);
   const thrust::device_ptr<const unsigned> first(input.data().get());

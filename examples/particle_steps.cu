@@ -8,13 +8,17 @@
 
 #if THRUST_VERSION >= 300100
 #include <cuda/iterator>
-using cuda::constant_iterator;
 #else
 #include <thrust/iterator/constant_iterator.h>
-using thrust::constant_iterator;
 #endif
 
 namespace gc = gpucontainers;
+
+#if THRUST_VERSION >= 300100
+using cuda::constant_iterator;
+#else
+using thrust::constant_iterator;
+#endif
 
 constexpr int cells = 16;
 constexpr int cell_width = 1000;

@@ -115,7 +115,7 @@ class call_timer {
   template <class Call>
   void in_each_spelling(const char* name, std::optional<keys> refill, const Call& call) {
     const auto pooled = thrust::cuda::par(bench::thrust_scratch()).on(stream_);
-    const auto time_as = [&](spelling how, auto... ours) {
+    const auto time_as = [&](spelling how, [[maybe_unused]] auto... ours) {
       if constexpr (std::is_same_v<Vector<int>, gc::device_vector<int>>) {
         time(name, how, refill, call, ours...);
       } else if (how == nosync_on_stream) {

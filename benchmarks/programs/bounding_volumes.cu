@@ -69,8 +69,9 @@ struct bounding_volumes {
     int count;
 
     __host__ __device__ box operator()(int parent) const {
-      box joined = level[parent * children];
-      for (int i = parent * children + 1; i < count && i < (parent + 1) * children; ++i) {
+      const int first = parent * children;
+      box joined = level[first];
+      for (int i = first + 1; i < count && i < first + children; ++i) {
         joined = enclose{}(joined, level[i]);
       }
       return joined;

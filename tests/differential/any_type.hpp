@@ -60,8 +60,8 @@ void compare_selections(const Trial& inputs) {
     const auto end = thrust::remove_if(r.a, r.a_end, r.b, is_picked<value_in<decltype(r)>>{});
     return end - r.a;
   });
-  inputs.compare("stable_partition", [](auto r) {
-    return thrust::stable_partition(r.a, r.a_end, is_picked<value_in<decltype(r)>>{}) - r.a;
+  inputs.compare("partition", [](auto r) {
+    return thrust::partition(r.a, r.a_end, is_picked<value_in<decltype(r)>>{}) - r.a;
   });
   inputs.compare("unique", [](auto r) { return thrust::unique(r.a, r.a_end) - r.a; });
 }

@@ -17,7 +17,7 @@ void compare_keyed_reductions(const Trial& inputs, const Op& op) {
   inputs.compare("reduce_by_key", [&](auto r) {
     const auto ends =
         thrust::reduce_by_key(r.a, r.a_end, thrust::counting_iterator<int>(0), r.out, r.places);
-    if constexpr (std::is_same_v<decltype(r.places), thrust::device_ptr<int>>)
+    if constexpr (std::is_same_v<decltype(r.places), thrust::device_vector<int>::iterator>)
       thrust::unique_copy(r.a, r.a_end, r.out);
     return ends.first - r.out;
   });

@@ -11,8 +11,8 @@ using test::unserved;
 TEST_CASE("partitions are Thrust's" * doctest::test_suite("Thrust copies padding")) {
   using picked = test::is_picked<test::guarded>;
   test::for_each_trial<test::guarded>([](const auto& inputs, test::spread /*kind*/) {
-    inputs.compare("partition",
-                   [](auto r) { return thrust::partition(r.a, r.a_end, picked{}) - r.a; });
+    inputs.compare("stable_partition",
+                   [](auto r) { return thrust::stable_partition(r.a, r.a_end, picked{}) - r.a; });
     inputs.compare("partition by a stencil",
                    [](auto r) { return thrust::partition(r.a, r.a_end, r.b, picked{}) - r.a; });
     inputs.compare("partition_copy", [](auto r) {

@@ -11,7 +11,8 @@ namespace {
 std::vector<std::ptrdiff_t> sorted_counts() {
   namespace threshold = test::threshold;
   std::vector<std::size_t> counts =
-      test::counts_around<char>({1, threshold::sort_tile_keys, threshold::packed_tile_keys,
+      test::counts_around<char>({1, threshold::sort_tile_keys, 16 * threshold::sort_tile_keys,
+                                 64 * threshold::sort_tile_keys, 256 * threshold::sort_tile_keys,
                                  threshold::tile_sorted_keys<8>, threshold::packed_radix_keys});
   if (!test::is_under_compute_sanitizer()) counts.push_back(3'000'001);
   return {counts.begin(), counts.end()};
@@ -163,7 +164,7 @@ struct tight_allocator {
 }  // namespace
 
 TEST_CASE("a sort takes at most twice Thrust's scratch memory, and makes do with Thrust's") {
-  constexpr std::ptrdiff_t n = 2'000'000;
+  static constexpr std::ptrdiff_t n = 2'000'000;
   const auto peak_of = [&](auto first, std::ptrdiff_t limit) {
     auto rows = draw<int>(n, {1 << 20});
     auto columns = draw<int>(n, {1 << 20, 0, 1, 1});

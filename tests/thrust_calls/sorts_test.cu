@@ -70,9 +70,7 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
   for (const auto& spread : spreads<Key>()) {
     for (const std::size_t n :
          {std::size_t{700}, std::size_t{20'000}, test::threshold::tile_sorted_keys<sizeof(Key)> + 1,
-          test::threshold::surveyed_sort_bytes / sizeof(Key) /
-                  std::max<std::size_t>(sizeof(Key), 2) +
-              1}) {
+          std::size_t{300'000}}) {
       CAPTURE(n);
       CAPTURE(spread.choices);
       CAPTURE(spread.lowest);
@@ -82,6 +80,23 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
       thrust::sort(v.begin() + 1, v.end() - 1);
       CHECK((test::values(v) == expected));
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, unsigned short) {
+  const auto limit =
+      static_cast<std::ptrdiff_t>(test::threshold::surveyed_sort_bytes / sizeof(Key) / sizeof(Key));
+  for (const auto& spread : spreads<Key>()) {
+    for (const std::ptrdiff_t n : {limit, limit + 1}) {
+      CAPTURE(n);
+      CAPTURE(spread.choices);
+      auto v = draw<Key>(n, spread);
+      auto expected = v;
+      thrust::sort(v.begin(), v.end());
+      thrust::sort(unserved(expected), unserved(expected) + n);
+      CHECK((v == expected));
+    }
+    if (test::is_under_compute_sanitizer()) break;
   }
 }
 

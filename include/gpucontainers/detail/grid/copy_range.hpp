@@ -33,6 +33,11 @@ struct always {
 template <class To>
 inline constexpr bool is_written_on_host = is_read_in_place<To>;
 
+/// As in Thrust, an output iterator that either side can write is written where the source is.
+template <class To, class From>
+inline constexpr bool is_written_by_source =
+    has_kernels&& is_generated<To>&& iterator_space<From> == memory_space::device;
+
 /// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
 template <class From, class To>
 void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
@@ -79,7 +84,7 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
       write_on_device(on, target, from, count, assigning_writer<T>{});
     };
     run_call(on, work, to);
-  } else if constexpr (is_written_on_host<To>) {
+  } else if constexpr (is_written_on_host<To> && !is_written_by_source<To, From>) {
     wait_for_operands(on, to);
     assign_on_host(from, count, to);
   } else {

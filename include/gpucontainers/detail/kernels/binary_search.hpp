@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(threads_per_block)
   Key own[needles_per_thread];
   bool are_between = true;
   for (unsigned k = 0; k < needles_per_thread; ++k) {
-    own[k] = needle_at(start + k * threads_per_block + threadIdx.x);
+    own[k] = needle_at(start + (k * threads_per_block + threadIdx.x));
     are_between = are_between && lowest <= own[k] && own[k] <= highest;
   }
 
@@ -118,18 +118,24 @@ __global__ void __launch_bounds__(threads_per_block)
 
   unsigned passed[needles_per_thread] = {};
   if (is_narrowed && length <= threshold::streamed_search_bytes / sizeof(T)) {
-    for (unsigned done = 0; done < length; done += piece) {
-      const unsigned size = (::min)(piece, length - done);
-      T loaded[piece / threads_per_block];
+    T loaded[piece / threads_per_block];
+    const auto load = [&](unsigned from) {
 #pragma unroll
       for (unsigned k = 0; k < piece / threads_per_block; ++k) {
-        loaded[k] = elements[first + done + (::min)(k * threads_per_block + threadIdx.x, size - 1)];
+        loaded[k] =
+            elements[first + (::min)(from + k * threads_per_block + threadIdx.x, length - 1)];
       }
+    };
+    if (length != 0) load(0);
+    for (unsigned done = 0; done < length; done += piece) {
+      const unsigned size = (::min)(piece, length - done);
       __syncthreads();
 #pragma unroll
       for (unsigned k = 0; k < piece / threads_per_block; ++k)
         shared[k * threads_per_block + threadIdx.x] = loaded[k];
       __syncthreads();
+      // The next piece arrives while this one is searched.
+      if (done + size < length) load(done + size);
 #pragma unroll
       for (unsigned k = 0; k < needles_per_thread; ++k) {
         if (passed[k] != done) continue;
@@ -145,7 +151,7 @@ __global__ void __launch_bounds__(threads_per_block)
   }
 
   for (unsigned k = 0; k < needles_per_thread; ++k) {
-    const std::size_t i = start + k * threads_per_block + threadIdx.x;
+    const std::size_t i = start + (k * threads_per_block + threadIdx.x);
     const unsigned found = first + passed[k];
     if (i >= needle_count) return;
     if constexpr (Wanted == bound::presence) {

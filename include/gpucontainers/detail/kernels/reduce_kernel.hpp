@@ -93,24 +93,38 @@ class block_reducer {
         thread, stride, count, [&](std::size_t i) { return reduction_.read(i); }, *this);
   }
 
-  /// Each thread has a pack. The first few take the elements before and behind the aligned ones.
+  /// Each thread has a pack, and the first few take the elements that are left over. A
+  /// floating-point sum must not depend on its address, so its packs start at the first element
+  /// even if that is not aligned.
   template <std::size_t Length>
   [[nodiscard]] __device__ total_type of_own_packs(std::size_t thread, std::size_t stride,
                                                    std::size_t count) const {
+    constexpr bool keeps_order = std::is_floating_point_v<total_type>;
+    constexpr unsigned in_flight = Length > 4 ? 2 : 4;
     const auto* const elements = reduction_.elements();
-    const std::size_t head =
+    const std::size_t unaligned =
         (0 - reinterpret_cast<std::uintptr_t>(elements)) / sizeof(*elements) % Length;
+    const std::size_t head = keeps_order ? 0 : unaligned;
     const std::size_t packs = (count - head) / Length;
-    const auto read = [&](std::size_t pack) {
+    const auto reduce = [&](const auto& read) {
+      const auto total =
+          reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
+      const std::size_t loose = thread < head ? thread : thread + packs * Length;
+      return loose < count ? (*this)(total, reduction_.read(loose)) : total;
+    };
+    if constexpr (keeps_order) {
+      if (unaligned != 0) {
+        return reduce([&](std::size_t pack) {
+          return reduction_.read_pack(elements + pack * Length, pack * Length);
+        });
+      }
+    }
+    return reduce([&](std::size_t pack) {
       const uint4 words = reinterpret_cast<const uint4*>(elements + head)[pack];
       remove_cvref_t<decltype(*elements)> values[Length];
       memcpy(values, &words, sizeof values);
       return reduction_.read_pack(values, head + pack * Length);
-    };
-    constexpr unsigned in_flight = Length > 4 ? 2 : 4;
-    const auto total = reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
-    const std::size_t loose = thread < head ? thread : thread + packs * Length;
-    return loose < count ? (*this)(total, reduction_.read(loose)) : total;
+    });
   }
 
   /// The first `holders` threads have a total.

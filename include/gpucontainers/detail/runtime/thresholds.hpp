@@ -108,11 +108,13 @@ inline constexpr std::size_t streamed_search_bytes = 256 * kibibyte;
 /// take a radix sort so few passes that it wins sooner.
 inline constexpr std::size_t sort_tile_keys = 256;
 template <std::size_t KeyBytes>
-inline constexpr std::size_t tile_sorted_keys = (KeyBytes <= 2 ? 64 : 512) * sort_tile_keys;
+inline constexpr std::size_t tile_sorted_keys = (KeyBytes == 1   ? 1
+                                                 : KeyBytes == 2 ? 256
+                                                                 : 512) *
+                                                sort_tile_keys;
 
-/// Tuples are packed into one key from the first count up to the limit of tiles, and from the
-/// second on. Between, and below, Thrust's merge sort has fewer launches.
-inline constexpr std::size_t packed_tile_keys = 16 * sort_tile_keys;
+/// Tuples are packed into one key for the tiles, and from here on. Between, Thrust's merge sort is
+/// as quick.
 inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
 
 /// A radix sort moves each value once for each byte of the key. Beyond this many bytes in all,

@@ -18,8 +18,7 @@ struct bit_range {
   int end;
 
   static bit_range around(std::uint64_t bits) noexcept {
-    return {bits != 0 ? cuda::std::countr_zero(bits) : 0,
-            static_cast<int>(cuda::std::bit_width(bits))};
+    return {bits != 0 ? cuda::std::countr_zero(bits) : 0, 64 - cuda::std::countl_zero(bits)};
   }
   [[nodiscard]] int width() const noexcept { return end - begin; }
   [[nodiscard]] int passes() const noexcept { return (width() + 7) / 8; }

@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/limits>
 #include <cuda/std/tuple>
 #include <cuda/std/utility>
 #include <type_traits>
@@ -74,7 +73,8 @@ class key_packing<Key, std::index_sequence<Index...>, Members...> {
 
  private:
   template <class T>
-  static constexpr auto lowest = static_cast<std::uint64_t>(cuda::std::numeric_limits<T>::lowest());
+  static constexpr std::uint64_t lowest =
+      std::is_signed_v<T> ? ~std::uint64_t{0} << (8 * sizeof(T) - 1) : 0;
 
   key_field fields_[members] = {};
   int width_ = 0;
@@ -155,7 +155,7 @@ struct key_unpacker {
 template <class Key, class Packing = packing_of<Key>>
 bool is_worth_packing(const queue& on, std::size_t count) noexcept {
   if (count >= threshold::packed_radix_keys) return Packing::bytes <= 8 || !on.is_ordered;
-  return Packing::bytes <= 8 && count >= threshold::packed_tile_keys &&
+  return Packing::bytes <= 8 &&
          count <= threshold::tile_sorted_keys<sizeof(typename Packing::word)>;
 }
 

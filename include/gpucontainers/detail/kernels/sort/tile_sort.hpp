@@ -30,7 +30,7 @@ using rank_word = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint3
 template <bool IsDescending, class Key>
 __device__ rank_word<Key> rank_in_order(Key key) {
   using word = rank_word<Key>;
-  auto rank = static_cast<word>(rank_of_key(key));
+  auto rank = static_cast<word>(rank_of_key(key));  // NOLINT(bugprone-signed-char-misuse): a number
   if constexpr (std::is_integral_v<Key> && std::is_signed_v<Key>)
     rank ^= word{1} << (8 * sizeof(word) - 1);
   return IsDescending ? ~rank : rank;
@@ -151,10 +151,11 @@ bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t co
     return false;
   }
   // A warp takes two runs where that saves a launch.
-  constexpr unsigned most_runs = 2 * warps_per_block;
-  const bool saves_launch = tiles <= most_runs || (tiles > warps_per_block * warps_per_block &&
-                                                   tiles <= most_runs * most_runs);
-  const unsigned runs = saves_launch ? most_runs : warps_per_block;
+  constexpr std::size_t fewest_runs = warps_per_block;
+  constexpr std::size_t most_runs = 2 * fewest_runs;
+  const bool saves_launch =
+      tiles <= most_runs || (tiles > fewest_runs * fewest_runs && tiles <= most_runs * most_runs);
+  const auto runs = static_cast<unsigned>(saves_launch ? most_runs : fewest_runs);
   auto* const ranks = reinterpret_cast<rank*>(scratch->get());
   auto* const positions = reinterpret_cast<unsigned*>(ranks + 2 * places);
   auto* const kept_keys = reinterpret_cast<Key*>(positions + 2 * places);
