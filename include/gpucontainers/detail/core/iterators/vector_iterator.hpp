@@ -37,7 +37,7 @@ class queue_carrier {
   }
 
  private:
-  queue queue_;
+  queue queue_{};
 };
 
 template <>
