@@ -109,7 +109,7 @@ class block_reducer {
     const auto reduce = [&](const auto& read) {
       const auto total =
           reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
-      const std::size_t loose = thread < head ? thread : thread + packs * Length;
+      const std::size_t loose = thread + 1 > head ? thread + packs * Length : thread;
       return loose < count ? (*this)(total, reduction_.read(loose)) : total;
     };
     if constexpr (keeps_order) {
