@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/inspection.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 
 #include <cstddef>
 #include <iterator>
@@ -66,12 +67,20 @@ auto last_of(Range& range) {
   }
 }
 
+inline std::size_t measure_distance(std::ptrdiff_t length) {
+  if (length >= 0) return static_cast<std::size_t>(length);
+  throw_error<std::length_error>("a range ends %td elements before it begins", -length);
+}
+
+template <class Range>
+inline constexpr bool is_iterator_range = false;
+template <class It>
+inline constexpr bool is_iterator_range<iterator_range<It>> = true;
+
 template <class It>
 std::size_t measure(const It& first, const It& last) {
   if constexpr (is_random_access<It>) {
-    const auto length = static_cast<std::ptrdiff_t>(last - first);
-    if (length >= 0) return static_cast<std::size_t>(length);
-    throw_error<std::length_error>("a range ends %td elements before it begins", -length);
+    return measure_distance(static_cast<std::ptrdiff_t>(last - first));
   } else {
     return static_cast<std::size_t>(std::distance(first, last));
   }
@@ -81,7 +90,12 @@ template <class Range>
 std::size_t length_of(Range& range) {
   static_assert(is_multi_pass<iterator_of<Range>>,
                 "gpucontainers: this range can be read only once; put it in a vector first");
-  return measure(first_of(range), last_of(range));
+  if constexpr (is_iterator_range<std::remove_const_t<Range>>) {
+    // Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
+    return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
+  } else {
+    return measure(first_of(range), last_of(range));
+  }
 }
 
 template <class Range>
