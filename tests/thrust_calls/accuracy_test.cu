@@ -54,7 +54,7 @@ struct add_wide {
 
 TEST_CASE("a long sum is as accurate as Thrust's, and the same each time") {
   for (const std::size_t count :
-       {std::size_t{1} << 30U, std::size_t{100'000'007}, std::size_t{6000}}) {
+       {std::size_t{1} << 30U, std::size_t{100'000'007}, std::size_t{390'625}, std::size_t{6000}}) {
     check_sums<float>(count, 0.1F, 0x1p-24);
   }
   for (const std::size_t count :

@@ -113,8 +113,9 @@ TEST_CASE("thrust::copy to and from the host follows the default stream and bloc
 TEST_CASE("a class is downloaded through its own copy operations, on either side of staging" *
           doctest::test_suite("Thrust copies padding")) {
   gc::set_transfer_threads(4);
-  for (const std::size_t n :
-       test::counts_around<recounted>({1200, test::threshold::staged_download_bytes})) {
+  for (const std::size_t n : test::counts_around<recounted>(
+           {1200, test::threshold::staged_assignment_bytes + sizeof(recounted),
+            test::threshold::staged_download_bytes})) {
     CAPTURE(n);
     const thrust::counting_iterator<int> zero(0);
     gc::device_vector<recounted> v(zero, zero + static_cast<std::ptrdiff_t>(n));

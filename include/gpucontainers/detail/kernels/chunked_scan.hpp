@@ -67,7 +67,7 @@ class chunk_scanner {
     const auto size = static_cast<unsigned>((::min)(count - start, std::size_t{tile}));
     const unsigned first = threadIdx.x / 32 * 32 * per_thread + threadIdx.x % 32;
     const auto read = [&](unsigned k) {
-      return scan_.read(start + (first + 32 * k), pass == scan_pass::second);
+      return scan_.read(start + first + std::size_t{32} * k, pass == scan_pass::second);
     };
     state items[per_thread] = {};
     if (size == tile) {
@@ -101,7 +101,8 @@ class chunk_scanner {
     exchange<false>(run, run);
 #pragma unroll
     for (unsigned k = 0; k < per_thread; ++k) {
-      if (first + 32 * k < size) scan_.emit(start + (first + 32 * k), items[k], run[k], count);
+      if (first + 32 * k < size)
+        scan_.emit(start + first + std::size_t{32} * k, items[k], run[k], count);
     }
   }
 

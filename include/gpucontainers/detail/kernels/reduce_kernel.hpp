@@ -21,8 +21,9 @@
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <gpucontainers/detail/kernels/result_slot.hpp>
+#include <gpucontainers/detail/kernels/warp.hpp>
 
-#include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_reduce.cuh>
 #endif
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -127,11 +128,27 @@ class block_reducer {
     });
   }
 
-  /// The first `holders` threads have a total.
+  /// The first `holders` threads have a total. CUB's `BlockReduce` would add the warps' totals in a
+  /// chain, which can cost a floating-point sum another unit in its last place.
   [[nodiscard]] __device__ total_type of_threads(const total_type& own, std::size_t holders) const {
-    __shared__ typename cub::BlockReduce<total_type, threads_per_block>::TempStorage shared;
-    return cub::BlockReduce<total_type, threads_per_block>(shared).Reduce(
-        own, *this, static_cast<int>((::min)(holders, std::size_t{threads_per_block})));
+    using warp_reduce = cub::WarpReduce<total_type>;
+    constexpr unsigned warps = threads_per_block / warp::size;
+    __shared__ typename warp_reduce::TempStorage shared[warps];
+    __shared__ cub::Uninitialized<total_type> of_warps[warps];
+    const auto threads = static_cast<unsigned>((::min)(holders, std::size_t{threads_per_block}));
+    const unsigned number = threadIdx.x / warp::size;
+    const auto of_lanes = [&](const total_type& value, unsigned lanes) {
+      return warp_reduce(shared[number])
+          .Reduce(value, *this, static_cast<int>((::min)(lanes, warp::size)));
+    };
+    if (number * warp::size < threads) {
+      const total_type total = of_lanes(own, threads - number * warp::size);
+      if (warp::lane() == 0) ::new (static_cast<void*>(&of_warps[number])) total_type(total);
+    }
+    __syncthreads();
+    if (number != 0) return own;
+    const unsigned used = (threads + warp::size - 1) / warp::size;
+    return of_lanes(of_warps[(::min)(warp::lane(), used - 1)].Alias(), used);
   }
 
   const Reduction& reduction_;

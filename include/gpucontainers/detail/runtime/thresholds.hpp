@@ -75,6 +75,9 @@ inline constexpr std::size_t shift_bytes = 2 * chunk_bytes;
 inline constexpr std::size_t staged_upload_bytes = 20 * mebibyte;
 inline constexpr std::size_t staged_download_bytes = 24 * mebibyte;
 
+/// They win sooner where the CPU must assign each element of a download.
+inline constexpr std::size_t staged_assignment_bytes = 2 * staging_block_bytes;
+
 /// The addresses of a small virtual block once they are scarce.
 inline constexpr std::size_t short_range_bytes = 256 * mebibyte;
 

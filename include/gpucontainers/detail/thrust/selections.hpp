@@ -74,6 +74,10 @@ To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_
 
 template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0>
 It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
+  if constexpr (std::is_arithmetic_v<value_type_of<It>>) {
+    if (length_between(first, last) > threshold::unique_elements)
+      return unique_algorithm::run(left_to_thrust(policy), first, last, are_same);
+  }
   return advanced(first, select_by_index(queue_of(policy), first, length_between(first, last),
                                          starts_run<It, Equal>{first, are_same}, count_on_host{}));
 }

@@ -93,7 +93,7 @@ void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused
   using T = value_type_of<It>;
   if constexpr (!is_read_in_place<It> && layout_of<It>::is_contiguous &&
                 std::is_trivially_destructible_v<T> && alignof(T) <= staging_block::alignment) {
-    if (count >= threshold::staged_download_bytes / sizeof(T)) {
+    if (count >= threshold::staged_assignment_bytes / sizeof(T)) {
       const queue on = first_queue(from);
       const device_guard guard(on.device);
       const default_stream_use turn(on.handle);

@@ -24,7 +24,8 @@ namespace detail {
 
 template <class T, class Offset>
 struct value_in_row {
-  Offset row;
+  /// As wide as the value needs, since CUB would read padding that nothing wrote.
+  std::conditional_t<alignof(T) == 8, std::make_signed_t<std::size_t>, Offset> row;
   bytes_of<T> value;
 };
 
@@ -36,7 +37,8 @@ struct number_rows {
   value_in_row<T, Offset>* numbered;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    numbered[i] = {static_cast<Offset>(count_below(row_ends, rows, i + 1)), values[i]};
+    numbered[i] = {static_cast<decltype(numbered->row)>(count_below(row_ends, rows, i + 1)),
+                   values[i]};
   }
 };
 
