@@ -6,7 +6,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(GPUCONTAINERS_STAND_IN "Build only the tests that run on the stand-in for the CUDA runtime" OFF)
-option(GPUCONTAINERS_DIFFERENTIAL "Build the tests that compare our Thrust calls with Thrust's" ON)
+option(GPUCONTAINERS_DIFFERENTIAL "Build the slow tests and benchmarks that compare our calls with Thrust's" ON)
 include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
 
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)

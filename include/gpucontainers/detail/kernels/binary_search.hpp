@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(threads_per_block)
     narrowed_search_kernel(const T* elements, unsigned count, Needles needles,
                            std::size_t needle_count, To to) {
   constexpr unsigned tile = needles_per_thread * threads_per_block;
-  constexpr unsigned piece = 4 * threshold::kibibyte / (sizeof(T) < 4 ? 4 : sizeof(T));
+  static constexpr unsigned piece = 4 * threshold::kibibyte / (sizeof(T) < 4 ? 4 : sizeof(T));
   __shared__ T shared[piece];
   __shared__ unsigned ends[2];
   const auto less = [](const auto& a, const auto& b) {

@@ -100,8 +100,8 @@ class block_reducer {
   template <std::size_t Length>
   [[nodiscard]] __device__ total_type of_own_packs(std::size_t thread, std::size_t stride,
                                                    std::size_t count) const {
-    constexpr bool keeps_order = std::is_floating_point_v<total_type>;
-    constexpr unsigned in_flight = Length > 4 ? 2 : 4;
+    static constexpr bool keeps_order = std::is_floating_point_v<total_type>;
+    static constexpr unsigned in_flight = Length > 4 ? 2 : 4;
     const auto* const elements = reduction_.elements();
     const std::size_t unaligned =
         (0 - reinterpret_cast<std::uintptr_t>(elements)) / sizeof(*elements) % Length;
