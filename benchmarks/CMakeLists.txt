@@ -9,12 +9,11 @@ gpucontainers_bundle(programs programs.cu
   programs/breadth_first_search.cu programs/k_core.cu programs/log_queries.cu)
 
 gpucontainers_add_program(benchmarks
-  main.cpp everyday/calls.cu everyday/summary.cpp programs/summary.cpp
-  ${host_compiled} ${operations} ${programs})
+  main.cpp programs/summary.cpp ${host_compiled} ${operations} ${programs})
 # Like the differential tests, these build each call both ways over many types, and are slow to compile.
 if(GPUCONTAINERS_DIFFERENTIAL)
-  target_sources(benchmarks PRIVATE pipelines.cu searches.cu sorts.cu sweep.cu
-    programs/bounding_volumes.cu programs/sparse_assembly.cu)
+  target_sources(benchmarks PRIVATE everyday/calls.cu everyday/summary.cpp pipelines.cu searches.cu
+    sorts.cu sweep.cu programs/bounding_volumes.cu programs/sparse_assembly.cu)
 endif()
 # Its programs are written as Thrust's users write them, with sizes in ints.
 set_target_properties(benchmarks PROPERTIES MIXES_SIGNS ON)
