@@ -80,6 +80,7 @@ set(result_files
   results/pipelines_test.cu
   results/reduce_into_test.cu
   results/reduce_lines_test.cu
+  results/scan_tiles_test.cu
   results/select_into_test.cu
   results/total_types_test.cu)
 

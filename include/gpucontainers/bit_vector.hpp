@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/grid/range_algorithms.hpp>
-#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/structures/bits/bit_kernels.hpp>
 #include <gpucontainers/detail/structures/bits/bit_words.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>

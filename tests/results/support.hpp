@@ -18,11 +18,14 @@ using cuda::constant_iterator;
 using thrust::constant_iterator;
 #endif
 
+template <std::size_t StateBytes>
+inline constexpr std::size_t scan_tile =
+    std::size_t{256} * threshold::scanned_per_thread<StateBytes>;
+
 /// Around each count at which a reduction or a scan changes its way, and a few random ones.
 inline std::vector<std::size_t> result_counts(unsigned seed) {
   std::vector<std::size_t> counts = counts_around<char>(
-      {1, 256, threshold::scan_tile_elements, threshold::one_block_reduced_elements,
-       4 * threshold::scan_tile_elements, 9 * threshold::scan_tile_elements});
+      {1, 256, scan_tile<16>, scan_tile<8>, threshold::one_block_reduced_elements, scan_tile<4>});
   std::mt19937 engine(seed);
   const unsigned most = on_gpu && !is_under_a_checker() ? 24 : 15;
   for (unsigned power = 6; power <= most; power += 3) {

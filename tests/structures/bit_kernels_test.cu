@@ -49,8 +49,7 @@ void check_bits(const gc::bit_vector& bits, const std::vector<bool>& model) {
 TEST_CASE("bit operations agree with a vector of bool") {
   const gc::stream stream(gc::non_blocking);
   std::vector<std::size_t> counts = test::result_counts(5);
-  for (const std::size_t each :
-       test::counts_around<char>({32, 128, 32 * test::threshold::scan_tile_elements})) {
+  for (const std::size_t each : test::counts_around<char>({32, 128, 32 * test::scan_tile<8>})) {
     counts.push_back(each);
   }
   for (const std::size_t count : counts) {

@@ -59,16 +59,6 @@ std::size_t bound_to_host(const queue& on, const It& first, std::size_t count, c
 
 inline constexpr unsigned needles_per_thread = 4;
 
-/// One thread's search of `count` numbers.
-template <class T, class Precedes>
-__device__ unsigned count_preceding(const T* elements, unsigned count, const Precedes& precedes) {
-  unsigned passed = 0;
-  for (; count != 0; count /= 2) {
-    if (precedes(elements[passed + count / 2])) passed += count - count / 2;
-  }
-  return passed;
-}
-
 /// Where all of a block's needles lie between its first and its last, as rising ones do, it finds
 /// the bounds of those two. If the part between is short, it searches that in shared memory, a
 /// piece at a time. `Key` is the type that an element and a needle are compared as.

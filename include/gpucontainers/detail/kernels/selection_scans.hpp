@@ -1,4 +1,4 @@
-// Selections and keyed reductions as scans: see chunked_scan.hpp. Each output has `put(index,
+// Selections and keyed reductions as scans: see scan.hpp. Each output has `put(index,
 // value)` and `set_size(count)`.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// The scan that keeps element `i` if `test(i)`. With `answers`, the test is made only once.
+/// The scan that keeps element `i` if `test(i)`.
 template <class It, class Test, class To>
 struct selection_scan {
   using state = std::size_t;
@@ -17,20 +17,15 @@ struct selection_scan {
 
   It first;
   Test test;
-  bool* answers;
+
   To to;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool is_read_again) const {
-    if (answers == nullptr) return test(i) ? 1 : 0;
-    if (is_read_again) return answers[i] ? 1 : 0;
-    answers[i] = test(i);
-    return answers[i] ? 1 : 0;
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
+    return test(i) ? 1 : 0;
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state own, state kept,
-                                             std::size_t /*count*/) const {
-    if (own != 0) to.put(kept - 1, value_at(first, i));
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state before, state so_far) const {
+    if (so_far != before) to.put(before, value_at(first, i));
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept, std::size_t /*count*/) const {
     to.set_size(kept);
@@ -55,8 +50,7 @@ struct keyed_scan {
   KeysTo keys_to;
   ValuesTo values_to;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i,
-                                                           bool /*is_read_again*/) const {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
     auto total = op.total_of(value_at(values, i));
     return keyed_state<decltype(total)>{is_start(i) ? 1U : 0U, total};
   }
@@ -66,15 +60,17 @@ struct keyed_scan {
     return {a.runs + b.runs,
             b.runs != 0 ? b.total : static_cast<decltype(a.total)>(op(a.total, b.total))};
   }
+  /// The start of a run is the end of the one before.
   template <class State>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const State& own, const State& so_far,
-                                             std::size_t count) const {
-    if (own.runs != 0) keys_to.put(so_far.runs - 1, value_at(is_start.first, i));
-    if (i + 1 == count || is_start(i + 1))
-      values_to.put(so_far.runs - 1, static_cast<Value>(so_far.total));
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const State& before,
+                                             const State& so_far) const {
+    if (so_far.runs == before.runs) return;
+    keys_to.put(before.runs, value_at(is_start.first, i));
+    if (i != 0) values_to.put(before.runs - 1, static_cast<Value>(before.total));
   }
   template <class State>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const State& all, std::size_t /*count*/) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const State& all, std::size_t count) const {
+    if (count != 0) values_to.put(all.runs - 1, static_cast<Value>(all.total));
     keys_to.set_size(all.runs);
     values_to.set_size(all.runs);
   }

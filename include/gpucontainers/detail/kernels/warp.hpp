@@ -22,7 +22,7 @@ struct warp {
   __device__ static unsigned lane() { return threadIdx.x % size; }
   /// A bit for each lane that says yes.
   __device__ static unsigned ballot(bool vote) { return __ballot_sync(~0U, vote); }
-  /// The `value` of lane `from`.
+  /// The `value` of lane `from`, modulo the size.
   template <class T>
   __device__ static T shuffle(const T& value, unsigned from) {
     return cub::ShuffleIndex<size>(value, static_cast<int>(from), ~0U);
@@ -63,4 +63,16 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t coun
   }
   return low;
 }
+
+/// The same by one thread, of the `elements` themselves.
+template <class T, class Size, class Test>
+GPUCONTAINERS_DETAIL_KERNEL_CODE Size count_preceding(const T* elements, Size count,
+                                                      const Test& passes) {
+  Size passed = 0;
+  for (; count != 0; count /= 2) {
+    if (passes(elements[passed + count / 2])) passed += count - count / 2;
+  }
+  return passed;
+}
+
 GPUCONTAINERS_DETAIL_END

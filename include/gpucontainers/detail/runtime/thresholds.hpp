@@ -127,6 +127,7 @@ inline constexpr std::size_t carried_value_bytes = 64;
 /// A look at the keys costs a wait. Once the passes move this many bytes in all, that is a
 /// twentieth of the sort, should it find nothing to leave out.
 inline constexpr std::size_t surveyed_sort_bytes = 64 * mebibyte;
+inline constexpr std::size_t first_surveyed_keys = 256;
 
 /// Beyond this many elements, Thrust's own `unique` saves more by reading each once than its extra
 /// wait costs.
@@ -134,8 +135,12 @@ inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 
 // Results that stay on the device.
 
-/// A scan has a block for each so many elements until the device is full.
-inline constexpr std::size_t scan_tile_elements = 1024;
+/// What a thread of a scan takes of each tile: about this many bytes of totals, in an odd number of
+/// elements so that the threads' runs start in different banks of shared memory.
+inline constexpr std::size_t scanned_bytes = 160;
+template <std::size_t StateBytes>
+inline constexpr unsigned scanned_per_thread =
+    StateBytes < scanned_bytes ? (scanned_bytes / (StateBytes < 4 ? 4 : StateBytes) - 1) | 1U : 1;
 
 /// Long rows and columns are split until about so many threads have work, each with at least so
 /// many cells. A row of up to `unsplit_line_cells` is one warp's.

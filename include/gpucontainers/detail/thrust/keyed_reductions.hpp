@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/thrust/operators.hpp>
-#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/kernels/selection_scans.hpp>
 #include <gpucontainers/detail/kernels/thrust/numbers.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>
@@ -153,7 +153,10 @@ struct keyed_reduction {
   ends keys_apart(Equal are_same = {}, Op... op) const {
     const auto totals = reduce_by_key_algorithm::run(
         policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
-    return {overloads::unique_copy(policy, first, last, keys_to, are_same), totals.second};
+    const std::size_t runs =
+        select_by_index(queue_of(policy), first, length_between(first, last),
+                        starts_run<Keys, Equal>{first, are_same}, count_on_host{}, keys_to);
+    return {advanced(keys_to, runs), totals.second};
   }
 
  private:

@@ -31,6 +31,12 @@ constexpr void check_writable() {
 template <class Range>
 inline constexpr bool has_shape = rank_of<iterator_of<Range>> != 1;
 
+inline void check_same_length(std::size_t source, std::size_t destination) {
+  if (source == destination) return;
+  throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
+                                     source, destination);
+}
+
 /// The common length of a source and a destination. If both have shapes, those must be equal.
 template <class From, class To>
 std::size_t matching_length(From&& from, To& to) {
@@ -50,9 +56,8 @@ std::size_t matching_length(From&& from, To& to) {
           a.extent[1], a.extent[2], b.extent[0], b.extent[1], b.extent[2]);
     }
   }
-  if (count == length_of(to)) return count;
-  throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
-                                     count, length_of(to));
+  check_same_length(count, length_of(to));
+  return count;
 }
 
 /// Where a call without a stream goes: the destination's queue. Pageable memory has none, so the

@@ -76,7 +76,7 @@ struct first_one_in_group {
   }
 };
 
-/// The scan that lists the set bits: see chunked_scan.hpp.
+/// The scan that lists the set bits: see scan.hpp.
 template <class Index>
 struct set_bits_scan {
   using state = std::size_t;
@@ -85,14 +85,11 @@ struct set_bits_scan {
   const std::uint32_t* words;
   bounded_output<Index> to;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool /*is_read_again*/) const {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
     return static_cast<state>(cuda::std::popcount(words[i]));
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state own, state so_far,
-                                             std::size_t /*count*/) const {
-    std::size_t place = so_far - own;
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state place, state /*so_far*/) const {
     for (std::uint32_t left = words[i]; left != 0; left &= left - 1) {
       to.put(place++, i * bits_per_word + static_cast<std::size_t>(cuda::std::countr_zero(left)));
     }

@@ -2,7 +2,7 @@
 // with `row_faults`, and no number in it leads outside the rows.
 #pragma once
 
-#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/structures/ragged/row_checks.hpp>
 #include <gpucontainers/detail/structures/ragged/row_faults.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
@@ -19,7 +19,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The scan that turns lengths into offsets, none beyond the capacity or the number of `values`:
-/// see chunked_scan.hpp.
+/// see scan.hpp.
 template <class It, class Offset, class Count = device_count<>>
 struct lengths_scan {
   using state = std::size_t;
@@ -29,12 +29,11 @@ struct lengths_scan {
   Offset* offsets;
   std::size_t capacity = max_elements<char>;
   row_faults* faults = nullptr;
-  /// Any number will do unless `has_values`.
+  /// Any number will do unless `counts_values`.
   Count values{max_elements<char>};
-  bool has_values = false;
+  bool counts_values = false;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i,
-                                                            bool /*is_read_again*/) const {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
     const auto length = static_cast<std::size_t>(value_at(lengths, i));
     if (length <= max_elements<char>) return length;
     if (faults != nullptr) row_faults::note(faults->bad_length, i);
@@ -43,8 +42,7 @@ struct lengths_scan {
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) {
     return a + b < max_elements<char> ? a + b : max_elements<char>;
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state /*own*/, state so_far,
-                                             std::size_t /*count*/) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state /*before*/, state so_far) const {
     const std::size_t limit = values.get() < capacity ? values.get() : capacity;
     offsets[i + 1] = static_cast<Offset>(so_far < limit ? so_far : limit);
   }
@@ -52,7 +50,7 @@ struct lengths_scan {
     offsets[0] = 0;
     if (faults == nullptr) return;
     faults->lost.note(all > capacity ? overflow{all, capacity} : values.loss());
-    if (!has_values || all == values.get()) return;
+    if (!counts_values || all == values.get()) return;
     faults->total_length = all;
     faults->value_count = values.get();
   }

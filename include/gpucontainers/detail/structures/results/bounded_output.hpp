@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <iterator>
-#include <stdexcept>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -38,15 +37,6 @@ struct bounded_output {
 /// The value type of a destination that is a bounded vector or its view.
 template <class To, class T = typename To::value_type>
 using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T>>, T>;
-
-template <class T, class... From>
-void check_apart(const bounded_view<T>& to, const From&... from) {
-  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
-    return;
-  }
-  throw_error<std::invalid_argument>(
-      "a bounded vector cannot be both read and written by one call; use two, and swap them");
-}
 
 /// A `bounded_output` as one of the two iterators that CUB writes through.
 template <class Output, bool IsSize>

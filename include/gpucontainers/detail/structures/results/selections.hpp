@@ -8,7 +8,7 @@
 // destination, and `cuda_error` and `out_of_memory`.
 #pragma once
 
-#include <gpucontainers/detail/kernels/chunked_scan.hpp>
+#include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/kernels/selection_scans.hpp>
 #include <gpucontainers/detail/structures/results/bounded_output.hpp>
 #include <gpucontainers/detail/structures/results/device_call.hpp>
@@ -22,10 +22,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/functional>
+#include <stdexcept>
 #include <type_traits>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
+
+template <class T, class... From>
+void check_apart(const bounded_view<T>& to, const From&... from) {
+  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
+    return;
+  }
+  throw_error<std::invalid_argument>(
+      "a bounded vector cannot be both read and written by one call; use two, and swap them");
+}
 
 struct into_bounded {
   template <bool Fits>
@@ -64,11 +74,9 @@ struct copy_if_into_call : into_bounded {
     } else
 #endif
     {
-      // A predicate may claim what it accepts, as in a search of a graph.
-      const device_scratch<bool> answers(on, count.most);
+
       using test = element_test<It, Predicate>;
-      run_scan(on, count,
-               selection_scan<It, test, Output>{first, {first, predicate}, answers.get(), to});
+      run_scan(on, count, selection_scan<It, test, Output>{first, {first, predicate}, to});
     }
   }
 };
@@ -87,7 +95,7 @@ struct unique_into_call : into_bounded {
       using It = remove_cvref_t<decltype(first)>;
       run_scan(on, count,
                selection_scan<It, starts_run<It, Equal>, bounded_output<T, count_for<From>>>{
-                   first, {first, are_same}, nullptr, bounded_output(kept, count)});
+                   first, {first, are_same}, bounded_output(kept, count)});
     };
     run_over_sources(named, kept.begin(), count.most, work, first_of(from));
   }

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <stdexcept>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
@@ -34,10 +33,7 @@ void check_destination(To& to, const Count& count, From&... from) {
                 "gpucontainers: only the device knows this size, so the destination must be one "
                 "bounded_vector or its view");
   const std::size_t room = count_of(to).most;
-  if (!has_bounded_state<To> && room != count.most) {
-    throw_error<std::invalid_argument>("the source has %zu elements but the destination has %zu",
-                                       count.most, room);
-  }
+  if (!has_bounded_state<To>) check_same_length(count.most, room);
   const std::size_t written = (std::min)(room, count.most);
   if (written != 0) (is_same_range(first_of(from), first_of(to), written), ...);
 }

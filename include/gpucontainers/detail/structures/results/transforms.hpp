@@ -9,8 +9,8 @@
 // the ranges partly overlap, and `cuda_error` and `out_of_memory`.
 #pragma once
 
-#include <gpucontainers/detail/kernels/chunked_scan.hpp>
 #include <gpucontainers/detail/kernels/fold.hpp>
+#include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/structures/results/sized_destination.hpp>
 #include <gpucontainers/detail/structures/results/zip.hpp>
 
@@ -39,44 +39,49 @@ struct transform_into_call : into_sized {
 
   template <class From, class To, class Function, if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Function& function) {
-    const auto count = count_of(from);
-    check_destination(to, count, from);
-    const auto work = [&](const queue& on, const auto& first) {
-      using terms =
-          mapped_terms<remove_cvref_t<decltype(first)>, returning<range_value<To>, Function>>;
-      write_below(on, count, terms{first, {{function}}}, output_for(to, count));
-    };
-    run_over_sources(named, first_of(to), count.most, work, first_of(from));
+    write(named, to, function, from);
   }
 
   template <class A, class B, class To, class Function, if_sources<A, B> = nullptr,
             if_ranges<To> = nullptr>
   static void run(const named_queue& named, A& a, B& b, To& to, const Function& function) {
-    const auto count = count_of(a, b);
-    check_destination(to, count, a, b);
+    write(named, to, function, a, b);
+  }
+
+ private:
+  template <class To, class Function, class... From>
+  static void write(const named_queue& named, To& to, const Function& function, From&... from) {
+    const auto count = count_of(from...);
+    check_destination(to, count, from...);
     const auto work = [&](const queue& on, const auto&... firsts) {
-      const auto both = thrust::make_zip_iterator(firsts...);
-      using terms =
-          mapped_terms<remove_cvref_t<decltype(both)>, returning<range_value<To>, Function>>;
-      write_below(on, count, terms{both, {{function}}}, output_for(to, count));
+      using It = decltype(side_by_side(firsts...));
+      using terms = mapped_terms<It, returning<range_value<To>, Function>>;
+      write_below(on, count, terms{side_by_side(firsts...), {{function}}}, output_for(to, count));
     };
-    run_over_sources(named, first_of(to), count.most, work, first_of(a), first_of(b));
+    run_over_sources(named, first_of(to), count.most, work, first_of(from)...);
+  }
+
+  template <class It>
+  static It side_by_side(const It& only) {
+    return only;
+  }
+  template <class A, class B>
+  static auto side_by_side(const A& a, const B& b) {
+    return thrust::make_zip_iterator(a, b);
   }
 };
 
-/// The scan that writes each running total: see chunked_scan.hpp. An exclusive one has a `Start`.
+/// The scan that writes each running total: see scan.hpp. An exclusive one has a `Start`.
 template <class It, class T, class Op, class Output, class Start>
 struct totals_scan {
   using storage_type = partial_storage<T>;
-  static constexpr bool is_exclusive = !std::is_null_pointer_v<Start>;
 
   It first;
   accumulator<T, Op> op;
   Output to;
   Start start;
 
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i,
-                                                           bool /*is_read_again*/) const {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
     return op.total_of(value_at(first, i));
   }
   template <class Total>
@@ -85,10 +90,10 @@ struct totals_scan {
     return static_cast<Total>(op(a, b));
   }
   template <class Total>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const Total& /*own*/,
-                                             const Total& so_far, std::size_t /*count*/) const {
-    if constexpr (is_exclusive) {
-      to.put(i, i == 0 ? start : static_cast<T>(op(start, so_far)));
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, [[maybe_unused]] const Total& before,
+                                             [[maybe_unused]] const Total& so_far) const {
+    if constexpr (!std::is_null_pointer_v<Start>) {
+      to.put(i, i == 0 ? start : static_cast<T>(op(start, before)));
     } else {
       to.put(i, static_cast<T>(so_far));
     }

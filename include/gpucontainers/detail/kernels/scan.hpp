@@ -1,0 +1,270 @@
+// A scan in one pass whose length the host need not know, as it must for CUB's. The order of its
+// steps depends on the count alone.
+//
+// A scan has `read(i)`, which is called once for each element and whose result is its state and
+// fits a `storage_type`; an associative `combine(a, b)`, which needs no identity; `emit(i, before,
+// so_far)`, with the totals without and with element `i`; and `finish(total, count)`, which one
+// thread calls. The total of no elements is value-initialised.
+#pragma once
+
+#include <gpucontainers/detail/kernels/loops.hpp>
+#include <gpucontainers/detail/memory/scratch.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+#include <gpucontainers/detail/kernels/look_back.hpp>
+
+#include <cub/util_type.cuh>
+#endif
+
+GPUCONTAINERS_DETAIL_BEGIN
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+
+/// One block's work on a tile. A warp's lanes read and emit neighbouring elements, and between each
+/// scans a run of its own in shared memory.
+template <class Scan>
+class tile_scanner {
+ public:
+  using state = decltype(std::declval<const Scan&>().read(0));
+  static constexpr unsigned per_thread = threshold::scanned_per_thread<sizeof(state)>;
+  static constexpr unsigned tile_size = per_thread * threads_per_block;
+
+  __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
+                          std::size_t count)
+      : scan_(scan),
+        totals_(totals),
+        tile_(tile),
+        size_(static_cast<unsigned>((::min)(count - tile * tile_size, std::size_t{tile_size}))) {}
+
+  /// Returns the next tile that this block is to scan.
+  __device__ std::size_t run(std::size_t count) {
+    const unsigned threads = (size_ + per_thread - 1) / per_thread;
+    const unsigned lanes = threads - (::min)(threads, warp_index() * warp::size);
+    const state own = size_ == tile_size ? read_run<true>() : read_run<false>();
+    const state in_warp = scan_lanes(scan_, own, lanes);
+    if (warp::lane() + 1 == (::min)(lanes, warp::size)) shared().of_warp[warp_index()] = in_warp;
+    const unsigned busy_warps = (threads + warp::size - 1) / warp::size;
+    __syncthreads();
+    look_back(busy_warps);
+    __syncthreads();
+
+    const bool is_last = tile_ + 1 == totals_.tiles;
+    std::size_t next = totals_.tiles;
+    if (threadIdx.x == 0) {
+      if (!is_last) next = totals_.take_tile();
+      const state all = publish_groups(shared().of_warp[busy_warps - 1]);
+      if (is_last) scan_.finish(all, count);
+    }
+    const state before_lane = warp::shuffle(in_warp, warp::lane() - 1);
+    partial before{};
+    if (warp::lane() < lanes) {
+      if (warp::lane() != 0) before = {before_lane, true};
+      if (warp_index() != 0) before = join(shared().of_warp[warp_index() - 1], before);
+      for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
+        if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
+      }
+    }
+    size_ == tile_size ? emit_run<true>(before, own) : emit_run<false>(before, own);
+    return share(next);
+  }
+
+  /// The first thread's `tile`.
+  __device__ static std::size_t share(std::size_t tile) {
+    if (threadIdx.x == 0) shared().next_tile = tile;
+    __syncthreads();
+    return shared().next_tile;
+  }
+
+ private:
+  static constexpr unsigned warps = threads_per_block / warp::size;
+
+  /// The total of some elements, or of none.
+  struct partial {
+    state value;
+    bool exists;
+  };
+
+  struct shared_state {
+    /// Each warp's elements, behind a place for the total before them.
+    state runs[per_thread > 1 ? warps*(1 + warp::size * per_thread) : 1];
+    state of_warp[warps];
+    state of_level[warps];
+    std::size_t next_tile;
+  };
+
+  __device__ static shared_state& shared() {
+    __shared__ cub::Uninitialized<shared_state> storage;
+    return storage.Alias();
+  }
+  __device__ static unsigned warp_index() { return threadIdx.x / warp::size; }
+  __device__ static state* warp_elements() {
+    return shared().runs + 1 + warp_index() * (1 + warp::size * per_thread);
+  }
+  /// Where in the tile the `k`th element lies that this thread reads and emits.
+  __device__ static unsigned striped(unsigned k) {
+    return (warp_index() * per_thread + k) * warp::size + warp::lane();
+  }
+
+  [[nodiscard]] __device__ partial join(const state& a, const partial& b) const {
+    return {b.exists ? scan_.combine(a, b.value) : a, true};
+  }
+
+  /// Returns the total of this thread's run.
+  template <bool IsFull>
+  [[nodiscard]] __device__ state read_run() const {
+    state items[per_thread] = {};
+#pragma unroll
+    for (unsigned k = 0; k < per_thread; ++k) {
+      if (IsFull || striped(k) < size_) items[k] = scan_.read(tile_ * tile_size + striped(k));
+    }
+    if constexpr (per_thread > 1) {
+#pragma unroll
+      for (unsigned k = 0; k < per_thread; ++k)
+        warp_elements()[k * warp::size + warp::lane()] = items[k];
+      __syncwarp();
+      const state* const run = warp_elements() + warp::lane() * per_thread;
+      items[0] = run[0];
+#pragma unroll
+      for (unsigned k = 1; k < per_thread; ++k) {
+        if (IsFull || threadIdx.x * per_thread + k < size_)
+          items[0] = scan_.combine(items[0], run[k]);
+      }
+    }
+    return items[0];
+  }
+
+  /// Leaves the running totals of the warps, and each level's total, in shared memory. Each warp
+  /// takes a level.
+  __device__ void look_back(unsigned busy_warps) const {
+    const unsigned level = warp_index();
+    const bool is_publisher = level == 0 && warp::lane() + 1 == busy_warps;
+    state own{};
+    if (level == 0) {
+      if (warp::lane() < busy_warps) own = shared().of_warp[warp::lane()];
+      own = scan_lanes(scan_, own, busy_warps);
+      if (warp::lane() < busy_warps) shared().of_warp[warp::lane()] = own;
+      if (is_publisher && tile_ + 1 != totals_.tiles) totals_.publish(tile_, 0, own);
+    }
+    if (tile_totals::rank(tile_, level) == 0) return;
+    const auto before = totals_.template total_before<state>(scan_, tile_, level);
+    if (warp::lane() == 0) shared().of_level[level] = before;
+    // Were this left until the higher levels are known, each group would wait for the one before.
+    if (is_publisher && tile_totals::rank(tile_, 0) + 1 == warp::size)
+      totals_.publish(tile_, 1, scan_.combine(before, own));
+  }
+
+  /// Publishes the larger groups that end with this tile, and returns the total so far.
+  [[nodiscard]] __device__ state publish_groups(state total) const {
+    bool ends_group = true;
+    for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
+      const unsigned rank = tile_totals::rank(tile_, level);
+      if (rank != 0) total = scan_.combine(shared().of_level[level], total);
+      ends_group = ends_group && rank + 1 == warp::size;
+      if (ends_group && level != 0) totals_.publish(tile_, level + 1, total);
+    }
+    return total;
+  }
+
+  template <bool IsFull>
+  __device__ void emit_run(const partial& before, const state& own) const {
+    const auto after_start = [&](const state& first) {
+      return before.exists ? scan_.combine(before.value, first) : first;
+    };
+    if constexpr (per_thread == 1) {
+      if (striped(0) < size_)
+        scan_.emit(tile_ * tile_size + striped(0), before.value, after_start(own));
+    } else {
+      state* const run = warp_elements() + warp::lane() * per_thread;
+      if (warp::lane() == 0) run[-1] = before.value;
+      state so_far{};
+#pragma unroll
+      for (unsigned k = 0; k < per_thread; ++k) {
+        if (IsFull || threadIdx.x * per_thread + k < size_)
+          run[k] = so_far = k == 0 ? after_start(run[0]) : scan_.combine(so_far, run[k]);
+      }
+      __syncwarp();
+#pragma unroll
+      for (unsigned k = 0; k < per_thread; ++k) {
+        const state* const at = warp_elements() + k * warp::size + warp::lane();
+        if (IsFull || striped(k) < size_) scan_.emit(tile_ * tile_size + striped(k), at[-1], at[0]);
+      }
+    }
+  }
+
+  const Scan& scan_;
+  const tile_totals& totals_;
+  std::size_t tile_;
+  unsigned size_;
+};
+
+/// Several blocks must fit a multiprocessor, so that some load while others wait. `words` is null
+/// if there is only one tile.
+template <class Count, class Scan>
+__global__ void __launch_bounds__(threads_per_block,
+                                  sizeof(typename Scan::storage_type) <= 48 ? 4 : 1)
+    scan_kernel(Count limit, Scan scan, unsigned long long* words) {
+  using scanner = tile_scanner<Scan>;
+  static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));
+  const std::size_t count = limit.get();
+  const tile_totals totals{words, (count + scanner::tile_size - 1) / scanner::tile_size};
+  if (count == 0 && blockIdx.x == 0 && threadIdx.x == 0) scan.finish(typename scanner::state{}, 0);
+  if (blockIdx.x >= totals.tiles) return;
+  std::size_t tile =
+      totals.tiles == 1 ? 0 : scanner::share(threadIdx.x == 0 ? totals.take_tile() : 0);
+  while (tile < totals.tiles) tile = scanner(scan, totals, tile, count).run(count);
+}
+
+/// The words of the `tile_totals` that a count needs at most: the host knows only a bound on the
+/// size of the state.
+template <class Count, std::size_t StateBytes>
+struct tile_words {
+  static constexpr std::size_t tile_size =
+      threshold::scanned_per_thread<StateBytes> * threads_per_block;
+
+  GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
+    return tile_totals::words_for((count + tile_size - 1) / tile_size, StateBytes);
+  }
+  [[nodiscard]] __device__ std::size_t get() const { return of(elements.get()); }
+
+  Count elements;
+  std::size_t most = of(elements.most);
+};
+
+struct clear_word {
+  unsigned long long* words;
+
+  __device__ void operator()(std::size_t i) const { words[i] = 0; }
+};
+
+template <class Count = device_count<>, class Scan>
+void run_scan(const queue& on, const Count& count, const Scan& scan) {
+  constexpr auto kernel = scan_kernel<Count, Scan>;
+  const tile_words<Count, sizeof(typename Scan::storage_type)> needed{count};
+  const std::size_t tiles = std::max<std::size_t>(divide_up(count.most, needed.tile_size), 1);
+  const device_scratch<unsigned long long> words(on, tiles > 1 ? needed.most : 0);
+  if (tiles > 1) for_each_below(on, needed, clear_word{words.get()});
+  launch(on, kernel, resident_blocks(kernel, tiles), count, scan, words.get());
+}
+
+#else
+
+template <class Count = device_count<>, class Scan>
+void run_scan(const queue& on, const Count& count, const Scan& scan) {
+  for_each_index(on, 1, [&](std::size_t /*index*/) {
+    const std::size_t length = count.get();
+    decltype(scan.read(0)) so_far{};
+    for (std::size_t i = 0; i < length; ++i) {
+      const auto before = so_far;
+      so_far = i != 0 ? scan.combine(before, scan.read(i)) : scan.read(i);
+      scan.emit(i, before, so_far);
+    }
+    scan.finish(so_far, length);
+  });
+}
+
+#endif
+
+GPUCONTAINERS_DETAIL_END
