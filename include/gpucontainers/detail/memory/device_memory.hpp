@@ -267,6 +267,7 @@ class device_memory : public device_reserve {
         is_kept = streams_.try_keep(stream.get(), block);
       }
     }
+    if (has_waited && !has_caches_) show_wait_to_sanitizer(stream.get());
     lost.dismiss();
     if (!is_kept) streams_.free_on(stream.get(), block);
   }

@@ -112,6 +112,13 @@ class device_reserve {
     mallocs_.trim(less(allowed, pool_idle_bytes()));
   }
 
+  /// memcheck does not see a wait through `cudaFree`, and would report the free that follows on
+  /// `stream` as a race. It orders only the streams that exist behind this one.
+  GPUCONTAINERS_DETAIL_COLD static void show_wait_to_sanitizer(backend::native_stream stream) {
+    backend::synchronize(stream);
+    if (try_show_frees_of_own_streams()) backend::show_frees_to_pools();
+  }
+
   GPUCONTAINERS_DETAIL_COLD void keep_small_block() noexcept {
     has_small_block_ = true;
     if (has_caches_) quietly(backend::keep_small_block);
