@@ -1,6 +1,7 @@
 // Thrust's selections, with the count written straight to the host: see routing.hpp.
 #pragma once
 
+#include <gpucontainers/detail/core/thrust/operators.hpp>
 #include <gpucontainers/detail/kernels/select.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
@@ -61,25 +62,36 @@ It remove(const routed_policy& policy, It first, It last, const T& value) {
   return remove_if(policy, first, last, is_equal_to<T>{value});
 }
 
-template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
-          if_selectable<It, To> = 0>
-To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {
+/// CUB gives a thread more elements than Thrust's own `unique` did before it moved to CUB, which a
+/// costly comparison would pay for.
+template <class It, class Equal>
+using if_uniquely_selected =
+    require<THRUST_VERSION >= 300500 || is_equality<Equal, value_type_of<It>>>;
+
+/// Writes to the destination, or with none packs the source.
+template <class Algorithm, class It, class Equal, class... To>
+auto keep_run_starts(const routed_policy& policy, const It& first, const It& last,
+                     const Equal& are_same, const To&... to) {
+  const std::size_t count = length_between(first, last);
   if constexpr (std::is_arithmetic_v<value_type_of<It>>) {
-    if (length_between(first, last) > threshold::unique_elements)
-      return unique_copy_algorithm::run(left_to_thrust(policy), first, last, to, are_same);
+    if (count > threshold::unique_elements)
+      return Algorithm::run(left_to_thrust(policy), first, last, to..., are_same);
   }
-  return advanced(to, select_by_index(queue_of(policy), first, length_between(first, last),
-                                      starts_run<It, Equal>{first, are_same}, count_on_host{}, to));
+  return advanced(cuda::std::get<0>(cuda::std::tie(to..., first)),
+                  select_by_index(queue_of(policy), first, count,
+                                  starts_run<It, Equal>{first, are_same}, count_on_host{}, to...));
 }
 
-template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0>
+template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
+          if_selectable<It, To> = 0, if_uniquely_selected<It, Equal> = 0>
+To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {
+  return keep_run_starts<unique_copy_algorithm>(policy, first, last, are_same, to);
+}
+
+template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0,
+          if_uniquely_selected<It, Equal> = 0>
 It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
-  if constexpr (std::is_arithmetic_v<value_type_of<It>>) {
-    if (length_between(first, last) > threshold::unique_elements)
-      return unique_algorithm::run(left_to_thrust(policy), first, last, are_same);
-  }
-  return advanced(first, select_by_index(queue_of(policy), first, length_between(first, last),
-                                         starts_run<It, Equal>{first, are_same}, count_on_host{}));
+  return keep_run_starts<unique_algorithm>(policy, first, last, are_same);
 }
 
 }  // namespace overloads
