@@ -6,6 +6,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/partition.h>
+#include <thrust/reverse.h>
 #include <thrust/sort.h>
 
 #include "support/late_calls.hpp"
@@ -99,6 +100,23 @@ TEST_CASE_FIXTURE(two_streams, "a Thrust call holds back its results' containers
     CHECK((value == 1 || test::is_still_held(s)));
     for (const int each : u) CHECK(each == value);
   });
+}
+
+TEST_CASE_TEMPLATE("Thrust's calls on another stream are ordered with every container", C,
+                   WRITABLE_CONTAINERS) {
+  const gc::stream own(gc::non_blocking);
+  const gc::stream other(gc::non_blocking);
+  const auto policy = thrust::cuda::par_nosync.on(other);
+  auto container = test::filled<C>(0, own);
+  vector late(other, test::width);
+  for (const int value : {1, 3}) {
+    test::launch_fill(test::writable(container), value);
+    const auto ints = test::writable(container);
+    CHECK(thrust::count(policy, ints.begin(), ints.end(), value) == two_streams::width);
+    test::launch_fill(late, value + 1);
+    thrust::reverse_copy(policy, late.begin(), late.end(), ints.begin());
+    CHECK(test::starts_with(container, value + 1));
+  }
 }
 
 TEST_CASE_FIXTURE(two_streams, "a policy with an allocator is ordered, and keeps its allocator") {
