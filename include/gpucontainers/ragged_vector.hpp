@@ -51,9 +51,8 @@ std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& vie
 ///   the rows, and growth errors. The vector is then unchanged, or if CUDA failed to copy new rows
 ///   into its block, empty.
 /// - **A host read:** once an `_async` member has been called, only the device knows the rows'
-/// sizes,
-///   until `clear()`. A host read then waits for the stream, and throws `cuda_error` and, once,
-///   what the checked form would have thrown for any bad number since the last read.
+///   sizes, until `clear()`. A host read then waits for the stream, and throws `cuda_error` and,
+///   once, what the checked form would have thrown for any bad number since the last read.
 ///
 ///     auto graph = ragged_vector<int>::from_keys(nodes, edge_sources, edge_targets);
 ///     sort_rows(graph);
@@ -212,7 +211,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const auto work = [&](const async_rows& to, const auto&... from) {
       to.assign_keys(count, from...);
     };
-    rebuild_async(work, sized_source(keys, count.most), sized_source(values, count.most));
+    rebuild_async(work, iterator_range(detail::first_of(keys), count.most),
+                  iterator_range(detail::first_of(values), count.most));
   }
   /// As `assign_lengths`, with a length for each row.
   template <class Lengths, detail::if_ranges<Lengths> = nullptr>
@@ -228,7 +228,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const auto work = [&](const async_rows& to, const auto& sizes, const auto& from) {
       to.assign_lengths(sizes, count, from);
     };
-    rebuild_async(work, lengths_of_rows(lengths), sized_source(values, count.most));
+    rebuild_async(work, lengths_of_rows(lengths),
+                  iterator_range(detail::first_of(values), count.most));
   }
 
   /// Appends a host or device range as a row. It is a host read first. Ordered. Checked.
@@ -305,12 +306,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   /// A host read of both that always waits.
   template <class B, class = build>
   bool operator==(const ragged_vector<T, Offset, B>& other) const {
-    const auto are_same = [](const auto& a, const auto& b) {
-      return a.size() == b.size() &&
-             detail::first_mismatch<detail::are_equal>(a.begin(), b.begin(), a.size()) == a.size();
-    };
-    return are_same(values(), other.values()) &&
-           ((empty() && other.empty()) || are_same(offsets(), other.offsets()));
+    return detail::has_same_elements(values(), other.values()) &&
+           ((empty() && other.empty()) || detail::has_same_elements(offsets(), other.offsets()));
   }
   /// Waits and throws as `==` does.
   template <class B, class = build>
@@ -387,17 +384,13 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     if (count > capacity()) throw append_overflow(count, capacity());
   }
 
-  template <class Source>
-  static auto sized_source(Source& source, size_type most) {
-    return iterator_range(detail::first_of(source), most);
-  }
-
   template <class Lengths>
   auto lengths_of_rows(Lengths& lengths) const {
     static_assert(
         !detail::is_bounded<Lengths>,
         "gpucontainers: the number of rows is fixed, so the lengths cannot be a bounded vector");
-    if (detail::length_of(lengths) == rows()) return sized_source(lengths, rows());
+    if (detail::length_of(lengths) == rows())
+      return iterator_range(detail::first_of(lengths), rows());
     detail::throw_error<std::invalid_argument>("there are %zu rows but %zu lengths", rows(),
                                                detail::length_of(lengths));
   }

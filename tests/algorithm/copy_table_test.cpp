@@ -59,6 +59,10 @@ static_assert(goes(copy_method::pack_on_device,
                    {{device, layout::wide_rows}, {pageable}, up, blocking}));
 static_assert(goes(copy_method::pack_on_device,
                    {{pageable}, {device, layout::scattered}, 9, blocking}));
+static_assert(goes(copy_method::transpose_on_host,
+                   {{pageable}, {device, layout::transposed}, down, blocking}));
+static_assert(goes(copy_method::pack_on_device,
+                   {{pageable}, {device, layout::transposed}, down - 1, blocking}));
 static_assert(goes(copy_method::pack_on_host,
                    {{pageable, layout::scattered}, {device}, up, blocking}));
 static_assert(goes(copy_method::pack_on_host,

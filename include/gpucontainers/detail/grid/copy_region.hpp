@@ -84,18 +84,13 @@ void copy_region(const queue& on, const Region& target, const Region& source, co
     backend::refuse_capture(on.handle, "a copy of pageable memory");
   }
 
-  if (kernel == nullptr && to.space == memory_space::pageable &&
-      from.space == memory_space::device && from.is_transposed() && to.has_dense_rows() &&
-      try_download_transposed(on, to, from)) {
-    return;
-  }
-
   const copy_method way = choose_copy_method({{to.space, layout_of_region(to)},
                                               {from.space, layout_of_region(from)},
                                               to.bytes(),
                                               on.is_ordered,
                                               kernel != nullptr});
-  if (way == copy_method::pack_on_device) {
+  if (way == copy_method::transpose_on_host && try_download_transposed(on, to, from)) return;
+  if (way == copy_method::pack_on_device || way == copy_method::transpose_on_host) {
     const std::size_t limit =
         (std::min)(to.bytes(), (std::max)(threshold::band_bytes, to.cell_bytes));
     const device_scratch<char> spare(on, limit);

@@ -57,6 +57,11 @@ constexpr copy_method choose_copy_method(const copy_request& copy) noexcept {
     return is_host_narrow ? copy_method::driver : copy_method::pack_on_device;
   }
 
+  if (!copy.has_kernels && !is_upload && !is_host_narrow && device.cells == layout::transposed &&
+      device.space == memory_space::device && flat == copy_method::threaded_staging) {
+    return copy_method::transpose_on_host;
+  }
+
   // Staging takes only runs, so even wide rows are packed where it would help.
   if (is_host_narrow || (host.cells != layout::flat && flat == copy_method::queued_staging)) {
     return copy_method::pack_on_host;

@@ -141,6 +141,7 @@ inline constexpr bool transforms_on_device = ((iterator_space<Its> == memory_spa
                                                 has_kernels)) ||
                                               ...);
 
+/// `call_with_members` for a function object that may not run on the device.
 template <class Op, class Element, std::size_t... Index>
 auto call_on_host_with_members(Op& op, const Element& element,
                                std::index_sequence<Index...> /*indices*/) {

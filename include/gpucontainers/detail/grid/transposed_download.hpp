@@ -48,8 +48,8 @@ bool try_download_transposed(const queue& on, const Region& to, const Region& fr
                                      : nullptr;
   const std::size_t length = from.shape.extent[1];
   const std::size_t line_bytes = length * cell;
-  if (transpose == nullptr || to.bytes() < threshold::staged_download_bytes ||
-      line_bytes < threshold::wide_row_bytes || line_bytes > staging_block::bytes) {
+  if (transpose == nullptr || line_bytes < threshold::wide_row_bytes ||
+      line_bytes > staging_block::bytes) {
     return false;
   }
   const std::size_t lines = from.shape.extent[2];

@@ -22,6 +22,13 @@ using if_comparable = require_per_compiler<(is_own_vector<A> && is_any_vector<B>
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
+/// Waits for both ranges' streams.
+template <class A, class B>
+bool has_same_elements(const A& a, const B& b) {
+  return a.size() == b.size() &&
+         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+}
+
 /// Compares the first elements that are not `Matches`, or else the sizes.
 template <class Matches, class Result, class A, class B, class Compare>
 Result compare_lexicographically(const A& a, const B& b, const Compare& compare) {
@@ -41,8 +48,7 @@ Result compare_lexicographically(const A& a, const B& b, const Compare& compare)
 
 template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator==(const A& a, const B& b) {
-  return a.size() == b.size() &&
-         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+  return has_same_elements(a, b);
 }
 
 template <class A, class B, if_comparable<A, B> = nullptr>

@@ -53,10 +53,9 @@ class call_scope {
   bool must_wait_;
 };
 
-/// Runs `work` with the device of `on` current. An operand is whatever `for_each_operand` takes. It
-/// is queued behind the earlier work of the
-/// operands' containers, and holds back their later work, their frees included. In blocking mode it
-/// has finished on return.
+/// Runs `work` with the device of `on` current, behind the earlier work of the operands'
+/// containers, and holds back their later work, their frees included. An operand is whatever
+/// `for_each_operand` takes. In blocking mode the work has finished on return.
 template <call_kind Kind = call_kind::outermost, class Work, class... Operands>
 void run_call(const queue& on, Work&& work, const Operands&... operands) {
   call_scope scope(on, Kind);

@@ -77,7 +77,7 @@ class pending_work {
 
   /// Returns `address` once the CPU may use it. A fault is left to the next call that can throw.
   /// As a pure function it does not make the compiler reload what a loop keeps in registers.
-  GPUCONTAINERS_DETAIL_PURE GPUCONTAINERS_DETAIL_OUTLINED void* when_ready(
+  GPUCONTAINERS_DETAIL_PURE GPUCONTAINERS_DETAIL_COLD void* when_ready(
       const void* address, bool will_write) const noexcept {
     if (!this_thread().is_in_thrust_call) quietly([&] { wait_now(will_write); });
     // The compiler would drop the call if it could see what that returns.

@@ -12,8 +12,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 struct pass_a_size_or_a_size_and_a_value_or_two_iterators_or_a_vector {};
 
 /// Shortens the error for arguments that fit no constructor. A misplaced stream has an error of its
-/// own, and the type of a literal zero does not show that
-/// it fits a pointer.
+/// own, and the type of a literal zero does not show that it fits a pointer.
 template <class Vector, class... Args>
 struct if_no_form_fits {};
 template <class Vector, class First, class... Rest>

@@ -11,12 +11,13 @@ GPUCONTAINERS_DETAIL_BEGIN
 
 /// Where staging or a kernel cannot be had at run time, the driver's copy stands in.
 enum class copy_method : std::uint8_t {
-  driver,            ///< `cudaMemcpyAsync`, or its 2-D form. Pageable memory is waited for.
-  kernel,            ///< One kernel, which reads or writes pinned memory across the link.
-  queued_staging,    ///< The CPU copies into a pinned block, and the upload is queued from there.
-  threaded_staging,  ///< Several threads copy through pinned blocks, and the call waits.
-  pack_on_device,    ///< Two copies: the device side to or from flat scratch memory, and that.
-  pack_on_host,      ///< The same for the host side, on the CPU.
+  driver,             ///< `cudaMemcpyAsync`, or its 2-D form. Pageable memory is waited for.
+  kernel,             ///< One kernel, which reads or writes pinned memory across the link.
+  queued_staging,     ///< The CPU copies into a pinned block, and the upload is queued from there.
+  threaded_staging,   ///< Several threads copy through pinned blocks, and the call waits.
+  pack_on_device,     ///< Two copies: the device side to or from flat scratch memory, and that.
+  pack_on_host,       ///< The same for the host side, on the CPU.
+  transpose_on_host,  ///< Threaded staging, whose threads turn a transposed source round.
 };
 
 /// For one run of bytes on each side. At most one end may be pageable.

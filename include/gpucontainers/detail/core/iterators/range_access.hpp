@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <iterator>
 #include <stdexcept>
+#include <utility>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
@@ -72,11 +73,6 @@ inline std::size_t measure_distance(std::ptrdiff_t length) {
   throw_error<std::length_error>("a range ends %td elements before it begins", -length);
 }
 
-template <class Range>
-inline constexpr bool is_iterator_range = false;
-template <class It>
-inline constexpr bool is_iterator_range<iterator_range<It>> = true;
-
 template <class It>
 std::size_t measure(const It& first, const It& last) {
   if constexpr (is_random_access<It>) {
@@ -90,12 +86,17 @@ template <class Range>
 std::size_t length_of(Range& range) {
   static_assert(is_multi_pass<iterator_of<Range>>,
                 "gpucontainers: this range can be read only once; put it in a vector first");
-  if constexpr (is_iterator_range<std::remove_const_t<Range>>) {
-    // Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
-    return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
-  } else {
-    return measure(first_of(range), last_of(range));
-  }
+  return measure(first_of(range), last_of(range));
+}
+
+/// Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
+template <class It>
+std::size_t length_of(const iterator_range<It>& range) {
+  return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
+}
+template <class It>
+std::size_t length_of(iterator_range<It>& range) {
+  return length_of(std::as_const(range));
 }
 
 template <class Range>

@@ -150,7 +150,7 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
   } else if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
     // The first few keys usually show if there is nothing to leave out.
     if (!known && count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes &&
-        survey_keys(on, keys, threads_per_block).passes() < all.passes()) {
+        survey_keys(on, keys, threshold::first_surveyed_keys).passes() < all.passes()) {
       return {survey_keys(on, keys, count)};
     }
     return {known.value_or(all)};

@@ -220,7 +220,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// Waits for both streams.
   template <class OtherA, class = this_build>
   [[nodiscard]] bool has_same_columns(const column_block<OtherA, Ts...>& other) const {
-    return sizes() == other.sizes() && has_same_columns(other, every_column());
+    return has_same_columns(other, every_column());
   }
 
  private:
@@ -345,10 +345,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <class Other, std::size_t... Index, class = this_build>
   bool has_same_columns(const Other& other, std::index_sequence<Index...> /*indices*/) const {
-    return ((first_mismatch<are_equal>(column_span<Index>().begin(),
-                                       other.template column_span<Index>().begin(),
-                                       sizes()[Index]) == sizes()[Index]) &&
-            ...);
+    return (has_same_elements(column_span<Index>(), other.template column_span<Index>()) && ...);
   }
 
   storage block_;

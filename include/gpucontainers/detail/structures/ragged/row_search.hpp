@@ -1,7 +1,7 @@
 // Searching sorted offsets or row numbers in a kernel.
 #pragma once
 
-#include <gpucontainers/detail/runtime/config.hpp>
+#include <gpucontainers/detail/kernels/warp.hpp>
 
 #include <cstddef>
 
@@ -11,16 +11,8 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class Number>
 GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t count_below(const Number* numbers, std::size_t count,
                                                          std::size_t limit) {
-  std::size_t low = 0;
-  for (std::size_t high = count; low < high;) {
-    const std::size_t middle = low + (high - low) / 2;
-    if (static_cast<std::size_t>(numbers[middle]) < limit) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return count_preceding(numbers, count,
+                         [limit](Number each) { return static_cast<std::size_t>(each) < limit; });
 }
 
 GPUCONTAINERS_DETAIL_END
