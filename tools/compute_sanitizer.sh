@@ -22,8 +22,6 @@ check() {
   [[ $tool != initcheck ]] || suites+=',many rows'
   # racecheck sometimes hangs there, as it does on the same calls in plain CUDA.
   [[ $tool != racecheck ]] || suites+=',many threads launch'
-  # memcheck reports a few possible early frees there, probably for not seeing a thread's join.
-  [[ $tool != memcheck ]] || suites+=',blocks change threads'
   local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")
   local name="$tool on $file in $program" log=$build/sanitizer/$tool.$program.${file//\//.}.log
   if ! compute-sanitizer "${options[@]}" "$build/bin/$program" --duration "${tests[@]}" &>"$log"; then

@@ -9,7 +9,7 @@ from pathlib import Path
 
 SNIPPET = re.compile(r"^```cpp\n(.*?)^```", re.MULTILINE | re.DOTALL)
 INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
-KERNEL = re.compile(r"^__global__ .*", re.MULTILINE)
+KERNEL = re.compile(r"^__global__ (?:.*\{\n(?: .*\n)*\}|.*)", re.MULTILINE)
 
 includes = ['#include "context.hpp"']
 bodies = []

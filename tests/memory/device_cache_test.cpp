@@ -226,8 +226,7 @@ TEST_CASE_FIXTURE(clean_pool, "over the limit, the blocks freed longest ago go" 
   CHECK(reserved() == 12 * mebibyte);
 }
 
-TEST_CASE_FIXTURE(clean_pool, "reserved memory levels off over mixed sizes and streams" *
-                                  doctest::test_suite("blocks change threads")) {
+TEST_CASE_FIXTURE(clean_pool, "reserved memory levels off over mixed sizes and streams") {
   const bool is_brief = test::is_under_a_checker() || !test::on_gpu;
   const int rounds = is_brief ? 500 : 5000;
   std::array<std::vector<vector>, 4> live;

@@ -101,6 +101,7 @@ TEST_CASE("ragged rows follow nested vectors through random edits") {
           ours.push_back(model.back());
       }
       REQUIRE(ours.rows() == model.size());
+      REQUIRE(ours.view().size() == model.size());
       REQUIRE((nested_ints(ours) == model));
     }
   }

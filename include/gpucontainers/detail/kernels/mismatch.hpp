@@ -82,5 +82,12 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   return matched;
 }
 
+/// Waits for both ranges' streams.
+template <class A, class B>
+bool has_same_elements(const A& a, const B& b) {
+  return a.size() == b.size() &&
+         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+}
+
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

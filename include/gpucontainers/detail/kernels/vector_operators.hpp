@@ -22,13 +22,6 @@ using if_comparable = require_per_compiler<(is_own_vector<A> && is_any_vector<B>
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// Waits for both ranges' streams.
-template <class A, class B>
-bool has_same_elements(const A& a, const B& b) {
-  return a.size() == b.size() &&
-         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
-}
-
 /// Compares the first elements that are not `Matches`, or else the sizes.
 template <class Matches, class Result, class A, class B, class Compare>
 Result compare_lexicographically(const A& a, const B& b, const Compare& compare) {

@@ -50,6 +50,8 @@ class ragged_view {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept {
     return offsets_.empty() ? 0 : offsets_.size() - 1;
   }
+  /// The same as `rows()`.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return rows(); }
   /// Whether there are no rows.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return rows() == 0; }
   /// All the rows, end to end. If their sizes are on the device, the spare capacity follows them.
