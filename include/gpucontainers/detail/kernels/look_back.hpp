@@ -14,6 +14,25 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+/// A total as words, which can lie apart.
+template <class State>
+struct state_words {
+  static constexpr unsigned size = (sizeof(State) + 3) / 4;
+
+  __device__ static state_words of(const State& total) {
+    state_words words{};
+    memcpy(&words, &total, sizeof total);
+    return words;
+  }
+  [[nodiscard]] __device__ State get() const {
+    State total;
+    memcpy(static_cast<void*>(&total), at, sizeof total);
+    return total;
+  }
+
+  std::uint32_t at[size];
+};
+
 /// The running totals of the first `lanes` lanes. What the others hold is never combined.
 template <class State, class Scan>
 __device__ State scan_lanes(const Scan& scan, State own, unsigned lanes) {
@@ -52,10 +71,10 @@ struct tile_totals {
   /// For one thread: the total of the group on `level` that `tile` is the last of.
   template <class State>
   __device__ void publish(std::size_t tile, unsigned level, const State& total) const {
-    std::uint32_t parts[parts_of<State>] = {};
-    memcpy(parts, &total, sizeof total);
+    const auto parts = state_words<State>::of(total);
     volatile unsigned long long* const to = group<State>(tile, level) + rank(tile, level);
-    for (std::size_t k = 0; k < parts_of<State>; ++k) to[k * warp::size] = mark | parts[k];
+    for (std::size_t k = 0; k < state_words<State>::size; ++k)
+      to[k * warp::size] = mark | parts.at[k];
   }
 
   /// For a whole warp: waits for the elder siblings, of which there must be one, and adds them up.
@@ -69,8 +88,6 @@ struct tile_totals {
 
  private:
   static constexpr unsigned long long mark = 1ULL << 32U;
-  template <class State>
-  static constexpr std::size_t parts_of = (sizeof(State) + 3) / 4;
 
   GPUCONTAINERS_HOST_DEVICE static constexpr std::size_t groups_of(std::size_t totals) {
     return (totals + warp::size - 1) / warp::size;
@@ -83,18 +100,18 @@ struct tile_totals {
     std::size_t index = tile >> ((level + 1) * level_bits);
     for (unsigned below = 0; below < level; ++below)
       index += groups_of(tiles >> (below * level_bits));
-    return words + (1 + index * parts_of<State>)*warp::size;
+    return words + (1 + index * state_words<State>::size) * warp::size;
   }
 
   template <class State>
   __device__ static State await(const volatile unsigned long long* from) {
-    std::uint32_t parts[parts_of<State>];
+    state_words<State> parts;
     const auto try_read = [&] {
       unsigned long long marks = mark;
-      for (std::size_t k = 0; k < parts_of<State>; ++k) {
+      for (std::size_t k = 0; k < state_words<State>::size; ++k) {
         const unsigned long long word = from[k * warp::size];
         marks &= word;
-        parts[k] = static_cast<std::uint32_t>(word);
+        parts.at[k] = static_cast<std::uint32_t>(word);
       }
       return marks != 0;
     };
@@ -102,9 +119,7 @@ struct tile_totals {
       while (*from == 0) {
       }
     }
-    State total;
-    memcpy(static_cast<void*>(&total), parts, sizeof total);
-    return total;
+    return parts.get();
   }
 };
 

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <gpucontainers/detail/kernels/look_back.hpp>
@@ -79,6 +80,7 @@ class tile_scanner {
   }
 
  private:
+  using words = state_words<state>;
   static constexpr unsigned warps = threads_per_block / warp::size;
 
   /// The total of some elements, or of none.
@@ -88,8 +90,9 @@ class tile_scanner {
   };
 
   struct shared_state {
-    /// Each warp's elements, behind a place for the total before them.
-    state runs[per_thread > 1 ? warps*(1 + warp::size * per_thread) : 1];
+    /// Each warp's elements, behind a place for the total before them. Whole states side by side
+    /// would put a warp's reads in the same banks.
+    std::uint32_t runs[per_thread > 1 ? words::size : 1][warps][1 + warp::size * per_thread];
     state of_warp[warps];
     state of_level[warps];
     std::size_t next_tile;
@@ -100,8 +103,16 @@ class tile_scanner {
     return storage.Alias();
   }
   __device__ static unsigned warp_index() { return threadIdx.x / warp::size; }
-  __device__ static state* warp_elements() {
-    return shared().runs + 1 + warp_index() * (1 + warp::size * per_thread);
+  __device__ static void store(unsigned place, const state& value) {
+    const words parts = words::of(value);
+#pragma unroll
+    for (unsigned k = 0; k < words::size; ++k) shared().runs[k][warp_index()][place] = parts.at[k];
+  }
+  __device__ static state load(unsigned place) {
+    words parts;
+#pragma unroll
+    for (unsigned k = 0; k < words::size; ++k) parts.at[k] = shared().runs[k][warp_index()][place];
+    return parts.get();
   }
   /// Where in the tile the `k`th element lies that this thread reads and emits.
   __device__ static unsigned striped(unsigned k) {
@@ -122,15 +133,14 @@ class tile_scanner {
     }
     if constexpr (per_thread > 1) {
 #pragma unroll
-      for (unsigned k = 0; k < per_thread; ++k)
-        warp_elements()[k * warp::size + warp::lane()] = items[k];
+      for (unsigned k = 0; k < per_thread; ++k) store(1 + k * warp::size + warp::lane(), items[k]);
       __syncwarp();
-      const state* const run = warp_elements() + warp::lane() * per_thread;
-      items[0] = run[0];
+      const unsigned run = 1 + warp::lane() * per_thread;
+      items[0] = load(run);
 #pragma unroll
       for (unsigned k = 1; k < per_thread; ++k) {
         if (IsFull || threadIdx.x * per_thread + k < size_)
-          items[0] = scan_.combine(items[0], run[k]);
+          items[0] = scan_.combine(items[0], load(run + k));
       }
     }
     return items[0];
@@ -177,19 +187,22 @@ class tile_scanner {
       if (striped(0) < size_)
         scan_.emit(tile_ * tile_size + striped(0), before.value, after_start(own));
     } else {
-      state* const run = warp_elements() + warp::lane() * per_thread;
-      if (warp::lane() == 0) run[-1] = before.value;
+      const unsigned run = 1 + warp::lane() * per_thread;
+      if (warp::lane() == 0) store(0, before.value);
       state so_far{};
 #pragma unroll
       for (unsigned k = 0; k < per_thread; ++k) {
-        if (IsFull || threadIdx.x * per_thread + k < size_)
-          run[k] = so_far = k == 0 ? after_start(run[0]) : scan_.combine(so_far, run[k]);
+        if (IsFull || threadIdx.x * per_thread + k < size_) {
+          so_far = k == 0 ? after_start(load(run)) : scan_.combine(so_far, load(run + k));
+          store(run + k, so_far);
+        }
       }
       __syncwarp();
 #pragma unroll
       for (unsigned k = 0; k < per_thread; ++k) {
-        const state* const at = warp_elements() + k * warp::size + warp::lane();
-        if (IsFull || striped(k) < size_) scan_.emit(tile_ * tile_size + striped(k), at[-1], at[0]);
+        const unsigned place = k * warp::size + warp::lane();
+        if (IsFull || striped(k) < size_)
+          scan_.emit(tile_ * tile_size + striped(k), load(place), load(place + 1));
       }
     }
   }
