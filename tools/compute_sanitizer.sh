@@ -22,6 +22,8 @@ check() {
   [[ $tool != initcheck ]] || suites+=',many rows'
   # racecheck sometimes hangs there, as it does on the same calls in plain CUDA.
   [[ $tool != racecheck ]] || suites+=',many threads launch'
+  # memcheck takes no later wait to cover the work of a stream that was destroyed while busy.
+  [[ $tool != memcheck ]] || suites+=',a busy stream ends'
   local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")
   local name="$tool on $file in $program" log=$build/sanitizer/$tool.$program.${file//\//.}.log
   if ! compute-sanitizer "${options[@]}" "$build/bin/$program" --duration "${tests[@]}" &>"$log"; then

@@ -84,8 +84,9 @@ TEST_CASE_TEMPLATE("a round trip copies nothing and frees once", M, TENSOR_KINDS
   CHECK(test::pool_bytes_in_use() == 0);
 }
 
-TEST_CASE_TEMPLATE("a tensor hands its work over, and outlives the producer's stream", M,
-                   TENSOR_KINDS) {
+TEST_CASE_TEMPLATE("a tensor hands its work over, and outlives the producer's stream" *
+                       doctest::test_suite("a busy stream ends"),
+                   M, TENSOR_KINDS) {
   const gc::stream consumer(gc::non_blocking);
   gc::device_vector<int> result(consumer, 4);
   std::optional<gc::stream> producer(std::in_place, gc::non_blocking);
