@@ -54,6 +54,7 @@ TEST_CASE("a sort by key is Thrust's, and stable") {
       test::in_every_spelling([&](auto... policy) {
         auto k = keys;
         auto p = places;
+        test::forget_sorts();
         thrust::sort_by_key(policy..., k.begin(), k.end(), p.begin());
         CHECK((k == their_keys && p == their_places));
         k = keys;
@@ -77,6 +78,7 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
       auto v = draw<Key>(static_cast<std::ptrdiff_t>(n + 2), spread);
       std::vector<Key> expected = v;
       std::sort(expected.begin() + 1, expected.end() - 1);
+      test::forget_sorts();
       thrust::sort(v.begin() + 1, v.end() - 1);
       CHECK((test::values(v) == expected));
     }
@@ -92,12 +94,34 @@ TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, 
       CAPTURE(spread.choices);
       auto v = draw<Key>(n, spread);
       auto expected = v;
+      test::forget_sorts();
       thrust::sort(v.begin(), v.end());
       thrust::sort(unserved(expected), unserved(expected) + n);
       CHECK((v == expected));
     }
     if (test::is_under_compute_sanitizer()) break;
   }
+}
+
+TEST_CASE("a loop of sorts goes on looking at its keys only while that pays") {
+  constexpr std::size_t skips = test::threshold::unsurveyed_sorts;
+  gc::device_vector<int> v(200'000);
+  const auto looks_in = [&](std::size_t sorts, const test::drawn<int>& spread) {
+    const auto keys = draw<int>(200'000, spread);
+    auto expected = keys;
+    thrust::sort(unserved(expected), unserved(expected) + 200'000);
+    std::size_t looks = 0;
+    for (std::size_t round = 0; round < sorts; ++round) {
+      v = keys;
+      looks += test::library_waits_in([&] { thrust::sort(v.begin(), v.end()); }) - 1;
+      CHECK((v == expected));
+    }
+    return looks;
+  };
+  test::forget_sorts();
+  CHECK(looks_in(3, {16}) == 3);
+  CHECK(looks_in(1 + skips + 1, {0}) == 2);
+  CHECK(looks_in(skips + 3, {16}) == 3);
 }
 
 TEST_CASE("a descending sort is stable, with values of any size") {
@@ -110,6 +134,7 @@ TEST_CASE("a descending sort is stable, with values of any size") {
       gc::device_vector<triple> values = expected;
       std::stable_sort(expected.begin(), expected.end(),
                        [&](triple a, triple b) { return before[a.place] > before[b.place]; });
+      test::forget_sorts();
       thrust::stable_sort_by_key(keys.begin(), keys.end(), values.begin(),
                                  cuda::std::greater<int>());
       const test::ints after = keys;

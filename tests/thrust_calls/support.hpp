@@ -80,6 +80,11 @@ std::size_t library_waits_in(const Work& work) {
   return (gc::thread_activity() - before).waits;
 }
 
+/// Makes the next sort look at its keys, whatever the earlier ones found.
+inline void forget_sorts() {
+  for (unsigned char& skips : gc::detail::this_thread().unsurveyed_sorts) skips = 0;
+}
+
 struct is_above {
   int limit;
 

@@ -124,9 +124,14 @@ inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
 /// sorting positions and moving each value once is quicker.
 inline constexpr std::size_t carried_value_bytes = 64;
 
+/// From here CUB sorts pairs of four bytes each more quickly if it counts them in 32 bits.
+inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;
+
 /// A look at the keys costs a wait. Once the passes move this many bytes in all, that is a
-/// twentieth of the sort, should it find nothing to leave out.
-inline constexpr std::size_t surveyed_sort_bytes = 64 * mebibyte;
+/// twentieth of the sort, should it find nothing to leave out. A smaller sort whose look did not
+/// pay makes none for so many more sorts of that memory.
+inline constexpr std::size_t surveyed_sort_bytes = 128 * mebibyte;
+inline constexpr unsigned char unsurveyed_sorts = 7;
 inline constexpr std::size_t first_surveyed_keys = 256;
 
 /// Beyond this many elements, Thrust's own `unique` saves more by reading each once than its extra
@@ -140,7 +145,7 @@ inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 inline constexpr std::size_t scanned_bytes = 160;
 template <std::size_t StateBytes>
 inline constexpr unsigned scanned_per_thread =
-    StateBytes < scanned_bytes ? (scanned_bytes / (StateBytes < 4 ? 4 : StateBytes) - 1) | 1U : 1;
+    StateBytes < scanned_bytes ? (scanned_bytes / ((StateBytes + 3) / 4 * 4) - 1) | 1U : 1;
 
 /// Long rows and columns are split until about so many threads have work, each with at least so
 /// many cells. A row of up to `unsplit_line_cells` is one warp's.

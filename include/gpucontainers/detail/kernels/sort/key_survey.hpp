@@ -129,10 +129,11 @@ struct radix_plan {
   bool leaves_runs = false;
 };
 
-/// For a call that may wait. `known` are the bits that may vary, if the caller has looked.
+/// May wait for the stream.
 template <class Key>
-radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
-                           std::size_t element_bytes, std::optional<bit_range> known) {
+radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
+                        [[maybe_unused]] bool is_large,
+                        [[maybe_unused]] std::optional<bit_range> known) {
   constexpr bit_range all{0, 8 * sizeof(Key)};
   if constexpr (is_long_integer<Key>) {
     std::optional<key_sample> sample;
@@ -147,15 +148,37 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
     const bit_range top{known->end - sample->telling_bits(), known->end};
     return top.width() != 0 && top.passes() + 2 <= known->passes() ? radix_plan{top, true}
                                                                    : radix_plan{*known};
-  } else if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
-    // The first few keys usually show if there is nothing to leave out.
-    if (!known && count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes &&
-        survey_keys(on, keys, threshold::first_surveyed_keys).passes() < all.passes()) {
-      return {survey_keys(on, keys, count)};
-    }
-    return {known.value_or(all)};
   } else {
-    return {all};
+    // The first few keys usually show if there is nothing to leave out.
+    const bool needs_all =
+        is_large && survey_keys(on, keys, threshold::first_surveyed_keys).passes() == all.passes();
+    return {needs_all ? all : survey_keys(on, keys, count)};
+  }
+}
+
+/// For a call that may wait. `known` are the bits that may vary, if the caller has looked. The
+/// microseconds of a look matter only in a loop, which tends to sort like keys in the same memory.
+template <class Key>
+radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
+                           std::size_t element_bytes, std::optional<bit_range> known) {
+  const radix_plan blind{known.value_or(bit_range{0, 8 * sizeof(Key)})};
+  if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
+    const bool is_large = count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes;
+    // In a small sort, a look pays only if it leaves out two passes.
+    if (known ? known->width() <= 32 : !is_large && sizeof(Key) == 2) return blind;
+    auto& history = this_thread().unsurveyed_sorts;
+    const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(keys) * 0x9e3779b97f4a7c15U;
+    unsigned char& skips = history[(hash >> 56U) % sizeof history];
+    if (!is_large && skips != 0) {
+      --skips;
+      return blind;
+    }
+    const radix_plan plan = look_at_keys(on, keys, count, is_large, known);
+    if (!is_large && plan.bits.passes() + 2 > blind.bits.passes())
+      skips = threshold::unsurveyed_sorts;
+    return plan;
+  } else {
+    return blind;
   }
 }
 

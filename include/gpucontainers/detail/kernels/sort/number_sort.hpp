@@ -7,6 +7,7 @@
 #include <gpucontainers/detail/kernels/thrust/radix_sort.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <cuda/std/functional>
 #include <optional>
 #include <type_traits>
@@ -64,20 +65,26 @@ void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
   cub::DoubleBuffer<Value> value_sides(values, spare_values.get());
   const int begin = plan.bits.begin;
   const int end = plan.bits.end;
-  const auto sort = [&](void* scratch, std::size_t& bytes) {
+  const auto sort_counting = [&](void* scratch, std::size_t& bytes, auto length) {
     using cub_sort = cub_radix_sort<Key>;
-
     if constexpr (has_values<Value> && Order::is_descending) {
-      return cub_sort::SortPairsDescending(scratch, bytes, key_sides, value_sides, count, begin,
+      return cub_sort::SortPairsDescending(scratch, bytes, key_sides, value_sides, length, begin,
                                            end, on.handle);
     } else if constexpr (has_values<Value>) {
-      return cub_sort::SortPairs(scratch, bytes, key_sides, value_sides, count, begin, end,
+      return cub_sort::SortPairs(scratch, bytes, key_sides, value_sides, length, begin, end,
                                  on.handle);
     } else if constexpr (Order::is_descending) {
-      return cub_sort::SortKeysDescending(scratch, bytes, key_sides, count, begin, end, on.handle);
+      return cub_sort::SortKeysDescending(scratch, bytes, key_sides, length, begin, end, on.handle);
     } else {
-      return cub_sort::SortKeys(scratch, bytes, key_sides, count, begin, end, on.handle);
+      return cub_sort::SortKeys(scratch, bytes, key_sides, length, begin, end, on.handle);
     }
+  };
+  const auto sort = [&](void* scratch, std::size_t& bytes) {
+    if constexpr (has_values<Value> && sizeof(Key) == 4 && sizeof(Value) == 4) {
+      if (threshold::short_offset_pairs <= count && count <= UINT32_MAX)
+        return sort_counting(scratch, bytes, static_cast<std::uint32_t>(count));
+    }
+    return sort_counting(scratch, bytes, count);
   };
   cub_scratch(on, sort).run(sort);
   sort_side<Key, Value> sorted{key_sides.Current(), value_sides.Current()};
