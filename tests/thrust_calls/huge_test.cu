@@ -38,6 +38,8 @@ TEST_CASE("served calls over more than 2^32 elements" * doctest::test_suite("who
   gc::device_vector<byte> copy = v;
   CHECK(thrust::equal(first, v.end(), copy.begin()));
   CHECK(thrust::remove(copy.begin(), copy.end(), 5) - copy.begin() == n - 1);
+  CHECK(thrust::unique_copy(first, v.end(), keys.begin(), cuda::std::equal_to<int>()) ==
+        keys.end());
   CHECK(thrust::unique(copy.begin(), copy.end() - 1) - copy.begin() == 3);
   thrust::sort(first, v.end());
   CHECK((v.front() == -3 && v[n - 2] == 1 && v.back() == 5));

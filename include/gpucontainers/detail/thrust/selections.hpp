@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/kernels/select.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
+#include <climits>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -62,19 +63,18 @@ It remove(const routed_policy& policy, It first, It last, const T& value) {
   return remove_if(policy, first, last, is_equal_to<T>{value});
 }
 
-/// CUB gives a thread more elements than Thrust's own `unique` did before it moved to CUB, which a
-/// costly comparison would pay for.
-template <class It, class Equal>
-using if_uniquely_selected =
-    require<THRUST_VERSION >= 300500 || is_equality<Equal, value_type_of<It>>>;
-
 /// Writes to the destination, or with none packs the source.
 template <class Algorithm, class It, class Equal, class... To>
 auto keep_run_starts(const routed_policy& policy, const It& first, const It& last,
                      const Equal& are_same, const To&... to) {
   const std::size_t count = length_between(first, last);
-  if constexpr (std::is_arithmetic_v<value_type_of<It>>) {
-    if (count > threshold::unique_elements)
+  // CUB gives a thread more elements than older Thrusts do, which a costly comparison would pay
+  // for.
+  constexpr bool is_always_slower =
+      THRUST_VERSION < 300500 && !is_equality<Equal, value_type_of<It>>;
+  if constexpr (is_always_slower || std::is_arithmetic_v<value_type_of<It>>) {
+    // Thrust's own may count in an `int`.
+    if ((is_always_slower || count > threshold::unique_elements) && count <= INT_MAX / 2)
       return Algorithm::run(left_to_thrust(policy), first, last, to..., are_same);
   }
   return advanced(cuda::std::get<0>(cuda::std::tie(to..., first)),
@@ -83,13 +83,12 @@ auto keep_run_starts(const routed_policy& policy, const It& first, const It& las
 }
 
 template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,
-          if_selectable<It, To> = 0, if_uniquely_selected<It, Equal> = 0>
+          if_selectable<It, To> = 0>
 To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_same = {}) {
   return keep_run_starts<unique_copy_algorithm>(policy, first, last, are_same, to);
 }
 
-template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0,
-          if_uniquely_selected<It, Equal> = 0>
+template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0>
 It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
   return keep_run_starts<unique_algorithm>(policy, first, last, are_same);
 }
