@@ -130,7 +130,7 @@ inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;
 /// A look at the keys costs a wait. Once the passes move this many bytes in all, that is a
 /// twentieth of the sort, should it find nothing to leave out. A smaller sort whose look did not
 /// pay makes none for so many more sorts of that memory.
-inline constexpr std::size_t surveyed_sort_bytes = 128 * mebibyte;
+inline constexpr std::size_t surveyed_sort_bytes = 256 * mebibyte;
 inline constexpr unsigned char unsurveyed_sorts = 7;
 inline constexpr std::size_t first_surveyed_keys = 256;
 

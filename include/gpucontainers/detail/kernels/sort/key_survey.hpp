@@ -167,7 +167,8 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
     // In a small sort, a look pays only if it leaves out two passes.
     if (known ? known->width() <= 32 : !is_large && sizeof(Key) == 2) return blind;
     auto& history = this_thread().unsurveyed_sorts;
-    const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(keys) * 0x9e3779b97f4a7c15U;
+    const std::uint64_t hash =
+        (reinterpret_cast<std::uintptr_t>(keys) + element_bytes) * 0x9e3779b97f4a7c15U;
     unsigned char& skips = history[(hash >> 56U) % sizeof history];
     if (!is_large && skips != 0) {
       --skips;
