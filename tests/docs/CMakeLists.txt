@@ -12,7 +12,7 @@ add_library(snippets OBJECT snippets.cu)
 target_include_directories(snippets PRIVATE . ${DLPACK_INCLUDE_DIR})
 target_link_libraries(snippets PRIVATE gpucontainers::gpucontainers)
 # A snippet declares things in order to show them, not to use them.
-target_compile_options(snippets PRIVATE -w)
+target_compile_options(snippets PRIVATE -w --extended-lambda)
 
 add_test(NAME docs.tutorial COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/check_excerpts.py ${PROJECT_SOURCE_DIR}/docs/tutorial.md
