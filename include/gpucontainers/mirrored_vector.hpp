@@ -335,12 +335,12 @@ class mirrored_vector
   template <bool IsRead, class = detail::this_build>
   void replay_at_each_launch(size_type offset, size_type count) const {
     const auto replay = [found = place(), block = core_.device.data(), offset, count](void*) {
-      const auto* const mirror = static_cast<const mirrored_vector*>(*found);
-      if (mirror == nullptr || mirror->core_.device.data() != block) {
+      const auto* const self = static_cast<const mirrored_vector*>(*found);
+      if (self == nullptr || self->core_.device.data() != block) {
         detail::graph_references::fail_for_freed_block();
       }
-      const std::scoped_lock lock(mirror->reading_);
-      mirror->template on_device<(IsRead ? access::read : access::write)>(offset, count);
+      const std::scoped_lock lock(self->reading_);
+      self->template on_device<(IsRead ? access::read : access::write)>(offset, count);
     };
     detail::this_thread().capture->before_each_launch(detail::own_call(replay));
   }

@@ -348,7 +348,9 @@ class vector_core {
     owned.set_size(index + count);
   }
 
-  void insert_in_gap(std::size_t index, std::size_t count, builder build) {
+  /// Inlined, it makes GCC warn of a negative `tail`, which the caller has ruled out.
+  GPUCONTAINERS_DETAIL_OUTLINED void insert_in_gap(std::size_t index, std::size_t count,
+                                                   builder build) {
     T* const gap = begin() + index;
     const std::size_t tail = size() - index;
     elements().call([&] {
