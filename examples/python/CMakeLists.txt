@@ -1,3 +1,8 @@
+if(CMAKE_CROSSCOMPILING)
+  gpucontainers_skip_test(example_python "the Python of the machine that it runs on")
+  return()
+endif()
+
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   set(libraries torch cupy)
 else()

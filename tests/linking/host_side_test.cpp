@@ -27,7 +27,8 @@ TEST_CASE("a file that leaves its calls to Thrust links with one that does not")
   const vector v(100, 0.25);
   const std::size_t waits = gc::thread_activity().waits;
   CHECK(device_side::plain_sum(v) == 25.F);
-  CHECK(gc::thread_activity().waits == waits);
+  // Our kernel would count a wait. The host back end has none, and counts one for scratch memory.
+  if (test::on_gpu) CHECK(gc::thread_activity().waits == waits);
   CHECK(device_side::plain_reversed_sum(v) == 25.0);
 }
 
