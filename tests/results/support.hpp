@@ -19,8 +19,8 @@ using thrust::constant_iterator;
 #endif
 
 template <std::size_t StateBytes>
-inline constexpr std::size_t scan_tile =
-    std::size_t{256} * threshold::scanned_per_thread<StateBytes>;
+inline constexpr std::size_t scan_tile = std::size_t{256} *
+                                         threshold::scanned_per_thread(StateBytes);
 
 /// Around each count at which a reduction or a scan changes its way, and a few random ones.
 inline std::vector<std::size_t> result_counts(unsigned seed) {

@@ -81,9 +81,7 @@ std::size_t library_waits_in(const Work& work) {
 }
 
 /// Makes the next sort look at its keys, whatever the earlier ones found.
-inline void forget_sorts() {
-  for (unsigned char& skips : gc::detail::this_thread().unsurveyed_sorts) skips = 0;
-}
+inline void forget_sorts() { gc::detail::this_thread().sorts = {}; }
 
 struct is_above {
   int limit;

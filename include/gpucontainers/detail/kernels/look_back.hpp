@@ -14,10 +14,14 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+GPUCONTAINERS_HOST_DEVICE constexpr std::size_t words_in(std::size_t state_bytes) {
+  return divide_up(state_bytes, sizeof(std::uint32_t));
+}
+
 /// A total as words, which can lie apart.
 template <class State>
 struct state_words {
-  static constexpr unsigned size = (sizeof(State) + 3) / 4;
+  static constexpr unsigned size = words_in(sizeof(State));
 
   __device__ static state_words of(const State& total) {
     state_words words{};
@@ -52,8 +56,8 @@ struct tile_totals {
   GPUCONTAINERS_HOST_DEVICE static constexpr std::size_t words_for(std::size_t tiles,
                                                                    std::size_t state_bytes) {
     std::size_t groups = 0;
-    for (; tiles != 0; tiles >>= level_bits) groups += groups_of(tiles);
-    return (1 + groups * ((state_bytes + 3) / 4)) * warp::size;
+    for (; tiles != 0; tiles >>= level_bits) groups += divide_up(tiles, warp::size);
+    return (1 + groups * words_in(state_bytes)) * warp::size;
   }
 
   /// Each holds 32 bits of a total below a mark that it is there, so no fence is needed.
@@ -89,17 +93,13 @@ struct tile_totals {
  private:
   static constexpr unsigned long long mark = 1ULL << 32U;
 
-  GPUCONTAINERS_HOST_DEVICE static constexpr std::size_t groups_of(std::size_t totals) {
-    return (totals + warp::size - 1) / warp::size;
-  }
-
   /// The siblings' first words lie side by side, then their second words, and so on. Every block
   /// polls the same few groups, so each load must touch few sectors.
   template <class State>
   [[nodiscard]] __device__ unsigned long long* group(std::size_t tile, unsigned level) const {
     std::size_t index = tile >> ((level + 1) * level_bits);
     for (unsigned below = 0; below < level; ++below)
-      index += groups_of(tiles >> (below * level_bits));
+      index += divide_up(tiles >> (below * level_bits), warp::size);
     return words + (1 + index * state_words<State>::size) * warp::size;
   }
 

@@ -30,7 +30,7 @@ template <class Scan>
 class tile_scanner {
  public:
   using state = decltype(std::declval<const Scan&>().read(0));
-  static constexpr unsigned per_thread = threshold::scanned_per_thread<sizeof(state)>;
+  static constexpr unsigned per_thread = threshold::scanned_per_thread(sizeof(state));
   static constexpr unsigned tile_size = per_thread * threads_per_block;
 
   __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
@@ -222,7 +222,7 @@ __global__ void __launch_bounds__(threads_per_block,
   using scanner = tile_scanner<Scan>;
   static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));
   const std::size_t count = limit.get();
-  const tile_totals totals{words, (count + scanner::tile_size - 1) / scanner::tile_size};
+  const tile_totals totals{words, divide_up(count, scanner::tile_size)};
   if (count == 0 && blockIdx.x == 0 && threadIdx.x == 0) scan.finish(typename scanner::state{}, 0);
   if (blockIdx.x >= totals.tiles) return;
   std::size_t tile =
@@ -235,10 +235,10 @@ __global__ void __launch_bounds__(threads_per_block,
 template <class Count, std::size_t StateBytes>
 struct tile_words {
   static constexpr std::size_t tile_size =
-      threshold::scanned_per_thread<StateBytes> * threads_per_block;
+      threshold::scanned_per_thread(StateBytes) * threads_per_block;
 
   GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
-    return tile_totals::words_for((count + tile_size - 1) / tile_size, StateBytes);
+    return tile_totals::words_for(divide_up(count, tile_size), StateBytes);
   }
   [[nodiscard]] __device__ std::size_t get() const { return of(elements.get()); }
 

@@ -17,7 +17,6 @@ struct selection_scan {
 
   It first;
   Test test;
-
   To to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/activity.hpp>
+#include <gpucontainers/detail/runtime/survey_history.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -135,8 +136,7 @@ struct thread_state {
   bool uses_default_stream = false;
   /// Thrust takes `&*it` on the host, which must not wait as a read would.
   bool is_in_thrust_call = false;
-  /// How many more sorts are to make no look at their keys, by a hash of where those lie.
-  unsigned char unsurveyed_sorts[16] = {};
+  survey_history sorts;
 };
 
 GPUCONTAINERS_DETAIL_SHARED inline thread_state& this_thread() noexcept {

@@ -1,7 +1,7 @@
 // Every size at which the library, or the driver under it, changes its way. The tests sweep them.
 #pragma once
 
-#include <gpucontainers/detail/runtime/namespace.hpp>
+#include <gpucontainers/detail/runtime/utility.hpp>
 
 #include <cstddef>
 
@@ -143,9 +143,10 @@ inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 /// What a thread of a scan takes of each tile: about this many bytes of totals, in an odd number of
 /// elements so that the threads' runs start in different banks of shared memory.
 inline constexpr std::size_t scanned_bytes = 160;
-template <std::size_t StateBytes>
-inline constexpr unsigned scanned_per_thread =
-    StateBytes < scanned_bytes ? (scanned_bytes / ((StateBytes + 3) / 4 * 4) - 1) | 1U : 1;
+constexpr unsigned scanned_per_thread(std::size_t state_bytes) {
+  if (state_bytes >= scanned_bytes) return 1;
+  return static_cast<unsigned>(scanned_bytes / round_up(state_bytes, 4) - 1) | 1U;
+}
 
 /// Long rows and columns are split until about so many threads have work, each with at least so
 /// many cells. A row of up to `unsplit_line_cells` is one warp's.

@@ -29,15 +29,17 @@ inline constexpr bool adds_qualifiers = std::is_same_v<From, To> || std::is_same
 template <class T>
 inline constexpr std::size_t max_elements = ~std::size_t{0} / 2 / sizeof(T);
 
-#ifndef __CUDACC_RTC__
-constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) noexcept {
+GPUCONTAINERS_HOST_DEVICE constexpr std::size_t divide_up(std::size_t value,
+                                                          std::size_t divisor) noexcept {
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
 
-constexpr std::size_t round_up(std::size_t value, std::size_t multiple) noexcept {
+GPUCONTAINERS_HOST_DEVICE constexpr std::size_t round_up(std::size_t value,
+                                                         std::size_t multiple) noexcept {
   return divide_up(value, multiple) * multiple;
 }
 
+#ifndef __CUDACC_RTC__
 /// Runs clean-up that has nobody to report to. Returns whether it ran to its end.
 template <class Action>
 bool quietly(Action&& action) noexcept {

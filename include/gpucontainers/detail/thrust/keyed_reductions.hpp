@@ -153,10 +153,8 @@ struct keyed_reduction {
   ends keys_apart(Equal are_same = {}, Op... op) const {
     const auto totals = reduce_by_key_algorithm::run(
         policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
-    const std::size_t runs =
-        select_by_index(queue_of(policy), first, length_between(first, last),
-                        starts_run<Keys, Equal>{first, are_same}, count_on_host{}, keys_to);
-    return {advanced(keys_to, runs), totals.second};
+    return {select_run_starts(policy, first, length_between(first, last), are_same, keys_to),
+            totals.second};
   }
 
  private:

@@ -63,7 +63,16 @@ It remove(const routed_policy& policy, It first, It last, const T& value) {
   return remove_if(policy, first, last, is_equal_to<T>{value});
 }
 
-/// Writes to the destination, or with none packs the source.
+/// Writes the first element of each run to the destination, or with none packs the source.
+template <class It, class Equal, class... To>
+auto select_run_starts(const routed_policy& policy, const It& first, std::size_t count,
+                       const Equal& are_same, const To&... to) {
+  return advanced(cuda::std::get<0>(cuda::std::tie(to..., first)),
+                  select_by_index(queue_of(policy), first, count,
+                                  starts_run<It, Equal>{first, are_same}, count_on_host{}, to...));
+}
+
+/// The same, by Thrust's `Algorithm` where that is quicker.
 template <class Algorithm, class It, class Equal, class... To>
 auto keep_run_starts(const routed_policy& policy, const It& first, const It& last,
                      const Equal& are_same, const To&... to) {
@@ -77,9 +86,7 @@ auto keep_run_starts(const routed_policy& policy, const It& first, const It& las
     if ((is_always_slower || count > threshold::unique_elements) && count <= INT_MAX / 2)
       return Algorithm::run(left_to_thrust(policy), first, last, to..., are_same);
   }
-  return advanced(cuda::std::get<0>(cuda::std::tie(to..., first)),
-                  select_by_index(queue_of(policy), first, count,
-                                  starts_run<It, Equal>{first, are_same}, count_on_host{}, to...));
+  return select_run_starts(policy, first, count, are_same, to...);
 }
 
 template <class It, class To, class Equal = cuda::std::equal_to<value_type_of<It>>,

@@ -84,19 +84,14 @@ std::size_t measure(const It& first, const It& last) {
 
 template <class Range>
 std::size_t length_of(Range& range) {
-  static_assert(is_multi_pass<iterator_of<Range>>,
-                "gpucontainers: this range can be read only once; put it in a vector first");
-  return measure(first_of(range), last_of(range));
-}
-
-/// Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
-template <class It>
-std::size_t length_of(const iterator_range<It>& range) {
-  return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
-}
-template <class It>
-std::size_t length_of(iterator_range<It>& range) {
-  return length_of(std::as_const(range));
+  if constexpr (std::is_same_v<std::remove_const_t<Range>, iterator_range<iterator_of<Range>>>) {
+    // Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
+    return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
+  } else {
+    static_assert(is_multi_pass<iterator_of<Range>>,
+                  "gpucontainers: this range can be read only once; put it in a vector first");
+    return measure(first_of(range), last_of(range));
+  }
 }
 
 template <class Range>

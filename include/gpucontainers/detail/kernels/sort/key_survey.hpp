@@ -156,8 +156,7 @@ radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
   }
 }
 
-/// For a call that may wait. `known` are the bits that may vary, if the caller has looked. The
-/// microseconds of a look matter only in a loop, which tends to sort like keys in the same memory.
+/// For a call that may wait. `known` are the bits that may vary, if the caller has looked.
 template <class Key>
 radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
                            std::size_t element_bytes, std::optional<bit_range> known) {
@@ -166,17 +165,11 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
     const bool is_large = count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes;
     // In a small sort, a look pays only if it leaves out two passes.
     if (known ? known->width() <= 32 : !is_large && sizeof(Key) == 2) return blind;
-    auto& history = this_thread().unsurveyed_sorts;
-    const std::uint64_t hash =
-        (reinterpret_cast<std::uintptr_t>(keys) + element_bytes) * 0x9e3779b97f4a7c15U;
-    unsigned char& skips = history[(hash >> 56U) % sizeof history];
-    if (!is_large && skips != 0) {
-      --skips;
-      return blind;
-    }
+    survey_history& history = this_thread().sorts;
+    if (!is_large && history.try_skip(keys, element_bytes)) return blind;
     const radix_plan plan = look_at_keys(on, keys, count, is_large, known);
     if (!is_large && plan.bits.passes() + 2 > blind.bits.passes())
-      skips = threshold::unsurveyed_sorts;
+      history.note_wasted_look(keys, element_bytes);
     return plan;
   } else {
     return blind;

@@ -74,7 +74,6 @@ struct copy_if_into_call : into_bounded {
     } else
 #endif
     {
-
       using test = element_test<It, Predicate>;
       run_scan(on, count, selection_scan<It, test, Output>{first, {first, predicate}, to});
     }
