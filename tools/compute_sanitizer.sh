@@ -22,8 +22,6 @@ check() {
   [[ $tool != initcheck ]] || suites+=',many rows'
   # racecheck sometimes hangs there, as it does on the same calls in plain CUDA.
   [[ $tool != racecheck ]] || suites+=',many threads launch'
-  # It is too slow for sorts of tens of millions of keys, whose kernels smaller sorts run too.
-  [[ $tool != racecheck ]] || suites+=',millions of keys'
   # memcheck takes no later wait to cover the work of a stream that was destroyed while busy.
   [[ $tool != memcheck ]] || suites+=',a busy stream ends'
   local tests=("--source-file=*/$file" "--source-file-exclude=$files" "--test-suite-exclude=$suites")

@@ -85,9 +85,7 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
   }
 }
 
-TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's" *
-                       doctest::test_suite("millions of keys"),
-                   Key, int, unsigned short) {
+TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, unsigned short) {
   const auto limit =
       static_cast<std::ptrdiff_t>(test::threshold::surveyed_sort_bytes / sizeof(Key) / sizeof(Key));
   for (const auto& spread : spreads<Key>()) {
