@@ -235,6 +235,7 @@ __global__ void __launch_bounds__(threads_per_block,
 template <class Count, std::size_t StateBytes>
 struct tile_words {
   static constexpr std::size_t tile_size =
+      // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a small constant
       threshold::scanned_per_thread(StateBytes) * threads_per_block;
 
   GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
