@@ -27,8 +27,12 @@ TEST_CASE("a file that leaves its calls to Thrust links with one that does not")
   const vector v(100, 0.25);
   const std::size_t waits = gc::thread_activity().waits;
   CHECK(device_side::plain_sum(v) == 25.F);
-  // Our kernel would count a wait. The host back end has none, and counts one for scratch memory.
-  if (test::on_gpu) CHECK(gc::thread_activity().waits == waits);
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP
+  // Thrust's reduction frees scratch memory there, which counts as a wait.
+  CHECK(gc::thread_activity().waits == waits + 1);
+#else
+  CHECK(gc::thread_activity().waits == waits);
+#endif
   CHECK(device_side::plain_reversed_sum(v) == 25.0);
 }
 
