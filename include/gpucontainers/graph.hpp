@@ -93,6 +93,8 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   work->keep_going = keep_going.value_or(scalar_view<const bool>());
 #if GPUCONTAINERS_CUDA_BACKEND
   backend::native_graph recorded = record_body(*work);
+  // A loop must be made in the context of its body.
+  const device_guard in_context(backend::context_of(on.handle));
   if (keep_going) {
     for_each_operand(keep_going->begin(),
                      [&](const origin& found) { work->references.add(found); });

@@ -46,8 +46,8 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   using iterator = typename view_type::iterator;
   using const_iterator = typename const_view_type::iterator;
   using value_type = typename view_type::value_type;
-  using reference = typename view_type::reference;
-  using const_reference = typename const_view_type::reference;
+  using reference = typename view_type::iterator::reference;
+  using const_reference = typename const_view_type::iterator::reference;
   /// The element type of a column.
   template <std::size_t Index>
   using column_type = std::tuple_element_t<Index, std::tuple<Ts...>>;

@@ -108,14 +108,29 @@ cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t 
   return cudaMemset2DAsync(to, bytes, byte, bytes, 1, handle);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
+/// As cuda.h says of a graph's copy nodes, on a system with a GPU like the plain device.
+static bool is_refused_in_graph(const void* to, const void* from, cudaMemcpyKind kind,
+                                cudaStream_t handle) {
+  if (kind != cudaMemcpyDefault || machine::current_device != plain_device) return false;
+  const machine::access gpu;
+  const auto is_managed = [&](const void* address) {
+    const allocation* const block = gpu->find(address);
+    return block != nullptr && block->type == cudaMemoryTypeManaged;
+  };
+  return (is_managed(to) || is_managed(from)) &&
+         gpu->streams.at(gpu->id_of(handle)).capture != cudaStreamCaptureStatusNone;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t handle) {
+  if (is_refused_in_graph(to, from, kind, handle)) return cudaErrorInvalidValue;
   return copy_rows(to, bytes, from, bytes, bytes, 1, handle, false);
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                               std::size_t from_pitch, std::size_t width, std::size_t height,
-                              cudaMemcpyKind /*kind*/, cudaStream_t handle) {
+                              cudaMemcpyKind kind, cudaStream_t handle) {
+  if (is_refused_in_graph(to, from, kind, handle)) return cudaErrorInvalidValue;
   return copy_rows(to, to_pitch, from, from_pitch, width, height, handle, false);
 }
 

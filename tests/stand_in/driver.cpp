@@ -126,6 +126,24 @@ CUresult pointer_attribute(void* answer, CUpointer_attribute what, CUdeviceptr a
   return CUDA_SUCCESS;
 }
 
+/// Only the start of the range, which stays null for memory that the driver does not know.
+CUresult pointer_attributes(unsigned /*count*/, CUpointer_attribute* what, void** answers,
+                            CUdeviceptr address) {
+  static_cast<void>(pointer_attribute(*answers, *what, address));
+  return CUDA_SUCCESS;
+}
+
+/// The stand-in has no green contexts.
+CUresult stream_green_context(CUstream /*handle*/, CUgreenCtx* green) {
+  *green = nullptr;
+  return CUDA_SUCCESS;
+}
+
+CUresult retain_primary_context(CUcontext* context, CUdevice device) {
+  *context = context_of(device);
+  return CUDA_SUCCESS;
+}
+
 CUresult context_id(CUcontext context, unsigned long long* id) {
   if (context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
   *id = machine::access()->devices[device_of(context)].context_id;
@@ -246,6 +264,10 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, u
       {"cuCtxGetCurrent", erased(get_context)},
       {"cuCtxSetCurrent", erased(set_context)},
       {"cuPointerGetAttribute", erased(pointer_attribute)},
+      {"cuPointerGetAttributes", erased(pointer_attributes)},
+      {"cuStreamGetGreenCtx", erased(stream_green_context)},
+      {"cuDevicePrimaryCtxRetain", erased(retain_primary_context)},
+      {"cuDevicePrimaryCtxRelease", erased(no_effect<CUdevice>)},
       {"cuCtxGetId", erased(context_id)},
       {"cuCtxPushCurrent", erased(push_context)},
       {"cuCtxPopCurrent", erased(no_effect<CUcontext*>)},

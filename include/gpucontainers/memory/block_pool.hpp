@@ -148,8 +148,9 @@ class block_pool {
       static_cast<void>(
           block->last_use.is_done());  // If it is, the block is the next to be reused.
     }
+    const bool is_kept = busy_on != nullptr || detail::try_wait_for_owner(block->owner);
     lost.dismiss();
-    cache_.keep(block);
+    is_kept ? cache_.keep(block) : cache_.destroy(block);
     cache_.trim(keepable_bytes());
   }
 

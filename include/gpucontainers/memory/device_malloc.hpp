@@ -31,7 +31,7 @@ inline void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {
   if (alignment <= backend::allocation_alignment) return start;
   rollback give_back([&] { backend::free_device(start); });
   address_table& table = address_table::instance();
-  const backend::context owner = backend::current_context();
+  const backend::context owner = backend::owning_context();
   auto* const block = new block_record(block_source::plain_malloc);
   give_back.dismiss();
   block->start = start;

@@ -11,6 +11,13 @@ extern "C" __device__ void gpucontainers_error_a_named_element_is_a_copy_so_writ
 
 GPUCONTAINERS_DETAIL_BEGIN
 
+/// In a kernel, a write through a proxy that has a name could mean the copy or the element.
+GPUCONTAINERS_HOST_DEVICE inline void refuse_named_write() noexcept {
+#ifdef __CUDA_ARCH__
+  gpucontainers_error_a_named_element_is_a_copy_so_write_through_raw();
+#endif
+}
+
 /// A `device_reference` that in device code also holds the element's value, so that
 /// `auto t = view[i]` keeps that as it would over plain memory. The compiler drops the load when
 /// the proxy is only written through. Its members wait and throw as those of the base do.
@@ -82,6 +89,11 @@ class element_proxy : public device_reference<T> {
   GPUCONTAINERS_HOST_DEVICE value_type operator--(int) const& { return named()--; }
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)
 
+  // A swap is a write. The friend is here to be a better match than `std::swap`.
+  GPUCONTAINERS_HOST_DEVICE void swap(base other) const&& { element().swap(other); }
+  GPUCONTAINERS_HOST_DEVICE void swap(base other) const& { named().swap(other); }
+  GPUCONTAINERS_HOST_DEVICE friend void swap(element_proxy& a, element_proxy& b) { a.swap(b); }
+
   /// Whether a copy that nobody reads costs nothing, and nvcc is quick over it.
   static constexpr bool holds_value = std::is_trivially_copy_constructible_v<value_type> &&
                                       std::is_trivially_destructible_v<value_type> &&
@@ -90,11 +102,8 @@ class element_proxy : public device_reference<T> {
  private:
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const base& element() const noexcept { return *this; }
 
-  /// In a kernel, a write through a name could mean the copy or the element.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const base& named() const noexcept {
-#ifdef __CUDA_ARCH__
-    if constexpr (holds_value) gpucontainers_error_a_named_element_is_a_copy_so_write_through_raw();
-#endif
+    if constexpr (holds_value) refuse_named_write();
     return *this;
   }
 
@@ -107,6 +116,33 @@ class element_proxy : public device_reference<T> {
   /// False for one that was made on the host and copied to a kernel.
   bool is_held_ = false;
 };
+
+/// What a swap writes to for one of its arguments, which was passed as `Passed`.
+template <class Passed>
+struct swapped_side {
+  using type = Passed&;
+  static constexpr bool is_named_copy = false;
+};
+template <class T>
+struct swapped_side<element_proxy<T>> {
+  using type = const device_reference<T>&;
+  static constexpr bool is_named_copy = false;
+};
+template <class T>
+struct swapped_side<const element_proxy<T>&> : swapped_side<element_proxy<T>> {
+  static constexpr bool is_named_copy = element_proxy<T>::holds_value;
+};
+template <class T>
+struct swapped_side<element_proxy<T>&> : swapped_side<const element_proxy<T>&> {};
+
+/// Any other swap with a proxy that has a name. The rest take the overloads of `device_reference`.
+template <class A, class B,
+          require<swapped_side<A>::is_named_copy || swapped_side<B>::is_named_copy> = 0>
+GPUCONTAINERS_HOST_DEVICE void swap(A&& a, B&& b) {
+  refuse_named_write();
+  swap(static_cast<typename swapped_side<A>::type>(a),
+       static_cast<typename swapped_side<B>::type>(b));
+}
 
 /// What a view of that space gives for an element. The host back end has no kernels.
 template <class T, memory_space Space>

@@ -77,7 +77,7 @@ using standard_vector = decltype(detail::accept_standard(std::declval<Range&>())
 ///
 ///     __global__ void scale(device_span<float> values) { values[threadIdx.x] *= 2; }
 template <class T, memory_space Space>
-class basic_span {
+class basic_span : public detail::stream_environment<basic_span<T, Space>> {
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;

@@ -38,7 +38,7 @@ using span_of = decltype(detail::span_like(std::declval<Range&>().begin()));
 ///
 ///     __global__ void clear(matrix_view<float> m) { m(blockIdx.x, threadIdx.x) = 0; }
 template <class T, int Rank, memory_space Space, bool DenseRows>
-class grid_view {
+class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, DenseRows>> {
   template <int Wanted, int Actual>
   using if_rank = detail::require<Wanted == Actual>;
   template <class... Index>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/adaptors.hpp>
+#include <gpucontainers/detail/core/iterators/origins.hpp>
 #include <gpucontainers/detail/grid/region.hpp>
 
 #include <algorithm>
@@ -171,8 +172,8 @@ bool are_same_cells(const From& from, const To& to, std::size_t count) {
   return true;
 }
 
-/// Whether two ranges are the very same cells in the same order. Throws if they overlap otherwise,
-/// as far as can be seen.
+/// Whether two ranges are the very same cells in the same order. Throws if they overlap otherwise.
+/// Both are false unless the cover of each is known.
 template <class From, class To>
 bool is_same_range([[maybe_unused]] const From& from, [[maybe_unused]] const To& to,
                    [[maybe_unused]] std::size_t count) {
@@ -190,6 +191,70 @@ bool is_same_range([[maybe_unused]] const From& from, [[maybe_unused]] const To&
   } else {
     return false;
   }
+}
+
+/// Calls `visit(part)` for each iterator that steps with `at`, looking through zips and transform
+/// iterators.
+template <class It, class Visit>
+void for_each_part(const It& at, const Visit& visit) {
+  if constexpr (is_detected<zipped_of, It>) {
+    cuda::std::apply([&](const auto&... parts) { (for_each_part(parts, visit), ...); },
+                     at.get_iterator_tuple());
+  } else if constexpr (is_detected<functor_of, It>) {
+    for_each_part(at.base(), visit);
+  } else {
+    visit(at);
+  }
+}
+
+template <class From, class To, class Test>
+bool any_pair_of_parts(const From& from, const To& to, const Test& test) {
+  bool holds = false;
+  for_each_part(from, [&](const auto& source) {
+    for_each_part(to, [&](const auto& target) { holds = test(source, target) || holds; });
+  });
+  return holds;
+}
+
+/// Whether a part of one range is the very same cells as a part of the other. Throws if two are
+/// sure to overlap otherwise.
+template <class From, class To>
+bool check_overlap(const From& from, const To& to, std::size_t count) {
+  return any_pair_of_parts(from, to, [count](const auto& source, const auto& target) {
+    return is_same_range(source, target, count);
+  });
+}
+
+template <class It>
+constexpr bool hides_extent();
+
+template <template <class...> class Tuple, class... Its>
+constexpr bool any_hides_extent(const Tuple<Its...>* /*type*/) {
+  return (hides_extent<Its>() || ...);
+}
+
+/// Whether a part has memory under it and does not tell how much of that it touches, as a
+/// permutation does not.
+template <class It>
+constexpr bool hides_extent() {
+  if constexpr (is_detected<zipped_of, It>) {
+    return any_hides_extent(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
+  } else if constexpr (is_detected<functor_of, It>) {
+    return hides_extent<remove_cvref_t<base_of<It>>>();
+  } else {
+    return !cover_of<It>::is_known && !is_generated<It> &&
+           (is_detected<parts_type, It> || is_detected<base_of, It>);
+  }
+}
+
+/// Whether two ranges may overlap where `check_overlap` cannot see.
+template <class From, class To>
+bool may_overlap_unseen(const From& from, const To& to) {
+  return any_pair_of_parts(from, to, [](const auto& source, const auto& target) {
+    constexpr bool is_unseen = hides_extent<remove_cvref_t<decltype(source)>>() ||
+                               hides_extent<remove_cvref_t<decltype(target)>>();
+    return is_unseen && may_share_allocation(source, target);
+  });
 }
 
 GPUCONTAINERS_DETAIL_END

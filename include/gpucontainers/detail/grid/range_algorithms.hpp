@@ -5,13 +5,14 @@
 // memory has been read or written when it returns, and work that only the CPU can do waits first.
 //
 // Each throws `std::invalid_argument` if the sizes or shapes differ or the ranges partly overlap,
-// and `cuda_error` and `out_of_memory`. They are objects so that argument-dependent look-up never
+// and `cuda_error` and `out_of_memory`. A source that may overlap the destination behind an adaptor
+// such as a permutation is copied first. They are objects so that argument-dependent look-up never
 // offers them in place of Thrust's.
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 #include <gpucontainers/detail/grid/copy_range.hpp>
-#include <gpucontainers/detail/grid/overlap.hpp>
+#include <gpucontainers/detail/grid/staged_source.hpp>
 #include <gpucontainers/detail/grid/transform_range.hpp>
 #include <gpucontainers/detail/kernels/inherit_overflow.hpp>
 #include <gpucontainers/detail/kernels/loops.hpp>
@@ -27,11 +28,24 @@ template <class From, class To>
 void copy_on(const std::optional<queue>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
   const std::size_t count = matching_length(from, to);
-  // The same cells under another type are converted where they are.
-  constexpr bool is_same_type = std::is_same_v<range_value<From>, range_value<To>>;
-  if (count == 0 || (is_same_range(first_of(from), first_of(to), count) && is_same_type)) return;
+  if (count == 0) return;
+  using source = iterator_of<From>;
+  using target = iterator_of<To>;
+  const bool shares_cells = check_overlap(first_of(from), first_of(to), count);
+  // The same cells under another type, or behind an adaptor, are converted where they are.
+  if (shares_cells && cover_of<source>::is_known && cover_of<target>::is_known &&
+      std::is_same_v<range_value<From>, range_value<To>>) {
+    return;
+  }
   const queue on = named.value_or(queue_for(first_of(to), first_of(from)));
-  copy_range(on, count, first_of(from), first_of(to));
+  const auto copy_from = [&](const auto& first) { copy_range(on, count, first, first_of(to)); };
+  // The members of a zip are assigned in turn, and one may be another's source.
+  if (is_detected<zipped_of, target> && shares_cells) {
+    if constexpr (is_detected<zipped_of, target>)
+      copy_from(staged_source<source>(on, first_of(from), count).begin());
+  } else {
+    with_stable_sources(on, count, first_of(to), copy_from, first_of(from));
+  }
   inherit_overflow(on, to, from);
 }
 
@@ -89,10 +103,14 @@ void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&
   const std::size_t count = (matching_length(from, to), ...);
   if constexpr (sizeof...(From) == 2) matching_length(from...);
   if (count == 0) return;
-  (is_same_range(first_of(from), first_of(to), count), ...);
+  (check_overlap(first_of(from), first_of(to), count), ...);
   const queue on = named.value_or(queue_for(first_of(to), first_of(from)...));
-  if constexpr (takes_elements<Op, From...>::value)
-    transform_range(on, count, op, first_of(to), first_of(from)...);
+  if constexpr (takes_elements<Op, From...>::value) {
+    const auto transform_from = [&](const auto&... firsts) {
+      transform_range(on, count, op, first_of(to), firsts...);
+    };
+    with_stable_sources(on, count, first_of(to), transform_from, first_of(from)...);
+  }
   (inherit_overflow(on, to, from), ...);
 }
 

@@ -93,7 +93,13 @@ __global__ void __launch_bounds__(threads_per_block)
 
   unsigned first = 0;
   unsigned length = count;
-  const bool is_narrowed = __syncthreads_and(are_between) != 0;
+  // A sort leaves NaNs at the ends. They compare as no order would, so only a search that takes
+  // Thrust's own steps is right wherever that is.
+  bool has_nans = false;
+  if constexpr (std::is_floating_point_v<T>) {
+    has_nans = count != 0 && (isnan(elements[0]) || isnan(elements[count - 1]));
+  }
+  const bool is_narrowed = __syncthreads_and(are_between && !has_nans) != 0;
   if (is_narrowed) {
     if (const unsigned end = threadIdx.x / warp::size; end < 2) {
       const auto test = precedes(end == 0 ? lowest : highest);
@@ -133,6 +139,12 @@ __global__ void __launch_bounds__(threads_per_block)
                          ? size
                          : count_preceding(shared, size - 1, precedes(own[k]));
       }
+    }
+  } else if (has_nans) {
+#pragma unroll
+    for (unsigned k = 0; k < needles_per_thread; ++k) {
+      const auto test = [&](std::size_t i) { return precedes(own[k])(elements[i]); };
+      passed[k] = static_cast<unsigned>(partition_point_by<one_lane>(count, test));
     }
   } else {
 #pragma unroll

@@ -21,8 +21,18 @@
 #endif
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+
+/// What a thread takes of each tile in the code being compiled. The host cannot tell which of the
+/// build's architectures will run, so it counts on the least.
+inline constexpr std::size_t scanned_bytes =
+#ifdef __CUDA_ARCH__
+    threshold::scanned_bytes(__CUDA_ARCH__);
+#else
+    threshold::least_scanned_bytes({__CUDA_ARCH_LIST__});
+#endif
 
 /// One block's work on a tile. A warp's lanes read and emit neighbouring elements, and between each
 /// scans a run of its own in shared memory.
@@ -30,7 +40,7 @@ template <class Scan>
 class tile_scanner {
  public:
   using state = decltype(std::declval<const Scan&>().read(0));
-  static constexpr unsigned per_thread = threshold::scanned_per_thread(sizeof(state));
+  static constexpr unsigned per_thread = threshold::scanned_per_thread(scanned_bytes, sizeof(state));
   static constexpr unsigned tile_size = per_thread * threads_per_block;
 
   __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
@@ -213,11 +223,18 @@ class tile_scanner {
   unsigned size_;
 };
 
-/// Several blocks must fit a multiprocessor, so that some load while others wait. `words` is null
-/// if there is only one tile.
+/// Several blocks must fit a multiprocessor, so that some load while others wait. With relocatable
+/// code that is not asked for: a function in another file may need more registers than it leaves.
+template <class Scan>
+inline constexpr unsigned resident_scan_blocks =
+#ifndef __CUDACC_RDC__
+    sizeof(typename Scan::storage_type) <= 48 ? 4 :
+#endif
+    1;
+
+/// `words` is null if there is only one tile.
 template <class Count, class Scan>
-__global__ void __launch_bounds__(threads_per_block,
-                                  sizeof(typename Scan::storage_type) <= 48 ? 4 : 1)
+__global__ void __launch_bounds__(threads_per_block, resident_scan_blocks<Scan>)
     scan_kernel(Count limit, Scan scan, unsigned long long* words) {
   using scanner = tile_scanner<Scan>;
   static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));
@@ -236,7 +253,7 @@ template <class Count, std::size_t StateBytes>
 struct tile_words {
   static constexpr std::size_t tile_size =
       // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a small constant
-      threshold::scanned_per_thread(StateBytes) * threads_per_block;
+      threshold::scanned_per_thread(scanned_bytes, StateBytes) * threads_per_block;
 
   GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
     return tile_totals::words_for(divide_up(count, tile_size), StateBytes);
@@ -281,4 +298,5 @@ void run_scan(const queue& on, const Count& count, const Scan& scan) {
 
 #endif
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

@@ -63,11 +63,11 @@ class block_cache {
   /// Waiting for another stream instead would tie the caller to work that is none of its own.
   GPUCONTAINERS_DETAIL_COLD block_record* try_reuse(std::size_t bytes, unsigned flags,
                                                     unsigned long long stream_id) {
-    const bool is_device = source_ == block_source::cached_malloc;
-    const backend::context current = is_device ? backend::current_context() : backend::context{};
+    // Another context's block would end with that context.
+    const backend::context current = backend::owning_context();
     const std::scoped_lock lock(mutex_);
     return idle_.take(bytes, [&](block_record& block) {
-      return block.flags == flags && (is_device ? block.owner == current : block.is_alive()) &&
+      return block.flags == flags && block.owner == current &&
              (block.last_use.is_on(stream_id) || block.last_use.is_done());
     });
   }
@@ -78,7 +78,7 @@ class block_cache {
     rollback drop([fresh] { delete fresh; });
     fresh->flags = flags;
     fresh->device = backend::current_device();
-    fresh->owner = backend::current_context();
+    fresh->owner = backend::owning_context();
     if (source_ == block_source::pinned) {
       fresh->start = backend::try_allocate_pinned(bytes, flags);
     } else {
@@ -130,7 +130,7 @@ class block_cache {
   /// As `trim`, with no wait: the driver frees the blocks when `stream` is next awaited. Those that
   /// work may still use stay. Only for the memory of a device with pools.
   GPUCONTAINERS_DETAIL_COLD void trim_on(backend::native_stream stream, std::size_t keep_bytes) {
-    const backend::context current = backend::current_context();
+    const backend::context current = backend::owning_context();
     const std::scoped_lock lock(mutex_);
     block_record* next = idle_.oldest();
     for (std::size_t left = idle_.size(); left != 0 && idle_.bytes() > keep_bytes; --left) {

@@ -169,7 +169,7 @@ class device_memory : public device_reserve {
     rollback drop([fresh] { delete fresh; });
     fresh->bytes = bytes;
     fresh->device = device_;
-    if (wanted.is_captured) fresh->owner = backend::current_context();
+    if (wanted.is_captured) fresh->owner = backend::owning_context();
     fresh->start = backend::try_allocate_pooled(pool_, bytes, wanted.stream.get());
     if (fresh->start == nullptr) return nullptr;
     drop.dismiss();
@@ -286,9 +286,10 @@ class device_memory : public device_reserve {
     if (!has_waited || !backend::is_done(stream.get())) {
       block->last_use.set(stream, backend::stream_id(stream.get()));
     }
-    lost.dismiss();
     // With no pool, a program that only uses streams could never trim.
-    if (!has_caches_ || (!has_waited && pool_ == nullptr)) return mallocs_.destroy(block);
+    const bool is_kept = has_waited ? try_wait_for_owner(block->owner) : pool_ != nullptr;
+    lost.dismiss();
+    if (!has_caches_ || !is_kept) return mallocs_.destroy(block);
     if (!has_waited) streams_.freed_bytes.fetch_add(block->bytes, std::memory_order_relaxed);
     mallocs_.keep(block);
   }

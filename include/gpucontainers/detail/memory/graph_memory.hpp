@@ -55,7 +55,7 @@ class graph_memory {
 
   queue on_;
   stream_share share_;
-  backend::context owner_ = backend::current_context();
+  backend::context owner_ = backend::owning_context();
   std::vector<block> blocks_;
 };
 

@@ -21,8 +21,8 @@ class device_scratch {
         memory_(device_memory::of(stream_.device())),
         source_(this_thread().scratch),
         block_(source_ != nullptr
-                   ? source_->lend(checked_bytes<T>(count))
-                   : memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignof(T))) {}
+                   ? source_->lend(checked_bytes<T>(count), alignment)
+                   : memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignment)) {}
 
   device_scratch(const device_scratch&) = delete;
   device_scratch& operator=(const device_scratch&) = delete;
@@ -33,6 +33,9 @@ class device_scratch {
   [[nodiscard]] T* get() const noexcept { return static_cast<T*>(block_); }
 
  private:
+  /// Kernels load and store up to 16 bytes at once, whatever the type.
+  static constexpr std::size_t alignment = std::max<std::size_t>(alignof(T), 16);
+
   stream_ref stream_;
   device_memory& memory_;
   scratch_source* source_;

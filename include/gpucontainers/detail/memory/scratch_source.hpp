@@ -1,6 +1,7 @@
 // An allocator of the user's that stands in for the pool during one call.
 #pragma once
 
+#include <gpucontainers/detail/memory/block_record.hpp>
 #include <gpucontainers/detail/runtime/streams/stream.hpp>
 
 #include <cstddef>
@@ -35,9 +36,16 @@ class scratch_source {
     if (block != nullptr) quietly([&] { deallocate_(allocator_, block, bytes); });
   }
 
-  GPUCONTAINERS_DETAIL_OUTLINED void* lend(std::size_t bytes) {
-    auto& block = lent_.emplace_back(nullptr, bytes);
-    return block.first = allocate(bytes);
+  /// Thrust asks its allocators for no alignment. Most give it all the same, and padding could push
+  /// a request into their next size class, so that is the second try.
+  GPUCONTAINERS_DETAIL_OUTLINED void* lend(std::size_t bytes, std::size_t alignment) {
+    auto& [block, size] = lent_.emplace_back(nullptr, bytes);
+    block = allocate(size);
+    if (first_aligned(block, alignment) == block) return block;
+    deallocate(std::exchange(block, nullptr), size);
+    size += alignment - 1;
+    block = allocate(size);
+    return first_aligned(block, alignment);
   }
 
   /// After a failure, work may still be using the blocks.

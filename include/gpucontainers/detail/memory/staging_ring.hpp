@@ -53,7 +53,7 @@ class staging_block {
     if (memory_ == nullptr || !backend::is_alive(owner_)) {
       constexpr unsigned portable = 1;
       memory_ = nullptr;
-      owner_ = backend::current_context();
+      owner_ = backend::owning_context();
       memory_ = static_cast<char*>(backend::try_allocate_pinned(bytes, portable));
       if (memory_ == nullptr) return nullptr;
     }

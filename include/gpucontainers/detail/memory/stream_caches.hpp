@@ -69,7 +69,7 @@ class stream_caches {
   GPUCONTAINERS_DETAIL_COLD void flush_all() {
     was_full_ = false;
     if (is_empty()) return;
-    const backend::context current = backend::current_context();
+    const backend::context current = backend::owning_context();
     block_record* taken = nullptr;
     for (unsigned index = 0; index < stream_count; ++index) {
       const std::scoped_lock lock(slots_[index].mutex);
@@ -132,7 +132,7 @@ class stream_caches {
   }
 
   GPUCONTAINERS_DETAIL_COLD unsigned claim(key stream) {
-    const backend::context current = backend::current_context();
+    const backend::context current = backend::owning_context();
     for (unsigned index = 0; (index = find(stream, no_stream)) != stream_count;) {
       slot& vacant = slots_[index];
       const std::scoped_lock lock(vacant.mutex);

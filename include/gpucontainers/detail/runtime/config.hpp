@@ -45,7 +45,9 @@
 #endif
 
 // KERNEL_CODE marks what a kernel runs: device code under nvcc, a plain loop body on the host back
-// end. BUILD names the inline namespace of everything that differs with and without kernels.
+// end. BUILD names the inline namespace of everything that differs with and without kernels, or
+// that launches one. It has the architectures and CCCL's version in it, or else the linker could
+// give one file the kernels that another was built with.
 #if !GPUCONTAINERS_CUDA_BACKEND
 #define GPUCONTAINERS_DETAIL_KERNEL_CODE
 #define GPUCONTAINERS_DETAIL_HAS_KERNELS 1
@@ -53,7 +55,12 @@
 #elif defined(__CUDACC__)
 #define GPUCONTAINERS_DETAIL_KERNEL_CODE __device__
 #define GPUCONTAINERS_DETAIL_HAS_KERNELS 1
+#ifdef __CUDACC_RTC__
 #define GPUCONTAINERS_DETAIL_BUILD with_kernels
+#else
+#define GPUCONTAINERS_DETAIL_BUILD \
+  _CCCL_PP_SPLICE_WITH(_, kernels, GPUCONTAINERS_DETAIL_CCCL_VERSION, sm, __CUDA_ARCH_LIST__)
+#endif
 #else
 #define GPUCONTAINERS_DETAIL_KERNEL_CODE
 #define GPUCONTAINERS_DETAIL_HAS_KERNELS 0

@@ -6,14 +6,19 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// Makes a device current for one scope, and then puts back the context that was. A negative number
-/// changes nothing.
+/// Makes a device or a context current for one scope, and then puts back the context that was. A
+/// negative number changes nothing.
 class device_guard {
  public:
   GPUCONTAINERS_DETAIL_OUTLINED explicit device_guard(int device) {
     if (device < 0 || backend::current_device() == device) return;
     const backend::selection current = backend::current_selection();
     backend::set_device(device);
+    previous_ = current;
+  }
+  GPUCONTAINERS_DETAIL_COLD explicit device_guard(const backend::context& context) {
+    const backend::selection current = backend::current_selection();
+    backend::select(context);
     previous_ = current;
   }
   device_guard(const device_guard&) = delete;

@@ -64,6 +64,14 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_device(int device = unkno
   return true;
 }
 
+/// The rest of a wait for the device, before a block of the `owner` context is freed. A program
+/// may have several contexts on one device, and the wait covers only the current one.
+GPUCONTAINERS_DETAIL_OUTLINED inline bool try_wait_for_owner(const backend::context& owner) {
+  if (owner == backend::owning_context() || !backend::is_alive(owner)) return true;
+  const device_guard guard(owner);
+  return try_synchronize(unknown_device);
+}
+
 GPUCONTAINERS_DETAIL_OUTLINED inline void wait_for_device(int device = unknown_device) {
   if (!try_wait_for_device(device)) backend::fail_in_capture("waiting for the device");
 }
@@ -98,7 +106,7 @@ void retire(int device, Free free) noexcept {
 /// The stream to free on, in place of `stream`, just after a wait for the device. Another thread
 /// may begin a capture at any moment, which a use of the legacy stream would spoil.
 inline backend::native_stream stream_after_wait(backend::native_stream stream) noexcept {
-  return stream == backend::legacy_stream() ? backend::per_thread_stream() : stream;
+  return stream == backend::legacy_stream() ? backend::spare_stream() : stream;
 }
 
 inline void note_managed_memory_on(int device) {

@@ -1,6 +1,7 @@
 // Thrust's `reduce_by_key`, with the count written straight to the host: see routing.hpp.
 #pragma once
 
+#include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/core/thrust/operators.hpp>
 #include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/kernels/selection_scans.hpp>
@@ -130,7 +131,8 @@ struct keyed_reduction {
     const queue on = queue_of(policy);
     const std::size_t count = length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
-    const bool is_in_place = share_a_start(first, keys_to) || share_a_start(values, values_to);
+    const bool is_in_place = share_a_start(first, keys_to) || share_a_start(values, values_to) ||
+                             share_a_start(first, values_to) || share_a_start(values, keys_to);
     result_slot<std::size_t> slot(on);
     const device_scratch<key> staged_keys(on, is_in_place ? count : 0);
     const device_scratch<value> staged_values(on, is_in_place ? count : 0);
@@ -148,13 +150,29 @@ struct keyed_reduction {
     return after(runs);
   }
 
-  /// The keys come second, in case they are written over the input.
+  /// The keys come second, in case they are written over the input. They are read from a copy if
+  /// the totals may be written over what they are computed from.
   template <class Equal = usual_equal, class... Op>
   ends keys_apart(Equal are_same = {}, Op... op) const {
-    const auto totals = reduce_by_key_algorithm::run(
-        policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
-    return {select_run_starts(policy, first, length_between(first, last), are_same, keys_to),
-            totals.second};
+    const std::size_t count = length_between(first, last);
+    const auto reduce_then_select = [&](const auto& keys) -> ends {
+      const auto totals = reduce_by_key_algorithm::run(
+          policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
+      return {select_run_starts(policy, keys, count, are_same, keys_to), totals.second};
+    };
+    if (may_share_allocation(first, values_to) ||
+        (!shows_all_it_reads<Keys>() && may_share_allocation(values, values_to))) {
+      const queue on = queue_of(policy);
+      const device_scratch<key> keys(on, count);
+      for_each_index(on, count,
+                     write_from_iterator<key, Keys, constructing_writer<key>>{keys.get(), first, {}});
+      const rollback end_keys([&] {
+        if constexpr (!std::is_trivially_destructible_v<key>)
+          for_each_index(on, count, destroy_element<key>{keys.get()});
+      });
+      return reduce_then_select(keys.get());
+    }
+    return reduce_then_select(first);
   }
 
  private:

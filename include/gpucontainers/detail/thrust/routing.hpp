@@ -3,17 +3,18 @@
 // Thrust looks an algorithm up by its arguments, so it finds the overloads below. Each orders the
 // call with its containers, and makes it again with a `routed_policy`, which has pooled scratch
 // memory and knows of a `stream_scope`. The other files here overload some algorithms on that
-// policy; Thrust runs the rest, and all the calls under a system of the user's.
+// policy, and Thrust runs the rest. A call under a system of the user's keeps that system, and goes
+// on to the overload that Thrust would have picked.
 #pragma once
 
 #include <gpucontainers/detail/core/thrust/ordered_call.hpp>
 #include <gpucontainers/detail/core/thrust/stream_policy.hpp>
-#include <gpucontainers/detail/thrust/forwarding_policy.hpp>
 #include <gpucontainers/detail/thrust/policy_scratch.hpp>
 
 #include <thrust/detail/seq.h>
 #include <thrust/system/cuda/detail/cross_system.h>
 #include <thrust/system/cuda/error.h>
+#include <thrust/system/detail/generic/tag.h>
 #include <thrust/system_error.h>
 
 #include <type_traits>
@@ -65,14 +66,23 @@ template <class From, class To>
 inline constexpr bool is_routed_policy<thrust::cuda_cub::cross_system<From, To>> = true;
 template <class System>
 inline constexpr bool is_routed_policy<stream_policy<overloads::routed_system<System>>> = true;
-template <class Policy>
-inline constexpr bool is_routed_policy<forwarding::forwarding_policy<Policy>> = true;
 
+/// Thrust passes its arguments on as lvalues. So an rvalue marks a call that has been here, where
+/// the policy cannot.
 template <class Policy, class First>
 using if_routed = require<std::conjunction_v<
-    std::bool_constant<is_iterator<remove_cvref_t<First>> && !is_routed_policy<Policy>>,
+    std::bool_constant<is_iterator<remove_cvref_t<First>> && !is_routed_policy<Policy> &&
+                       (is_plain_policy<Policy> || std::is_lvalue_reference_v<First>)>,
     std::disjunction<std::bool_constant<is_plain_policy<Policy>>,
                      std::is_base_of<thrust::cuda_cub::execution_policy<Policy>, Policy>>>>;
+
+template <class... Args>
+using if_any_shows_container = require<(shows_container<remove_cvref_t<Args>>() || ...)>;
+
+/// A policy under a type that leads look-up to Thrust's generic algorithms, which Thrust itself
+/// finds by using-declarations. Only ever converted back to its base.
+template <class Policy, class = thrust::system::detail::generic::tag>
+struct generic_policy : thrust::execution_policy<Policy> {};
 
 /// The stream that a call goes on, and whether it waits.
 template <class Policy, class... Operands>
@@ -155,22 +165,12 @@ struct sequential_in_kernel : thrust::detail::seq_t {
 };
 #endif
 
-/// A kernel's sequential call has no use for an allocator.
-template <class Policy, class InKernel>
-using policy_in_kernel =
-    std::conditional_t<is_plain_policy<Policy> ||
-                           (has_allocator<Policy> &&
-                            std::is_base_of_v<thrust::detail::seq_t, InKernel>),
-                       InKernel, forwarding::forwarding_policy<Policy>>;
-
-template <class Policy>
-auto policy_to_run_with([[maybe_unused]] Policy& named,
-                        [[maybe_unused]] const routed_policy& routed) {
-  if constexpr (is_plain_policy<Policy> || has_allocator<Policy>) {
-    return routed;
-  } else {
-    return forwarding::forwarding_policy<Policy>(named);
-  }
+/// Runs a call that is not to be routed again, under the policy that it came with.
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class Algorithm, class Policy, class First, class... Rest>
+GPUCONTAINERS_HOST_DEVICE decltype(auto) hand_back(Policy& policy, const First& first,
+                                                   Rest&&... rest) {
+  return Algorithm::run_unrouted(policy, First(first), static_cast<Rest&&>(rest)...);
 }
 
 /// An algorithm's arguments start with its `ranges`: pairs of a first and a last, or of a first and
@@ -203,8 +203,11 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
         const device_guard guard(is_our_policy<Policy> ? device_to_select(routed) : unknown_device);
         const auto run = [&]() -> Result {
           [[maybe_unused]] const auto scratch = scratch_of(named, routed.stream());
-          return Algorithm::run(policy_to_run_with(named, routed),
-                                static_cast<Args&&>(operands)...);
+          if constexpr (is_plain_policy<Policy> || has_allocator<Policy>) {
+            return Algorithm::run(routed, static_cast<Args&&>(operands)...);
+          } else {
+            return hand_back<Algorithm>(named, static_cast<Args&&>(operands)...);
+          }
         };
         return with_edges<Algorithm>(queue_of(routed), is_our_policy<Policy>, run,
                                      std::index_sequence_for<Args...>(), operands...);
@@ -212,18 +215,44 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
     }
   };
 #ifdef __CUDA_ARCH__
-  return Algorithm::run(policy_in_kernel<Policy, InKernel>(policy), static_cast<Args&&>(args)...);
+  // A kernel's sequential call has no use for an allocator.
+  if constexpr (is_plain_policy<Policy> ||
+                (has_allocator<Policy> && std::is_base_of_v<thrust::detail::seq_t, InKernel>)) {
+    return Algorithm::run(InKernel(policy), static_cast<Args&&>(args)...);
+  } else {
+    return hand_back<Algorithm>(policy, static_cast<Args&&>(args)...);
+  }
 #else
   return on_host::call(policy, static_cast<Args&&>(args)...);
 #endif
 }
 
-// `run` reaches Thrust's public function by its const policy, with no need of its header.
+template <class Algorithm, class... Args>
+using result_of_call = decltype(Algorithm::run(thrust::detail::seq_t(), std::declval<Args>()...));
+
+GPUCONTAINERS_DETAIL_END
+
+// For each algorithm:
 //
-// A volatile policy is a better match than the base class that Thrust's overloads take, and never
-// a better one than that of a user's own function with the same name.
+// - `run` reaches Thrust's public function by its const policy, with no need of its header.
+// - `run_unrouted` reaches the user's overload, or the CUDA system's, or else through `fallback`
+//   the generic one.
+// - The overload in `detail` takes the calls. A volatile policy is a better match than the base
+//   class that Thrust's overloads take, and never a better one than a user's own class.
+// - Its twin in Thrust's namespace is a worse match still. It takes the calls in which only a base
+//   class holds our iterator, as in a user's `iterator_adaptor`, since look-up does not see those.
+// clang-format off
 #define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel, leading_ranges)                          \
+  GPUCONTAINERS_DETAIL_BEGIN                                                                      \
   void name();                                                                                    \
+  namespace fallback {                                                                            \
+  GPUCONTAINERS_DETAIL_ANY_CALLEE                                                                 \
+  template <class Policy, class... Args>                                                          \
+  GPUCONTAINERS_HOST_DEVICE auto name(thrust::execution_policy<Policy>& policy, Args&&... args) { \
+    using detail::name;                                                                           \
+    return name(static_cast<generic_policy<Policy>&>(policy), static_cast<Args&&>(args)...);      \
+  }                                                                                               \
+  }                                                                                               \
   struct name##_algorithm {                                                                       \
     static constexpr std::size_t ranges = leading_ranges;                                         \
     GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
@@ -232,14 +261,34 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
         -> decltype(name(policy, static_cast<Args&&>(args)...)) {                                 \
       return name(policy, static_cast<Args&&>(args)...);                                          \
     }                                                                                             \
+    GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
+    template <class... Args>                                                                      \
+    GPUCONTAINERS_HOST_DEVICE static auto run_unrouted(Args&&... args) {                          \
+      using fallback::name;                                                                       \
+      return name(static_cast<Args&&>(args)...);                                                  \
+    }                                                                                             \
   };                                                                                              \
   template <class Policy, class First, class... Rest, if_routed<Policy, First> = 0,               \
-            class Result = decltype(name##_algorithm::run(                                        \
-                thrust::detail::seq_t(), std::declval<First>(), std::declval<Rest>()...))>        \
+            class Result = result_of_call<name##_algorithm, First, Rest...>>                      \
   GPUCONTAINERS_HOST_DEVICE Result name(volatile Policy& policy, First&& first, Rest&&... rest) { \
-    return route_call<name##_algorithm, in_kernel, Result>(                                       \
+    return detail::route_call<name##_algorithm, in_kernel, Result>(                               \
         const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
-  }
+  }                                                                                               \
+  GPUCONTAINERS_DETAIL_END                                                                        \
+  THRUST_NAMESPACE_BEGIN                                                                          \
+  template <class Policy, class First, class... Rest,                                             \
+            ::gpucontainers::detail::if_routed<Policy, First> = 0,                                \
+            ::gpucontainers::detail::if_any_shows_container<First, Rest...> = 0,                  \
+            class Algorithm = ::gpucontainers::detail::name##_algorithm,                          \
+            class Result = ::gpucontainers::detail::result_of_call<Algorithm, First, Rest...>>    \
+  GPUCONTAINERS_HOST_DEVICE Result name(const volatile Policy& policy, First&& first,             \
+                                        Rest&&... rest) {                                         \
+    return ::gpucontainers::detail::route_call<Algorithm, ::gpucontainers::detail::in_kernel,     \
+                                               Result>(                                           \
+        const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \
+  }                                                                                               \
+  THRUST_NAMESPACE_END
+// clang-format on
 
 GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel, 1)
@@ -340,5 +389,3 @@ GPUCONTAINERS_DETAIL_ROUTE(unique_count)
 
 #undef GPUCONTAINERS_DETAIL_ROUTE
 #undef GPUCONTAINERS_DETAIL_ROUTE_WITH
-
-GPUCONTAINERS_DETAIL_END

@@ -52,6 +52,30 @@ void for_each_origin(const It& at, const Visit& visit) {
   }
 }
 
+template <class It>
+constexpr bool shows_container();
+
+template <template <class...> class Tuple, class... Its>
+constexpr bool any_shows_container(const Tuple<Its...>* /*type*/) {
+  return (shows_container<Its>() || ...);
+}
+
+/// Whether `for_each_origin` finds an iterator of one of our containers or views.
+template <class It>
+constexpr bool shows_container() {
+  if constexpr (!is_iterator<It>) {
+    return false;
+  } else if constexpr (is_detected<carried_queue_of, It>) {
+    return true;
+  } else if constexpr (is_detected<parts_type, It>) {
+    return any_shows_container(static_cast<parts_type<It>*>(nullptr));
+  } else if constexpr (is_detected<base_of, It>) {
+    return shows_container<remove_cvref_t<base_of<It>>>();
+  } else {
+    return false;
+  }
+}
+
 /// Anything but an iterator has no operands.
 template <class It, class Visit>
 void for_each_operand(const It& at, const Visit& visit) {
@@ -157,7 +181,7 @@ template <class It>
 bool starts_among(const It& at, const void* begin, const void* end) {
   bool is_inside = false;
   for_each_origin(at, [&](const origin& found) {
-    const auto address = reinterpret_cast<std::uintptr_t>(found.address);
+    const auto address = reinterpret_cast<std::uintptr_t>(found.inside());
     is_inside = is_inside || (reinterpret_cast<std::uintptr_t>(begin) <= address &&
                               address < reinterpret_cast<std::uintptr_t>(end));
   });
@@ -169,8 +193,23 @@ template <class A, class B>
 bool share_a_start(const A& a, const B& b) {
   bool is_shared = false;
   for_each_origin(b, [&](const origin& found) {
-    const auto* const start = static_cast<const char*>(found.address);
-    is_shared = is_shared || (start != nullptr && starts_among(a, start, start + 1));
+    const char* const start = found.inside();
+    is_shared = is_shared || (found.address != nullptr && starts_among(a, start, start + 1));
+  });
+  return is_shared;
+}
+
+/// Whether any memory that can be seen under `a` may be of one allocation with some under `b`.
+template <class A, class B>
+bool may_share_allocation(const A& a, const B& b) {
+  bool is_shared = false;
+  for_each_origin(a, [&](const origin& one) {
+    for_each_origin(b, [&](const origin& other) {
+      if (is_shared || one.address == nullptr || other.address == nullptr) return;
+      // Asking about pageable memory would start CUDA, which knows nothing of it.
+      is_shared = (!one.is_queued() && !other.is_queued()) ||
+                  backend::may_share_allocation(one.inside(), other.inside());
+    });
   });
   return is_shared;
 }

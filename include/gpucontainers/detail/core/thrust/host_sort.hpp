@@ -12,10 +12,12 @@
 #include <gpucontainers/detail/core/thrust/key_order.hpp>
 
 #include <thrust/iterator/detail/normal_iterator.h>
+#include <thrust/memory.h>
 #include <thrust/system/detail/sequential/execution_policy.h>
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -50,7 +52,8 @@ GPUCONTAINERS_HOST_DEVICE void sort_on_host(It first, It last, [[maybe_unused]] 
   if constexpr (layout_of<It>::is_contiguous && sizeof(key) <= 8 &&
                 (backend::device_is_host || std::is_reference_v<reference_of<It>>)) {
     if (first == last) return;
-    const thrust_iterator<key*> keys(layout_of<It>::address(first));
+    // Taking the first element waits for any work that a universal vector has pending.
+    const thrust_iterator<key*> keys(std::addressof(thrust::raw_reference_cast(*first)));
     const auto end = keys + (last - first);
     if (std::none_of(keys, end, upsets_radix_sort<key>)) return sort(keys, end, compare);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/config.hpp>
+#include <gpucontainers/detail/runtime/utility.hpp>
 
 #include <thrust/functional.h>
 
@@ -16,6 +17,16 @@ template <class Op, class T, template <class> class... Names>
 inline constexpr bool is_operator =
     ((std::is_same_v<Op, Names<T>> || std::is_same_v<Op, Names<void>>) || ...);
 
+/// libcu++'s own definitions of the standard's function objects have this member.
+template <class Op>
+using libcudacxx_result_of = typename Op::__result_type;
+
+/// The same, unless the program has specialised `Op`, which may then mean anything.
+template <class Op, class T, template <class> class... Names>
+inline constexpr bool is_standard_operator =
+    is_operator<Op, void, Names...> ||
+    (is_operator<Op, T, Names...> && is_detected<libcudacxx_result_of, Op>);
+
 #if THRUST_VERSION < 300000
 #define GPUCONTAINERS_DETAIL_OPERATOR(space, name) space::name, thrust::name
 #else
@@ -23,20 +34,20 @@ inline constexpr bool is_operator =
 #endif
 
 template <class Op, class T>
-inline constexpr bool is_less = is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, less)>;
+inline constexpr bool is_less = is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, less)>;
 template <class Op, class T>
 inline constexpr bool is_greater =
-    is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, greater)>;
+    is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, greater)>;
 template <class Op, class T>
 inline constexpr bool is_equality =
-    is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, equal_to)>;
+    is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, equal_to)>;
 template <class Op, class T>
-inline constexpr bool is_plus = is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus)>;
+inline constexpr bool is_plus = is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus)>;
 template <class Op, class T>
 inline constexpr bool is_arithmetic_operator =
-    is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus),
-                GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, multiplies),
-                GPUCONTAINERS_DETAIL_OPERATOR(cuda, minimum),
+    is_plus<Op, T> ||
+    is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, multiplies)> ||
+    is_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda, minimum),
                 GPUCONTAINERS_DETAIL_OPERATOR(cuda, maximum)>;
 
 #undef GPUCONTAINERS_DETAIL_OPERATOR

@@ -30,6 +30,16 @@ void for_each_operand(const thrust_operand<Argument>& operand, const Visit& visi
   });
 }
 
+/// A mirror's host side and a pinned vector's `data()` look pageable, and yet a kernel can use
+/// them. Their containers' next host access must wait for it.
+template <class Argument>
+void note_unowned_use(const queue& on, const thrust_operand<Argument>& operand) {
+  if (operand.is_skipped) return;
+  for_each_origin(operand.argument, [&](const origin& found) {
+    if (!found.is_queued() && found.address != nullptr) pending_work::note(found, on.stream());
+  });
+}
+
 /// Returns `call()`, which queues work on `on`, and waits for it unless `on` is ordered.
 template <class Call, class... Arguments>
 auto run_thrust_call(const queue& on, const Call& call,
@@ -40,7 +50,9 @@ auto run_thrust_call(const queue& on, const Call& call,
   rollback after_failure([&] { hold_back_operands(on, operands...); });
   const auto finish = [&] {
     after_failure.dismiss();
-    if (on.is_ordered) hold_back_operands(on, operands...);
+    if (!on.is_ordered) return;
+    hold_back_operands(on, operands...);
+    (note_unowned_use(on, operands), ...);
   };
   if constexpr (std::is_void_v<decltype(call())>) {
     call();

@@ -31,7 +31,8 @@ constexpr side side_of() {
                        std::is_void_v<value_type_of<It>>) {
     return side::device;
   } else if constexpr (is_linear<It>) {
-    return side::unknown;
+    // A `host_span` is used as pageable memory even where it is pinned, as a mirror's is.
+    return shows_container<It>() ? side::host : side::unknown;
   } else if constexpr (!std::is_same_v<plain, It>) {
     return side_of<plain>() == side::host ? side::host : side::device;
   } else if constexpr (!is_random_access<It>) {

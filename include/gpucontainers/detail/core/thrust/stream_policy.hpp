@@ -1,6 +1,7 @@
 // The type of our Thrust policies, with the hooks that Thrust looks for on it.
 #pragma once
 
+#include <gpucontainers/detail/memory/scratch_resource.hpp>
 #include <gpucontainers/detail/memory/thrust/system.hpp>
 #include <gpucontainers/detail/runtime/streams/stream.hpp>
 
@@ -14,12 +15,21 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// Whether to wait is a value, not a type, because `policy()` learns a container's mode at run
 /// time. `ThrustSystem` serves as in `basic_pooled_system`.
 template <class ThrustSystem>
-class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>> {
+class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>>, public stream_environment<stream_policy<ThrustSystem>> {
  public:
   stream_policy(stream_ref stream, bool waits) noexcept : stream_(stream), waits_(waits) {}
 
   [[nodiscard]] stream_ref stream() const noexcept { return stream_; }
   [[nodiscard]] bool waits() const noexcept { return waits_; }
+
+  using stream_environment<stream_policy>::query;
+  /// Answers `cuda::mr::get_memory_resource` with the pool. Never throws or waits.
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class Query, if_resource_query<Query> = 0>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE scratch_resource& query(
+      const Query& /*get_memory_resource*/) const noexcept {
+    return scratch_lender::get_memory_resource();
+  }
 
  private:
   friend queue queue_of(const stream_policy& self) noexcept {

@@ -1,24 +1,35 @@
-// On the host back end, CCCL 3.0 swaps two elements of a zip by copying one over the other. Thrust
-// finds this overload for zips of our iterators, in `swap_ranges` and in `reverse`.
+// Thrust swaps two elements of a zip of plain references by copying one over the other. It finds
+// this overload for zips of our iterators on the CPU: in `swap_ranges`, in `reverse`, and so in a
+// falling `sort_by_key`.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/vector_iterator.hpp>
+#ifndef __CUDACC_RTC__
 
-#if !GPUCONTAINERS_CUDA_BACKEND
+#include <gpucontainers/detail/core/iterators/inspection.hpp>
 
-#include <thrust/execution_policy.h>
-#include <thrust/iterator/zip_iterator.h>
-#include <thrust/tuple.h>
+#include <thrust/iterator/detail/tuple_of_iterator_references.h>
+#include <thrust/system/detail/sequential/execution_policy.h>
+
+#include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-template <class Policy, class... Ts, memory_space... Spaces, class Other>
-Other swap_ranges(thrust::execution_policy<Policy>& /*policy*/,
-                  thrust::zip_iterator<thrust::tuple<vector_iterator<Ts, Spaces>...>> first,
-                  thrust::zip_iterator<thrust::tuple<vector_iterator<Ts, Spaces>...>> last,
-                  Other other) {
+template <class Reference>
+inline constexpr bool is_zipped_element = false;
+template <class... Members>
+inline constexpr bool is_zipped_element<thrust::detail::tuple_of_iterator_references<Members...>> =
+    true;
+
+/// All the host systems derive from the sequential one.
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class Policy, class It, class Other, if_iterators<It, Other> = 0,
+          require<is_zipped_element<reference_of<It>>> = 0,
+          require<std::is_copy_constructible_v<value_type_of<It>>> = 0>
+GPUCONTAINERS_HOST_DEVICE Other swap_ranges(
+    thrust::system::detail::sequential::execution_policy<Policy>& /*policy*/, It first, It last,
+    Other other) {
   for (; first != last; ++first, ++other) {
-    const thrust::tuple<Ts...> own(*first);
+    const value_type_of<It> own(*first);
     *first = *other;
     *other = own;
   }

@@ -46,8 +46,9 @@ class buffer {
     std::size_t capacity = 0;
     /// The graph capture during which it was allocated, or zero.
     unsigned long long capture = 0;
-    /// The context that was current then.
+    /// The context that was current then, and the one that owns what is allocated under it.
     backend::context context{};
+    backend::context owner{};
     /// Owned. The deleter, if the memory did not come from the allocator.
     owned_call* foreign = nullptr;
     view_stamp stamp = {};
@@ -217,12 +218,12 @@ class buffer {
     if constexpr (Space == memory_space::pageable) {
       truncate(0);
     } else if (!backend::is_alive(block_.context)) {
-      abandon();
+      backend::is_alive(block_.owner) ? free_without_stream() : abandon();
     } else {
       quietly([&] {
         const bool cpu_ends_elements =
             Space != memory_space::device && Elements::need_ending() && size_ != 0;
-        if (is_held_by_capture() || (cpu_ends_elements && !try_wait_until_unused())) {
+        if (is_held_by_capture() || (cpu_ends_elements && !try_wait_until_unused(block_))) {
           return free_later(leave_block(), size_);
         }
         truncate(0);
@@ -244,7 +245,7 @@ class buffer {
       const queue at = always_names_stream && deleter == nullptr ? on().in_scope() : on();
       const scoped_value checked(this_thread().uncaptured_stream, uncaptured(at, old.capture));
       const bool needs_wait = deleter != nullptr || (!at.is_ordered && !waits_in_deallocate<A>);
-      if (needs_wait && !try_wait_until_unused()) {
+      if (needs_wait && !try_wait_until_unused(old)) {
         deleter = nullptr;
         free_later(old, 0);
       } else if (deleter != nullptr) {
@@ -303,20 +304,16 @@ class buffer {
     check_adoptable<A, Space>(first);
     check_adoptable<A, Space>(first + (count - 1));
     queue to = on();
-    backend::context context{};
+    block adopted{typename traits::pointer(first), count};
     if constexpr (Space != memory_space::pageable) {
       to = hand_over(Space, queue::blocking_on(backend::device_of_memory(first)), to);
       if (Space == memory_space::managed) note_managed_memory_on(to.device);
       const device_guard guard(to.device);
-      context = backend::current_context();
+      adopted.context = backend::current_context();
+      adopted.owner = backend::owning_context(adopted.context);
     }
-    block adopted{typename traits::pointer(first),
-                  count,
-                  0,
-                  context,
-                  nullptr,
-                  view_stamp::issue(),
-                  &this_process()};
+    adopted.stamp = view_stamp::issue();
+    adopted.home = &this_process();
     if constexpr (has_pending_work) adopted.pending = new pending_work(first, count * sizeof(T));
     rollback undo([&] { delete adopted.pending; });
     adopted.foreign = own_deleter<T>(std::forward<Deleter>(deleter));
@@ -365,6 +362,7 @@ class buffer {
       const device_guard guard(bound.device);
       const unsigned long long capture = bound.is_ordered ? backend::capture_id(bound.handle) : 0;
       const backend::context context = backend::current_context();
+      const backend::context owner = backend::owning_context(context);
       if (Space == memory_space::managed) {
         note_managed_memory_on(bound.device);
         wait_for_managed_access();
@@ -380,7 +378,7 @@ class buffer {
           names_stream ? allocate(bound.waiting_in_scope().allocator_stream()) : allocate();
       binding_.note_block_on(bound.device);
       if (always_names_stream) binding_.note_capture(capture);
-      block fresh{made.address, made.capacity,       capture,        context,
+      block fresh{made.address, made.capacity,       capture,        context, owner,
                   nullptr,      view_stamp::issue(), &this_process()};
       if constexpr (has_pending_work) {
         rollback undo([&] { deallocate(fresh); });
@@ -424,10 +422,10 @@ class buffer {
 
   /// Waits until no GPU work can be using the memory. False if the buffer is blocking and a capture
   /// stands in the way.
-  [[nodiscard]] bool try_wait_until_unused() const {
+  [[nodiscard]] bool try_wait_until_unused([[maybe_unused]] const block& which) const {
     if constexpr (Space != memory_space::pageable) {
       const device_guard guard(on().device);
-      if (!on().is_ordered) return try_wait_for_device();
+      if (!on().is_ordered) return try_wait_for_device() && try_wait_for_owner(which.owner);
       on().wait();
       if (Space == memory_space::managed) wait_for_managed_access();
     }
@@ -435,7 +433,7 @@ class buffer {
   }
 
   void wait_until_unused() const {
-    if (!try_wait_until_unused()) backend::fail_in_capture("waiting for the device");
+    if (!try_wait_until_unused(block_)) backend::fail_in_capture("waiting for the device");
   }
 
   /// A capture can record only the free of a block that is itself a node of its graph.
@@ -463,6 +461,16 @@ class buffer {
   GPUCONTAINERS_DETAIL_COLD void free_later(const block& old, std::size_t count) {
     const device_guard guard(on().device);
     retire_later(on().device, new_owner(old, count), on().handle);
+  }
+
+  /// The green context that the block was made under is gone, and perhaps the stream with it. The
+  /// memory is not, and work may still be running on it.
+  GPUCONTAINERS_DETAIL_COLD void free_without_stream() noexcept {
+    buffer blocking({}, allocator_);
+    blocking.binding_.note_block_on(on().device);
+    blocking.block_ = leave_block();
+    blocking.block_.context = blocking.block_.owner;
+    blocking.size_ = size_;
   }
 
   /// Lets go of the block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is

@@ -9,7 +9,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// `Container` makes this a friend, and has `own_queue()` and `set_queue(queue)`. `Space` is where
 /// it keeps elements that the CPU may touch.
 template <class Container, memory_space Space = memory_space::device>
-class stream_owner {
+class stream_owner : public stream_environment<stream_owner<Container, Space>> {
  public:
   /// The default stream for a blocking container. Never throws or waits.
   [[nodiscard]] stream_ref stream() const noexcept { return queue_of_owner(*this).stream(); }

@@ -42,6 +42,21 @@ GPUCONTAINERS_DETAIL_COLD inline std::size_t pinned_bytes_from(const void* addre
   return at - start < size ? size - (at - start) : SIZE_MAX;
 }
 
+/// The direction of a copy. The driver can find it, except for managed memory in a graph where a
+/// GPU has no concurrent access to that.
+inline cudaMemcpyKind kind_of_copy(const void* to, const void* from, native_stream stream) {
+  if (!this_process().managed_needs_idle_device.load(std::memory_order_relaxed) ||
+      !is_capturing(stream)) {
+    return cudaMemcpyDefault;
+  }
+  const memory_space target = space_of_address(to);
+  const memory_space source = space_of_address(from);
+  if (target != memory_space::managed && source != memory_space::managed) return cudaMemcpyDefault;
+  // A capture takes no pageable memory, so what looks like it is the graph's own.
+  if (target == memory_space::pinned) return cudaMemcpyDeviceToHost;
+  return source == memory_space::pinned ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToDevice;
+}
+
 /// The ranges must not overlap. A pageable one may still be in use when this returns.
 GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::size_t bytes,
                                                native_stream stream) {
@@ -57,7 +72,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::
     void* const target = static_cast<char*>(to) + done;
     const void* const source = static_cast<const char*>(from) + done;
     const auto call = [&] {
-      return cudaMemcpyAsync(target, source, part, cudaMemcpyDefault, stream);
+      return cudaMemcpyAsync(target, source, part, kind_of_copy(to, from, stream), stream);
     };
     if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpyAsync")) {
       done += part;
@@ -108,7 +123,7 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
   const device_pair way(to, from);
   if (way.to == way.from) {
     const auto call = [&] {
-      return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, cudaMemcpyDefault,
+      return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind_of_copy(to, from, stream),
                                stream);
     };
     if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {

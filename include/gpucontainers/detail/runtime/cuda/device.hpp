@@ -85,6 +85,53 @@ GPUCONTAINERS_DETAIL_OUTLINED inline context current_context() {
   return current;
 }
 
+GPUCONTAINERS_DETAIL_COLD inline context look_up_owning_context(const context& current) {
+  const driver_functions& functions = driver();
+  void* green = nullptr;
+  if (functions.stream_green_context != nullptr) {
+    check(functions.stream_green_context(cudaStreamLegacy, &green), "cuStreamGetGreenCtx");
+  }
+  if (green == nullptr) return current;
+  // The green context has retained the primary one, so this neither starts nor ends that.
+  const int device = current_device();
+  context primary{};
+  check(functions.retain_primary_context(&primary.handle, device), "cuDevicePrimaryCtxRetain");
+  const CUresult status = functions.context_id(primary.handle, &primary.id);
+  check(functions.release_primary_context(device), "cuDevicePrimaryCtxRelease");
+  check(status, "cuCtxGetId");
+  return primary;
+}
+
+/// The context that owns the memory and the events made under the `current` one. That is itself,
+/// or for a green context the primary one, which outlives it. A wait for the device covers all the
+/// contexts that have one owner, and no others.
+GPUCONTAINERS_DETAIL_OUTLINED inline context owning_context(
+    const context& current = current_context()) {
+  // The look-up would be a tenth of a small allocation, so each thread keeps its last answer.
+  static thread_local context asked{};
+  static thread_local context answer{};
+  if (asked.handle == nullptr || !(asked == current)) {
+    answer = look_up_owning_context(current);
+    asked = current;
+  }
+  return answer;
+}
+
+/// A stream that exists without being made and that no capture bars: the thread's own. A green
+/// context has none, so there it is the legacy stream.
+GPUCONTAINERS_DETAIL_OUTLINED inline cudaStream_t spare_stream() noexcept {
+  bool is_green = false;
+  quietly([&] {
+    const context current = current_context();
+    is_green = !(owning_context(current) == current);
+  });
+  return is_green ? cudaStreamLegacy : cudaStreamPerThread;
+}
+
+inline void select(const context& chosen) {
+  check(driver().set_context(chosen.handle), "cuCtxSetCurrent");
+}
+
 /// Whether the streams, events and memory of a context still exist. Using their handles after a
 /// reset, or while the process exits, can crash inside the driver.
 GPUCONTAINERS_DETAIL_OUTLINED inline bool is_alive(const context& noted) noexcept {
@@ -101,11 +148,18 @@ inline int device_attribute(cudaDeviceAttr attribute, int device) {
   return value;
 }
 
+GPUCONTAINERS_DETAIL_COLD inline context context_of(cudaStream_t stream) {
+  context found{};
+  check_in_context([&] { return driver().stream_context(stream, &found.handle); },
+                   "cuStreamGetCtx");
+  check(driver().context_id(found.handle, &found.id), "cuCtxGetId");
+  return found;
+}
+
 /// Goes through the stream's context, because cudaStreamGetDevice would spoil a capture.
 GPUCONTAINERS_DETAIL_COLD inline int look_up_device(cudaStream_t stream) {
   if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) return current_device();
-  CUcontext owner = nullptr;
-  check_in_context([&] { return driver().stream_context(stream, &owner); }, "cuStreamGetCtx");
+  CUcontext owner = context_of(stream).handle;
   check(driver().push_context(owner), "cuCtxPushCurrent");
   CUdevice device = 0;
   const CUresult status = driver().context_device(&device);
@@ -135,6 +189,20 @@ GPUCONTAINERS_DETAIL_OUTLINED inline memory_space space_of_address(const void* a
     default:
       return memory_space::pageable;
   }
+}
+
+/// False only if two addresses are sure to lie in different allocations. The driver knows nothing
+/// of pageable memory, or of a graph's before it runs.
+GPUCONTAINERS_DETAIL_COLD inline bool may_share_allocation(const void* a, const void* b) {
+  const auto start_of = [](const void* address) {
+    CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_RANGE_START_ADDR;
+    CUdeviceptr start = 0;
+    void* answer = &start;
+    check(driver().pointer_attributes(1, &wanted, &answer, reinterpret_cast<CUdeviceptr>(address)),
+          "cuPointerGetAttributes");
+    return start;
+  };
+  return start_of(a) == start_of(b);
 }
 
 inline int device_of_memory(const void* address) {

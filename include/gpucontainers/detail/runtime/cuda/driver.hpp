@@ -106,13 +106,27 @@ struct driver_functions {
     return count;
   }
 
+  /// `cuStreamGetGreenCtx`, which is null where the driver is older than green contexts.
+  using green_context_function = CUresult (*)(CUstream, void**);
+  static green_context_function find_green_context_function() {
+    constexpr int first_version = 12040;
+    int version = 0;
+    check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
+    if (version < first_version || CUDART_VERSION < first_version) return nullptr;
+    return reinterpret_cast<green_context_function>(
+        driver_address("cuStreamGetGreenCtx", first_version));
+  }
+
   int device_count = count_devices();
+  green_context_function stream_green_context = find_green_context_function();
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode,
                                        10010);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(stream_id, cuStreamGetId, 12000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(is_capturing, cuStreamIsCapturing, 10000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(primary_context_state, cuDevicePrimaryCtxGetState, 7000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(retain_primary_context, cuDevicePrimaryCtxRetain, 7000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(release_primary_context, cuDevicePrimaryCtxRelease, 11000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(set_context, cuCtxSetCurrent, 4000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_id, cuCtxGetId, 12000);
@@ -120,6 +134,7 @@ struct driver_functions {
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(pointer_attributes, cuPointerGetAttributes, 7000);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pinned, cuMemHostAlloc, 2020);
   GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(allocate_pooled, cuMemAllocFromPoolAsync, 11020);

@@ -65,7 +65,7 @@ GPUCONTAINERS_DETAIL_COLD inline void keep_small_block() {
   const std::scoped_lock lock(kept.mutex);
   if (is_alive(kept.owner)) return;
   kept.address = try_allocate_device(1);
-  if (kept.address != nullptr) kept.owner = current_context();
+  if (kept.address != nullptr) kept.owner = owning_context();
 }
 
 GPUCONTAINERS_DETAIL_COLD inline void free_small_block() {

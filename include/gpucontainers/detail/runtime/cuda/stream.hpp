@@ -22,7 +22,6 @@ GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept {
 
 /// The two default streams, whichever of them this file's flags choose.
 inline native_stream legacy_stream() noexcept { return cudaStreamLegacy; }
-inline native_stream per_thread_stream() noexcept { return cudaStreamPerThread; }
 inline bool is_per_thread(native_stream stream) noexcept { return stream == cudaStreamPerThread; }
 
 inline native_stream create_stream(bool non_blocking) {

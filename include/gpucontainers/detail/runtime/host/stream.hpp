@@ -33,18 +33,21 @@ inline bool can_access_peer(int /*device*/, int /*owner*/) { return false; }
 inline bool is_in_use(int /*device*/) { return true; }
 inline int device_of(native_stream /*stream*/) { return 0; }
 inline int device_of_memory(const void* /*address*/) { return 0; }
+inline bool may_share_allocation(const void* /*a*/, const void* /*b*/) { return true; }
 inline int unmapped_owner(const void* /*address*/) { return -1; }
 
 struct context {
   friend bool operator==(context /*a*/, context /*b*/) noexcept { return true; }
 };
 inline context current_context() { return {}; }
+inline context owning_context(const context& /*current*/ = {}) { return {}; }
+inline void select(const context& /*chosen*/) {}
 inline bool is_alive(const context& /*noted*/) noexcept { return true; }
 
 GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }
 
 inline native_stream legacy_stream() noexcept { return nullptr; }
-inline native_stream per_thread_stream() noexcept { return nullptr; }
+inline native_stream spare_stream() noexcept { return nullptr; }
 inline bool is_per_thread(native_stream /*stream*/) noexcept { return false; }
 
 /// A stream is only an identity and a flag here.

@@ -48,7 +48,7 @@ class event {
   /// Marks the end of the work now in `stream`, on any device. Throws `cuda_error`. Never waits.
   GPUCONTAINERS_DETAIL_OUTLINED void record(stream_ref stream) {
     const detail::device_guard guard(stream.device());
-    const detail::backend::context owner = detail::backend::current_context();
+    const detail::backend::context owner = detail::backend::owning_context();
     if (handle_ == nullptr || !(owner_ == owner)) {
       const auto fresh = detail::backend::create_event(timing_);
       if (exists()) detail::backend::destroy(handle_);

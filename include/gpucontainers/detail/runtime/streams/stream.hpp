@@ -1,6 +1,7 @@
 // Streams: `stream_ref` names one and `stream` owns one.
 #pragma once
 
+#include <gpucontainers/detail/runtime/streams/environment.hpp>
 #include <gpucontainers/detail/runtime/utility.hpp>
 
 #ifndef __CUDACC_RTC__
@@ -25,10 +26,6 @@ struct allocator_note {
   /// Whether the block being freed is known not to be from before a reset.
   bool is_block_alive;
 };
-
-template <class Wrapper>
-using native_stream_of = std::enable_if_t<
-    std::is_same_v<decltype(std::declval<const Wrapper&>().get()), backend::native_stream>>;
 
 /// RMM's streams: `value()` gives the handle, and they convert to it.
 template <class Wrapper>
@@ -95,6 +92,13 @@ class stream_ref {
   }
   /// The handle, for kernel launches and CUDA calls. Never throws or waits.
   GPUCONTAINERS_HOST_DEVICE operator native_handle_type() const noexcept { return handle_; }
+
+  /// Answers `cuda::get_stream`. Never throws or waits.
+  template <class Query>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::stream_answer<Query> query(
+      const Query& get_stream) const noexcept {
+    return get_stream(handle_);
+  }
 
 #ifndef __CUDACC_RTC__
   /// The device that the stream runs on. Throws `cuda_error`. Never waits.
@@ -184,6 +188,12 @@ class stream {
   [[nodiscard]] stream_ref::native_handle_type get() const noexcept { return ref().get(); }
   /// The handle, for kernel launches and CUDA calls. Never throws or waits.
   operator stream_ref::native_handle_type() const noexcept { return get(); }
+  /// Answers `cuda::get_stream`. Never throws or waits.
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class Query>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::stream_answer<Query> query(const Query& get_stream) const noexcept {
+    return get_stream(get());
+  }
   /// The device that the stream runs on. Throws `cuda_error` once moved from. Never waits.
   [[nodiscard]] int device() const { return ref().device(); }
   /// Waits for the work queued so far, and gives back what the pool holds idle beyond its

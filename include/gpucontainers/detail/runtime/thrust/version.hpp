@@ -1,5 +1,7 @@
-// CCCL's configuration, and the oldest version that will do.
+// CCCL's configuration, the oldest version that will do, and the names of its namespaces.
 #pragma once
+
+#include <gpucontainers/detail/runtime/namespace.hpp>
 
 // nvcc hands a .cpp file to the host compiler with __NVCC__ defined, which CCCL would take for a
 // CUDA compiler. It decides that once, here: so every header includes ours ahead of CCCL's.
@@ -15,3 +17,30 @@
 #if THRUST_VERSION < 200800
 #error "gpucontainers needs CCCL 2.8 or later"
 #endif
+
+/// Goes into the names of our kernels, as it does into those of Thrust's.
+#define GPUCONTAINERS_DETAIL_CCCL_VERSION THRUST_VERSION
+
+// A program may wrap Thrust and CUB in a namespace of its own. And after `using namespace thrust`,
+// `cuda` could mean `thrust::cuda`. With these aliases our code means the right ones.
+THRUST_NAMESPACE_BEGIN
+THRUST_NAMESPACE_END
+namespace cuda {}
+
+#if defined(THRUST_CUB_WRAPPED_NAMESPACE)
+#define GPUCONTAINERS_DETAIL_CUB_WRAPPER THRUST_CUB_WRAPPED_NAMESPACE
+#elif defined(CUB_WRAPPED_NAMESPACE)
+#define GPUCONTAINERS_DETAIL_CUB_WRAPPER CUB_WRAPPED_NAMESPACE
+#endif
+
+#ifdef GPUCONTAINERS_DETAIL_CUB_WRAPPER
+namespace GPUCONTAINERS_DETAIL_CUB_WRAPPER::cub {}
+#endif
+
+GPUCONTAINERS_NAMESPACE_BEGIN
+namespace cuda = ::cuda;
+namespace thrust = THRUST_NS_QUALIFIER;
+#ifdef GPUCONTAINERS_DETAIL_CUB_WRAPPER
+namespace cub = ::GPUCONTAINERS_DETAIL_CUB_WRAPPER::cub;
+#endif
+GPUCONTAINERS_NAMESPACE_END

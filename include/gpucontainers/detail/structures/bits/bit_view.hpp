@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
+#include <gpucontainers/detail/structures/bits/bit_reference.hpp>
 #include <gpucontainers/detail/structures/bits/thrust/bit_iterator.hpp>
-#include <gpucontainers/detail/structures/counters.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
@@ -19,70 +19,13 @@ GPUCONTAINERS_HOST_DEVICE constexpr std::uint32_t last_word_mask(std::size_t bit
 
 }  // namespace detail
 
-/// Stands for one bit in device memory. In a kernel each change is atomic. On the host a change
-/// reads the word and writes it back, so every access waits for the stream and throws `cuda_error`.
-///
-///     bit_reference first = bits[0];
-///     first = true;
-class bit_reference {
- public:
-  /// For `bit_view`. Never throws or waits.
-  GPUCONTAINERS_HOST_DEVICE bit_reference(const device_reference<std::uint32_t>& word,
-                                          std::uint32_t mask) noexcept
-      : word_(word), mask_(mask) {}
-  /// Refers to the same bit. Never throws or waits.
-  bit_reference(const bit_reference&) = default;
-
-  GPUCONTAINERS_HOST_DEVICE operator bool() const { return (std::uint32_t{word_} & mask_) != 0; }
-
-  // Each returns the old bit.
-  GPUCONTAINERS_HOST_DEVICE bool set() const { return apply(detail::bit_change::set); }
-  GPUCONTAINERS_HOST_DEVICE bool reset() const { return apply(detail::bit_change::reset); }
-  GPUCONTAINERS_HOST_DEVICE bool flip() const { return apply(detail::bit_change::flip); }
-
-  // As with `device_reference`, these change the bit and not the proxy.
-  // NOLINTBEGIN(bugprone-unhandled-self-assignment)
-  GPUCONTAINERS_HOST_DEVICE const bit_reference& operator=(bool value) const {
-    return value ? set() : reset(), *this;
-  }
-  GPUCONTAINERS_HOST_DEVICE const bit_reference& operator=(const bit_reference& other) const {
-    return *this = static_cast<bool>(other);
-  }
-  // NOLINTEND(bugprone-unhandled-self-assignment)
-  GPUCONTAINERS_HOST_DEVICE const bit_reference& operator|=(bool value) const {
-    return value ? (*this = true) : *this;
-  }
-  GPUCONTAINERS_HOST_DEVICE const bit_reference& operator&=(bool value) const {
-    return value ? *this : (*this = false);
-  }
-  GPUCONTAINERS_HOST_DEVICE const bit_reference& operator^=(bool value) const {
-    if (value) flip();
-    return *this;
-  }
-
- private:
-  GPUCONTAINERS_HOST_DEVICE bool apply(detail::bit_change change) const {
-#if GPUCONTAINERS_CUDA_BACKEND && !defined(__CUDA_ARCH__)
-    std::uint32_t word = word_;
-    const std::uint32_t old = detail::change_bits(&word, change, mask_);
-    if (word != old) word_ = word;
-#else
-    const std::uint32_t old = detail::change_bits((&word_).get(), change, mask_);
-#endif
-    return (old & mask_) != 0;
-  }
-
-  device_reference<std::uint32_t> word_;
-  std::uint32_t mask_;
-};
-
 /// A trivially copyable view of bits, over `std::uint32_t` or `const std::uint32_t`. It carries the
 /// vector's stream, and stays valid until the vector's size changes. Access to a bit waits and
 /// throws as `bit_reference` does, and checked mode checks its index; nothing else does either.
 ///
 ///     __global__ void visit(bit_view seen, int node) { if (!seen.set(node)) expand(node); }
 template <class Word>
-class basic_bit_view {
+class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
   static_assert(std::is_same_v<const Word, const std::uint32_t>);
 
  public:
@@ -90,7 +33,7 @@ class basic_bit_view {
   using size_type = std::size_t;
   /// It only reads.
   using iterator = detail::bit_iterator;
-  using reference = std::conditional_t<std::is_const_v<Word>, bool, bit_reference>;
+  using reference = std::conditional_t<std::is_const_v<Word>, bool, detail::bit_proxy>;
 
   /// Empty.
   basic_bit_view() = default;

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/core/span.hpp>
 #include <gpucontainers/detail/structures/columns/column_pointers.hpp>
+#include <gpucontainers/detail/structures/columns/row_proxy.hpp>
 
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/tuple.h>
@@ -17,15 +18,16 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       p.column<0>()[threadIdx.x] += p.column<1>()[threadIdx.x];
 ///     }
 template <class... Ts>
-class soa_view {
+class soa_view : public detail::stream_environment<soa_view<Ts...>> {
   using every_column = std::index_sequence_for<Ts...>;
 
  public:
   using size_type = std::size_t;
   using iterator = thrust::zip_iterator<thrust::tuple<typename device_span<Ts>::iterator...>>;
   using value_type = typename iterator::value_type;
-  /// A tuple of device references.
-  using reference = typename iterator::reference;
+  /// A tuple of what each column's span gives.
+  using reference = std::conditional_t<GPUCONTAINERS_CUDA_BACKEND != 0, detail::row_proxy<Ts...>,
+                                       typename iterator::reference>;
 
   /// Empty.
   soa_view() = default;
@@ -78,7 +80,7 @@ class soa_view {
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
       noexcept(!detail::is_checked) {
     detail::check_access(index, size_);
-    return *zip_at(index, every_column());
+    return row_at(index, every_column());
   }
 
  private:
@@ -101,6 +103,12 @@ class soa_view {
   zip_at(size_type row, std::index_sequence<Index...> /*indices*/) const noexcept {
     return iterator(
         thrust::make_tuple(column<Index>().begin() + static_cast<std::ptrdiff_t>(row)...));
+  }
+
+  template <std::size_t... Index>
+  GPUCONTAINERS_HOST_DEVICE reference row_at(size_type row,
+                                             std::index_sequence<Index...> /*indices*/) const noexcept {
+    return reference(column<Index>().begin()[static_cast<std::ptrdiff_t>(row)]...);
   }
 
   detail::column_pointers<Ts...> columns_;

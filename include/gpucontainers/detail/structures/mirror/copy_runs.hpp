@@ -87,7 +87,7 @@ inline bool try_batch(const queue& on, char* to, const char* from,
   }
   // The call refuses the legacy stream. This thread's own follows that one, and is waited for here.
   const bool is_borrowed = !on.is_ordered && on.handle == backend::legacy_stream();
-  auto* const stream = is_borrowed ? backend::per_thread_stream() : on.handle;
+  auto* const stream = is_borrowed ? backend::spare_stream() : on.handle;
   if (!backend::try_copy_batch(targets.data(), sources.data(), sizes.data(), runs.size(), stream)) {
     return false;
   }

@@ -202,7 +202,13 @@ struct mirror_core {
 
   void wait_for_host(std::size_t first, std::size_t last, bool will_write) {
     pending.wait_for(first, last, will_write);
-    if constexpr (host_type::space == memory_space::managed) wait_for_managed_access();
+    // A pinned vector waits for the calls that use it when its address is taken.
+    if constexpr (host_type::space == memory_space::managed) {
+      origin used(raw_address(host.data()), host_type::space, {});
+      used.may_be_written = will_write;
+      pending_work::wait_for(used);
+      wait_for_managed_access();
+    }
   }
 
   /// The bookkeeping is not replayed, so nothing that it records may wait in a graph.

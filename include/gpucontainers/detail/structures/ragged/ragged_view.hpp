@@ -12,7 +12,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       out[threadIdx.x] = graph.row(threadIdx.x).size();
 ///     }
 template <class T, class Offset = int>
-class ragged_view {
+class ragged_view : public detail::stream_environment<ragged_view<T, Offset>> {
  public:
   using element_type = T;
   using offset_type = Offset;

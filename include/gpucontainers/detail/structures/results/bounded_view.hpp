@@ -19,7 +19,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       if (threadIdx.x < from.size() && from[threadIdx.x] % 2) to.push_back(from[threadIdx.x]);
 ///     }
 template <class T>
-class bounded_view {
+class bounded_view : public detail::stream_environment<bounded_view<T>> {
   using state_type =
       std::conditional_t<std::is_const_v<T>, const detail::bounded_state, detail::bounded_state>;
 

@@ -14,7 +14,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       v[threadIdx.x] *= *by;
 ///     }
 template <class T>
-class scalar_view {
+class scalar_view : public detail::stream_environment<scalar_view<T>> {
   using slot_type =
       std::conditional_t<std::is_const_v<T>, const detail::overflow_slot, detail::overflow_slot>;
 
@@ -22,7 +22,7 @@ class scalar_view {
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
   using iterator = detail::vector_iterator<T, memory_space::device>;
-  using reference = typename iterator::reference;
+  using reference = detail::view_element<T, memory_space::device>;
 
   /// Views nothing.
   scalar_view() = default;

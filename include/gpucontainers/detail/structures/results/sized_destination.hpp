@@ -2,7 +2,7 @@
 // source's size, or any other range of that size.
 #pragma once
 
-#include <gpucontainers/detail/grid/overlap.hpp>
+#include <gpucontainers/detail/grid/staged_source.hpp>
 #include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/structures/results/bounded_output.hpp>
 #include <gpucontainers/detail/structures/results/device_call.hpp>
@@ -35,7 +35,17 @@ void check_destination(To& to, const Count& count, From&... from) {
   const std::size_t room = count_of(to).most;
   if (!has_bounded_state<To>) check_same_length(count.most, room);
   const std::size_t written = (std::min)(room, count.most);
-  if (written != 0) (is_same_range(first_of(from), first_of(to), written), ...);
+  if (written != 0) (check_overlap(first_of(from), first_of(to), written), ...);
+}
+
+/// `run_over_sources`, for a destination that has passed `check_destination`.
+template <class To, class Work, class... From>
+void run_over_stable_sources(const named_queue& named, const To& to, std::size_t most,
+                             const Work& work, const From&... from) {
+  const queue on = named ? *named : queue_for(to, from...);
+  with_stable_sources(
+      on, most, to, [&](const auto&... stable) { run_over_sources(on, to, most, work, stable...); },
+      from...);
 }
 
 /// What a kernel writes `to` through.

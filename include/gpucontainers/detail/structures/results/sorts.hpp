@@ -198,7 +198,7 @@ struct sort_into_call : into_sized {
           [&](const auto& order) { sort_keys(on, keys.data(), count.most, order); });
       keys.write();
     };
-    run_over_sources(named, first_of(to), count.most, work, first_of(from));
+    run_over_stable_sources(named, first_of(to), count.most, work, first_of(from));
   }
 };
 
@@ -218,7 +218,7 @@ struct sort_by_key_into_call : into_sized {
     check_destination(keys_to, count, keys, values);
     check_destination(values_to, count, keys, values);
     const std::size_t written = (std::min)(count_of(keys_to).most, count_of(values_to).most);
-    if (written != 0 && (is_same_range(first_of(keys_to), first_of(values_to), written) ||
+    if (written != 0 && (check_overlap(first_of(keys_to), first_of(values_to), written) ||
                          share_a_start(first_of(values), first_of(keys_to)) ||
                          share_a_start(first_of(keys), first_of(values_to)))) {
       throw_error<std::invalid_argument>(
@@ -235,7 +235,7 @@ struct sort_by_key_into_call : into_sized {
       sorted.write();
       along.write();
     };
-    run_over_sources(named, thrust::make_zip_iterator(first_of(keys_to), first_of(values_to)),
+    run_over_stable_sources(named, thrust::make_zip_iterator(first_of(keys_to), first_of(values_to)),
                      count.most, work, first_of(keys), first_of(values));
   }
 };

@@ -58,7 +58,7 @@ struct transform_into_call : into_sized {
       using terms = mapped_terms<It, returning<range_value<To>, Function>>;
       write_below(on, count, terms{side_by_side(firsts...), {{function}}}, output_for(to, count));
     };
-    run_over_sources(named, first_of(to), count.most, work, first_of(from)...);
+    run_over_stable_sources(named, first_of(to), count.most, work, first_of(from)...);
   }
 
   template <class It>
@@ -115,7 +115,7 @@ void scan_into(const named_queue& named, From& from, To& to, const Start& start,
         totals_scan<remove_cvref_t<decltype(first)>, T, Op, decltype(output_for(to, count)), Start>;
     run_scan(on, count, scan{first, {op}, output_for(to, count), start});
   };
-  run_over_sources(named, first_of(to), count.most, work, first_of(from));
+  run_over_stable_sources(named, first_of(to), count.most, work, first_of(from));
 }
 
 struct inclusive_scan_into_call : into_sized {
