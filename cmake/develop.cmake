@@ -60,15 +60,24 @@ function(gpucontainers_adapt_sources)
   endif()
 endfunction()
 
-# Registers a test that is reported as skipped where the CUDA back end finds no GPU.
+# Registers a test. One that exits with 77 is reported as skipped, and no output can make it so.
 function(gpucontainers_register_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300
-    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU" FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+    FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endfunction()
+
+# The same for a program that does not look for a GPU itself.
+function(gpucontainers_register_gpu_test name program)
+  if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)
+    gpucontainers_register_test(${name} ${PROJECT_SOURCE_DIR}/tools/with_gpu
+      $<TARGET_FILE:${program}> ${ARGN})
+  else()
+    gpucontainers_register_test(${name} ${program} ${ARGN})
+  endif()
 endfunction()
 
 # Reports a test that this build cannot have as skipped.
 function(gpucontainers_skip_test name need)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: needs ${need}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: needs")
+  gpucontainers_register_test(${name} sh -c "echo \"skipped: needs ${need}\" && exit 77")
 endfunction()

@@ -24,6 +24,7 @@ target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE)
 target_link_libraries(test_main PUBLIC doctest::doctest gpucontainers_strict)
 
+find_package(Python3 COMPONENTS Interpreter)
 include(functions.cmake)
 include(files.cmake)
 set(reliability.devices.arguments --needs-two-gpus)
@@ -87,18 +88,16 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
     "--test-suite=no GPU")
   set_tests_properties(thrust_calls.without_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
-  find_package(Python3 COMPONENTS Interpreter)
-  if(Python3_FOUND)
-    add_test(NAME thrust_calls.every_algorithm COMMAND_EXPAND_LISTS COMMAND Python3::Interpreter
-      ${CMAKE_CURRENT_SOURCE_DIR}/thrust_calls/check_routing.py
-      ${PROJECT_SOURCE_DIR}/include/gpucontainers/detail/thrust/routing.hpp
-      "$<TARGET_PROPERTY:thrust_call_tests,INCLUDE_DIRECTORIES>")
-  else()
-    gpucontainers_skip_test(thrust_calls.every_algorithm "Python")
-  endif()
+  add_python_test(thrust_calls.every_algorithm thrust_calls/check_routing.py
+    ${PROJECT_SOURCE_DIR}/include/gpucontainers/detail/thrust/routing.hpp
+    "$<TARGET_PROPERTY:thrust_call_tests,INCLUDE_DIRECTORIES>")
+  add_python_test(linking.kernel_names linking/check_kernel_names.py
+    $<TARGET_OBJECTS:structure_tests> $<TARGET_OBJECTS:result_tests> $<TARGET_OBJECTS:kernel_tests>
+    $<TARGET_OBJECTS:algorithm_tests> $<TARGET_OBJECTS:thrust_call_tests>)
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
     reliability.pressure memory.device_cache PROPERTIES RUN_SERIAL ON)
+  add_lone_test(runtime/contexts_test.cu)
   add_lone_test(runtime/other_capture_test.cpp)
   add_lone_test(runtime/per_thread_stream_test.cpp)
   add_lone_test(runtime/trace_test.cpp)
@@ -108,7 +107,7 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
       --test-suite-exclude=${left_out})
   endforeach()
   gpucontainers_add_program(interop.ipc interop/ipc_test.cpp)
-  gpucontainers_register_test(interop.ipc interop.ipc)
+  gpucontainers_register_gpu_test(interop.ipc interop.ipc)
   if(TARGET CUDA::cublas AND TARGET CUDA::cufft)
     add_lone_test(interop/math_libraries_test.cpp CUDA::cublas CUDA::cufft)
   else()
@@ -132,7 +131,7 @@ else()
   skip_files("the CUDA back end" ${gpu_files} ${thrust_call_files} ${device_memory_files}
     ${ordering_files} ${random_program_files} ${ordering_kernel_files}
     ${differential_files} reliability/by_value_test.cu structures/replay_test.cu
-    runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
+    runtime/contexts_test.cu runtime/other_capture_test.cpp runtime/per_thread_stream_test.cpp
     runtime/trace_test.cpp interop/ipc_test.cpp interop/math_libraries_test.cpp
     interop/nvrtc_test.cpp interop/rmm_test.cpp)
 endif()
@@ -143,12 +142,15 @@ gpucontainers_add_program(process_test reliability/process_test.cpp)
 target_link_libraries(process_test PRIVATE slow_work)
 foreach(scenario exit reset reset_and_go_on reset_with_cached_blocks reset_with_mapped_pages
     kernel_fault no_gpu)
-  if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR scenario STREQUAL "exit")
-    gpucontainers_register_test(process.${scenario} process_test ${scenario})
-    set_tests_properties(process.${scenario} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
-  else()
+  if(NOT (GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR scenario STREQUAL "exit"))
     gpucontainers_skip_test(process.${scenario} "the CUDA back end")
+    continue()
+  elseif(scenario STREQUAL "no_gpu")
+    gpucontainers_register_test(process.${scenario} process_test ${scenario})
+  else()
+    gpucontainers_register_gpu_test(process.${scenario} process_test ${scenario})
   endif()
+  set_tests_properties(process.${scenario} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
 endforeach()
 set_tests_properties(process.reset_with_mapped_pages PROPERTIES RUN_SERIAL ON)
 set_tests_properties(process.no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=)
@@ -156,6 +158,9 @@ set_tests_properties(process.no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=
 if(GPUCONTAINERS_STAND_IN)
   return()
 endif()
+
+add_python_test(reliability.every_threshold reliability/check_thresholds.py
+  ${PROJECT_SOURCE_DIR}/include/gpucontainers/detail/runtime/thresholds.hpp ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_lone_test(container/ranges_test.cpp)
 set_target_properties(container.ranges PROPERTIES CXX_STANDARD 20)
@@ -177,6 +182,7 @@ endif()
 
 add_subdirectory(debugger)
 add_subdirectory(linking)
+add_subdirectory(neighbours)
 add_subdirectory(compile_errors)
 
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
@@ -189,6 +195,5 @@ foreach(route find_package clone add_subdirectory fetch_content)
   add_test(NAME package.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${route}
     -DGPUCONTAINERS_BACKEND=${GPUCONTAINERS_BACKEND} -DCCCL_DIR=${CCCL_DIR}
     -DCMAKE_CUDA_ARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES})
-  set_tests_properties(package.${route} PROPERTIES LABELS "compiles;package"
-    SKIP_REGULAR_EXPRESSION "gpucontainers needs a GPU")
+  set_tests_properties(package.${route} PROPERTIES LABELS "compiles;package" SKIP_RETURN_CODE 77)
 endforeach()

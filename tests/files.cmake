@@ -68,6 +68,7 @@ set(algorithm_files
 # Our own kernels, or the host back end.
 set(kernel_files
   algorithm/grid_transform_test.cu
+  algorithm/overlap_test.cu
   algorithm/transform_test.cu
   container/append_test.cu
   container/nontrivial_test.cu
@@ -121,7 +122,8 @@ set(ordering_kernel_files
 set(gpu_files
   container/grid_on_gpu_test.cu
   reliability/large_test.cu
-  runtime/capture_test.cu)
+  runtime/capture_test.cu
+  view/proxies_test.cu)
 
 # The Thrust calls that the library takes, on a real GPU.
 set(thrust_call_files
@@ -133,6 +135,7 @@ set(thrust_call_files
   thrust_calls/routing_test.cu
   thrust_calls/searches_test.cu
   thrust_calls/selections_test.cu
+  thrust_calls/sizes_test.cu
   thrust_calls/sorts_test.cu)
 
 # Those calls beside Thrust's own. Each file is a program, and slow to compile.

@@ -59,6 +59,16 @@ function(add_nvrtc_test name)
   gpucontainers_register_test(${name}.compiles ${name} "--test-suite=no GPU")
 endfunction()
 
+# A check of the sources or of what was built from them.
+function(add_python_test name script)
+  if(Python3_FOUND)
+    add_test(NAME ${name} COMMAND_EXPAND_LISTS
+      COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  else()
+    gpucontainers_skip_test(${name} "Python")
+  endif()
+endfunction()
+
 function(skip_files reason)
   foreach(file IN LISTS ARGN)
     name_test(${file})

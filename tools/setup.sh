@@ -49,3 +49,5 @@ newest_cccl() {
   ln -sfn ../include "$prefix/nvidia/cu13/cccl/include"
   echo "$prefix/nvidia/cu13/cccl/lib/cmake/cccl"
 }
+
+has_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null && command -v nvcc >/dev/null; }

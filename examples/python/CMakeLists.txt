@@ -31,7 +31,7 @@ function(add_script_test name script)
   gpucontainers_register_test(example_python_${name}
     ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(example_python_${name} PROPERTIES LABELS compiles
-    ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "skipped: needs")
+    ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 foreach(library IN LISTS libraries)

@@ -10,7 +10,8 @@ try:
     import cupy
     import numpy
 except (RuntimeError, ImportError) as error:
-    sys.exit(f"skipped: needs cupy: {error}")
+    print(f"skipped: needs cupy: {error}")
+    sys.exit(77)
 
 # With the wheel installed, this is gpucontainers.get_include().
 INCLUDE = Path(__file__).resolve().parents[2] / "include"

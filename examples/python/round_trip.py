@@ -70,7 +70,8 @@ def main():
         pitched.bytes_in_use()
         library = importlib.import_module(sys.argv[1])
     except (RuntimeError, ImportError) as error:
-        sys.exit(f"skipped: needs {sys.argv[1]}: {error}")
+        print(f"skipped: needs {sys.argv[1]}: {error}")
+        sys.exit(77)
     share_a_matrix(library)
     take_an_older_capsule(library)
     if pitched.on_gpu:

@@ -23,7 +23,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Range>
-using own_host_copy = decltype(copy_to_host(std::declval<Range&>()));
+using own_host_copy = decltype(gpucontainers_copy_to_host(std::declval<Range&>()));
 
 }  // namespace detail
 
@@ -50,7 +50,7 @@ template <class Range, detail::if_ranges<Range> = nullptr>
 template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] auto to_host(Range&& range) {
   if constexpr (detail::is_detected<detail::own_host_copy, Range>) {
-    return copy_to_host(range);
+    return gpucontainers_copy_to_host(range);
   } else {
     return detail::make_foreign_vector<std::vector<detail::range_value<Range>>>(
         detail::first_of(range), detail::length_of(range));
@@ -61,7 +61,7 @@ template <class Range, detail::if_ranges<Range> = nullptr>
 template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] auto to_host(stream_ref stream, Range&& range) {
   stream.synchronize();
-  return to_host(range);
+  return gpucontainers::to_host(range);
 }
 
 GPUCONTAINERS_NAMESPACE_END

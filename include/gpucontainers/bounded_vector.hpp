@@ -177,7 +177,7 @@ class bounded_vector
     if (count > capacity()) throw append_overflow(count, capacity());
     detail::bounded_contents next{count, {}};
     if constexpr (detail::is_detected<detail::fetched_overflow, Range>) {
-      next.inherited.note(fetch_overflow(range));
+      next.inherited.note(gpucontainers_fetch_overflow(range));
     }
     if (count != 0)
       copy(iterator_range(detail::first_of(range), count), view().room().first(count));
@@ -228,8 +228,10 @@ class bounded_vector
  private:
   friend detail::stream_owner<bounded_vector, storage::space>;
 
-  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(state_); }
-  void set_queue(const detail::queue& to) { move_to_queue(state_, elements_, to); }
+  [[nodiscard]] detail::queue own_queue() const noexcept {
+    return gpucontainers_queue_of_owner(state_);
+  }
+  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(state_, elements_, to); }
 
   [[nodiscard]] detail::bounded_state* state() const {
     if (state_.empty()) {

@@ -199,8 +199,10 @@ class column_major_matrix
     return columns_.view_for_cpu().transposed();
   }
 
-  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(columns_); }
-  void set_queue(const detail::queue& to) { move_to_queue(columns_, to); }
+  [[nodiscard]] detail::queue own_queue() const noexcept {
+    return gpucontainers_queue_of_owner(columns_);
+  }
+  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(columns_, to); }
 
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void assign_lists(lists values) {

@@ -123,8 +123,10 @@ class device_scalar
  private:
   friend detail::stream_owner<device_scalar, storage::space>;
 
-  [[nodiscard]] detail::queue own_queue() const noexcept { return queue_of_owner(value_); }
-  void set_queue(const detail::queue& to) { move_to_queue(value_, to); }
+  [[nodiscard]] detail::queue own_queue() const noexcept {
+    return gpucontainers_queue_of_owner(value_);
+  }
+  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(value_, to); }
 
   /// The overflow lies behind the value, so that one transfer fetches both.
   struct cell {

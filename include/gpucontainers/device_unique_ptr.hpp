@@ -173,13 +173,13 @@ template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 /// `T(arguments...)` in pooled memory. Waits.
 template <class T, class... Args, detail::if_no_stream<Args...> = nullptr>
 [[nodiscard]] device_unique_ptr<T> make_device_unique(const Args&... arguments) {
-  return allocate_device_unique<T>(device_allocator<char>(), arguments...);
+  return gpucontainers::allocate_device_unique<T>(device_allocator<char>(), arguments...);
 }
 
 /// The same on a stream.
 template <class T, class... Args, class = detail::this_build>
 [[nodiscard]] device_unique_ptr<T> make_device_unique(stream_ref stream, const Args&... arguments) {
-  return allocate_device_unique<T>(stream, device_allocator<char>(), arguments...);
+  return gpucontainers::allocate_device_unique<T>(stream, device_allocator<char>(), arguments...);
 }
 
 /// `T(arguments...)` in memory from `allocator`. Waits.
@@ -199,13 +199,13 @@ template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 /// `T(arguments...)` in pooled memory. Waits.
 template <class T, class... Args, detail::if_no_stream<Args...> = nullptr>
 [[nodiscard]] device_shared_ptr<T> make_device_shared(const Args&... arguments) {
-  return allocate_device_shared<T>(device_allocator<char>(), arguments...);
+  return gpucontainers::allocate_device_shared<T>(device_allocator<char>(), arguments...);
 }
 
 /// The same on a stream.
 template <class T, class... Args, class = detail::this_build>
 [[nodiscard]] device_shared_ptr<T> make_device_shared(stream_ref stream, const Args&... arguments) {
-  return allocate_device_shared<T>(stream, device_allocator<char>(), arguments...);
+  return gpucontainers::allocate_device_shared<T>(stream, device_allocator<char>(), arguments...);
 }
 
 GPUCONTAINERS_NAMESPACE_END

@@ -72,9 +72,9 @@ template <class Body>
 owned_call* own_body(Body&& body) {
   if constexpr (std::is_lvalue_reference_v<Body> &&
                 !std::is_trivially_copyable_v<std::decay_t<Body>>) {
-    return own_call([&body](void*) { body(); });
+    return detail::own_call([&body](void*) { body(); });
   } else {
-    return own_call([kept = std::forward<Body>(body)](void*) mutable { kept(); });
+    return detail::own_call([kept = std::forward<Body>(body)](void*) mutable { kept(); });
   }
 }
 
@@ -88,7 +88,7 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   const device_guard guard(on.device);
   recording::refuse("another capture");
   auto work = std::make_unique<recorded_work>(on);
-  work->body.reset(own_body(std::forward<Body>(body)));
+  work->body.reset(detail::own_body(std::forward<Body>(body)));
   work->is_tested_by_host = keep_going.has_value();
   work->keep_going = keep_going.value_or(scalar_view<const bool>());
 #if GPUCONTAINERS_CUDA_BACKEND
@@ -96,8 +96,8 @@ std::unique_ptr<recorded_work> record(stream_ref stream,
   // A loop must be made in the context of its body.
   const device_guard in_context(backend::context_of(on.handle));
   if (keep_going) {
-    for_each_operand(keep_going->begin(),
-                     [&](const origin& found) { work->references.add(found); });
+    gpucontainers_for_each_operand(keep_going->begin(),
+                                   [&](const origin& found) { work->references.add(found); });
     check_reach(&keep_going->raw());
     // compute-sanitizer 13.0 faults in any graph that loops, and this is the switch for it.
     if (backend::native_graph loop =

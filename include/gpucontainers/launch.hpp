@@ -77,11 +77,11 @@ queue queue_for_kernel(const accessed<Operands>&... operands) {
     if (!any) any = found.on;
     if (!written && found.may_be_written) written = found.on;
   };
-  (for_each_operand(operands, note), ...);
+  (gpucontainers_for_each_operand(operands, note), ...);
   const queue on = written.value_or(any.value_or(queue{}));
   if (this_thread().scope == nullptr) return on;
   const device_guard guard(on.device);
-  return stays_in_scope(operands.operand...) ? on.in_scope() : on.waiting_in_scope();
+  return detail::stays_in_scope(operands.operand...) ? on.in_scope() : on.waiting_in_scope();
 }
 
 // Each function that is handed a kernel is static: see detail/runtime/launch.hpp.
@@ -89,15 +89,15 @@ queue queue_for_kernel(const accessed<Operands>&... operands) {
 template <class... Ready>
 static void launch_ready(const std::optional<queue>& named, const launch_config& config,
                          const void* kernel, Ready&&... ready) {
-  const queue on = named ? *named : queue_for_kernel(ready.operand...);
+  const queue on = named ? *named : detail::queue_for_kernel(ready.operand...);
   const auto work = [&] {
-    check_reach_of(ready.operand.operand...);
+    detail::check_reach_of(ready.operand.operand...);
     void* addresses[] = {static_cast<void*>(std::addressof(ready.parameter))..., nullptr};
-    backend::check(cudaLaunchKernel(kernel, config.grid, config.block, addresses,
-                                    config.shared_bytes, on.handle),
+    backend::check(::cudaLaunchKernel(kernel, config.grid, config.block, addresses,
+                                      config.shared_bytes, on.handle),
                    "cudaLaunchKernel");
   };
-  run_call(on, work, ready.operand...);
+  detail::run_call(on, work, ready.operand...);
 }
 
 template <class... Parameters, class... Arguments>
@@ -111,8 +111,8 @@ static void launch_on([[maybe_unused]] const std::optional<queue>& named,
   if constexpr (sizeof...(Arguments) == sizeof...(Parameters)) {
     if constexpr (kernel_signature<Parameters...>::template accepts<Arguments...>(
                       std::index_sequence_for<Arguments...>())) {
-      launch_ready(named, config, reinterpret_cast<const void*>(kernel),
-                   prepare_argument<Parameters>(arguments)...);
+      detail::launch_ready(named, config, reinterpret_cast<const void*>(kernel),
+                           detail::prepare_argument<Parameters>(arguments)...);
     }
   }
 }
@@ -124,14 +124,14 @@ class cccl_launch_argument {
   cccl_launch_argument(stream_ref stream, const View& view)
       : on_(queue::ordered_on(stream).bound()), view_(view) {
     const device_guard guard(on_.device);
-    follow_operands(on_, operand_of(view_));
+    detail::follow_operands(on_, detail::operand_of(view_));
   }
   cccl_launch_argument(const cccl_launch_argument&) = delete;
   cccl_launch_argument& operator=(const cccl_launch_argument&) = delete;
   ~cccl_launch_argument() {
-    quietly([this] {
+    detail::quietly([this] {
       const device_guard guard(on_.device);
-      hold_back_operands(on_, operand_of(view_));
+      detail::hold_back_operands(on_, detail::operand_of(view_));
     });
   }
 

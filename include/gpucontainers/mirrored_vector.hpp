@@ -138,7 +138,7 @@ class mirrored_vector
   /// constructor does, after which it is unchanged or empty.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
     detail::vector_access::buffer_of(core_.device).check_replaceable();
-    const detail::device_guard guard(queue_of_owner(core_.device).device);
+    const detail::device_guard guard(gpucontainers_queue_of_owner(core_.device).device);
     mirrored_vector fresh(other.copy_of_core(own_queue()));
     if (core_.device.capacity() != 0 && fresh.size() <= core_.device.capacity() &&
         core_.device.get_allocator() == fresh.core_.device.get_allocator()) {
@@ -313,8 +313,8 @@ class mirrored_vector
 
   template <access Access>
   host_span<T> on_host(size_type offset, size_type count, statement* caller = nullptr) const {
-    return host_span<T>(raw_address(core_.template open<host, Access>(offset, count, caller)),
-                        count);
+    return host_span<T>(
+        detail::raw_address(core_.template open<host, Access>(offset, count, caller)), count);
   }
 
   template <access Access, class = detail::this_build>
@@ -323,7 +323,8 @@ class mirrored_vector
       return {core_.template open<device, Access>(offset, count, caller), count};
     }
     const device_span<T> span(core_.open_in_capture(offset, count), count);
-    detail::origin found = detail::device_origin(core_.device.data().get(), queue_of(span.begin()));
+    detail::origin found =
+        detail::device_origin(core_.device.data().get(), gpucontainers_queue_of(span.begin()));
     found.may_be_written = Access != access::read;
     detail::this_thread().capture->refer_to(found);
     if (found.may_be_written) core_.written_in = detail::this_thread().capture->capture_id();
@@ -347,13 +348,16 @@ class mirrored_vector
 
   detail::queue own_queue() const noexcept {
     const std::scoped_lock lock(reading_);
-    const detail::queue on = queue_of_owner(core_.device);
+    const detail::queue on = gpucontainers_queue_of_owner(core_.device);
     // Kernels may use a pinned host side before there is a device side.
-    return on.device != detail::unknown_device ? on
-                                               : on.on_device(queue_of_owner(core_.host).device);
+    return on.device != detail::unknown_device
+               ? on
+               : on.on_device(gpucontainers_queue_of_owner(core_.host).device);
   }
 
-  void set_queue(const detail::queue& to) { move_to_queue(core_.device, core_.host, to); }
+  void set_queue(const detail::queue& to) {
+    gpucontainers_move_to_queue(core_.device, core_.host, to);
+  }
 
   /// On the stream of `on`, or blocking and on the current device.
   core_type copy_of_core(const detail::queue& on) const {

@@ -27,14 +27,14 @@ using inner_iterator = iterator_of<reference_of<iterator_of<Nested>>>;
 
 template <class T, class Offset>
 std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& view) {
-  const auto offsets =
-      make_foreign_vector<std::vector<Offset>>(view.offsets().begin(), view.offsets().size());
-  const auto values = make_foreign_vector<std::vector<T>>(
+  const auto offsets = detail::make_foreign_vector<std::vector<Offset>>(view.offsets().begin(),
+                                                                        view.offsets().size());
+  const auto values = detail::make_foreign_vector<std::vector<T>>(
       view.values().begin(), offsets.empty() ? 0 : static_cast<std::size_t>(offsets.back()));
   std::vector<std::vector<T>> rows(view.rows());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    rows[row].assign(advanced(values.begin(), static_cast<std::size_t>(offsets[row])),
-                     advanced(values.begin(), static_cast<std::size_t>(offsets[row + 1])));
+    rows[row].assign(detail::advanced(values.begin(), static_cast<std::size_t>(offsets[row])),
+                     detail::advanced(values.begin(), static_cast<std::size_t>(offsets[row + 1])));
   }
   return rows;
 }
@@ -324,7 +324,9 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   using extents = typename base::extents;
 
   /// What `to_host` gives.
-  friend std::vector<std::vector<T>> copy_to_host(const ragged_vector& self) { return self; }
+  friend std::vector<std::vector<T>> gpucontainers_copy_to_host(const ragged_vector& self) {
+    return self;
+  }
 
   /// Then the first column covers every place that a rebuild may write, and the last has an
   /// element.

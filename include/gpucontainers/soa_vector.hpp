@@ -195,8 +195,9 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     const size_type before = size();
     if constexpr (Build::has_kernels) {
       if (before == 0) return 0;
-      this->call(
-          [&](const queue& on) { this->set_sizes(each(keep_rows(on, begin(), end(), matches))); });
+      this->call([&](const queue& on) {
+        this->set_sizes(each(detail::keep_rows(on, begin(), end(), matches)));
+      });
     }
     return before - size();
   }
@@ -238,8 +239,9 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   template <std::size_t Key, class Compare, std::size_t... Other>
   void sort_with(const Compare& compare, std::index_sequence<Other...> /*indices*/) {
     this->call([&](const queue& on) {
-      sort_columns(on, detail::column_at<Key>(this->columns()), size(), compare,
-                   detail::column_at<(Other < Key ? Other : Other + 1)>(this->columns())...);
+      detail::sort_columns(
+          on, detail::column_at<Key>(this->columns()), size(), compare,
+          detail::column_at<(Other < Key ? Other : Other + 1)>(this->columns())...);
     });
   }
 };
@@ -259,13 +261,14 @@ namespace detail {
 template <class... Ts, std::size_t... Index>
 void print_rows(std::ostream& out, const soa_view<Ts...>& rows,
                 std::index_sequence<Index...> /*indices*/) {
-  const std::tuple columns{make_foreign_vector<std::vector<std::remove_const_t<Ts>>>(
+  const std::tuple columns{detail::make_foreign_vector<std::vector<std::remove_const_t<Ts>>>(
       rows.template column<Index>().begin(), rows.size())...};
   const std::streamsize width = out.width(0);
   out << '[';
   for (std::size_t row = 0; row < rows.size(); ++row) {
     out << (row == 0 ? "(" : ", (");
-    ((out << (Index == 0 ? "" : ", "), print_cell<Ts>(out, std::get<Index>(columns)[row], width)),
+    ((out << (Index == 0 ? "" : ", "),
+      detail::print_cell<Ts>(out, std::get<Index>(columns)[row], width)),
      ...);
     out << ')';
   }

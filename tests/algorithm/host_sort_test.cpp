@@ -1,8 +1,11 @@
 // Thrust's sorts where they run on the CPU: over host memory, and on the host back end.
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/reverse.h>
 #include <thrust/sort.h>
 
 #include "support/floats.hpp"
+#include "support/slow_work.hpp"
 #include "support/test.hpp"
 
 using test::ints;
@@ -65,3 +68,28 @@ TEST_CASE_TEMPLATE("floats sort as on the device, and stably", Vector, SORTED_ON
 }
 
 #undef SORTED_ON_HOST
+
+TEST_CASE("a sort on the CPU waits for a universal vector's work") {
+  const gc::stream stream(gc::non_blocking);
+  const gc::device_vector<int> source(stream, {3, 1, 2});
+  gc::universal_vector<int> v(stream, 3);
+  test::hold(stream);
+  gc::copy(source, v);
+  thrust::sort(thrust::host, v.begin(), v.end());
+  CHECK(test::values(v) == test::ints{1, 2, 3});
+}
+
+TEST_CASE_TEMPLATE("zipped elements are swapped whole", Vector, gc::host_vector<int>,
+                   gc::pinned_vector<int>, gc::universal_vector<int>) {
+  Vector a{0, 1, 2, 3};
+  test::ints b{4, 5, 6, 7};
+  const auto zipped = thrust::make_zip_iterator(a.begin(), b.begin());
+  thrust::reverse(thrust::host, zipped, zipped + 4);
+  CHECK(test::values(a) == test::ints{3, 2, 1, 0});
+  CHECK(b == test::ints{7, 6, 5, 4});
+
+  Vector keys{1, 2, 3, 4};
+  thrust::sort_by_key(thrust::host, keys.begin(), keys.end(), zipped, cuda::std::greater<int>());
+  CHECK(test::values(a) == test::ints{0, 1, 2, 3});
+  CHECK(b == test::ints{4, 5, 6, 7});
+}

@@ -21,8 +21,8 @@ class copying_graph {
   copying_graph(gc::stream_ref stream, From& from, To& to)
       : stream_(stream), from_(writable(from).begin()), to_(writable(to).begin()) {
     const auto add = [&](const gc::detail::origin& found) { references_.add(found); };
-    for_each_operand(gc::detail::only_read(from_), add);
-    for_each_operand(to_, add);
+    gpucontainers_for_each_operand(gc::detail::only_read(from_), add);
+    gpucontainers_for_each_operand(to_, add);
     references_.end_capture();
   }
 

@@ -3,6 +3,7 @@
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/fill.h>
+#include <thrust/iterator/iterator_adaptor.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/partition.h>
@@ -143,3 +144,55 @@ TEST_CASE_FIXTURE(two_streams, "a graph refers to the containers of its Thrust c
 }
 
 }  // namespace ordered_calls
+
+namespace {
+
+/// Only its base class has our iterator in its name.
+class users_iterator
+    : public thrust::iterator_adaptor<users_iterator, gc::device_vector<int>::iterator> {
+ public:
+  using iterator_adaptor::iterator_adaptor;
+};
+
+}  // namespace
+
+TEST_CASE("a user's own adaptor gets the edges of the container under it") {
+  const gc::stream own(gc::non_blocking);
+  const gc::stream other(gc::non_blocking);
+  gc::device_vector<int> v(own, 100);
+  const users_iterator first(v.begin());
+  for (const int value : {1, 3}) {
+    test::fill_late(own, v.data().get(), 100, value);
+    CHECK(thrust::count(first, first + 100, value) == 100);
+    test::hold(other);
+    thrust::fill(thrust::cuda::par_nosync.on(other), first, first + 100, value + 1);
+    CHECK(v.back() == value + 1);
+  }
+}
+
+TEST_CASE_TEMPLATE("a mirror's host access follows a Thrust call on its host span", Mirror,
+                   gc::mirrored_vector<int>, gc::mirrored_vector<int, gc::managed_allocator<int>>) {
+  const gc::stream stream(gc::non_blocking);
+  for (const std::size_t count : {10U, 100'000U, 10'000'000U}) {
+    CAPTURE(count);
+    gc::device_vector<int> v(stream, count, 1);
+    Mirror m(count, 0);
+    const auto held = [&](const auto& span) { return test::hold(stream), span; };
+
+    thrust::copy(v.policy(), v.begin(), v.end(), held(m.host_write()).begin());
+    CHECK(m.host_read().back() == 1);
+
+    const auto written = held(m.host_write());
+    thrust::fill(v.policy(), written.begin(), written.end(), 2);
+    CHECK(m.host_read().back() == 2);
+
+    const auto read = held(m.host_read());
+    thrust::copy(v.policy(), read.begin(), read.end(), v.begin());
+    m.host_write().back() = 3;
+    CHECK(v.back() == 2);
+
+    thrust::copy_n(v.policy(), held(m.host_read()).data(), count, v.begin());
+    m.host_write().back() = 4;
+    CHECK(v.back() == 3);
+  }
+}

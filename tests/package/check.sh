@@ -32,4 +32,6 @@ esac
 cmake -S consumer -B build -DROUTE="$route" -DLIBRARY="$work/library" \
   -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
 cmake --build build
-for program in build/*_compiled; do "$program"; done
+launcher=(env)
+[[ " $* " != *" -DGPUCONTAINERS_BACKEND=CUDA "* ]] || launcher=("$root/tools/with_gpu")
+for program in build/*_compiled; do "${launcher[@]}" "$program"; done

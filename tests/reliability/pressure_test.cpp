@@ -1,6 +1,7 @@
 // Memory that is short, and memory that others need.
 #include <algorithm>
 #include <list>
+#include <optional>
 
 #include "support/every_container.hpp"
 #include "support/slow_work.hpp"
@@ -111,6 +112,35 @@ TEST_CASE("a wait for a stream gives idle memory back, and waits for no other" *
         CHECK(test::is_still_held(other));
       }
     }
+  }
+}
+
+TEST_CASE("a wait looks at idle memory only once enough has been freed" * whole_gpu *
+          doctest::skip(!test::has_caches())) {
+  constexpr std::size_t enough = gc::detail::threshold::little_idle_bytes;
+  const gc::stream stream(gc::non_blocking);
+  const leaving little(4 * enough);
+  const auto reserved_after_freeing = [&](std::size_t size) {
+    bytes block(size, gc::no_init);
+    block.set_stream(stream);
+    block = bytes(stream);
+    stream.synchronize();
+    return gc::device_pool::current().statistics().reserved;
+  };
+  static_cast<void>(reserved_after_freeing(enough));  // Starts the count again.
+  gc::device_pool::current().release();
+  gc::detail::device_memory::of(0).handle(gc::detail::stream_event::scope_ended, stream);
+  CHECK(reserved_after_freeing(enough - 2 * mebibyte) >= enough - 2 * mebibyte);
+  CHECK(reserved_after_freeing(enough) < enough);
+}
+
+TEST_CASE("a large free sees memory that was taken a moment ago" * whole_gpu) {
+  for (const std::size_t size : {gc::detail::threshold::fresh_query_bytes - 2 * mebibyte,
+                                 gc::detail::threshold::fresh_query_bytes}) {
+    std::optional<bytes> block(std::in_place, size, gc::no_init);
+    const leaving little(gibibyte);
+    block.reset();
+    CHECK(is_idle_under_an_eighth());
   }
 }
 

@@ -11,7 +11,8 @@ std::vector<std::pair<std::size_t, std::size_t>> shapes() {
   namespace threshold = test::threshold;
   std::vector<std::pair<std::size_t, std::size_t>> all{{0, 0}, {0, 5}, {5, 0}};
   for (const std::size_t length :
-       test::counts_around<char>({2, 8, 16, 32, 64, 128, 256, threshold::unsplit_line_cells})) {
+       test::counts_around<char>({2, threshold::cells_per_line_thread, 16, 32, 64, 128, 256,
+                                  threshold::unsplit_line_cells})) {
     for (const std::size_t lines : {1U, 3U, 37U}) all.emplace_back(lines, length);
   }
   std::mt19937 engine(6);

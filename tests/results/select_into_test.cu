@@ -68,7 +68,8 @@ TEST_CASE("an overflow writes nothing beyond the capacity, and the next host rea
   const auto bounded_source = test::bounded(stream, test::iota(50'000));
   gc::bounded_vector<int> backing(stream, 200);
   gc::bounded_vector<int> other(stream, 50'000);
-  const gc::bounded_view<int> to(backing.view().room().first(100), state_of(backing.view()));
+  const gc::bounded_view<int> to(backing.view().room().first(100),
+                                 gpucontainers_state_of(backing.view()));
   const auto needed_after = [&](const auto& write) {
     gc::fill(backing.view().room(), -1);
     backing.clear();

@@ -65,3 +65,16 @@ TEST_CASE("the device gets its own address of registered and write-combined memo
   test::fill_late(stream, gc::matrix_view<int>(matrix).data().get(), 1, 5);
   CHECK(gc::to_host(stream, matrix) == test::ints{5, 6, 6, 6});
 }
+
+TEST_CASE("a graph takes a copy of managed memory") {
+  const gc::detail::device_guard guard(stand_in::plain_device);
+  const gc::stream stream(gc::non_blocking);
+  gc::universal_vector<int> managed(stream, 4);
+  gc::device_vector<int> v(stream, 4);
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  CHECK_NOTHROW(gc::copy(managed, v));
+  CHECK_NOTHROW(gc::copy(v, managed));
+  cudaGraph_t graph = nullptr;
+  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  cudaGraphDestroy(graph);
+}

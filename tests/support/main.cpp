@@ -6,19 +6,19 @@
 #include <iostream>
 #include <string_view>
 
-// CTest knows the messages here, and reports the test as skipped.
 int main(int argc, char** argv) {
+  constexpr int skipped = 77;  // For CTest.
   const std::string_view last_argument = argv[argc - 1];
   if (last_argument == "--test-suite=no GPU") return doctest::Context(argc, argv).run();
   try {
     const int devices = gpucontainers::detail::backend::device_count();
     if (devices < 2 && last_argument == "--needs-two-gpus") {
-      std::cout << "skipped: gpucontainers needs a GPU more for this test\n";
-      return 1;
+      std::cout << "skipped: needs two GPUs\n";
+      return skipped;
     }
   } catch (const gpucontainers::cuda_error& error) {
     std::cout << "skipped: " << error.what() << '\n';
-    return 1;
+    return skipped;
   }
   return doctest::Context(argc, argv).run();
 }

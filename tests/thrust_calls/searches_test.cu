@@ -1,3 +1,4 @@
+#include <thrust/binary_search.h>
 #include <thrust/complex.h>
 #include <thrust/equal.h>
 #include <thrust/find.h>
@@ -115,4 +116,35 @@ TEST_CASE("tuples, pairs, complex numbers and classes that opt in compare on the
   CHECK(bytes_moved_by([&] { return mine == mine; }) == 0);
   const gc::device_vector<host_only> others(10'000);
   CHECK(bytes_moved_by([&] { return others == others; }) != 0);
+}
+
+TEST_CASE("among sorted floats that start or end in NaNs, a bound is Thrust's") {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const std::size_t needle_count = test::threshold::narrowed_needles;
+  for (const std::ptrdiff_t n : {1, 2, 33, 1000, 1'000'000}) {
+    for (const auto& [leading, trailing] : {std::pair(0, 5), std::pair(5, 0), std::pair(30, 40)}) {
+      CAPTURE(n);
+      CAPTURE(leading);
+      gc::device_vector<float> v(static_cast<std::size_t>(n));
+      thrust::sequence(v.begin(), v.end());
+      thrust::fill_n(v.begin(), n * leading / 100, nan);
+      thrust::fill(v.end() - (n * trailing + 99) / 100, v.end(), nan);
+      const auto theirs = test::unserved(v);
+      for (const float needle : {-1.F, 1.F, float(n / 2), float(n * 94 / 100), float(n), nan}) {
+        CAPTURE(needle);
+        const auto ours = thrust::equal_range(v.begin(), v.end(), needle);
+        CHECK(ours.first - v.begin() == thrust::lower_bound(theirs, theirs + n, needle) - theirs);
+        CHECK(ours.second - v.begin() == thrust::upper_bound(theirs, theirs + n, needle) - theirs);
+      }
+      gc::device_vector<float> needles(needle_count);
+      thrust::sequence(needles.begin(), needles.end(), 0.F, float(n) / float(needle_count));
+      gc::device_vector<int> found(needle_count);
+      gc::device_vector<int> expected(needle_count);
+      thrust::upper_bound(v.begin(), v.end(), needles.begin(), needles.end(), found.begin());
+      thrust::upper_bound(theirs, theirs + n, test::unserved(needles),
+                          test::unserved(needles) + std::ptrdiff_t(needle_count),
+                          test::unserved(expected));
+      CHECK((found == expected));
+    }
+  }
 }

@@ -21,7 +21,7 @@ struct exported_tensor {
   static void finish(Managed* tensor) noexcept {
     auto* const self = static_cast<exported_tensor*>(tensor->manager_ctx);
     if (!self->kept || self->device == unknown_device || backend::is_exiting()) return delete self;
-    retire(self->device, [self] { delete self; });
+    detail::retire(self->device, [self] { delete self; });
   }
 
   template <class Grid>
@@ -29,9 +29,9 @@ struct exported_tensor {
     constexpr memory_space space = iterator_space<typename Grid::iterator>;
     for (int axis = 0; axis < Grid::rank; ++axis) {
       shape[axis] = static_cast<std::int64_t>(grid.extent(axis));
-      strides[axis] = static_cast<std::int64_t>(stride_in_elements(grid, axis));
+      strides[axis] = static_cast<std::int64_t>(detail::stride_in_elements(grid, axis));
     }
-    void* const first = const_cast<typename Grid::value_type*>(raw_address(grid.data()));
+    void* const first = const_cast<typename Grid::value_type*>(detail::raw_address(grid.data()));
     if (space != memory_space::pageable) {
       device = space == memory_space::device && !grid.empty() ? backend::device_of_memory(first)
                                                               : grid.stream().device();
@@ -72,11 +72,11 @@ unique_dlpack<Managed> export_tensor(const std::optional<queue>& consumer, Sourc
                 "gpucontainers: a const container cannot be moved into a tensor");
   using kept = std::conditional_t<takes_source, Source, std::shared_ptr<const void>>;
   auto result = std::make_unique<exported_tensor<Managed, kept>>();
-  const auto grid = as_grid(as_view(source));
+  const auto grid = detail::as_grid(detail::as_view(source));
   result->describe(grid);
   if (result->device != unknown_device) {
     const device_guard guard(result->device);
-    const queue producer = queue_of(grid.begin().base()).bound();
+    const queue producer = gpucontainers_queue_of(grid.begin().base()).bound();
     consumer ? order_queues(producer, *consumer) : producer.wait();
   }
   if constexpr (takes_source) {

@@ -15,10 +15,10 @@ namespace detail {
 template <class T, int Rank, memory_space Space, bool DenseRows, class Managed>
 grid_view<T, Rank, Space, DenseRows> view_of_tensor(
     const grid_view<T, Rank, Space, DenseRows>* /*type*/, queue on, const Managed& managed) {
-  check_elements<T>(managed);
+  detail::check_elements<T>(managed);
   const DLTensor& tensor = managed.dl_tensor;
-  check_memory(tensor.device, Space);
-  const box shape = checked_shape(tensor, Rank, sizeof(T), DenseRows);
+  detail::check_memory(tensor.device, Space);
+  const box shape = detail::checked_shape(tensor, Rank, sizeof(T), DenseRows);
   char* const first =
       shape.size() == 0 ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
   if (reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0) {
@@ -40,7 +40,7 @@ template <class T, memory_space Space, class Managed>
 basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const queue& on,
                                     const Managed& managed) {
   const auto line =
-      view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
+      detail::view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
   return {line.begin().base(), line.size()};
 }
 
@@ -57,7 +57,8 @@ struct release_after_work {
     quietly([&] {
       const device_guard guard(on->device);
       const int device = backend::current_device();
-      if (backend::is_capturing(on->handle)) return retire_later(device, release, on->handle);
+      if (backend::is_capturing(on->handle))
+        return detail::retire_later(device, release, on->handle);
       if (!on->is_ordered) return retire(device, release);
       on->wait();
       release();
@@ -82,8 +83,8 @@ class imported_tensor {
   template <class Managed>
   imported_tensor(const View& view, unique_dlpack<Managed>& tensor) : view_(view) {
     detail::release_after_work release;
-    detail::for_each_operand(view.begin(),
-                             [&](const detail::origin& found) { release.on = found.on; });
+    detail::gpucontainers_for_each_operand(
+        view.begin(), [&](const detail::origin& found) { release.on = found.on; });
     auto* const held = new detail::held_tensor<Managed>;
     held->stream = detail::stream_share(release.on.value_or(detail::queue{}));
     held->tensor = std::move(tensor);
@@ -107,7 +108,7 @@ auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
   if (!tensor) throw std::invalid_argument("gpucontainers: the tensor is null");
   if constexpr (is_own_vector<Target>) {
     const auto span =
-        view_of_tensor(static_cast<typename Target::view_type*>(nullptr), on, *tensor);
+        detail::view_of_tensor(static_cast<typename Target::view_type*>(nullptr), on, *tensor);
     Target result = on.is_ordered ? Target(on.stream()) : Target();
     if (span.empty()) {
       tensor.reset();
@@ -118,8 +119,8 @@ auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
     }
     return result;
   } else {
-    return imported_tensor<Target>(view_of_tensor(static_cast<Target*>(nullptr), on, *tensor),
-                                   tensor);
+    return imported_tensor<Target>(
+        detail::view_of_tensor(static_cast<Target*>(nullptr), on, *tensor), tensor);
   }
 }
 

@@ -37,7 +37,7 @@ auto to_mdspan(const basic_span<T, Space>& span) {
 /// The same for a whole container.
 template <class Container, class = detail::view_of<Container>>
 auto to_mdspan(Container& container) {
-  return to_mdspan(container.view());
+  return gpucontainers::to_mdspan(container.view());
 }
 
 namespace detail {
@@ -57,7 +57,8 @@ auto view_of_mdspan(const queue& on, const Mdspan& cells) {
                                        shape.stride[2] / sizeof(T));
   }
   shape.stride[2] = sizeof(T);
-  return grid_view<T, rank, Space, true>({cells.data_handle(), on}, checked_layout<T>(shape));
+  return grid_view<T, rank, Space, true>({cells.data_handle(), on},
+                                         detail::checked_layout<T>(shape));
 }
 
 }  // namespace detail

@@ -18,7 +18,7 @@ class block_allocator : public stateless_family<block_allocator<void, Space, Fla
   /// Memory that the CPU and any stream may use at once. Waits only when memory has run out.
   /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
   [[nodiscard]] T* allocate(std::size_t count) {
-    return static_cast<T*>(pool().allocate(checked_bytes<T>(count), alignof(T), Flags));
+    return static_cast<T*>(pool().allocate(detail::checked_bytes<T>(count), alignof(T), Flags));
   }
 
   /// As the plain form: the CPU is in no stream, so the block has to be ready now.
@@ -34,9 +34,9 @@ class block_allocator : public stateless_family<block_allocator<void, Space, Fla
   }
 
  private:
-  friend void deallocate_after_reset(const block_allocator& /*self*/, int /*device*/, T* block,
-                                     std::size_t /*count*/) noexcept {
-    if (!backend::is_exiting()) quietly([&] { try_forget(pool(), block); });
+  friend void gpucontainers_deallocate_after_reset(const block_allocator& /*self*/, int /*device*/,
+                                                   T* block, std::size_t /*count*/) noexcept {
+    if (!backend::is_exiting()) detail::quietly([&] { try_forget(pool(), block); });
   }
   static block_pool& pool() {
     return Space == memory_space::pinned ? block_pool::pinned() : block_pool::managed();

@@ -22,13 +22,13 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
     if (count == 0) return nullptr;
     return device_ptr<T>(device_memory::of(backend::current_device())
-                             .allocate_sync(checked_bytes<T>(count), alignment()));
+                             .allocate_sync(detail::checked_bytes<T>(count), alignment()));
   }
 
   /// Waits for the whole device that holds the block, then gives it back. Never throws.
   void deallocate(device_ptr<T> block, std::size_t /*count*/) noexcept {
     if (!block || backend::is_exiting()) return;
-    quietly([&] {
+    detail::quietly([&] {
       device_memory::of(backend::device_of_memory(block.get())).deallocate_sync(block.get());
     });
   }
@@ -36,7 +36,7 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   /// Memory on the stream's device, for work queued on `stream` from now on. Waits only when
   /// memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.
   [[nodiscard]] device_ptr<T> allocate(stream_ref stream, std::size_t count) {
-    const std::size_t bytes = checked_bytes<T>(count);
+    const std::size_t bytes = detail::checked_bytes<T>(count);
     if (bytes == 0) return nullptr;
     return device_ptr<T>(device_memory::of(stream.device()).allocate(stream, bytes, alignment()));
   }
@@ -45,14 +45,16 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   /// Never throws. Waits only on a device without pools.
   void deallocate(stream_ref stream, device_ptr<T> block, std::size_t /*count*/) noexcept {
     if (!block || backend::is_exiting()) return;
-    quietly([&] { device_memory::of(stream.device()).deallocate(stream, block.get()); });
+    detail::quietly([&] { device_memory::of(stream.device()).deallocate(stream, block.get()); });
   }
 
  private:
-  friend void deallocate_after_reset(const pool_allocator& /*self*/, int device,
-                                     device_ptr<T> block, std::size_t /*count*/) noexcept {
+  friend void gpucontainers_deallocate_after_reset(const pool_allocator& /*self*/, int device,
+                                                   device_ptr<T> block,
+                                                   std::size_t /*count*/) noexcept {
     if (!backend::is_exiting())
-      quietly([&] { device_memory::of(device).deallocate_after_reset(block.get()); });
+      detail::quietly(
+          [&] { device_memory::of(device).gpucontainers_deallocate_after_reset(block.get()); });
   }
 };
 

@@ -69,7 +69,7 @@ template <class T>
 [[nodiscard]] device_ptr<T> device_malloc(std::size_t count) {
   static_assert(alignof(T) <= detail::backend::allocation_alignment,
                 "gpucontainers: device_malloc aligns to 256 bytes; use device_malloc_allocator<T>");
-  return device_ptr<T>(device_malloc(detail::checked_bytes<T>(count)));
+  return device_ptr<T>(gpucontainers::device_malloc(detail::checked_bytes<T>(count)));
 }
 
 /// Waits for the whole device, then frees what `device_malloc` gave. Never throws.

@@ -208,7 +208,8 @@ class device_reference {
   template <class>
   friend class device_reference;
 
-  GPUCONTAINERS_HOST_DEVICE friend detail::queue queue_of(const device_reference& self) noexcept {
+  GPUCONTAINERS_HOST_DEVICE friend detail::queue gpucontainers_queue_of(
+      const device_reference& self) noexcept {
     return self.queue_;
   }
 

@@ -28,7 +28,7 @@ inline constexpr std::size_t texture_alignment = 512;
 /// The smallest multiple of both `alignment` and `sizeof(T)` that holds a row.
 template <class T>
 std::size_t pitch_for(std::size_t cols, std::size_t alignment) {
-  return round_up(checked_bytes<T>(cols), std::lcm(alignment, sizeof(T)));
+  return detail::round_up(detail::checked_bytes<T>(cols), std::lcm(alignment, sizeof(T)));
 }
 
 /// The count with which a pitched block is freed.

@@ -97,8 +97,9 @@ class virtual_allocator : public detail::device_allocator_base<T, detail::mapped
   friend class virtual_allocator;
 
   /// Mappings outlive `cudaDeviceReset`, as a pool's blocks do.
-  friend void deallocate_after_reset(const virtual_allocator& /*self*/, int device,
-                                     device_ptr<T> block, std::size_t /*count*/) noexcept {
+  friend void gpucontainers_deallocate_after_reset(const virtual_allocator& /*self*/, int device,
+                                                   device_ptr<T> block,
+                                                   std::size_t /*count*/) noexcept {
     if (detail::backend::is_exiting()) return;
     detail::quietly([&] {
       detail::retire_later(device, [block] { detail::destroy_mapped_range(block.get()); });

@@ -45,7 +45,7 @@ class element_proxy : public device_reference<T> {
       if (is_held_) return held_.value;
     }
 #endif
-    return value_of(element());
+    return detail::value_of(element());
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)

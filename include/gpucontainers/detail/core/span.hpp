@@ -30,16 +30,16 @@ inline constexpr bool is_viewable_as = From == To || (To == memory_space::device
 template <memory_space To, class T, memory_space From>
 GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
     const vector_iterator<T, From>& first) noexcept {
-  queue on = queue_of(first);
+  queue on = gpucontainers_queue_of(first);
   if (From != To) on.views_host_memory = true;
-  return {From == To ? raw_address(first) : first.kernel_address(), on};
+  return {From == To ? detail::raw_address(first) : first.kernel_address(), on};
 }
 
 /// Nothing at all in a kernel, or outside checked mode.
 template <class It>
 GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
 #ifndef __CUDA_ARCH__
-  if constexpr (is_checked) queue_of(at).check_stamp();
+  if constexpr (is_checked) gpucontainers_queue_of(at).check_stamp();
 #endif
 }
 
@@ -140,7 +140,7 @@ class basic_span : public detail::stream_environment<basic_span<T, Space>> {
   /// The container's Thrust policy. Never throws or waits.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(first_));
+    return detail::policy_on<Policy>(gpucontainers_queue_of(first_));
   }
 #endif
 
@@ -153,7 +153,7 @@ class basic_span : public detail::stream_environment<basic_span<T, Space>> {
 
   /// The stream of the container, or the default stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_of(first_).stream();
+    return gpucontainers_queue_of(first_).stream();
   }
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.

@@ -181,7 +181,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   template <class Source>
   basic_grid(const queue& on, const A& allocator, const extents& sizes, const Source& source)
       : cells_(allocator) {
-    move_to_queue(cells_, on);
+    gpucontainers_move_to_queue(cells_, on);
     const size_type lines = checked_product(sizes[0], sizes[1]);
     const size_type pitch = allocate(lines, sizes[2], source);
     shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
@@ -193,7 +193,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   basic_grid(this_build /*build*/, const queue& on, const A& allocator, const extents& sizes,
              Range& values)
       : basic_grid(on, allocator, sizes, first_source(values)) {
-    if constexpr (is_padded) copy_on({}, values, *this);
+    if constexpr (is_padded) detail::copy_on({}, values, *this);
   }
 
   template <class U>
@@ -203,15 +203,16 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   template <class Grid, int = grid_rank<Grid>::value>
   basic_grid(this_build build, const queue& on, const A& allocator, const Grid& cells)
       : basic_grid(build, on, allocator,
-                   {first_of(cells).source().shape.extent[0], cells.rows(), cells.cols()}, cells) {}
+                   {detail::first_of(cells).source().shape.extent[0], cells.rows(), cells.cols()},
+                   cells) {}
 
   /// Takes the shape and the values of another grid, and keeps the stream.
   template <class Grid, class = this_build>
   void assign_cells(const Grid& cells) {
-    if (have_same_extents(first_of(cells), view().begin()) &&
-        !may_read(first_of(cells), raw_address(cells_.data()),
-                  raw_address(cells_.data()) + cells_.size())) {
-      return copy_on({}, cells, *this);
+    if (detail::have_same_extents(detail::first_of(cells), view().begin()) &&
+        !detail::may_read(detail::first_of(cells), detail::raw_address(cells_.data()),
+                          detail::raw_address(cells_.data()) + cells_.size())) {
+      return detail::copy_on({}, cells, *this);
     }
     cells_.core_.owned.check_replaceable();
     const device_guard guard(own_queue().device);
@@ -249,8 +250,8 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
  private:
   friend stream_owner<basic_grid, space>;
 
-  [[nodiscard]] queue own_queue() const noexcept { return queue_of_owner(cells_); }
-  void set_queue(const queue& to) { move_to_queue(cells_, to); }
+  [[nodiscard]] queue own_queue() const noexcept { return gpucontainers_queue_of_owner(cells_); }
+  void set_queue(const queue& to) { gpucontainers_move_to_queue(cells_, to); }
 
   static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
 
@@ -286,9 +287,9 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
         return whole.block(first[1], first[2], count[1], count[2]);
       }
     };
-    for_each_chunk(extent[0], planes, [&](size_type plane, size_type depth) {
-      for_each_chunk(extent[1], rows, [&](size_type row, size_type height) {
-        for_each_chunk(extent[2], cols, [&](size_type col, size_type width) {
+    detail::for_each_chunk(extent[0], planes, [&](size_type plane, size_type depth) {
+      detail::for_each_chunk(extent[1], rows, [&](size_type row, size_type height) {
+        detail::for_each_chunk(extent[2], cols, [&](size_type col, size_type width) {
           const extents first{plane, row, col};
           const extents count{depth, height, width};
           const view_type band = part(spare, {}, count);
@@ -303,7 +304,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void move_cells(const view_type& from, const view_type& to) {
     if constexpr (space == memory_space::device || std::is_copy_assignable_v<T>) {
-      copy_on({}, from, to);
+      detail::copy_on({}, from, to);
     } else {
       this->synchronize();
       std::move(from.begin(), from.end(), to.begin());
@@ -317,11 +318,11 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     if constexpr (!is_padded) {
       return cols * sizeof(T);
     } else if constexpr (std::is_base_of_v<pitched_allocator<T>, A>) {
-      return (std::min)(pitch(), pitch_for<T>(cols, get_allocator().row_alignment()));
+      return (std::min)(pitch(), detail::pitch_for<T>(cols, get_allocator().row_alignment()));
     } else if constexpr (allocator_traits<A>::is_pitched) {
       return pitch();
     } else {
-      return pitch_for<T>(cols, default_row_alignment);
+      return detail::pitch_for<T>(cols, default_row_alignment);
     }
   }
 
@@ -330,16 +331,16 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     if constexpr (is_padded) {
       return from_nothing{};
     } else {
-      return from_iterator<iterator_of<Range>>{first_of(values)};
+      return from_iterator<iterator_of<Range>>{detail::first_of(values)};
     }
   }
 
   /// Returns the pitch.
   template <class Source>
   size_type allocate(size_type lines, size_type cols, const Source& source) {
-    size_type pitch = checked_bytes<T>(cols);
+    size_type pitch = detail::checked_bytes<T>(cols);
     if constexpr (!is_padded) {
-      cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), source);
+      cells_.core_.assign_unrelated(detail::elements_in<T>(lines, pitch), source);
     } else if constexpr (allocator_traits<A>::is_pitched) {
       const size_type width = pitch;
       if (checked_product(lines, width) == 0) return pitch;
@@ -349,8 +350,8 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
         pitch = cells_.core_.allocate_pitched(lines + 1, cols);
       }
     } else {
-      pitch = pitch_for<T>(cols, default_row_alignment);
-      cells_.core_.assign_unrelated(elements_in<T>(lines, pitch), from_nothing{});
+      pitch = detail::pitch_for<T>(cols, default_row_alignment);
+      cells_.core_.assign_unrelated(detail::elements_in<T>(lines, pitch), from_nothing{});
     }
     return pitch;
   }
@@ -369,7 +370,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     if (space == memory_space::device && pitch() % sizeof(T) == 0) {
       cells_.core_.assign_unrelated(cells_.size(), source);
     } else if constexpr (space == memory_space::device) {
-      fill_on({}, *this, source.value);
+      detail::fill_on({}, *this, source.value);
     } else {
       std::uninitialized_fill_n(begin(), size(), source.value);
     }

@@ -53,7 +53,8 @@ template <class T, class From>
 bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] const region& to,
                          [[maybe_unused]] const From& from) {
   if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
-    for_each_index(on, to.shape.size(), write_scattered<T, From>{scattered_cells<T>(to), from});
+    detail::for_each_index(on, to.shape.size(),
+                           write_scattered<T, From>{scattered_cells<T>(to), from});
   }
   return sizeof(T) <= threshold::kernel_value_bytes;
 }
@@ -74,11 +75,12 @@ bool try_copy_by_kernel(const queue& on, const region& target, const region& sou
   const bool has_dense_rows = to.has_dense_rows() && from.has_dense_rows();
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   const bool crosses_link = to.space == memory_space::pinned || from.space == memory_space::pinned;
-  if (try_transpose<bytes_of<T>>(on, to, from)) return true;
-  if ((crosses_link || !has_dense_rows) && try_pack<unit>(on, to, from)) return true;
+  if (detail::try_transpose<bytes_of<T>>(on, to, from)) return true;
+  if ((crosses_link || !has_dense_rows) && detail::try_pack<unit>(on, to, from)) return true;
 #endif
-  if (!has_dense_rows) return try_write_scattered<T>(on, to, scattered_cells<T>(from));
-  return try_transform_rows<unit, unit>(on, pass_on{}, {in_units<T>(to), in_units<T>(from)});
+  if (!has_dense_rows) return detail::try_write_scattered<T>(on, to, scattered_cells<T>(from));
+  return detail::try_transform_rows<unit, unit>(
+      on, pass_on{}, {detail::in_units<T>(to), detail::in_units<T>(from)});
 }
 
 template <class T>
@@ -92,21 +94,22 @@ constexpr copy_kernel copy_kernel_for() {
 
 /// Copies any run of a grid's cells to as many consecutive elements in `space`.
 template <class It>
-void copy_from_cells(const queue& on, const It& cells, std::size_t count, value_type_of<It>* to,
-                     memory_space space) {
-  for_each_region(cells, count, [&](const region& part, std::size_t offset) {
-    copy_region(on, part.packed_at(make_region(to + offset, {}).first, space), part,
-                copy_kernel_for<value_type_of<It>>());
+void gpucontainers_copy_from_cells(const queue& on, const It& cells, std::size_t count,
+                                   value_type_of<It>* to, memory_space space) {
+  detail::for_each_region(cells, count, [&](const region& part, std::size_t offset) {
+    detail::copy_region(on, part.packed_at(detail::make_region(to + offset, {}).first, space), part,
+                        copy_kernel_for<value_type_of<It>>());
   });
 }
 
 /// The same the other way.
 template <class It>
-void copy_to_cells(const queue& on, const It& cells, std::size_t count,
-                   const value_type_of<It>* from, memory_space space) {
-  for_each_region(cells, count, [&](const region& part, std::size_t offset) {
-    copy_region(on, part, part.packed_at(make_region(from + offset, {}).first, space),
-                copy_kernel_for<value_type_of<It>>());
+void gpucontainers_copy_to_cells(const queue& on, const It& cells, std::size_t count,
+                                 const value_type_of<It>* from, memory_space space) {
+  detail::for_each_region(cells, count, [&](const region& part, std::size_t offset) {
+    detail::copy_region(on, part,
+                        part.packed_at(detail::make_region(from + offset, {}).first, space),
+                        copy_kernel_for<value_type_of<It>>());
   });
 }
 

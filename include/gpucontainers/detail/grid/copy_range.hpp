@@ -17,7 +17,7 @@ struct assigning_writer {
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(T* to, Value&& value) const {
-    *to = argument_for<T>(static_cast<Value&&>(value));
+    *to = detail::argument_for<T>(static_cast<Value&&>(value));
   }
 };
 
@@ -43,17 +43,17 @@ template <class From, class To>
 void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   if constexpr (is_regional<From> && std::is_same_v<value_type_of<From>, T>) {
-    if (const auto both = regions_of(count, to, from)) {
-      return copy_region(on, (*both)[0], (*both)[1], copy_kernel_for<T>());
+    if (const auto both = detail::regions_of(count, to, from)) {
+      return detail::copy_region(on, (*both)[0], (*both)[1], copy_kernel_for<T>());
     }
   }
   const device_scratch<T> packed(on, count);
-  write_on_device(on, packed.get(), from, count, constructing_writer<T>{});
+  detail::write_on_device(on, packed.get(), from, count, constructing_writer<T>{});
   if constexpr (is_grid_iterator<To>) {
-    copy_to_cells(on, to, count, packed.get(), memory_space::device);
+    gpucontainers_copy_to_cells(on, to, count, packed.get(), memory_space::device);
   } else {
-    copy_flat(on, layout_of<To>::address(to), iterator_space<To>, packed.get(),
-              memory_space::device, count * sizeof(T));
+    detail::copy_flat(on, layout_of<To>::address(to), iterator_space<To>, packed.get(),
+                      memory_space::device, count * sizeof(T));
   }
 }
 
@@ -75,20 +75,20 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
         (!is_read_in_place<From> || (iterator_space<From> != memory_space::pageable &&
                                      iterator_space<To> != memory_space::pageable))));
   if constexpr (is_grid_copy) {
-    run_call(
-        on, [&] { copy_cells(on, count, from, to); }, to, only_read(from));
+    detail::run_call(
+        on, [&] { detail::copy_cells(on, count, from, to); }, to, detail::only_read(from));
   } else if constexpr (is_stream_copy || (is_flat && !is_written_on_host<To>)) {
     T* const target = layout_of<To>::address(to);
     const auto work = [&] {
-      if constexpr (!is_stream_copy) check_reach(target);
-      write_on_device(on, target, from, count, assigning_writer<T>{});
+      if constexpr (!is_stream_copy) detail::check_reach(target);
+      detail::write_on_device(on, target, from, count, assigning_writer<T>{});
     };
-    run_call(on, work, to);
+    detail::run_call(on, work, to);
   } else if constexpr (is_written_on_host<To> && !is_written_by_source<To, From>) {
-    wait_for_operands(on, to);
-    assign_on_host(from, count, to);
+    detail::wait_for_operands(on, to);
+    detail::assign_on_host(from, count, to);
   } else {
-    transform_range(on, count, pass_on{}, to, from);
+    detail::transform_range(on, count, pass_on{}, to, from);
   }
 }
 
@@ -101,28 +101,28 @@ void fill_range(const queue& on, std::size_t count, const To& to, const value_ty
     // With a stream the GPU fills host-accessible memory too, so that the call can be queued.
     if (on.is_ordered || iterator_space<To> == memory_space::device) {
       const auto work = [&] {
-        check_reach_of(to);
+        detail::check_reach_of(to);
         if constexpr (is_grid_iterator<To>) {
-          fill_cells(on, count, for_kernel(to), value);
+          detail::fill_cells(on, count, detail::for_kernel(to), value);
         } else {
-          const To lowest = advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
+          const To lowest = detail::advanced(to, layout_of<To>::is_reversed ? count - 1 : 0);
           const vector_iterator<T, iterator_space<To>> first(layout_of<To>::address(lowest), on);
-          fill_values(on, first.kernel_address(), value, count);
+          detail::fill_values(on, first.kernel_address(), value, count);
         }
       };
-      return run_call(on, work, to);
+      return detail::run_call(on, work, to);
     }
   }
   if constexpr (is_written_on_host<To>) {
-    wait_for_operands(on, to);
+    detail::wait_for_operands(on, to);
     std::fill_n(to, count, value);
   } else if constexpr (!takes_bytes) {
     const auto assign_each = [&](const T* image) {
-      check_reach_of(to);
-      launch_transform(on, count, always<T>{image}, for_kernel(to));
+      detail::check_reach_of(to);
+      detail::launch_transform(on, count, always<T>{image}, detail::for_kernel(to));
     };
-    run_call(
-        on, [&] { with_device_image(on, std::addressof(value), 1, assign_each); }, to);
+    detail::run_call(
+        on, [&] { detail::with_device_image(on, std::addressof(value), 1, assign_each); }, to);
   }
 }
 

@@ -47,11 +47,11 @@ void copy_by_driver(const queue& on, const Region& to, const Region& from) {
     if (!has_pageable_end || a.width < threshold::staged_upload_bytes) return copy_2d(on, a, b);
     // Each of these is worth staging by itself.
     for (std::size_t row = 0; row < a.height; ++row) {
-      copy_flat(on, a.first + row * a.pitch, to.space, b.first + row * b.pitch, from.space,
-                a.width);
+      detail::copy_flat(on, a.first + row * a.pitch, to.space, b.first + row * b.pitch, from.space,
+                        a.width);
     }
   };
-  for_each_2d(copy, to, from);
+  detail::for_each_2d(copy, to, from);
   drain.dismiss();
   if (has_pageable_end) backend::synchronize(on.handle);
 }
@@ -63,7 +63,7 @@ void copy_by_cpu(const Region& to, const Region& from) {
       std::memcpy(a.first + row * a.pitch, b.first + row * b.pitch, a.width);
     }
   };
-  for_each_2d(copy, to, from);
+  detail::for_each_2d(copy, to, from);
 }
 
 /// Queues a kernel that copies regions of one shape, or returns false. Null where there are none.
@@ -74,43 +74,44 @@ using copy_kernel = bool (*)(const queue& on, const region& to, const region& fr
 template <class Region>
 void copy_region(const queue& on, const Region& target, const Region& source, copy_kernel kernel) {
   std::array<Region, 2> both{target, source};
-  unify(both);
+  detail::unify(both);
   const Region& to = both[0];
   const Region& from = both[1];
   if (to.is_one_run() && from.is_one_run()) {
-    return copy_flat(on, to.first, to.space, from.first, from.space, to.bytes());
+    return detail::copy_flat(on, to.first, to.space, from.first, from.space, to.bytes());
   }
   if (to.space == memory_space::pageable || from.space == memory_space::pageable) {
     backend::refuse_capture(on.handle, "a copy of pageable memory");
   }
 
-  const copy_method way = choose_copy_method({{to.space, layout_of_region(to)},
-                                              {from.space, layout_of_region(from)},
-                                              to.bytes(),
-                                              on.is_ordered,
-                                              kernel != nullptr});
-  if (way == copy_method::transpose_on_host && try_download_transposed(on, to, from)) return;
+  const copy_method way = detail::choose_copy_method({{to.space, detail::layout_of_region(to)},
+                                                      {from.space, detail::layout_of_region(from)},
+                                                      to.bytes(),
+                                                      on.is_ordered,
+                                                      kernel != nullptr});
+  if (way == copy_method::transpose_on_host && detail::try_download_transposed(on, to, from))
+    return;
   if (way == copy_method::pack_on_device || way == copy_method::transpose_on_host) {
     const std::size_t limit =
         (std::min)(to.bytes(), (std::max)(threshold::band_bytes, to.cell_bytes));
     const device_scratch<char> spare(on, limit);
-    for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
+    detail::for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
       const Region packed = a.packed_at(spare.get(), memory_space::device);
-      copy_region(on, packed, b, kernel);
-      copy_region(on, a, packed, kernel);
+      detail::copy_region(on, packed, b, kernel);
+      detail::copy_region(on, a, packed, kernel);
     });
   } else if (way == copy_method::pack_on_host) {
     const std::size_t limit =
         (std::min)(to.bytes(), (std::max)(threshold::chunk_bytes, to.cell_bytes));
     host_scratch<char> spare(limit);
-    for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
+    detail::for_each_band(to, from, limit, [&](const Region& a, const Region& b) {
       const Region packed = a.packed_at(spare.get(), memory_space::pageable);
       const bool is_upload = b.space == memory_space::pageable;
-      is_upload ? copy_by_cpu(packed, b) : copy_region(on, packed, b, kernel);
-      is_upload ? copy_region(on, a, packed, kernel) : copy_by_cpu(a, packed);
+      is_upload ? detail::copy_by_cpu(packed, b) : detail::copy_region(on, packed, b, kernel);
+      is_upload ? detail::copy_region(on, a, packed, kernel) : detail::copy_by_cpu(a, packed);
     });
   } else if (way != copy_method::kernel || !kernel(on, to, from)) {
-    copy_by_driver(on, to, from);
+    detail::copy_by_driver(on, to, from);
   }
 }
 

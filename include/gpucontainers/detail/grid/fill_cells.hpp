@@ -15,8 +15,8 @@ bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value)
   if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
     one_value<T> each{};
     std::memcpy(&each.value, std::addressof(value), sizeof(T));
-    return try_fill_rows(on, to, value) ||
-           (!to.has_dense_rows() && try_write_scattered<T>(on, to, each));
+    return detail::try_fill_rows(on, to, value) ||
+           (!to.has_dense_rows() && detail::try_write_scattered<T>(on, to, each));
   } else {
     return false;
   }
@@ -29,7 +29,7 @@ void fill_2d(const queue& on, const pitched_rows& to, const T& value) {
   if (std::equal(bytes + 1, bytes + sizeof(T), bytes)) {
     return backend::set_rows(to.first, to.pitch, *bytes, to.width, to.height, on.handle);
   }
-  fill_values(on, reinterpret_cast<T*>(to.first), value, to.width / sizeof(T));
+  detail::fill_values(on, reinterpret_cast<T*>(to.first), value, to.width / sizeof(T));
   for (std::size_t filled = 1; filled < to.height; filled *= 2) {
     const std::size_t height = (std::min)(filled, to.height - filled);
     copy_2d(on, {to.first + filled * to.pitch, to.pitch, to.width, height}, to);
@@ -40,16 +40,17 @@ void fill_2d(const queue& on, const pitched_rows& to, const T& value) {
 template <class To>
 void fill_cells(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
   using T = value_type_of<To>;
-  for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
+  detail::for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
     std::array<region, 1> cells{part};
     unify(cells);
     if (cells[0].is_one_run()) {
-      return fill_values(on, reinterpret_cast<T*>(part.first), value, part.shape.size());
+      return detail::fill_values(on, reinterpret_cast<T*>(part.first), value, part.shape.size());
     }
     if constexpr (has_kernels) {
-      if (try_fill_cells_by_kernel(on, cells[0], value)) return;
+      if (detail::try_fill_cells_by_kernel(on, cells[0], value)) return;
     }
-    for_each_2d([&](const pitched_rows& rows) { fill_2d(on, rows, value); }, cells[0]);
+    detail::for_each_2d([&](const pitched_rows& rows) { detail::fill_2d(on, rows, value); },
+                        cells[0]);
   });
 }
 

@@ -12,7 +12,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class T>
 box checked_layout(const box& shape) {
   if (shape.extent[0] == 0 || shape.extent[1] == 0 || shape.extent[2] == 0) return shape;
-  std::size_t needed = checked_bytes<T>(shape.extent[2]);
+  std::size_t needed = detail::checked_bytes<T>(shape.extent[2]);
   for (int axis = 1; axis >= 0; --axis) {
     const std::size_t pitch = shape.stride[axis];
     if (shape.extent[axis] == 1) continue;
@@ -39,7 +39,7 @@ box dense_layout(std::size_t count, std::size_t planes, std::size_t rows, std::s
 
 template <class T>
 box dense_layout(std::size_t count, std::size_t rows, std::size_t cols) {
-  return dense_layout<T>(count, 1, rows, cols);
+  return detail::dense_layout<T>(count, 1, rows, cols);
 }
 
 /// Positive even along an axis that is never stepped, as an mdspan requires.
@@ -47,7 +47,7 @@ template <class View>
 std::size_t stride_in_elements(const View& view, int axis) {
   constexpr std::size_t size = sizeof(typename View::value_type);
   if (view.extent(axis) > 1 && view.stride(axis) % size != 0) {
-    throw_error<std::invalid_argument>(
+    detail::throw_error<std::invalid_argument>(
         "a pitch of %zu bytes is not a whole number of %zu-byte elements", view.stride(axis), size);
   }
   return view.stride(axis) < size ? 1 : view.stride(axis) / size;

@@ -136,7 +136,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   /// The container's Thrust policy. Never throws or waits.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(first_));
+    return detail::policy_on<Policy>(gpucontainers_queue_of(first_));
   }
 #endif
 
@@ -166,7 +166,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   /// The first cell.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_of(first_).stream();
+    return gpucontainers_queue_of(first_).stream();
   }
 
   /// Row-major, skipping the padding.
@@ -269,7 +269,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   }
 
   GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {
-    return {detail::add_bytes(detail::raw_address(first_), bytes), queue_of(first_)};
+    return {detail::add_bytes(detail::raw_address(first_), bytes), gpucontainers_queue_of(first_)};
   }
 
   template <int Axis>

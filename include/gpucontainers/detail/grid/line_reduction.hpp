@@ -43,14 +43,14 @@ line_split split_lines(const strided_lines<Cell>& lines) {
   line_split split;
   split.is_across = lines.count > 1 && lines.line_stride < lines.cell_stride;
   if (split.is_across) {
-    split.parts = (std::min)(divide_up(threshold::line_threads, lines.count),
+    split.parts = (std::min)(detail::divide_up(threshold::line_threads, lines.count),
                              lines.length / threshold::cells_per_line_thread);
   } else {
     while (split.lanes < warp && split.lanes * threshold::cells_per_line_thread < lines.length) {
       split.lanes *= 2;
     }
     if (lines.length > threshold::unsplit_line_cells) {
-      split.parts = (std::min)(divide_up(4 * threshold::line_threads / warp, lines.count),
+      split.parts = (std::min)(detail::divide_up(4 * threshold::line_threads / warp, lines.count),
                                lines.length / (warp * threshold::cells_per_line_thread));
     }
   }
@@ -66,7 +66,7 @@ struct one_line {
   const accumulator<T, Op>& op;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
-    return op.total_of(*add_bytes(first, i * stride));
+    return op.total_of(*detail::add_bytes(first, i * stride));
   }
   template <class Total>
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE Total combine(const Total& a,
@@ -103,7 +103,7 @@ struct reduce_lines_body {
       return;
     }
     const auto total =
-        total_of({add_bytes(lines.first, line * lines.line_stride), lines.cell_stride, op},
+        total_of({detail::add_bytes(lines.first, line * lines.line_stride), lines.cell_stride, op},
                  part * split.lanes + lane);
     if (lane != 0) return;
     if (partials != nullptr) {
@@ -123,7 +123,7 @@ struct reduce_lines_body {
   [[nodiscard]] __device__ auto total_of(const one_line<Cell, T, Op>& line,
                                          std::size_t start) const {
     using total_type = decltype(line.read(0));
-    total_type total = reduce_in_thread<reads_in_flight<sizeof(Cell)>, total_type>(
+    total_type total = detail::reduce_in_thread<reads_in_flight<sizeof(Cell)>, total_type>(
         start, split.parts * split.lanes, lines.length, [&](std::size_t i) { return line.read(i); },
         [&](const total_type& a, const total_type& b) { return line.combine(a, b); });
 
@@ -140,7 +140,7 @@ struct reduce_lines_body {
   static int lane_bits() { return 0; }
 
   [[nodiscard]] auto total_of(const one_line<Cell, T, Op>& line, std::size_t /*start*/) const {
-    return total_by_halves(line, 0, lines.length);
+    return detail::total_by_halves(line, 0, lines.length);
   }
 #endif
 };
@@ -150,11 +150,11 @@ struct reduce_lines_body {
 template <class Cell, class To, class T, class Op>
 void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& to, const T& init,
                   const Op& op, bool may_overlap) {
-  const line_split split = backend::device_is_host ? line_split{} : split_lines(lines);
+  const line_split split = backend::device_is_host ? line_split{} : detail::split_lines(lines);
   const bool is_last = split.parts == 1 && (!may_overlap || lines.length == 0);
   using partial = typename accumulator<T, Op>::template stored<Cell>;
   const device_scratch<partial> partials(on, is_last ? 0 : lines.count * split.parts);
-  for_each_index<1>(
+  detail::for_each_index<1>(
       on, lines.count * split.parts * split.lanes,
       reduce_lines_body<Cell, To, T, Op>{lines,
                                          split,
@@ -166,7 +166,7 @@ void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& t
   if (is_last) return;
   const strided_lines<partial> totals{partials.get(), lines.count, split.parts,
                                       split.parts * sizeof(partial), sizeof(partial)};
-  reduce_lines(on, totals, to, init, op, false);
+  detail::reduce_lines(on, totals, to, init, op, false);
 }
 
 GPUCONTAINERS_DETAIL_END

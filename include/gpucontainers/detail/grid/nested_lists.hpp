@@ -38,7 +38,8 @@ class flattened {
       std::size_t& extent = extents[3 - Depth];
       if (is_first) extent = list.size();
       if (list.size() != extent) {
-        throw_error<std::invalid_argument>("a list of %zu follows one of %zu", list.size(), extent);
+        detail::throw_error<std::invalid_argument>("a list of %zu follows one of %zu", list.size(),
+                                                   extent);
       }
       for (const auto& inner : list) add<Depth - 1>(inner, is_first && &inner == list.begin());
     }

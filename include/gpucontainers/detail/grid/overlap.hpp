@@ -88,10 +88,10 @@ struct ordered_region {
 template <class It>
 std::optional<ordered_region> exact_cover(const It& first, std::size_t count) {
   if constexpr (layout_of<It>::is_reversed) {
-    const auto cells = region_of(layout_of<It>::address(first) - (count - 1), count);
+    const auto cells = detail::region_of(layout_of<It>::address(first) - (count - 1), count);
     if (cells) return ordered_region{*cells, true};
   } else if constexpr (is_regional<It>) {
-    if (const auto cells = region_of(first, count)) return ordered_region{*cells, false};
+    if (const auto cells = detail::region_of(first, count)) return ordered_region{*cells, false};
   }
   return std::nullopt;
 }
@@ -100,9 +100,9 @@ template <class It, require<layout_of<It>::is_contiguous> = 0>
 std::optional<ordered_region> exact_cover(const strided_iterator<It>& first, std::size_t count) {
   const std::ptrdiff_t step = first.source().step;
   const auto* const lowest =
-      layout_of<strided_iterator<It>>::address(advanced(first, step < 0 ? count - 1 : 0));
+      layout_of<strided_iterator<It>>::address(detail::advanced(first, step < 0 ? count - 1 : 0));
   const std::size_t stride = static_cast<std::size_t>(step < 0 ? -step : step) * sizeof(*lowest);
-  return ordered_region{make_region(lowest, {{1, 1, count}, {0, 0, stride}}), step < 0};
+  return ordered_region{detail::make_region(lowest, {{1, 1, count}, {0, 0, stride}}), step < 0};
 }
 
 /// The regions that a range can be seen to touch. Through an adaptor they may be more than it does.
@@ -112,9 +112,10 @@ struct cover_of {
 
   template <class Use>
   static void visit(const It& first, std::size_t count, const Use& use) {
-    if (const auto exact = exact_cover(first, count)) return use(exact->cells);
+    if (const auto exact = detail::exact_cover(first, count)) return use(exact->cells);
     if constexpr (is_grid_iterator<It>) {
-      for_each_region(first, count, [&](const region& part, std::size_t /*offset*/) { use(part); });
+      detail::for_each_region(first, count,
+                              [&](const region& part, std::size_t /*offset*/) { use(part); });
     }
   }
 };
@@ -125,7 +126,7 @@ struct cover_of<strided_iterator<It>> {
 
   template <class Use>
   static void visit(const strided_iterator<It>& first, std::size_t count, const Use& use) {
-    if (const auto exact = exact_cover(first, count)) return use(exact->cells);
+    if (const auto exact = detail::exact_cover(first, count)) return use(exact->cells);
     const std::ptrdiff_t step = first.source().step;
     const std::ptrdiff_t reach = static_cast<std::ptrdiff_t>(count - 1) * step;
     cover_of<It>::visit(first.base() + (first.index() * step + std::min<std::ptrdiff_t>(reach, 0)),
@@ -152,8 +153,8 @@ struct cover_of<indexed_iterator<periodic_elements<It, Cycles>>> {
 template <class From, class To>
 bool are_same_cells(const From& from, const To& to, std::size_t count) {
   if (sizeof(value_type_of<From>) != sizeof(value_type_of<To>)) return false;
-  const auto source = exact_cover(from, count);
-  const auto target = exact_cover(to, count);
+  const auto source = detail::exact_cover(from, count);
+  const auto target = detail::exact_cover(to, count);
   if (source && target && count > 1) {
     std::array<region, 2> both{source->cells, target->cells};
     return source->is_reversed == target->is_reversed && both[0].first == both[1].first &&
@@ -162,8 +163,8 @@ bool are_same_cells(const From& from, const To& to, std::size_t count) {
   }
   // No region describes them, so ask each cell. Ranges that differ nearly always do so at once.
   for (std::size_t i = 0; i < count; ++i) {
-    const void* const read = layout_of<From>::address(advanced(from, i));
-    if (read != layout_of<To>::address(advanced(to, i))) return false;
+    const void* const read = layout_of<From>::address(detail::advanced(from, i));
+    if (read != layout_of<To>::address(detail::advanced(to, i))) return false;
     if constexpr (std::is_convertible_v<To, From>) {
       // One kind of iterator that agrees on the first steps and on the last agrees throughout.
       if (i == 1 && count > 3) i = count - 2;
@@ -185,7 +186,7 @@ bool is_same_range([[maybe_unused]] const From& from, [[maybe_unused]] const To&
       });
     });
     if (!overlaps) return false;
-    if (are_same_cells(from, to, count)) return true;
+    if (detail::are_same_cells(from, to, count)) return true;
     throw std::invalid_argument(
         "gpucontainers: the source and the destination overlap without being the very same range");
   } else {
@@ -198,10 +199,10 @@ bool is_same_range([[maybe_unused]] const From& from, [[maybe_unused]] const To&
 template <class It, class Visit>
 void for_each_part(const It& at, const Visit& visit) {
   if constexpr (is_detected<zipped_of, It>) {
-    cuda::std::apply([&](const auto&... parts) { (for_each_part(parts, visit), ...); },
+    cuda::std::apply([&](const auto&... parts) { (detail::for_each_part(parts, visit), ...); },
                      at.get_iterator_tuple());
   } else if constexpr (is_detected<functor_of, It>) {
-    for_each_part(at.base(), visit);
+    detail::for_each_part(at.base(), visit);
   } else {
     visit(at);
   }
@@ -210,8 +211,8 @@ void for_each_part(const It& at, const Visit& visit) {
 template <class From, class To, class Test>
 bool any_pair_of_parts(const From& from, const To& to, const Test& test) {
   bool holds = false;
-  for_each_part(from, [&](const auto& source) {
-    for_each_part(to, [&](const auto& target) { holds = test(source, target) || holds; });
+  detail::for_each_part(from, [&](const auto& source) {
+    detail::for_each_part(to, [&](const auto& target) { holds = test(source, target) || holds; });
   });
   return holds;
 }
@@ -220,8 +221,8 @@ bool any_pair_of_parts(const From& from, const To& to, const Test& test) {
 /// sure to overlap otherwise.
 template <class From, class To>
 bool check_overlap(const From& from, const To& to, std::size_t count) {
-  return any_pair_of_parts(from, to, [count](const auto& source, const auto& target) {
-    return is_same_range(source, target, count);
+  return detail::any_pair_of_parts(from, to, [count](const auto& source, const auto& target) {
+    return detail::is_same_range(source, target, count);
   });
 }
 
@@ -238,7 +239,7 @@ constexpr bool any_hides_extent(const Tuple<Its...>* /*type*/) {
 template <class It>
 constexpr bool hides_extent() {
   if constexpr (is_detected<zipped_of, It>) {
-    return any_hides_extent(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
+    return detail::any_hides_extent(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
   } else if constexpr (is_detected<functor_of, It>) {
     return hides_extent<remove_cvref_t<base_of<It>>>();
   } else {
@@ -250,10 +251,10 @@ constexpr bool hides_extent() {
 /// Whether two ranges may overlap where `check_overlap` cannot see.
 template <class From, class To>
 bool may_overlap_unseen(const From& from, const To& to) {
-  return any_pair_of_parts(from, to, [](const auto& source, const auto& target) {
+  return detail::any_pair_of_parts(from, to, [](const auto& source, const auto& target) {
     constexpr bool is_unseen = hides_extent<remove_cvref_t<decltype(source)>>() ||
                                hides_extent<remove_cvref_t<decltype(target)>>();
-    return is_unseen && may_share_allocation(source, target);
+    return is_unseen && detail::may_share_allocation(source, target);
   });
 }
 

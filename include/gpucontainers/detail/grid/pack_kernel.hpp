@@ -61,9 +61,9 @@ bool try_pack(const queue& on, const region& to, const region& from) {
   const region& run = packs ? to : from;
   const region& cells = packs ? from : to;
   const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(run.first) % 128);
-  launch(on, packs ? pack_kernel<Unit, true> : pack_kernel<Unit, false>,
-         divide_up(lead + run.bytes(), pack_tile_bytes), run.first - lead, lead, run.bytes(),
-         cells.first, cell_offsets<3>(cells.shape), divider(cells.cell_bytes));
+  detail::launch(on, packs ? pack_kernel<Unit, true> : pack_kernel<Unit, false>,
+                 divide_up(lead + run.bytes(), pack_tile_bytes), run.first - lead, lead,
+                 run.bytes(), cells.first, cell_offsets<3>(cells.shape), divider(cells.cell_bytes));
   return true;
 }
 

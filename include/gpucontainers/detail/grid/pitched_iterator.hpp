@@ -106,7 +106,7 @@ struct grid_cells {
       std::ptrdiff_t index) const noexcept {
     const auto cell = static_cast<std::size_t>(index);
     const std::size_t offset = sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell);
-    return *first.moved_to(add_bytes(raw_address(first), offset));
+    return *first.moved_to(detail::add_bytes(detail::raw_address(first), offset));
   }
 
   GPUCONTAINERS_HOST_DEVICE static box endless_rows(std::size_t cols, std::size_t pitch) noexcept {
@@ -128,13 +128,6 @@ template <class T, int Rank, memory_space Space>
 inline constexpr int rank_of<grid_iterator<T, Rank, Space>> = Rank;
 
 #ifndef __CUDACC_RTC__
-/// Whether `count` cells from `first` are its whole grid, and so have a shape and not only a
-/// length.
-template <class It>
-bool is_whole_grid(const It& first, std::size_t count) noexcept {
-  return first.index() == 0 && first.source().shape.size() == count;
-}
-
 template <class A, class B>
 bool have_same_extents(const A& a, const B& b) noexcept {
   const auto& extent = a.source().shape.extent;

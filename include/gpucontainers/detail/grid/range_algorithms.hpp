@@ -27,26 +27,29 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class From, class To>
 void copy_on(const std::optional<queue>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
-  const std::size_t count = matching_length(from, to);
+  const std::size_t count = detail::matching_length(from, to);
   if (count == 0) return;
   using source = iterator_of<From>;
   using target = iterator_of<To>;
-  const bool shares_cells = check_overlap(first_of(from), first_of(to), count);
+  const bool shares_cells =
+      detail::check_overlap(detail::first_of(from), detail::first_of(to), count);
   // The same cells under another type, or behind an adaptor, are converted where they are.
   if (shares_cells && cover_of<source>::is_known && cover_of<target>::is_known &&
       std::is_same_v<range_value<From>, range_value<To>>) {
     return;
   }
-  const queue on = named.value_or(queue_for(first_of(to), first_of(from)));
-  const auto copy_from = [&](const auto& first) { copy_range(on, count, first, first_of(to)); };
+  const queue on = named.value_or(detail::queue_for(detail::first_of(to), detail::first_of(from)));
+  const auto copy_from = [&](const auto& first) {
+    detail::copy_range(on, count, first, detail::first_of(to));
+  };
   // The members of a zip are assigned in turn, and one may be another's source.
   if (is_detected<zipped_of, target> && shares_cells) {
     if constexpr (is_detected<zipped_of, target>)
-      copy_from(staged_source<source>(on, first_of(from), count).begin());
+      copy_from(staged_source<source>(on, detail::first_of(from), count).begin());
   } else {
-    with_stable_sources(on, count, first_of(to), copy_from, first_of(from));
+    detail::with_stable_sources(on, count, detail::first_of(to), copy_from, detail::first_of(from));
   }
-  inherit_overflow(on, to, from);
+  detail::inherit_overflow(on, to, from);
 }
 
 template <class T>
@@ -62,27 +65,29 @@ template <class To>
 void fill_on(const std::optional<queue>& named, To& to, const range_value<To>& value) {
   using T = range_value<To>;
   check_writable<iterator_of<To>>();
-  const auto first = first_of(to);
+  const auto first = detail::first_of(to);
   if constexpr (is_bounded<To> && has_kernels && sizeof(T) <= threshold::kernel_value_bytes) {
     if constexpr (has_bounded_state<To>) {
       if (to.capacity() == 0) return;
     }
-    const queue on = named.value_or(queue_for(first));
+    const queue on = named.value_or(detail::queue_for(first));
     const auto work = [&] {
-      check_reach_of(first);
-      write_below(on, count_of(to), repeated_value<T>{value},
-                  range_output<kernel_iterator<iterator_of<To>>>{for_kernel(first)});
+      detail::check_reach_of(first);
+      detail::write_below(
+          on, detail::count_of(to), repeated_value<T>{value},
+          range_output<kernel_iterator<iterator_of<To>>>{detail::for_kernel(first)});
     };
-    run_call(on, work, first);
+    detail::run_call(on, work, first);
   } else {
     // With no kernel to read a bounded vector's size, its spare places are filled too.
     std::size_t count = 0;
     if constexpr (has_bounded_state<To>) {
       count = to.capacity();
     } else {
-      count = length_of(to);
+      count = detail::length_of(to);
     }
-    if (count != 0) fill_range(named.value_or(queue_for(first)), count, first, value);
+    if (count != 0)
+      detail::fill_range(named.value_or(detail::queue_for(first)), count, first, value);
   }
 }
 
@@ -100,26 +105,28 @@ template <class Op, class To, class... From>
 void transform_on(const std::optional<queue>& named, const Op& op, To& to, From&... from) {
   check_writable<iterator_of<To>>();
   takes_elements<Op, From...>::explain();
-  const std::size_t count = (matching_length(from, to), ...);
-  if constexpr (sizeof...(From) == 2) matching_length(from...);
+  const std::size_t count = (detail::matching_length(from, to), ...);
+  if constexpr (sizeof...(From) == 2) detail::matching_length(from...);
   if (count == 0) return;
-  (check_overlap(first_of(from), first_of(to), count), ...);
-  const queue on = named.value_or(queue_for(first_of(to), first_of(from)...));
+  (detail::check_overlap(detail::first_of(from), detail::first_of(to), count), ...);
+  const queue on =
+      named.value_or(detail::queue_for(detail::first_of(to), detail::first_of(from)...));
   if constexpr (takes_elements<Op, From...>::value) {
     const auto transform_from = [&](const auto&... firsts) {
-      transform_range(on, count, op, first_of(to), firsts...);
+      detail::transform_range(on, count, op, detail::first_of(to), firsts...);
     };
-    with_stable_sources(on, count, first_of(to), transform_from, first_of(from)...);
+    detail::with_stable_sources(on, count, detail::first_of(to), transform_from,
+                                detail::first_of(from)...);
   }
-  (inherit_overflow(on, to, from), ...);
+  (detail::inherit_overflow(on, to, from), ...);
 }
 
 template <class Op, class To, class A, class B>
 void transform_both_on(const std::optional<queue>& named, const Op& op, To& to, A& a, B& b) {
-  const std::size_t count = is_endless<A> || is_endless<B> ? length_of(to) : 0;
-  auto&& left = as_range(a, count);
-  auto&& right = as_range(b, count);
-  transform_on(named, op, to, left, right);
+  const std::size_t count = is_endless<A> || is_endless<B> ? detail::length_of(to) : 0;
+  auto&& left = detail::as_range(a, count);
+  auto&& right = detail::as_range(b, count);
+  detail::transform_on(named, op, to, left, right);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
@@ -150,11 +157,11 @@ struct copy_function : takes_ranges {
   using takes_ranges::operator();
   template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    copy_on({}, from, to);
+    detail::copy_on({}, from, to);
   }
   template <class From, class To, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    copy_on(queue::ordered_on(stream), from, to);
+    detail::copy_on(queue::ordered_on(stream), from, to);
   }
 };
 
@@ -162,11 +169,11 @@ struct fill_function : takes_ranges {
   using takes_ranges::operator();
   template <class To, if_ranges<To> = nullptr>
   void operator()(To&& to, const range_value<To>& value) const {
-    fill_on({}, to, value);
+    detail::fill_on({}, to, value);
   }
   template <class To, if_ranges<To> = nullptr>
   void operator()(stream_ref stream, To&& to, const range_value<To>& value) const {
-    fill_on(queue::ordered_on(stream), to, value);
+    detail::fill_on(queue::ordered_on(stream), to, value);
   }
   template <class To, class Stream, class T = range_value<To>,
             class Error = if_misplaced_stream<T, T, Stream>>
@@ -180,21 +187,21 @@ struct transform_function : takes_ranges {
   using takes_ranges::operator();
   template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(From&& from, To&& to, Op op) const {
-    transform_on({}, op, to, from);
+    detail::transform_on({}, op, to, from);
   }
   template <class From, class To, class Op, if_ranges<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to, Op op) const {
-    transform_on(queue::ordered_on(stream), op, to, from);
+    detail::transform_on(queue::ordered_on(stream), op, to, from);
   }
   template <class A, class B, class To, class Op, if_sources<A, B> = nullptr,
             if_ranges<To> = nullptr>
   void operator()(A&& a, B&& b, To&& to, Op op) const {
-    transform_both_on({}, op, to, a, b);
+    detail::transform_both_on({}, op, to, a, b);
   }
   template <class A, class B, class To, class Op, if_sources<A, B> = nullptr,
             if_ranges<To> = nullptr>
   void operator()(stream_ref stream, A&& a, B&& b, To&& to, Op op) const {
-    transform_both_on(queue::ordered_on(stream), op, to, a, b);
+    detail::transform_both_on(queue::ordered_on(stream), op, to, a, b);
   }
 };
 

@@ -63,11 +63,13 @@ region make_region(const T* first, const box& shape,
 template <class It>
 std::optional<region> region_of(const It& first, std::size_t count) {
   if constexpr (is_grid_iterator<It>) {
-    if (!is_whole_grid(first, count)) return std::nullopt;
-    return make_region(raw_address(first.base()), first.source().shape, iterator_space<It>);
+    if (!detail::is_whole_grid(first, count)) return std::nullopt;
+    return detail::make_region(detail::raw_address(first.base()), first.source().shape,
+                               iterator_space<It>);
   } else {
-    return make_region(layout_of<It>::address(first),
-                       {{1, 1, count}, {0, 0, sizeof(value_type_of<It>)}}, iterator_space<It>);
+    return detail::make_region(layout_of<It>::address(first),
+                               {{1, 1, count}, {0, 0, sizeof(value_type_of<It>)}},
+                               iterator_space<It>);
   }
 }
 
@@ -117,10 +119,10 @@ bool unify(std::array<region, Count>& regions) noexcept {
 template <class... Its>
 std::optional<std::array<region, sizeof...(Its)>> regions_of(std::size_t count,
                                                              const Its&... firsts) {
-  if (!(region_of(firsts, count) && ...)) return std::nullopt;
+  if (!(detail::region_of(firsts, count) && ...)) return std::nullopt;
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the line above has asked
-  std::array<region, sizeof...(Its)> regions{*region_of(firsts, count)...};
-  if (!unify(regions)) return std::nullopt;
+  std::array<region, sizeof...(Its)> regions{*detail::region_of(firsts, count)...};
+  if (!detail::unify(regions)) return std::nullopt;
   return regions;
 }
 
@@ -128,8 +130,8 @@ std::optional<std::array<region, sizeof...(Its)>> regions_of(std::size_t count,
 /// `use(region, offset)`, where `offset` counts the cells before it.
 template <class It, class Use>
 void for_each_region(const It& first, std::size_t count, const Use& use) {
-  const region whole =
-      make_region(raw_address(first.base()), first.source().shape, iterator_space<It>);
+  const region whole = detail::make_region(detail::raw_address(first.base()), first.source().shape,
+                                           iterator_space<It>);
   const std::size_t cells_per[] = {whole.shape.extent[1] * whole.shape.extent[2],
                                    whole.shape.extent[2], 1};
   for (std::size_t done = 0; done < count;) {
@@ -160,7 +162,7 @@ void for_each_band(const region& a, const region& b, std::size_t limit, const Us
   for (std::size_t index = 0; index < extent; index += step) {
     const std::size_t count = (std::min)(step, extent - index);
     if (inner > limit && axis < 2) {
-      for_each_band(a.slice(axis, index, 1), b.slice(axis, index, 1), limit, use, axis + 1);
+      detail::for_each_band(a.slice(axis, index, 1), b.slice(axis, index, 1), limit, use, axis + 1);
     } else {
       use(a.slice(axis, index, count), b.slice(axis, index, count));
     }

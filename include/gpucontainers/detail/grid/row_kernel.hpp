@@ -26,7 +26,7 @@ struct transform_rows {
     Op call = op;
     cell_pack<Out, pack_cells> results;
     const auto compute = [&](int i, bytes_of<In>... cells) {
-      const Out result = argument_for<Out>(call(reinterpret_cast<In&>(cells)...));
+      const Out result = detail::argument_for<Out>(call(reinterpret_cast<In&>(cells)...));
       results.set(i, result);
     };
     if (at.high - at.low == pack_cells) {
@@ -82,9 +82,9 @@ bool try_transform_rows(const queue& on, const Op& op,
   body work{op, pack_layout<Out, body::pack_cells>(regions[0]), {}};
   for (std::size_t i = 0; i < sizeof...(In); ++i) work.from[i] = row_starts(regions[i + 1]);
   const std::size_t packs = work.layout.threads();
-  if (packs >= threshold::filling_threads) return for_each_index<1>(on, packs, work), true;
+  if (packs >= threshold::filling_threads) return detail::for_each_index<1>(on, packs, work), true;
   work.spread_packs = static_cast<unsigned>(round_up(packs, 32));
-  for_each_index<1>(on, std::size_t{work.spread_packs} * body::pack_cells, work);
+  detail::for_each_index<1>(on, std::size_t{work.spread_packs} * body::pack_cells, work);
   return true;
 }
 
@@ -127,13 +127,13 @@ bool try_fill_rows(const queue& on, const region& to, const T& value) {
   if constexpr (phases <= 16) {
     if (!to.has_dense_rows()) return false;
     using body = fill_rows<unit, static_cast<int>(phases)>;
-    body work{pack_layout<unit, body::pack_cells>(in_units<T>(to)), {}};
+    body work{pack_layout<unit, body::pack_cells>(detail::in_units<T>(to)), {}};
     const auto* const bytes = reinterpret_cast<const unsigned char*>(std::addressof(value));
     for (std::size_t i = 0; i < sizeof work.words; ++i) {
       reinterpret_cast<unsigned char*>(work.words)[i] =
           bytes[(i / 16 * sizeof(unit) + i % 16) % sizeof(T)];
     }
-    for_each_index<1>(on, work.layout.threads(), work);
+    detail::for_each_index<1>(on, work.layout.threads(), work);
     return true;
   } else {
     return false;

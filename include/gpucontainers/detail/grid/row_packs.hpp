@@ -34,28 +34,29 @@ class cell_pack {
   GPUCONTAINERS_DETAIL_KERNEL_CODE cell_pack(const char* from, int low, int high) {
     for_each_piece(from, low, high, [&](auto piece, int offset) {
       piece = *reinterpret_cast<const decltype(piece)*>(from + offset);
-      memcpy(reinterpret_cast<char*>(words_) + offset, &piece, sizeof piece);
+      ::memcpy(reinterpret_cast<char*>(words_) + offset, &piece, sizeof piece);
     });
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void store(char* to, int low, int high) const {
     if (store_with_warp(is_whole(to, low, high) ? to : nullptr)) return;
     for_each_piece(to, low, high, [&](auto piece, int offset) {
-      memcpy(&piece, reinterpret_cast<const char*>(words_) + offset, sizeof piece);
+      ::memcpy(&piece, reinterpret_cast<const char*>(words_) + offset, sizeof piece);
       *reinterpret_cast<decltype(piece)*>(to + offset) = piece;
     });
   }
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> get(int index) const {
     bytes_of<T> cell;
-    memcpy(&cell, reinterpret_cast<const char*>(words_) + std::ptrdiff_t{index} * cell_bytes,
-           sizeof(T));
+    ::memcpy(&cell, reinterpret_cast<const char*>(words_) + std::ptrdiff_t{index} * cell_bytes,
+             sizeof(T));
     return cell;
   }
 
   template <class Cell>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set(int index, const Cell& cell) {
-    memcpy(reinterpret_cast<char*>(words_) + std::ptrdiff_t{index} * cell_bytes, &cell, sizeof(T));
+    ::memcpy(reinterpret_cast<char*>(words_) + std::ptrdiff_t{index} * cell_bytes, &cell,
+             sizeof(T));
   }
 
  private:

@@ -33,9 +33,9 @@ class staged_source {
     if constexpr (is_on_device) {
       values_.set_stream(on.stream());
     } else {
-      wait_for_operands(on, only_read(first));
+      detail::wait_for_operands(on, detail::only_read(first));
     }
-    values_.assign(first, advanced(first, count));
+    values_.assign(first, detail::advanced(first, count));
   }
 
   [[nodiscard]] auto begin() { return values_.begin(); }
@@ -87,7 +87,7 @@ void with_stable_sources([[maybe_unused]] const queue& on, [[maybe_unused]] std:
                          [[maybe_unused]] const To& to, const Use& use, const From&... from) {
   if constexpr ((hides_extent<To>() || ... || hides_extent<From>()) &&
                 (has_kernels || ((iterator_space<From> != memory_space::device) && ...))) {
-    if (count != 0 && (may_overlap_unseen(from, to) || ...)) {
+    if (count != 0 && (detail::may_overlap_unseen(from, to) || ...)) {
       return use(staged_source<From>(on, from, count).begin()...);
     }
   }

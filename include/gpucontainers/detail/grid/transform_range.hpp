@@ -32,10 +32,11 @@ struct transform_each {
   template <class... Elements>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void apply(std::ptrdiff_t i, Elements&&... elements) const {
     if constexpr (takes_members<Op, decltype(detail::unwrap(elements))...>) {
-      *(to + i) = argument_for<value_type_of<To>>(unpacking<Op>{op}(detail::unwrap(elements)...));
+      *(to + i) =
+          detail::argument_for<value_type_of<To>>(unpacking<Op>{op}(detail::unwrap(elements)...));
     } else {
       Op call = op;
-      *(to + i) = argument_for<value_type_of<To>>(call(detail::unwrap(elements)...));
+      *(to + i) = detail::argument_for<value_type_of<To>>(call(detail::unwrap(elements)...));
     }
   }
   template <std::size_t... Index>
@@ -65,12 +66,13 @@ constexpr void check_stageable() {
 template <class It, class Use>
 void with_kernel_source(const queue& on, const It& from, std::size_t count, const Use& use) {
   if constexpr (is_kernel_readable<It>) {
-    use(for_kernel(from));
+    use(detail::for_kernel(from));
   } else {
     using T = value_type_of<It>;
     check_stageable<T>();
     const device_scratch<T> values(on, count);
-    if (count != 0) write_on_device(on, values.get(), from, count, constructing_writer<T>{});
+    if (count != 0)
+      detail::write_on_device(on, values.get(), from, count, constructing_writer<T>{});
     use(values.get());
   }
 }
@@ -82,8 +84,8 @@ void with_kernel_ranges(const queue& /*on*/, const Use& use) {
 
 template <class Use, class First, class... Rest>
 void with_kernel_ranges(const queue& on, const Use& use, const First& first, const Rest&... rest) {
-  with_kernel_source(on, first.begin(), first.size(), [&](const auto& ready) {
-    with_kernel_ranges(
+  detail::with_kernel_source(on, first.begin(), first.size(), [&](const auto& ready) {
+    detail::with_kernel_ranges(
         on, [&](const auto&... others) { use(ready, others...); }, rest...);
   });
 }
@@ -91,7 +93,7 @@ void with_kernel_ranges(const queue& on, const Use& use, const First& first, con
 template <class Use, class... Its>
 void with_kernel_sources(const queue& on, [[maybe_unused]] std::size_t count, const Use& use,
                          const Its&... sources) {
-  with_kernel_ranges(on, use, iterator_range(sources, count)...);
+  detail::with_kernel_ranges(on, use, iterator_range(sources, count)...);
 }
 
 /// Assigns the values of any range to one that the CPU can write. Waits for the source's streams.
@@ -99,13 +101,13 @@ template <class From, class To>
 void assign_on_host(const From& from, std::size_t count, To to) {
   using T = value_type_of<To>;
   if constexpr (layout_of<To>::is_contiguous && is_byte_run_of<From, T>) {
-    copy_to_pageable(layout_of<To>::address(to), from, count);
+    detail::copy_to_pageable(layout_of<To>::address(to), from, count);
   } else if constexpr (layout_of<To>::is_contiguous && layout_of<From>::is_contiguous &&
                        !is_read_in_place<From> && std::is_same_v<value_type_of<From>, T>) {
-    assign_to_host(layout_of<To>::address(to), from, count);
+    detail::assign_to_host(layout_of<To>::address(to), from, count);
   } else {
-    read_on_host(from, count, [&](auto values, std::size_t /*offset*/, std::size_t length) {
-      for (; length > 0; --length, ++values, ++to) *to = argument_for<T>(*values);
+    detail::read_on_host(from, count, [&](auto values, std::size_t /*offset*/, std::size_t length) {
+      for (; length > 0; --length, ++values, ++to) *to = detail::argument_for<T>(*values);
     });
   }
 }
@@ -124,13 +126,14 @@ void launch_transform(const queue& on, std::size_t count, const Op& op, const To
                       const From&... from) {
   constexpr bool is_flat = std::is_pointer_v<To> && (std::is_pointer_v<From> && ...);
   if constexpr (takes_row_kernel<To, From...>()) {
-    const auto regions = regions_of(count, to, from...);
-    if (regions && try_transform_rows<value_type_of<To>, value_type_of<From>...>(on, op, *regions))
+    const auto regions = detail::regions_of(count, to, from...);
+    if (regions &&
+        detail::try_transform_rows<value_type_of<To>, value_type_of<From>...>(on, op, *regions))
       return;
   }
   // Flat ranges always fit the row kernel, which spares compiling a second one.
   if constexpr (!is_flat || !takes_row_kernel<To, From...>()) {
-    for_each_index(on, count, transform_each<Op, To, From...>{op, to, {from...}});
+    detail::for_each_index(on, count, transform_each<Op, To, From...>{op, to, {from...}});
   }
 }
 
@@ -153,35 +156,38 @@ template <class Op, class To, class... From>
 void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
   if constexpr (!transforms_on_device<To, From...>) {
-    wait_for_operands(on, to, only_read(from)...);
+    detail::wait_for_operands(on, to, detail::only_read(from)...);
     for (; count > 0; --count, ++to, (++from, ...)) {
       if constexpr (takes_members<Op, decltype(*from)...>) {
-        *to = argument_for<T>(
-            call_on_host_with_members(op, *from..., tuple_members<decltype(*from)>()...));
+        *to = detail::argument_for<T>(
+            detail::call_on_host_with_members(op, *from..., tuple_members<decltype(*from)>()...));
       } else {
-        *to = argument_for<T>(op(*from...));
+        *to = detail::argument_for<T>(op(*from...));
       }
     }
   } else {
     const auto write = [&](const auto& target) {
-      with_kernel_sources(
+      detail::with_kernel_sources(
           on, count,
-          [&](const auto&... sources) { launch_transform(on, count, op, target, sources...); },
+          [&](const auto&... sources) {
+            detail::launch_transform(on, count, op, target, sources...);
+          },
           from...);
     };
     const auto work = [&] {
-      check_reach_of(to, from...);
+      detail::check_reach_of(to, from...);
       if constexpr (is_kernel_readable<To>) {
-        write(for_kernel(to));
+        write(detail::for_kernel(to));
       } else {
         check_stageable<T>();
         backend::refuse_capture(on.handle, "a transform into pageable memory");
         const device_scratch<T> results(on, count);
         write(results.get());
-        assign_on_host(vector_iterator<T, memory_space::device>(results.get(), on), count, to);
+        detail::assign_on_host(vector_iterator<T, memory_space::device>(results.get(), on), count,
+                               to);
       }
     };
-    run_call(on, work, to, only_read(from)...);
+    detail::run_call(on, work, to, detail::only_read(from)...);
   }
 }
 

@@ -28,25 +28,25 @@ template <class View>
 void transpose_in_place(const queue& on, const View& square) {
   using T = typename View::value_type;
   if constexpr (is_written_on_host<typename View::iterator>) {
-    wait_for_operands(on, square.begin());
+    detail::wait_for_operands(on, square.begin());
     using std::swap;
     for (std::size_t row = 0; row < square.rows(); ++row) {
       for (std::size_t col = 0; col < row; ++col) swap(square.raw(row, col), square.raw(col, row));
     }
   } else if constexpr (is_bytewise<T>) {
-    run_call(on, [&] {
+    detail::run_call(on, [&] {
       const device_scratch<T> spare(on, square.size());
       const matrix_view<T> turned(on.stream(), spare.get(), square.rows(), square.cols(),
                                   square.cols() * sizeof(T));
-      copy_range(on, square.size(), square.transposed().begin(), turned.begin());
-      copy_range(on, square.size(), turned.begin(), square.begin());
+      detail::copy_range(on, square.size(), square.transposed().begin(), turned.begin());
+      detail::copy_range(on, square.size(), turned.begin(), square.begin());
     });
   } else {
-    run_call(
+    detail::run_call(
         on,
         [&] {
-          check_reach_of(square.begin());
-          for_each_index(on, square.size(), swap_across_diagonal<View>{square});
+          detail::check_reach_of(square.begin());
+          detail::for_each_index(on, square.size(), swap_across_diagonal<View>{square});
         },
         square.begin());
   }
@@ -56,14 +56,14 @@ template <class From, class To>
 void transpose_on(const std::optional<queue>& named, const From& from, const To& to) {
   check_writable<typename To::iterator>();
   const auto turned = from.transposed();
-  const std::size_t count = matching_length(turned, to);
+  const std::size_t count = detail::matching_length(turned, to);
   if (count == 0) return;
-  const queue on = named.value_or(queue_for(to.begin(), from.begin()));
+  const queue on = named.value_or(detail::queue_for(to.begin(), from.begin()));
   const bool is_in_place =
-      from.rows() == to.rows() && is_same_range(from.begin(), to.begin(), count);
-  if (!is_in_place) return copy_on(on, turned, to);
-  copy_on(on, from, to);  // Nothing to do, unless the two are of different types.
-  transpose_in_place(on, to);
+      from.rows() == to.rows() && detail::is_same_range(from.begin(), to.begin(), count);
+  if (!is_in_place) return detail::copy_on(on, turned, to);
+  detail::copy_on(on, from, to);  // Nothing to do, unless the two are of different types.
+  detail::transpose_in_place(on, to);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
@@ -74,11 +74,11 @@ struct transpose_function {
 
   template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(From&& from, To&& to) const {
-    transpose_on({}, as_view(from), as_view(to));
+    detail::transpose_on({}, detail::as_view(from), detail::as_view(to));
   }
   template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    transpose_on(queue::ordered_on(stream), as_view(from), as_view(to));
+    detail::transpose_on(queue::ordered_on(stream), detail::as_view(from), detail::as_view(to));
   }
 };
 

@@ -58,9 +58,9 @@ bool try_transpose(const queue& on, const region& to, const region& from) {
       return false;
     }
     const std::size_t down = divide_up(rows, tile);
-    launch(on, transpose_kernel<Cell, tile>, down * divide_up(cols, tile), to.first,
-           to.shape.stride[along], static_cast<const char*>(from.first),
-           from.shape.stride[3 - along], rows, cols, divider(down));
+    detail::launch(on, transpose_kernel<Cell, tile>, down * divide_up(cols, tile), to.first,
+                   to.shape.stride[along], static_cast<const char*>(from.first),
+                   from.shape.stride[3 - along], rows, cols, divider(down));
   }
   return sizeof(Cell) <= 32;
 }

@@ -19,8 +19,8 @@ inline constexpr std::size_t host_tile_cells = 16;
 template <class Cell>
 void transpose_on_host(char* to, std::size_t pitch, const char* from, std::size_t lines,
                        std::size_t length) noexcept {
-  for_each_chunk(length, host_tile_cells, [&](std::size_t row, std::size_t tile_rows) {
-    for_each_chunk(lines, host_tile_cells, [&](std::size_t col, std::size_t tile_cols) {
+  detail::for_each_chunk(length, host_tile_cells, [&](std::size_t row, std::size_t tile_rows) {
+    detail::for_each_chunk(lines, host_tile_cells, [&](std::size_t col, std::size_t tile_cols) {
       Cell tile[host_tile_cells][host_tile_cells];
       for (std::size_t c = 0; c < tile_cols; ++c) {
         for (std::size_t r = 0; r < tile_rows; ++r) {
@@ -53,12 +53,13 @@ bool try_download_transposed(const queue& on, const Region& to, const Region& fr
     return false;
   }
   const std::size_t lines = from.shape.extent[2];
-  const std::size_t band = divide_up(lines, divide_up(to.bytes(), threshold::band_bytes));
+  const std::size_t band =
+      detail::divide_up(lines, detail::divide_up(to.bytes(), threshold::band_bytes));
   const std::size_t unit =
       line_bytes * (std::min)(host_tile_cells, staging_block::bytes / line_bytes);
   const device_scratch<char> packed(on, band * line_bytes);
   bool is_staged = true;
-  for_each_chunk(lines, band, [&](std::size_t first, std::size_t count) {
+  detail::for_each_chunk(lines, band, [&](std::size_t first, std::size_t count) {
     if (!is_staged) return;
     const std::size_t pitch = from.shape.stride[2];
     backend::copy_rows(packed.get(), line_bytes, from.first + first * pitch, pitch, line_bytes,

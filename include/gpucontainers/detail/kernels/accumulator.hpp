@@ -67,7 +67,7 @@ struct accumulator {
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto total_of(
       const stored_total<T, Term>& kept) const {
     std::remove_pointer_t<decltype(total_type<Term>())> total;
-    memcpy(static_cast<void*>(&total), &kept, sizeof total);
+    ::memcpy(static_cast<void*>(&total), &kept, sizeof total);
     return total;
   }
 
@@ -77,7 +77,7 @@ struct accumulator {
       return total;
     } else {
       stored<Term> kept{};
-      memcpy(&kept, &total, sizeof total);
+      ::memcpy(&kept, &total, sizeof total);
       return kept;
     }
   }

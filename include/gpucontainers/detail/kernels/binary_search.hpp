@@ -34,13 +34,14 @@ struct single_search {
   std::size_t* result;
 
   __device__ void operator()(std::size_t lane) const {
-    std::size_t found = partition_point_by<warp>(count, [&](std::size_t i) {
-      return with_element(
-          first, i, [&](auto& element) { return precedes_bound<Wanted>(less, element, needle); });
+    std::size_t found = detail::partition_point_by<warp>(count, [&](std::size_t i) {
+      return detail::with_element(first, i, [&](auto& element) {
+        return detail::precedes_bound<Wanted>(less, element, needle);
+      });
     });
     if constexpr (Wanted == bound::presence) {
       const auto is_same = [&](auto& element) { return !less(needle, element); };
-      found = found != count && with_element(first, found, is_same) ? 1 : 0;
+      found = found != count && detail::with_element(first, found, is_same) ? 1 : 0;
     }
     if (lane == 0) *result = found;
   }
@@ -51,7 +52,7 @@ template <bound Wanted, class It, class Needle, class Less>
 std::size_t bound_to_host(const queue& on, const It& first, std::size_t count, const Needle& needle,
                           const Less& less) {
   result_slot<std::size_t> slot(on);
-  for_each_index<1>(
+  detail::for_each_index<1>(
       on, warp::size,
       single_search<Wanted, It, Needle, Less>{first, count, needle, less, slot.get()});
   return slot.read();
@@ -74,11 +75,12 @@ __global__ void __launch_bounds__(threads_per_block)
     return static_cast<Key>(a) < static_cast<Key>(b);
   };
   const auto precedes = [&](Key needle) {
-    return
-        [&less, needle](const T& element) { return precedes_bound<Wanted>(less, element, needle); };
+    return [&less, needle](const T& element) {
+      return detail::precedes_bound<Wanted>(less, element, needle);
+    };
   };
   const auto needle_at = [&](std::size_t i) {
-    return static_cast<Key>(value_at(needles, (::min)(i, needle_count - 1)));
+    return static_cast<Key>(detail::value_at(needles, (::min)(i, needle_count - 1)));
   };
 
   const std::size_t start = std::size_t{blockIdx.x} * tile;
@@ -104,7 +106,7 @@ __global__ void __launch_bounds__(threads_per_block)
     if (const unsigned end = threadIdx.x / warp::size; end < 2) {
       const auto test = precedes(end == 0 ? lowest : highest);
       const std::size_t found =
-          partition_point_by<warp>(count, [&](std::size_t i) { return test(elements[i]); });
+          detail::partition_point_by<warp>(count, [&](std::size_t i) { return test(elements[i]); });
       if (warp::lane() == 0) ends[end] = static_cast<unsigned>(found);
     }
     __syncthreads();
@@ -137,19 +139,19 @@ __global__ void __launch_bounds__(threads_per_block)
         if (passed[k] != done) continue;
         passed[k] += precedes(own[k])(shared[size - 1])
                          ? size
-                         : count_preceding(shared, size - 1, precedes(own[k]));
+                         : detail::count_preceding(shared, size - 1, precedes(own[k]));
       }
     }
   } else if (has_nans) {
 #pragma unroll
     for (unsigned k = 0; k < needles_per_thread; ++k) {
       const auto test = [&](std::size_t i) { return precedes(own[k])(elements[i]); };
-      passed[k] = static_cast<unsigned>(partition_point_by<one_lane>(count, test));
+      passed[k] = static_cast<unsigned>(detail::partition_point_by<one_lane>(count, test));
     }
   } else {
 #pragma unroll
     for (unsigned k = 0; k < needles_per_thread; ++k)
-      passed[k] = count_preceding(elements + first, length, precedes(own[k]));
+      passed[k] = detail::count_preceding(elements + first, length, precedes(own[k]));
   }
 
   for (unsigned k = 0; k < needles_per_thread; ++k) {
@@ -168,9 +170,9 @@ __global__ void __launch_bounds__(threads_per_block)
 template <bound Wanted, class Key, class T, class Needles, class To>
 void search_for_each(const queue& on, const T* elements, unsigned count, const Needles& needles,
                      std::size_t needle_count, const To& to) {
-  launch(on, narrowed_search_kernel<Wanted, Key, T, Needles, To>,
-         divide_up(needle_count, std::size_t{needles_per_thread} * threads_per_block), elements,
-         count, needles, needle_count, to);
+  detail::launch(on, narrowed_search_kernel<Wanted, Key, T, Needles, To>,
+                 divide_up(needle_count, std::size_t{needles_per_thread} * threads_per_block),
+                 elements, count, needles, needle_count, to);
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -60,7 +60,7 @@ device_count<A + B> operator&(const device_count<A>& a, const device_count<B>& b
 
 // The views of bounded vectors and of scalars answer these by argument-dependent look-up.
 template <class Range>
-using bounded_view_of = decltype(state_of(std::declval<Range&>()));
+using bounded_view_of = decltype(gpucontainers_state_of(std::declval<Range&>()));
 
 template <class Range>
 using bounded_vector_of = bounded_view_of<view_of<Range>>;
@@ -72,30 +72,30 @@ inline constexpr bool has_bounded_state =
 
 /// A zip with such a range in it answers this.
 template <class Range>
-using zipped_count_of = decltype(zipped_count(std::declval<Range&>()));
+using zipped_count_of = decltype(gpucontainers_zipped_count(std::declval<Range&>()));
 
 /// Whether only the device knows the range's size.
 template <class Range>
 inline constexpr bool is_bounded = has_bounded_state<Range> || is_detected<zipped_count_of, Range>;
 
 template <class Range>
-using scalar_slot_of = decltype(overflow_slot_of(std::declval<Range&>()));
+using scalar_slot_of = decltype(gpucontainers_overflow_slot_of(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_scalar_view = is_detected<scalar_slot_of, Range>;
 
 template <class Range>
 auto count_of_one(Range& range) {
   if constexpr (has_bounded_state<Range>) {
-    const auto view = as_view(range);
-    return device_count<1>{view.capacity(), {{state_of(view), view.capacity()}}};
+    const auto view = detail::as_view(range);
+    return device_count<1>{view.capacity(), {{gpucontainers_state_of(view), view.capacity()}}};
   } else if constexpr (is_bounded<Range>) {
-    return zipped_count(range);
+    return gpucontainers_zipped_count(range);
   } else if constexpr (is_scalar_view<Range>) {
-    return device_count<1>{1, {{nullptr, 0, overflow_slot_of(range)}}};
+    return device_count<1>{1, {{nullptr, 0, gpucontainers_overflow_slot_of(range)}}};
   } else if constexpr (is_endless<Range>) {
     return device_count<>{~std::size_t{0}};
   } else {
-    return device_count<>{length_of(range)};
+    return device_count<>{detail::length_of(range)};
   }
 }
 
@@ -106,9 +106,9 @@ auto count_of(Ranges&... ranges) {
   std::optional<std::size_t> known;
   const auto checked = [&](auto& range) {
     using Range = std::remove_reference_t<decltype(range)>;
-    const auto count = count_of_one(range);
+    const auto count = detail::count_of_one(range);
     if constexpr (!is_bounded<Range> && !is_endless<Range>) {
-      check_side_by_side(known.value_or(count.most), count.most);
+      detail::check_side_by_side(known.value_or(count.most), count.most);
       known = count.most;
     }
     return count;
@@ -119,6 +119,6 @@ auto count_of(Ranges&... ranges) {
 }
 
 template <class... Ranges>
-using count_for = decltype(count_of(std::declval<Ranges&>()...));
+using count_for = decltype(detail::count_of(std::declval<Ranges&>()...));
 
 GPUCONTAINERS_DETAIL_END

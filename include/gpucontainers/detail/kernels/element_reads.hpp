@@ -28,15 +28,15 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE auto with_element(const It& first, std::size_t 
   if constexpr (!AsValue || std::is_same_v<remove_cvref_t<decltype(element)>, value_type_of<It>>) {
     return use(element);
   } else {
-    value_type_of<It> value(argument_for<value_type_of<It>>(element));
+    value_type_of<It> value(detail::argument_for<value_type_of<It>>(element));
     return use(value);
   }
 }
 
 template <class It>
 GPUCONTAINERS_DETAIL_KERNEL_CODE value_type_of<It> value_at(const It& first, std::size_t index) {
-  return with_element(first, index, [](auto& element) {
-    return value_type_of<It>(argument_for<value_type_of<It>>(element));
+  return detail::with_element(first, index, [](auto& element) {
+    return value_type_of<It>(detail::argument_for<value_type_of<It>>(element));
   });
 }
 
@@ -69,7 +69,7 @@ struct element_test {
   mutable Predicate predicate;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
-    value_type_of<It> value = value_at(first, i);
+    value_type_of<It> value = detail::value_at(first, i);
     return static_cast<bool>(predicate(value));
   }
 };
@@ -84,9 +84,9 @@ struct pair_test {
   mutable Predicate predicate;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
-    return with_element(a, i, [&](auto& left) {
-      return with_element(b, i,
-                          [&](auto& right) { return static_cast<bool>(predicate(left, right)); });
+    return detail::with_element(a, i, [&](auto& left) {
+      return detail::with_element(
+          b, i, [&](auto& right) { return static_cast<bool>(predicate(left, right)); });
     });
   }
 };
@@ -102,8 +102,8 @@ struct starts_run {
   mutable Equal are_same;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE bool operator()(std::size_t i) const {
-    value_type_of<It> before = value_at(first, i != 0 ? i - 1 : 0);
-    value_type_of<It> value = value_at(first, i);
+    value_type_of<It> before = detail::value_at(first, i != 0 ? i - 1 : 0);
+    value_type_of<It> value = detail::value_at(first, i);
     return i == 0 || !are_same(before, value);
   }
 };

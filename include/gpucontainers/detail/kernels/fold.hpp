@@ -40,7 +40,8 @@ struct mapped_terms {
   mutable Function function;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE auto operator()(std::size_t i) const {
-    return with_element<AsValue>(first, i, [&](auto& element) { return function(element); });
+    return detail::with_element<AsValue>(first, i,
+                                         [&](auto& element) { return function(element); });
   }
   template <class Value>
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto of(Value element) const {
@@ -57,7 +58,7 @@ struct plain_terms {
   It first;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE value_type_of<It> operator()(std::size_t i) const {
-    return value_at(first, i);
+    return detail::value_at(first, i);
   }
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE static Value of(Value element) {
@@ -76,8 +77,8 @@ struct paired_terms {
   mutable Function function;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE auto operator()(std::size_t i) const {
-    return with_element<true>(a, i, [&](auto& left) {
-      return with_element<true>(b, i, [&](auto& right) { return function(left, right); });
+    return detail::with_element<true>(a, i, [&](auto& left) {
+      return detail::with_element<true>(b, i, [&](auto& right) { return function(left, right); });
     });
   }
 };
@@ -113,7 +114,7 @@ struct fold {
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read_pack(const Value* values,
                                                                 std::size_t /*first*/) const {
     using total = decltype(read(0));
-    return total_of_batch<pack_length<Value>, total>(
+    return detail::total_of_batch<pack_length<Value>, total>(
         [](unsigned /*k*/) { return true; },
         [&](unsigned k) { return total_of(terms.of(values[k])); },
         [&](const total& a, const total& b) { return combine(a, b); });

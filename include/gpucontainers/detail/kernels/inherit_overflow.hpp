@@ -19,9 +19,9 @@ struct note_overflow {
 template <class To>
 overflow_slot* inherited_slot_of([[maybe_unused]] To& to) {
   if constexpr (has_bounded_state<To>) {
-    return &state_of(as_view(to))->inherited;
+    return &gpucontainers_state_of(detail::as_view(to))->inherited;
   } else if constexpr (is_scalar_view<To>) {
-    return overflow_slot_of(to);
+    return gpucontainers_overflow_slot_of(to);
   } else {
     return nullptr;
   }
@@ -34,13 +34,13 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
   [[maybe_unused]] constexpr bool can_inherit = has_bounded_state<To> || is_scalar_view<To>;
   if constexpr (can_inherit && is_detected<fetched_overflow, From>) {
     overflow_slot found{};
-    found.note(fetch_overflow(from));
-    overflow_slot* const slot = inherited_slot_of(to);
+    found.note(gpucontainers_fetch_overflow(from));
+    overflow_slot* const slot = detail::inherited_slot_of(to);
     if (!found.get() || slot == nullptr) return;
-    run_call(
-        on, [&] { upload_value(on, slot, &found, sizeof found); }, first_of(to));
+    detail::run_call(
+        on, [&] { upload_value(on, slot, &found, sizeof found); }, detail::first_of(to));
   } else if constexpr (can_inherit && is_scalar_view<From>) {
-    const note_overflow work{inherited_slot_of(to), overflow_slot_of(from)};
+    const note_overflow work{detail::inherited_slot_of(to), gpucontainers_overflow_slot_of(from)};
     if (work.to == nullptr || work.from == nullptr || work.to == work.from) return;
     const auto pass_on = [&] {
       if constexpr (has_kernels) {
@@ -52,7 +52,7 @@ void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
       }
       backend::copy(work.to, work.from, sizeof(overflow_slot), on.handle);
     };
-    run_call(on, pass_on, first_of(to), only_read(first_of(from)));
+    detail::run_call(on, pass_on, detail::first_of(to), detail::only_read(detail::first_of(from)));
   }
 }
 

@@ -25,12 +25,12 @@ struct state_words {
 
   __device__ static state_words of(const State& total) {
     state_words words{};
-    memcpy(&words, &total, sizeof total);
+    ::memcpy(&words, &total, sizeof total);
     return words;
   }
   [[nodiscard]] __device__ State get() const {
     State total;
-    memcpy(static_cast<void*>(&total), at, sizeof total);
+    ::memcpy(static_cast<void*>(&total), at, sizeof total);
     return total;
   }
 
@@ -87,7 +87,7 @@ struct tile_totals {
     const unsigned elders = rank(tile, level);
     State own{};
     if (warp::lane() < elders) own = await<State>(group<State>(tile, level) + warp::lane());
-    return warp::shuffle(scan_lanes(scan, own, elders), elders - 1);
+    return warp::shuffle(detail::scan_lanes(scan, own, elders), elders - 1);
   }
 
  private:

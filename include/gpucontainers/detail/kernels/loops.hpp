@@ -47,7 +47,8 @@ __device__ void write_in_batches(const Count& limit, const Read& read, const Out
 template <class Count, class Read, class Output>
 __global__ void __launch_bounds__(threads_per_block)
     write_below_kernel(Count limit, Read read, Output to) {
-  write_in_batches(limit, read, to, std::make_index_sequence<reads_in_flight<Read::read_bytes>>());
+  detail::write_in_batches(limit, read, to,
+                           std::make_index_sequence<reads_in_flight<Read::read_bytes>>());
 }
 #endif
 
@@ -57,10 +58,11 @@ void for_each_below(const queue& on, const Count& count, const Body& body) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if (count.most == 0) return;
   constexpr auto kernel = for_each_below_kernel<Count, Body>;
-  launch(on, kernel, resident_blocks(kernel, divide_up(count.most, threads_per_block)), count,
-         body);
+  detail::launch(on, kernel,
+                 detail::resident_blocks(kernel, detail::divide_up(count.most, threads_per_block)),
+                 count, body);
 #else
-  for_each_index(on, count.get(), body);
+  detail::for_each_index(on, count.get(), body);
 #endif
 }
 
@@ -70,11 +72,12 @@ template <class Count = device_count<>, class Read, class Output>
 void write_below(const queue& on, const Count& count, const Read& read, const Output& to) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   constexpr auto kernel = write_below_kernel<Count, Read, Output>;
-  const std::size_t wanted = std::max<std::size_t>(divide_up(count.most, threads_per_block), 1);
-  launch(on, kernel, resident_blocks(kernel, wanted), count, read, to);
+  const std::size_t wanted =
+      std::max<std::size_t>(detail::divide_up(count.most, threads_per_block), 1);
+  detail::launch(on, kernel, detail::resident_blocks(kernel, wanted), count, read, to);
 #else
   const std::size_t length = count.get();
-  for_each_index(on, length, [&](std::size_t i) { to.put(i, read(i)); });
+  detail::for_each_index(on, length, [&](std::size_t i) { to.put(i, read(i)); });
   to.set_size(length);
 #endif
 }
@@ -88,7 +91,8 @@ struct range_output {
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
-    *(first + static_cast<difference_of<It>>(index)) = argument_for<value_type_of<It>>(value);
+    *(first + static_cast<difference_of<It>>(index)) =
+        detail::argument_for<value_type_of<It>>(value);
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static void set_size(std::size_t /*count*/) {}
 };

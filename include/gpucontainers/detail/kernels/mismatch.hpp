@@ -41,11 +41,13 @@ struct are_equivalent {
 /// Calls `use(a, b, length)` with the CPU's access to two ranges of at most one chunk each.
 template <class A, class B, class Use>
 void read_both_on_host(const A& a, const B& b, std::size_t count, const Use& use) {
-  read_on_host(a, count, [&](const auto& a_values, std::size_t /*offset*/, std::size_t /*length*/) {
-    read_on_host(b, count, [&](const auto& b_values, std::size_t /*offset*/, std::size_t length) {
-      use(a_values, b_values, length);
-    });
-  });
+  detail::read_on_host(
+      a, count, [&](const auto& a_values, std::size_t /*offset*/, std::size_t /*length*/) {
+        detail::read_on_host(b, count,
+                             [&](const auto& b_values, std::size_t /*offset*/, std::size_t length) {
+                               use(a_values, b_values, length);
+                             });
+      });
 }
 
 /// The first index at which `Matches` fails, or `count`. Waits for both ranges' streams.
@@ -58,26 +60,29 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   if constexpr (iterator_space<A> == memory_space::device &&
                 iterator_space<B> == memory_space::device && compares_on_device<a_value> &&
                 compares_on_device<b_value>) {
-    const queue on = first_queue(a).bound();
-    if (on.device == first_queue(b).bound().device) {
+    const queue on = detail::first_queue(a).bound();
+    if (on.device == detail::first_queue(b).bound().device) {
       const device_guard guard(on.device);
       const default_stream_use turn(on.handle);
       backend::refuse_capture(on.handle, "comparing containers");
-      order_queues(first_queue(b), on);
-      using test = pair_test<decltype(for_kernel(a)), decltype(for_kernel(b)), negated<Matches>>;
-      return search_to_host(on, count, test{for_kernel(a), for_kernel(b), {}});
+      detail::order_queues(detail::first_queue(b), on);
+      using test = pair_test<decltype(detail::for_kernel(a)), decltype(detail::for_kernel(b)),
+                             negated<Matches>>;
+      return detail::search_to_host(on, count,
+                                    test{detail::for_kernel(a), detail::for_kernel(b), {}});
     }
   }
 #endif
   constexpr std::size_t chunk = (std::min)(chunk_elements<a_value>, chunk_elements<b_value>);
   std::size_t matched = 0;
   for (std::size_t offset = 0; offset < count && matched == offset; offset += chunk) {
-    read_both_on_host(advanced(a, offset), advanced(b, offset), (std::min)(chunk, count - offset),
-                      [&](const auto& a_values, const auto& b_values, std::size_t length) {
-                        const auto end = advanced(a_values, length);
-                        const auto stop = std::mismatch(a_values, end, b_values, Matches{}).first;
-                        matched += static_cast<std::size_t>(stop - a_values);
-                      });
+    detail::read_both_on_host(
+        detail::advanced(a, offset), detail::advanced(b, offset), (std::min)(chunk, count - offset),
+        [&](const auto& a_values, const auto& b_values, std::size_t length) {
+          const auto end = detail::advanced(a_values, length);
+          const auto stop = std::mismatch(a_values, end, b_values, Matches{}).first;
+          matched += static_cast<std::size_t>(stop - a_values);
+        });
   }
   return matched;
 }
@@ -86,7 +91,7 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
 template <class A, class B>
 bool has_same_elements(const A& a, const B& b) {
   return a.size() == b.size() &&
-         first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
+         detail::first_mismatch<are_equal>(a.begin(), b.begin(), a.size()) == a.size();
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

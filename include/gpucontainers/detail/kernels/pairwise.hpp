@@ -59,8 +59,8 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE Total reduce_in_thread(std::size_t i, std::size
     const auto is_inside = [&](unsigned k) { return i + k * stride < count; };
     const auto always = [](unsigned /*k*/) { return true; };
     const Total next = InFlight == 1 || is_inside(InFlight - 1)
-                           ? total_of_batch<InFlight, Total>(always, read_next, combine)
-                           : total_of_batch<InFlight, Total>(is_inside, read_next, combine);
+                           ? detail::total_of_batch<InFlight, Total>(always, read_next, combine)
+                           : detail::total_of_batch<InFlight, Total>(is_inside, read_next, combine);
     chain = batch % batches_in_chain == 0 ? next : combine(chain, next);
     i += InFlight * stride;
     if ((batch + 1) % batches_in_chain != 0 && i < count) continue;
@@ -82,8 +82,8 @@ auto total_by_halves(const Reduction& reduction, std::size_t first, std::size_t 
     -> decltype(reduction.read(0)) {
   if (last - first == 1) return reduction.read(first);
   const std::size_t middle = first + (last - first) / 2;
-  const auto lower = total_by_halves(reduction, first, middle);
-  return reduction.combine(lower, total_by_halves(reduction, middle, last));
+  const auto lower = detail::total_by_halves(reduction, first, middle);
+  return reduction.combine(lower, detail::total_by_halves(reduction, middle, last));
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -54,8 +54,8 @@ class block_reducer {
 
   /// How many blocks take part: all, unless the totals are larger than the host could know.
   __device__ static unsigned blocks() {
-    constexpr unsigned slots = (sizeof(total_type) - 1) / sizeof(storage_type) + 1;
-    return (::max)(gridDim.x / slots, 1U);
+    constexpr unsigned places = (sizeof(total_type) - 1) / sizeof(storage_type) + 1;
+    return (::max)(gridDim.x / places, 1U);
   }
 
   /// This block must have at least one of the elements.
@@ -72,7 +72,8 @@ class block_reducer {
   [[nodiscard]] __device__ total_type of_partials(std::size_t count) const {
     const auto read = [&](std::size_t block) { return partials_[block]; };
     return of_threads(
-        reduce_in_thread<4, total_type>(threadIdx.x, threads_per_block, count, read, *this), count);
+        detail::reduce_in_thread<4, total_type>(threadIdx.x, threads_per_block, count, read, *this),
+        count);
   }
 
   __device__ total_type operator()(const total_type& a, const total_type& b) const {
@@ -90,7 +91,7 @@ class block_reducer {
     constexpr std::size_t half_total = sizeof(total_type) / 2;
     constexpr unsigned in_flight =
         reads_in_flight<(Reduction::read_bytes > half_total ? Reduction::read_bytes : half_total)>;
-    return reduce_in_thread<in_flight, total_type>(
+    return detail::reduce_in_thread<in_flight, total_type>(
         thread, stride, count, [&](std::size_t i) { return reduction_.read(i); }, *this);
   }
 
@@ -109,7 +110,7 @@ class block_reducer {
     const std::size_t packs = (count - head) / Length;
     const auto reduce = [&](const auto& read) {
       const auto total =
-          reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
+          detail::reduce_in_thread<in_flight, total_type>(thread, stride, packs, read, *this);
       const std::size_t loose = thread + 1 > head ? thread + packs * Length : thread;
       return loose < count ? (*this)(total, reduction_.read(loose)) : total;
     };
@@ -123,7 +124,7 @@ class block_reducer {
     return reduce([&](std::size_t pack) {
       const uint4 words = reinterpret_cast<const uint4*>(elements + head)[pack];
       remove_cvref_t<decltype(*elements)> values[Length];
-      memcpy(values, &words, sizeof values);
+      ::memcpy(values, &words, sizeof values);
       return reduction_.read_pack(values, head + pack * Length);
     });
   }
@@ -208,13 +209,14 @@ template <class Count, class Reduction, class T, class Meeting>
 void launch_reduction(const queue& on, const Count& count, const Reduction& reduction,
                       const Meeting& meeting, const scalar_output<T>& result) {
   constexpr auto kernel = reduce_kernel<Count, Reduction, T, Meeting>;
-  const std::size_t blocks = resident_blocks(kernel, blocks_to_reduce<Reduction>(count.most));
+  const std::size_t blocks =
+      detail::resident_blocks(kernel, detail::blocks_to_reduce<Reduction>(count.most));
   const device_scratch<typename Reduction::storage_type> partials(on, blocks > 1 ? blocks : 0);
-  launch(on, kernel, blocks, count, reduction, partials.get(), meeting, result);
+  detail::launch(on, kernel, blocks, count, reduction, partials.get(), meeting, result);
   if constexpr (std::is_same_v<Meeting, earlier_launch>) {
     if (blocks == 1) return;
-    launch(on, kernel, 1, count, reduction, partials.get(),
-           earlier_launch{static_cast<unsigned>(blocks)}, result);
+    detail::launch(on, kernel, 1, count, reduction, partials.get(),
+                   earlier_launch{static_cast<unsigned>(blocks)}, result);
   }
 }
 
@@ -222,25 +224,25 @@ void launch_reduction(const queue& on, const Count& count, const Reduction& redu
 template <class Count = device_count<>, class Reduction, class T>
 void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
-  launch_reduction(on, count, reduction, earlier_launch{0}, result);
+  detail::launch_reduction(on, count, reduction, earlier_launch{0}, result);
 }
 
 /// Reduces `count` elements, of which there is at least one. Waits for the stream.
 template <class Reduction, class Result = typename Reduction::result_type>
 Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
   result_slot<Result> slot(on);
-  launch_reduction(on, device_count<>{count}, reduction, slot.counters(),
-                   scalar_output<Result>{slot.get()});
+  detail::launch_reduction(on, device_count<>{count}, reduction, slot.counters(),
+                           scalar_output<Result>{slot.get()});
   return slot.read();
 }
 #else
 template <class Count = device_count<>, class Reduction, class T>
 void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
-  for_each_index(on, 1, [&](std::size_t /*index*/) {
+  detail::for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();
     result.put(length == 0 ? reduction.of_nothing()
-                           : reduction.finish(total_by_halves(reduction, 0, length)),
+                           : reduction.finish(detail::total_by_halves(reduction, 0, length)),
                count);
   });
 }
@@ -248,7 +250,7 @@ void reduce_on_device(const queue& on, const Count& count, const Reduction& redu
 template <class Reduction, class Result = typename Reduction::result_type>
 Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
   Result result{};
-  reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
+  detail::reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
   return result;
 }
 #endif

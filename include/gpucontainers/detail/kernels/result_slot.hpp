@@ -54,7 +54,7 @@ class result_slot {
   result_slot& operator=(const result_slot&) = delete;
   /// After a failure a kernel may still be about to write here.
   ~result_slot() {
-    if (!is_read_) quietly([this] { backend::synchronize(on_.handle); });
+    if (!is_read_) detail::quietly([this] { backend::synchronize(on_.handle); });
   }
 
   [[nodiscard]] T* get() const noexcept {
@@ -70,13 +70,13 @@ class result_slot {
   T read() {
     host_scratch<T> image(1);
     if (spare_) {
-      download_value(on_, image.get(), get(), sizeof(T));
+      detail::download_value(on_, image.get(), get(), sizeof(T));
     } else {
       backend::synchronize(on_.handle);
       std::memcpy(static_cast<void*>(image.get()), get(), sizeof(T));
     }
     is_read_ = true;
-    return readable(*image.get());
+    return detail::readable(*image.get());
   }
 
  private:

@@ -2,7 +2,7 @@
 // steps depends on the count alone.
 //
 // A scan has `read(i)`, which is called once for each element and whose result is its state and
-// fits a `storage_type`; an associative `combine(a, b)`, which needs no identity; `emit(i, before,
+// fits a `storage_type`; an associative `combine(a, b)`, which needs no identity; `write(i, before,
 // so_far)`, with the totals without and with element `i`; and `finish(total, count)`, which one
 // thread calls. The total of no elements is value-initialised.
 #pragma once
@@ -34,13 +34,14 @@ inline constexpr std::size_t scanned_bytes =
     threshold::least_scanned_bytes({__CUDA_ARCH_LIST__});
 #endif
 
-/// One block's work on a tile. A warp's lanes read and emit neighbouring elements, and between each
-/// scans a run of its own in shared memory.
+/// One block's work on a tile. A warp's lanes read and write neighbouring elements, and between
+/// each scans a run of its own in shared memory.
 template <class Scan>
 class tile_scanner {
  public:
   using state = decltype(std::declval<const Scan&>().read(0));
-  static constexpr unsigned per_thread = threshold::scanned_per_thread(scanned_bytes, sizeof(state));
+  static constexpr unsigned per_thread =
+      threshold::scanned_per_thread(scanned_bytes, sizeof(state));
   static constexpr unsigned tile_size = per_thread * threads_per_block;
 
   __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
@@ -55,7 +56,7 @@ class tile_scanner {
     const unsigned threads = (size_ + per_thread - 1) / per_thread;
     const unsigned lanes = threads - (::min)(threads, warp_index() * warp::size);
     const state own = size_ == tile_size ? read_run<true>() : read_run<false>();
-    const state in_warp = scan_lanes(scan_, own, lanes);
+    const state in_warp = detail::scan_lanes(scan_, own, lanes);
     if (warp::lane() + 1 == (::min)(lanes, warp::size)) shared().of_warp[warp_index()] = in_warp;
     const unsigned busy_warps = (threads + warp::size - 1) / warp::size;
     __syncthreads();
@@ -78,7 +79,7 @@ class tile_scanner {
         if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
       }
     }
-    size_ == tile_size ? emit_run<true>(before, own) : emit_run<false>(before, own);
+    size_ == tile_size ? write_run<true>(before, own) : write_run<false>(before, own);
     return share(next);
   }
 
@@ -124,7 +125,7 @@ class tile_scanner {
     for (unsigned k = 0; k < words::size; ++k) parts.at[k] = shared().runs[k][warp_index()][place];
     return parts.get();
   }
-  /// Where in the tile the `k`th element lies that this thread reads and emits.
+  /// Where in the tile the `k`th element lies that this thread reads and writes.
   __device__ static unsigned striped(unsigned k) {
     return (warp_index() * per_thread + k) * warp::size + warp::lane();
   }
@@ -164,7 +165,7 @@ class tile_scanner {
     state own{};
     if (level == 0) {
       if (warp::lane() < busy_warps) own = shared().of_warp[warp::lane()];
-      own = scan_lanes(scan_, own, busy_warps);
+      own = detail::scan_lanes(scan_, own, busy_warps);
       if (warp::lane() < busy_warps) shared().of_warp[warp::lane()] = own;
       if (is_publisher && tile_ + 1 != totals_.tiles) totals_.publish(tile_, 0, own);
     }
@@ -189,13 +190,13 @@ class tile_scanner {
   }
 
   template <bool IsFull>
-  __device__ void emit_run(const partial& before, const state& own) const {
+  __device__ void write_run(const partial& before, const state& own) const {
     const auto after_start = [&](const state& first) {
       return before.exists ? scan_.combine(before.value, first) : first;
     };
     if constexpr (per_thread == 1) {
       if (striped(0) < size_)
-        scan_.emit(tile_ * tile_size + striped(0), before.value, after_start(own));
+        scan_.write(tile_ * tile_size + striped(0), before.value, after_start(own));
     } else {
       const unsigned run = 1 + warp::lane() * per_thread;
       if (warp::lane() == 0) store(0, before.value);
@@ -212,7 +213,7 @@ class tile_scanner {
       for (unsigned k = 0; k < per_thread; ++k) {
         const unsigned place = k * warp::size + warp::lane();
         if (IsFull || striped(k) < size_)
-          scan_.emit(tile_ * tile_size + striped(k), load(place), load(place + 1));
+          scan_.write(tile_ * tile_size + striped(k), load(place), load(place + 1));
       }
     }
   }
@@ -230,7 +231,7 @@ inline constexpr unsigned resident_scan_blocks =
 #ifndef __CUDACC_RDC__
     sizeof(typename Scan::storage_type) <= 48 ? 4 :
 #endif
-    1;
+                                              1;
 
 /// `words` is null if there is only one tile.
 template <class Count, class Scan>
@@ -239,7 +240,7 @@ __global__ void __launch_bounds__(threads_per_block, resident_scan_blocks<Scan>)
   using scanner = tile_scanner<Scan>;
   static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));
   const std::size_t count = limit.get();
-  const tile_totals totals{words, divide_up(count, scanner::tile_size)};
+  const tile_totals totals{words, detail::divide_up(count, scanner::tile_size)};
   if (count == 0 && blockIdx.x == 0 && threadIdx.x == 0) scan.finish(typename scanner::state{}, 0);
   if (blockIdx.x >= totals.tiles) return;
   std::size_t tile =
@@ -274,23 +275,24 @@ template <class Count = device_count<>, class Scan>
 void run_scan(const queue& on, const Count& count, const Scan& scan) {
   constexpr auto kernel = scan_kernel<Count, Scan>;
   const tile_words<Count, sizeof(typename Scan::storage_type)> needed{count};
-  const std::size_t tiles = std::max<std::size_t>(divide_up(count.most, needed.tile_size), 1);
+  const std::size_t tiles =
+      std::max<std::size_t>(detail::divide_up(count.most, needed.tile_size), 1);
   const device_scratch<unsigned long long> words(on, tiles > 1 ? needed.most : 0);
-  if (tiles > 1) for_each_below(on, needed, clear_word{words.get()});
-  launch(on, kernel, resident_blocks(kernel, tiles), count, scan, words.get());
+  if (tiles > 1) detail::for_each_below(on, needed, clear_word{words.get()});
+  detail::launch(on, kernel, detail::resident_blocks(kernel, tiles), count, scan, words.get());
 }
 
 #else
 
 template <class Count = device_count<>, class Scan>
 void run_scan(const queue& on, const Count& count, const Scan& scan) {
-  for_each_index(on, 1, [&](std::size_t /*index*/) {
+  detail::for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();
     decltype(scan.read(0)) so_far{};
     for (std::size_t i = 0; i < length; ++i) {
       const auto before = so_far;
       so_far = i != 0 ? scan.combine(before, scan.read(i)) : scan.read(i);
-      scan.emit(i, before, so_far);
+      scan.write(i, before, so_far);
     }
     scan.finish(so_far, length);
   });

@@ -62,8 +62,9 @@ std::size_t search_to_host(const queue& on, std::size_t count, const Test& test)
   constexpr unsigned in_flight = reads_in_flight<Test::read_bytes>;
   const unsigned tile =
       threads_per_block * (count < in_flight * threshold::filling_threads ? 1 : in_flight);
-  launch(on, search_kernel<Test>, resident_blocks(search_kernel<Test>, divide_up(count, tile)),
-         count, tile, test, slot.counters(), slot.get());
+  detail::launch(on, search_kernel<Test>,
+                 detail::resident_blocks(search_kernel<Test>, divide_up(count, tile)), count, tile,
+                 test, slot.counters(), slot.get());
   return slot.read();
 }
 

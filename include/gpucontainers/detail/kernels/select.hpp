@@ -24,7 +24,7 @@ struct count_on_host {};
 template <class Call>
 std::size_t run_selection(const queue& on, std::size_t count, count_on_host /*selected*/,
                           const Call& call) {
-  return count != 0 ? static_cast<std::size_t>(count_to_host(on, call)) : 0;
+  return count != 0 ? static_cast<std::size_t>(detail::count_to_host(on, call)) : 0;
 }
 
 template <class Selected, class Call>
@@ -42,10 +42,11 @@ auto select_by_index(const queue& on, const It& first, std::size_t count, const 
                      const Selected& selected, const To&... to) {
   using indices = thrust::counting_iterator<std::int64_t>;
   const thrust::transform_iterator<Test, indices, bool, bool> flags(indices(0), keeps);
-  return run_selection(on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {
-    return Cub::Flagged(scratch, bytes, first, flags, to..., number,
-                        static_cast<std::int64_t>(count), on.handle);
-  });
+  return detail::run_selection(on, count, selected,
+                               [&](void* scratch, std::size_t& bytes, auto number) {
+                                 return Cub::Flagged(scratch, bytes, first, flags, to..., number,
+                                                     static_cast<std::int64_t>(count), on.handle);
+                               });
 }
 
 /// Newer versions of CUB ask the host what a predicate returns and what an iterator reads. It
@@ -64,13 +65,14 @@ template <class Cub = cub::DeviceSelect, class It, class Predicate, class Select
 auto select_by_value(const queue& on, const It& first, std::size_t count, const Predicate& keeps,
                      const Selected& selected, const To&... to) {
   if constexpr (cuda::std::indirectly_readable<It>) {
-    return run_selection(on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {
-      return Cub::If(scratch, bytes, first, to..., number, static_cast<std::int64_t>(count),
-                     cub_predicate<Predicate>{keeps}, on.handle);
-    });
+    return detail::run_selection(
+        on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {
+          return Cub::If(scratch, bytes, first, to..., number, static_cast<std::int64_t>(count),
+                         cub_predicate<Predicate>{keeps}, on.handle);
+        });
   } else {
-    return select_by_index<Cub>(on, first, count, element_test<It, Predicate>{first, keeps},
-                                selected, to...);
+    return detail::select_by_index<Cub>(on, first, count, element_test<It, Predicate>{first, keeps},
+                                        selected, to...);
   }
 }
 

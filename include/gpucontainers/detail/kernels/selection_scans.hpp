@@ -23,8 +23,8 @@ struct selection_scan {
     return test(i) ? 1 : 0;
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state before, state so_far) const {
-    if (so_far != before) to.put(before, value_at(first, i));
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, state before, state so_far) const {
+    if (so_far != before) to.put(before, detail::value_at(first, i));
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state kept, std::size_t /*count*/) const {
     to.set_size(kept);
@@ -50,7 +50,7 @@ struct keyed_scan {
   ValuesTo values_to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
-    auto total = op.total_of(value_at(values, i));
+    auto total = op.total_of(detail::value_at(values, i));
     return keyed_state<decltype(total)>{is_start(i) ? 1U : 0U, total};
   }
   template <class State>
@@ -61,10 +61,10 @@ struct keyed_scan {
   }
   /// The start of a run is the end of the one before.
   template <class State>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, const State& before,
-                                             const State& so_far) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, const State& before,
+                                              const State& so_far) const {
     if (so_far.runs == before.runs) return;
-    keys_to.put(before.runs, value_at(is_start.first, i));
+    keys_to.put(before.runs, detail::value_at(is_start.first, i));
     if (i != 0) values_to.put(before.runs - 1, static_cast<Value>(before.total));
   }
   template <class State>

@@ -26,12 +26,13 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class Matches, class Result, class A, class B, class Compare>
 Result compare_lexicographically(const A& a, const B& b, const Compare& compare) {
   const std::size_t common = (std::min)(a.size(), b.size());
-  const std::size_t index = first_mismatch<Matches>(a.begin(), b.begin(), common);
+  const std::size_t index = detail::first_mismatch<Matches>(a.begin(), b.begin(), common);
   Result result = compare(a.size(), b.size());
-  read_both_on_host(advanced(a.begin(), index), advanced(b.begin(), index), index < common ? 1 : 0,
-                    [&](const auto& a_value, const auto& b_value, std::size_t /*length*/) {
-                      result = compare(*a_value, *b_value);
-                    });
+  detail::read_both_on_host(detail::advanced(a.begin(), index), detail::advanced(b.begin(), index),
+                            index < common ? 1 : 0,
+                            [&](const auto& a_value, const auto& b_value, std::size_t /*length*/) {
+                              result = compare(*a_value, *b_value);
+                            });
   return result;
 }
 
@@ -41,7 +42,7 @@ Result compare_lexicographically(const A& a, const B& b, const Compare& compare)
 
 template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator==(const A& a, const B& b) {
-  return has_same_elements(a, b);
+  return detail::has_same_elements(a, b);
 }
 
 template <class A, class B, if_comparable<A, B> = nullptr>
@@ -51,7 +52,7 @@ bool operator!=(const A& a, const B& b) {
 
 template <class A, class B, if_comparable<A, B> = nullptr>
 bool operator<(const A& a, const B& b) {
-  return compare_lexicographically<are_equivalent, bool>(a, b, std::less<>{});
+  return detail::compare_lexicographically<are_equivalent, bool>(a, b, std::less<>{});
 }
 
 template <class A, class B, if_comparable<A, B> = nullptr>
@@ -96,7 +97,7 @@ std::size_t erase_matching(V& vector, Predicate matches) {
   if (before == 0) return 0;
   if constexpr (V::space != memory_space::device || backend::device_is_host) {
     vector.synchronize();
-    auto* const first = raw_address(vector.data());
+    auto* const first = detail::raw_address(vector.data());
     const auto kept = std::remove_if(first, first + before, matches) - first;
     vector.erase(vector.begin() + kept, vector.end());
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS

@@ -58,7 +58,7 @@ class address_arithmetic {
   /// The raw address, which is what Thrust unwraps to. The host must not follow a device address.
   GPUCONTAINERS_HOST_DEVICE constexpr T* operator->() const noexcept { return address_; }
 
-  GPUCONTAINERS_HOST_DEVICE friend constexpr T* address_held_by(
+  GPUCONTAINERS_HOST_DEVICE friend constexpr T* gpucontainers_address_held_by(
       const address_arithmetic& self) noexcept {
     return self.address_;
   }

@@ -5,7 +5,7 @@
 #include <gpucontainers/detail/memory/reach.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
 #include <gpucontainers/detail/memory/transfer.hpp>
-#include <gpucontainers/detail/runtime/launch.hpp>
+#include <gpucontainers/detail/runtime/launch_any_build.hpp>
 
 #include <cuda/std/utility>
 #include <memory>
@@ -30,13 +30,13 @@ template <class Object, class Use>
 void with_device_image(const queue& on, Object* objects, std::size_t count, Use&& use) {
   using image_type = std::remove_const_t<Object>;
   const device_scratch<image_type> image(on, count);
-  upload_value(on, image.get(), objects, count * sizeof(Object));
+  detail::upload_value(on, image.get(), objects, count * sizeof(Object));
   std::forward<Use>(use)(static_cast<Object*>(image.get()));
   if constexpr (!is_bytewise<Object>) {
     if constexpr (std::is_const_v<Object>) {
       on.wait();
     } else {
-      download_value(on, objects, image.get(), count * sizeof(Object));
+      detail::download_value(on, objects, image.get(), count * sizeof(Object));
     }
   }
 }
@@ -46,12 +46,12 @@ T load_element(const queue& on, const T* from) {
   on.check_stamp();
   ++this_thread().counts.element_reads;
   if constexpr (backend::device_is_host) {
-    return readable(*from);
+    return detail::readable(*from);
   } else {
     const device_guard guard(on.device);
     host_scratch<T> image(1);
-    download_value(on.waiting_in_scope(), image.get(), from, sizeof(T));
-    return readable(*image.get());
+    detail::download_value(on.waiting_in_scope(), image.get(), from, sizeof(T));
+    return detail::readable(*image.get());
   }
 }
 
@@ -78,14 +78,14 @@ void store_element(const queue& own, T* to, From& value) {
       upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
                    sizeof(T), source_life::until_call_ends);
     };
-    run_call(on, work, device_origin(to, own));
+    detail::run_call(on, work, detail::device_origin(to, own));
   } else {
     const auto assign = [&](From* image) {
-      for_each_index(on, 1, assign_element<T, From>{to, image});
+      detail::launch_any_build(on, 1, assign_element<T, From>{to, image});
     };
-    run_call(
-        on, [&] { with_device_image(on, std::addressof(value), 1, assign); },
-        device_origin(to, own));
+    detail::run_call(
+        on, [&] { detail::with_device_image(on, std::addressof(value), 1, assign); },
+        detail::device_origin(to, own));
   }
 }
 
@@ -101,11 +101,12 @@ void copy_element(const queue& own, T* to, const queue& from_queue, const T* fro
       if constexpr (is_bytewise<T>) {
         backend::copy(to, from, sizeof(T), on.handle);
       } else {
-        check_reach(from);
-        for_each_index(on, 1, assign_element<T, const T>{to, from});
+        detail::check_reach(from);
+        detail::launch_any_build(on, 1, assign_element<T, const T>{to, from});
       }
     };
-    run_call(on, work, device_origin(to, own), only_read(device_origin(from, from_queue)));
+    detail::run_call(on, work, detail::device_origin(to, own),
+                     detail::only_read(detail::device_origin(from, from_queue)));
   }
 }
 
@@ -134,11 +135,12 @@ void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
         backend::copy(a, b, sizeof(T), on.handle);
         backend::copy(b, spare.get(), sizeof(T), on.handle);
       } else {
-        check_reach(b);
-        for_each_index(on, 1, swap_element<T>{a, b});
+        detail::check_reach(b);
+        detail::launch_any_build(on, 1, swap_element<T>{a, b});
       }
     };
-    run_call(on, work, device_origin(a, a_queue), device_origin(b, b_queue));
+    detail::run_call(on, work, detail::device_origin(a, a_queue),
+                     detail::device_origin(b, b_queue));
   }
 }
 

@@ -129,7 +129,7 @@ class fancy_pointer : public address_arithmetic<Pointer<T>, T> {
 };
 
 template <class Pointer>
-using own_address_of = decltype(address_held_by(std::declval<const Pointer&>()));
+using own_address_of = decltype(gpucontainers_address_held_by(std::declval<const Pointer&>()));
 
 /// The raw address behind any allocator's pointer, or one of our iterators.
 GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -138,9 +138,9 @@ GPUCONTAINERS_HOST_DEVICE auto* raw_address(const Pointer& address) noexcept {
   if constexpr (std::is_pointer_v<Pointer>) {
     return address;
   } else if constexpr (is_detected<own_address_of, Pointer>) {
-    return address_held_by(address);
+    return gpucontainers_address_held_by(address);
   } else {
-    return raw_address(address.operator->());
+    return detail::raw_address(address.operator->());
   }
 }
 

@@ -89,7 +89,7 @@ class graph_references {
   }
 
   template <class Visit>
-  friend void for_each_operand(const graph_references& self, const Visit& visit) {
+  friend void gpucontainers_for_each_operand(const graph_references& self, const Visit& visit) {
     for (const entry& each : self.entries_) visit(each->second.found);
   }
 

@@ -20,9 +20,9 @@ class device_scratch {
       : stream_(on.bound().stream()),
         memory_(device_memory::of(stream_.device())),
         source_(this_thread().scratch),
-        block_(source_ != nullptr
-                   ? source_->lend(checked_bytes<T>(count), alignment)
-                   : memory_.allocate_scratch(stream_, checked_bytes<T>(count), alignment)) {}
+        block_(source_ != nullptr ? source_->lend(detail::checked_bytes<T>(count), alignment)
+                                  : memory_.allocate_scratch(
+                                        stream_, detail::checked_bytes<T>(count), alignment)) {}
 
   device_scratch(const device_scratch&) = delete;
   device_scratch& operator=(const device_scratch&) = delete;

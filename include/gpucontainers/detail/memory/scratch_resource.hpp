@@ -44,8 +44,8 @@ struct scratch_lender {
 
 /// Whether `Query` is `cuda::mr::get_memory_resource`: see `stream_answer`.
 template <class Query>
-using if_resource_query = require<std::is_same_v<
-    decltype(std::declval<const Query&>()(std::declval<const scratch_lender&>())),
-    scratch_resource&>>;
+using if_resource_query = require<
+    std::is_same_v<decltype(std::declval<const Query&>()(std::declval<const scratch_lender&>())),
+                   scratch_resource&>>;
 
 GPUCONTAINERS_DETAIL_END

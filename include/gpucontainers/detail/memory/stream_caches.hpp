@@ -80,7 +80,7 @@ class stream_caches {
       }
     }
     retire(backend::current_device(), [this, taken] {
-      auto* const idle = stream_after_wait(backend::legacy_stream());
+      auto* const idle = detail::stream_after_wait(backend::legacy_stream());
       free_list_on(idle, taken);
       backend::synchronize(idle);  // The pool gives back only what it has seen freed.
     });

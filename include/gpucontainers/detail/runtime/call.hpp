@@ -43,7 +43,7 @@ class call_scope {
   void finish() {
     if (!std::exchange(must_wait_, false)) return;
     backend::synchronize(stream_);
-    announce(stream_event::waited, stream_);
+    detail::announce(stream_event::waited, stream_);
   }
 
  private:
@@ -55,18 +55,18 @@ class call_scope {
 
 /// Runs `work` with the device of `on` current, behind the earlier work of the operands'
 /// containers, and holds back their later work, their frees included. An operand is whatever
-/// `for_each_operand` takes. In blocking mode the work has finished on return.
+/// `gpucontainers_for_each_operand` takes. In blocking mode the work has finished on return.
 template <call_kind Kind = call_kind::outermost, class Work, class... Operands>
 void run_call(const queue& on, Work&& work, const Operands&... operands) {
   call_scope scope(on, Kind);
   if constexpr (sizeof...(Operands) == 0) {
     std::forward<Work>(work)();
   } else {
-    follow_operands(on, operands...);
-    rollback after_failure([&] { hold_back_operands(on, operands...); });
+    detail::follow_operands(on, operands...);
+    rollback after_failure([&] { detail::hold_back_operands(on, operands...); });
     std::forward<Work>(work)();
     after_failure.dismiss();
-    hold_back_operands(on, operands...);
+    detail::hold_back_operands(on, operands...);
   }
   scope.finish();
 }

@@ -18,7 +18,7 @@ class device_guard {
   }
   GPUCONTAINERS_DETAIL_COLD explicit device_guard(const backend::context& context) {
     const backend::selection current = backend::current_selection();
-    backend::select(context);
+    backend::set_context(context);
     previous_ = current;
   }
   device_guard(const device_guard&) = delete;

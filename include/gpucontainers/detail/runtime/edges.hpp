@@ -89,7 +89,7 @@ void hold_back_operands(const queue& on, const Operands&... operands) {
   [[maybe_unused]] const auto hold_back = [&](const origin& found) {
     order_operand(found, on, edge::after_call);
   };
-  (for_each_operand(operands, hold_back), ...);
+  (gpucontainers_for_each_operand(operands, hold_back), ...);
 }
 
 template <class... Operands>
@@ -97,7 +97,7 @@ void follow_operands(const queue& on, const Operands&... operands) {
   [[maybe_unused]] const auto follow = [&](const origin& found) {
     order_operand(found, on, edge::before_call);
   };
-  (for_each_operand(operands, follow), ...);
+  (gpucontainers_for_each_operand(operands, follow), ...);
 }
 
 GPUCONTAINERS_DETAIL_END

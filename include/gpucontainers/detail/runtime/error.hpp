@@ -121,7 +121,7 @@ template <class Error>
 
 template <class T>
 std::size_t checked_bytes(std::size_t count) {
-  if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+  if (count > max_elements<T>) detail::throw_too_long(count, max_elements<T>);
   return count * sizeof(T);
 }
 

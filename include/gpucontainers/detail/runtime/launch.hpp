@@ -90,8 +90,8 @@ template <unsigned PerThread = 4, class Body>
 void for_each_index(const queue& on, std::size_t count, const Body& body) {
   if (count == 0) return;
   const std::size_t each = count < PerThread * threshold::filling_threads ? 1 : PerThread;
-  launch(on, for_each_index_kernel<PerThread, Body>, divide_up(count, threads_per_block * each),
-         count, body);
+  detail::launch(on, for_each_index_kernel<PerThread, Body>,
+                 divide_up(count, threads_per_block * each), count, body);
 }
 
 #else

@@ -58,7 +58,7 @@ origin device_origin(T* address, const queue& owner) noexcept {
 /// Calls `visit(origin)` for all that an operand refers to and that can have work queued on it.
 /// Iterators have their overload in origins.hpp.
 template <class Visit>
-void for_each_operand(const origin& operand, const Visit& visit) {
+void gpucontainers_for_each_operand(const origin& operand, const Visit& visit) {
   if (operand.is_queued()) visit(operand);
 }
 
@@ -77,8 +77,8 @@ accessed<Operand> only_read(const Operand& operand) {
 }
 
 template <class Operand, class Visit>
-void for_each_operand(const accessed<Operand>& access, const Visit& visit) {
-  for_each_operand(access.operand, [&](origin found) {
+void gpucontainers_for_each_operand(const accessed<Operand>& access, const Visit& visit) {
+  gpucontainers_for_each_operand(access.operand, [&](origin found) {
     if (access.is_empty) found = {found.space, found.on};
     found.may_be_written = found.may_be_written && access.may_be_written;
     visit(found);

@@ -36,7 +36,7 @@ template <class Call>
 /// Holds `deleter(T*)`.
 template <class T, class Deleter>
 [[nodiscard]] owned_call* own_deleter(Deleter deleter) {
-  return own_call(
+  return detail::own_call(
       [held = std::move(deleter)](void* block) mutable { held(static_cast<T*>(block)); });
 }
 

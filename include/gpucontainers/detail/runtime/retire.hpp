@@ -89,7 +89,8 @@ GPUCONTAINERS_DETAIL_COLD inline void retire_later(int device, owned_call* free,
 template <class Free>
 GPUCONTAINERS_DETAIL_COLD void retire_later(
     int device, Free free, backend::native_stream captured = backend::legacy_stream()) {
-  retire_later(device, own_call([held = std::move(free)](void*) mutable { held(); }), captured);
+  detail::retire_later(
+      device, detail::own_call([held = std::move(free)](void*) mutable { held(); }), captured);
 }
 
 /// Waits for a device and calls `free()` with it current, or if a capture stands in the way does so
@@ -97,9 +98,9 @@ GPUCONTAINERS_DETAIL_COLD void retire_later(
 template <class Free>
 void retire(int device, Free free) noexcept {
   if (backend::is_exiting()) return;
-  quietly([&] {
+  detail::quietly([&] {
     const device_guard guard(device);
-    try_wait_for_device(device) ? free() : retire_later(device, std::move(free));
+    try_wait_for_device(device) ? free() : detail::retire_later(device, std::move(free));
   });
 }
 

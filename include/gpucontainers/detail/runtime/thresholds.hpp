@@ -148,8 +148,8 @@ inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 /// 64 kB on sm_75, 164 kB or more on the large GPUs from sm_80, and about 100 kB on the rest.
 constexpr std::size_t scanned_bytes(int architecture) {
   if (architecture < 700 || architecture == 750) return 56;
-  const bool is_large = architecture == 800 || architecture == 870 ||
-                        (architecture >= 900 && architecture < 1200);
+  const bool is_large =
+      architecture == 800 || architecture == 870 || (architecture >= 900 && architecture < 1200);
   return is_large ? 160 : 88;
 }
 

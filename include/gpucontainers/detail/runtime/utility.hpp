@@ -59,7 +59,7 @@ class rollback {
   rollback(const rollback&) = delete;
   rollback& operator=(const rollback&) = delete;
   ~rollback() {
-    if (armed_) quietly(undo_);
+    if (armed_) detail::quietly(undo_);
   }
 
   void dismiss() noexcept { armed_ = false; }

@@ -67,14 +67,15 @@ class typed_device_object final : public device_object {
   typed_device_object(const queue& own, const A& allocator, const Args&... arguments)
       : owned_(own, allocator) {
     const queue bound = own.bound();
-    const queue at =
-        stays_in_scope(operand_of(arguments)...) ? bound.in_scope() : bound.waiting_in_scope();
+    const queue at = detail::stays_in_scope(detail::operand_of(arguments)...)
+                         ? bound.in_scope()
+                         : bound.waiting_in_scope();
     const auto work = [&] {
       owned_.replace(owned_.allocate(1), 0);
       construct(at, construct_object<T, Args...>{get(), {arguments...}});
       owned_.set_size(1);
     };
-    run_call(at, work, operand_of(arguments)...);
+    detail::run_call(at, work, detail::operand_of(arguments)...);
   }
 
   [[nodiscard]] T* get() const noexcept { return owned_.memory().get(); }
@@ -86,7 +87,7 @@ class typed_device_object final : public device_object {
     static constexpr bool need_ending() { return !std::is_trivially_destructible_v<T>; }
     static void end(A& /*allocator*/, const queue& own, T* object, std::size_t /*count*/) {
       const queue at = own.in_scope();
-      run_call(at, [&] { for_each_index(at, 1, destroy_object<T>{object}); });
+      detail::run_call(at, [&] { detail::for_each_index(at, 1, destroy_object<T>{object}); });
     }
   };
 
@@ -95,12 +96,12 @@ class typed_device_object final : public device_object {
     if constexpr (backend::device_is_host) {
       body(0);  // Here a constructor may throw.
     } else if constexpr (has_kernels || !is_bytewise<T>) {
-      for_each_index(at, 1, body);
+      detail::for_each_index(at, 1, body);
     } else {
       host_scratch<T> image(1);
       body.place = image.get();
       body(0);
-      upload_value(at, get(), image.get(), sizeof(T));
+      detail::upload_value(at, get(), image.get(), sizeof(T));
     }
   }
 

@@ -68,8 +68,9 @@ T* pointer_form(const vector_iterator<T, Space>& first) {
 }
 
 template <class T, memory_space Space>
-auto pointer_form(const basic_span<T, Space>& view) -> decltype(pointer_form(view.begin())) {
-  return pointer_form(view.begin());
+auto pointer_form(const basic_span<T, Space>& view)
+    -> decltype(detail::pointer_form(view.begin())) {
+  return detail::pointer_form(view.begin());
 }
 
 template <class T>
@@ -86,7 +87,7 @@ T* pointer_form(const grid_view<T, Rank, Space, true>& view) {
         "a matrix or volume with padding cannot be a kernel's pointer; make the parameter a raw "
         "view, or pass its first row and its pitch");
   }
-  return plain_form(view).data();
+  return detail::plain_form(view).data();
 }
 
 template <template <class> class Pointer, class T, class Reference>
@@ -95,14 +96,15 @@ T* pointer_form(const fancy_pointer<Pointer, T, Reference>& address) {
 }
 
 template <class View, class Parameter>
-using converts_as_plain =
-    require<std::is_convertible_v<decltype(plain_form(std::declval<const View&>())), Parameter>>;
+using converts_as_plain = require<
+    std::is_convertible_v<decltype(detail::plain_form(std::declval<const View&>())), Parameter>>;
 template <class View, class Parameter>
-using converts_as_pointer =
-    require<std::is_convertible_v<decltype(pointer_form(std::declval<const View&>())), Parameter>>;
+using converts_as_pointer = require<
+    std::is_convertible_v<decltype(detail::pointer_form(std::declval<const View&>())), Parameter>>;
 
 template <class Parameter, class Argument>
-using view_for = decltype(viewed<may_write_through<Parameter>()>(std::declval<Argument&>()));
+using view_for =
+    decltype(detail::viewed<may_write_through<Parameter>()>(std::declval<Argument&>()));
 
 /// A plain view would take any contiguous range, whatever its memory.
 template <class View, class Parameter>
@@ -134,24 +136,25 @@ struct kernel_argument {
 template <class Parameter, class View>
 Parameter converted(const View& view) {
   if constexpr (is_detected<converts_as_plain, View, Parameter>) {
-    return plain_form(view);
+    return detail::plain_form(view);
   } else if constexpr (converts_as_it_is<std::decay_t<const View>, Parameter>) {
     return static_cast<Parameter>(view);
   } else {
-    return pointer_form(view);
+    return detail::pointer_form(view);
   }
 }
 
 template <class Parameter, class Argument, class = this_build>
 auto prepare_argument(Argument& argument) {
-  const auto& view = viewed<may_write_through<Parameter>()>(argument);
-  kernel_argument<Parameter, decltype(operand_of(view))> ready{
-      converted<Parameter>(view), {operand_of(view), may_write_through<Parameter>()}};
-  ready.operand.is_empty = is_empty_span(view);
+  const auto& view = detail::viewed<may_write_through<Parameter>()>(argument);
+  kernel_argument<Parameter, decltype(detail::operand_of(view))> ready{
+      detail::converted<Parameter>(view),
+      {detail::operand_of(view), may_write_through<Parameter>()}};
+  ready.operand.is_empty = detail::is_empty_span(view);
   // A view of columns or of rows tells by its iterators.
   bool has_origin = false;
   bool writes = false;
-  for_each_operand(operand_of(ready.parameter), [&](const origin& found) {
+  gpucontainers_for_each_operand(detail::operand_of(ready.parameter), [&](const origin& found) {
     has_origin = true;
     writes = writes || found.may_be_written;
   });

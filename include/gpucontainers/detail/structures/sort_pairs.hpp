@@ -23,15 +23,16 @@ vector_iterator<T, memory_space::device> iterator_on(const queue& on, T* first) 
 
 template <class Key, class Compare>
 void sort_keys(const queue& on, Key* keys, std::size_t count, const Compare& compare) {
-  thrust::stable_sort(policy_on<execution_policy>(on), iterator_on(on, keys),
-                      iterator_on(on, keys + count), compare);
+  thrust::stable_sort(policy_on<execution_policy>(on), detail::iterator_on(on, keys),
+                      detail::iterator_on(on, keys + count), compare);
 }
 
 template <class Key, class Value, class Compare>
 void sort_pairs(const queue& on, Key* keys, Value* values, std::size_t count,
                 const Compare& compare) {
-  thrust::stable_sort_by_key(policy_on<execution_policy>(on), iterator_on(on, keys),
-                             iterator_on(on, keys + count), iterator_on(on, values), compare);
+  thrust::stable_sort_by_key(policy_on<execution_policy>(on), detail::iterator_on(on, keys),
+                             detail::iterator_on(on, keys + count), detail::iterator_on(on, values),
+                             compare);
 }
 
 /// For keys from zero up to `highest`, whose other bits need no pass even in a call that cannot
@@ -41,11 +42,11 @@ void sort_pairs_up_to(const queue& on, Key* keys, Value* values, std::size_t cou
                       [[maybe_unused]] std::size_t highest) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if (count == 0) return;
-  carry_any_values<sizeof(Key)>(on, values, count, [&](auto* along) {
-    sort_numbers<false>(on, keys, along, count, bit_range::around(highest | 1U));
+  detail::carry_any_values<sizeof(Key)>(on, values, count, [&](auto* along) {
+    detail::sort_numbers<false>(on, keys, along, count, bit_range::around(highest | 1U));
   });
 #else
-  sort_pairs(on, keys, values, count, cuda::std::less<Key>());
+  detail::sort_pairs(on, keys, values, count, cuda::std::less<Key>());
 #endif
 }
 

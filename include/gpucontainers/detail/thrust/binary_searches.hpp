@@ -21,22 +21,25 @@ using if_single_search =
 template <bound Wanted, class It, class T, class Less>
 std::size_t find_bound(const routed_policy& policy, const It& first, const It& last, const T& value,
                        const Less& less) {
-  return bound_to_host<Wanted>(queue_of(policy), first, length_between(first, last), value, less);
+  return detail::bound_to_host<Wanted>(gpucontainers_queue_of(policy), first,
+                                       detail::length_between(first, last), value, less);
 }
 
 template <class It, class T, class Less = cuda::std::less<>, if_single_search<It, T> = 0>
 It lower_bound(const routed_policy& policy, It first, It last, const T& value, Less less = {}) {
-  return advanced(first, find_bound<bound::lower>(policy, first, last, value, less));
+  return detail::advanced(first,
+                          overloads::find_bound<bound::lower>(policy, first, last, value, less));
 }
 
 template <class It, class T, class Less = cuda::std::less<>, if_single_search<It, T> = 0>
 It upper_bound(const routed_policy& policy, It first, It last, const T& value, Less less = {}) {
-  return advanced(first, find_bound<bound::upper>(policy, first, last, value, less));
+  return detail::advanced(first,
+                          overloads::find_bound<bound::upper>(policy, first, last, value, less));
 }
 
 template <class It, class T, class Less = cuda::std::less<>, if_single_search<It, T> = 0>
 bool binary_search(const routed_policy& policy, It first, It last, const T& value, Less less = {}) {
-  return find_bound<bound::presence>(policy, first, last, value, less) != 0;
+  return overloads::find_bound<bound::presence>(policy, first, last, value, less) != 0;
 }
 
 template <class T>
@@ -51,44 +54,44 @@ using if_narrowed_search =
 template <bound Wanted, class Algorithm, class It, class Needles, class To, class Less>
 To find_bounds(const routed_policy& policy, const It& first, const It& last, const Needles& needles,
                const Needles& needles_end, const To& to, const Less& less) {
-  const std::size_t count = length_between(first, last);
-  const std::size_t needle_count = length_between(needles, needles_end);
+  const std::size_t count = detail::length_between(first, last);
+  const std::size_t needle_count = detail::length_between(needles, needles_end);
   if (needle_count < threshold::narrowed_needles || count > UINT_MAX) {
     return Algorithm::run(left_to_thrust(policy), first, last, needles, needles_end, to, less);
   }
   using T = value_type_of<It>;
   using key =
       std::conditional_t<is_less<Less, void>, std::common_type_t<T, value_type_of<Needles>>, T>;
-  const queue on = queue_of(policy);
-  run_call(on, [&] {
-    search_for_each<Wanted, key, T>(on, for_kernel(first), static_cast<unsigned>(count), needles,
-                                    needle_count, to);
+  const queue on = gpucontainers_queue_of(policy);
+  detail::run_call(on, [&] {
+    detail::search_for_each<Wanted, key, T>(
+        on, detail::for_kernel(first), static_cast<unsigned>(count), needles, needle_count, to);
   });
-  return advanced(to, needle_count);
+  return detail::advanced(to, needle_count);
 }
 
 template <class It, class Needles, class To, class Less = cuda::std::less<>,
           if_iterators<Needles, To> = 0, if_narrowed_search<It, Needles, To, Less> = 0>
 To lower_bound(const routed_policy& policy, It first, It last, Needles needles, Needles needles_end,
                To to, Less less = {}) {
-  return find_bounds<bound::lower, lower_bound_algorithm>(policy, first, last, needles, needles_end,
-                                                          to, less);
+  return overloads::find_bounds<bound::lower, lower_bound_algorithm>(policy, first, last, needles,
+                                                                     needles_end, to, less);
 }
 
 template <class It, class Needles, class To, class Less = cuda::std::less<>,
           if_iterators<Needles, To> = 0, if_narrowed_search<It, Needles, To, Less> = 0>
 To upper_bound(const routed_policy& policy, It first, It last, Needles needles, Needles needles_end,
                To to, Less less = {}) {
-  return find_bounds<bound::upper, upper_bound_algorithm>(policy, first, last, needles, needles_end,
-                                                          to, less);
+  return overloads::find_bounds<bound::upper, upper_bound_algorithm>(policy, first, last, needles,
+                                                                     needles_end, to, less);
 }
 
 template <class It, class Needles, class To, class Less = cuda::std::less<>,
           if_iterators<Needles, To> = 0, if_narrowed_search<It, Needles, To, Less> = 0>
 To binary_search(const routed_policy& policy, It first, It last, Needles needles,
                  Needles needles_end, To to, Less less = {}) {
-  return find_bounds<bound::presence, binary_search_algorithm>(policy, first, last, needles,
-                                                               needles_end, to, less);
+  return overloads::find_bounds<bound::presence, binary_search_algorithm>(
+      policy, first, last, needles, needles_end, to, less);
 }
 
 }  // namespace overloads

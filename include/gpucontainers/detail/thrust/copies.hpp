@@ -35,51 +35,53 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   const auto length = static_cast<std::size_t>(count);
   const auto copy_on = [&](const queue& on) {
     if constexpr (!is_bytewise<value_type_of<To>>) {
-      if constexpr (iterator_space<To> != memory_space::pageable) wait_for_operands({}, to);
-      assign_to_host(layout_of<To>::address(to), from, length);
+      if constexpr (iterator_space<To> != memory_space::pageable) detail::wait_for_operands({}, to);
+      detail::assign_to_host(layout_of<To>::address(to), from, length);
     } else if constexpr (is_grid_iterator<From>) {
-      copy_from_cells(on, from, length, layout_of<To>::address(to), iterator_space<To>);
+      gpucontainers_copy_from_cells(on, from, length, layout_of<To>::address(to),
+                                    iterator_space<To>);
     } else if constexpr (is_grid_iterator<To>) {
-      copy_to_cells(on, to, length, layout_of<From>::address(from), iterator_space<From>);
+      gpucontainers_copy_to_cells(on, to, length, layout_of<From>::address(from),
+                                  iterator_space<From>);
     } else {
-      copy_flat(on, layout_of<To>::address(to), iterator_space<To>, layout_of<From>::address(from),
-                iterator_space<From>, length * sizeof(value_type_of<To>),
-                source_life::until_call_ends);
+      detail::copy_flat(on, layout_of<To>::address(to), iterator_space<To>,
+                        layout_of<From>::address(from), iterator_space<From>,
+                        length * sizeof(value_type_of<To>), source_life::until_call_ends);
     }
   };
-  failing_as_thrust([&] {
+  detail::failing_as_thrust([&] {
     backend::check_last_error();
     const queue on = queue{}.waiting_in_scope();
     // A download to pageable memory has waited already.
     constexpr bool has_waited =
         iterator_space<To> == memory_space::pageable && !is_grid_iterator<From>;
-    run_call<has_waited ? call_kind::step : call_kind::outermost>(
-        on, [&] { copy_on(on); }, only_read(from), to);
+    detail::run_call<has_waited ? call_kind::step : call_kind::outermost>(
+        on, [&] { copy_on(on); }, detail::only_read(from), to);
   });
-  return advanced(to, length);
+  return detail::advanced(to, length);
 }
 
 // Thrust prefers these to those of cross_system.hpp.
 
 template <class From, class To, if_iterators<From, To> = 0, if_download<From, To> = 0>
 To copy(device_to_host<> /*systems*/, From first, From last, To to) {
-  return copy_for_thrust(first, last - first, to);
+  return detail::copy_for_thrust(first, last - first, to);
 }
 
 template <class From, class To, if_iterators<From, To> = 0, if_device_and_host_run<To, From> = 0>
 To copy(host_to_device<> /*systems*/, From first, From last, To to) {
-  return copy_for_thrust(first, last - first, to);
+  return detail::copy_for_thrust(first, last - first, to);
 }
 
 template <class From, class Size, class To, if_iterators<From, To> = 0, if_download<From, To> = 0>
 To copy_n(device_to_host<> /*systems*/, From first, Size count, To to) {
-  return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
+  return detail::copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }
 
 template <class From, class Size, class To, if_iterators<From, To> = 0,
           if_device_and_host_run<To, From> = 0>
 To copy_n(host_to_device<> /*systems*/, From first, Size count, To to) {
-  return copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
+  return detail::copy_for_thrust(first, static_cast<std::ptrdiff_t>(count), to);
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -24,14 +24,14 @@ To copy_by_thrust(Systems systems, const From& first, const End& end, const To& 
       return thrust::cuda_cub::copy_n(systems, first, end, to);
     }
   };
-  return failing_as_thrust([&] {
+  return detail::failing_as_thrust([&] {
     recording::refuse("a Thrust call that waits");
     // Thrust may read or write the host side on the CPU.
     if constexpr (iterator_space<From> == memory_space::pinned)
-      wait_for_operands({}, only_read(first));
-    if constexpr (iterator_space<To> == memory_space::pinned) wait_for_operands({}, to);
-    return run_thrust_call({}, call, thrust_operand<From>{first, false},
-                           thrust_operand<To>{to, false});
+      detail::wait_for_operands({}, detail::only_read(first));
+    if constexpr (iterator_space<To> == memory_space::pinned) detail::wait_for_operands({}, to);
+    return detail::run_thrust_call({}, call, thrust_operand<From>{first, false},
+                                   thrust_operand<To>{to, false});
   });
 }
 
@@ -40,22 +40,22 @@ using if_crossing = require<is_unnamed_policy<Device> && is_iterator<From> && is
 
 template <class Device, class From, class To, if_crossing<Device, From, To> = 0>
 To copy(device_to_host<Device> systems, From first, From last, To to) {
-  return copy_by_thrust(systems, first, last, to);
+  return detail::copy_by_thrust(systems, first, last, to);
 }
 
 template <class Device, class From, class To, if_crossing<Device, From, To> = 0>
 To copy(host_to_device<Device> systems, From first, From last, To to) {
-  return copy_by_thrust(systems, first, last, to);
+  return detail::copy_by_thrust(systems, first, last, to);
 }
 
 template <class Device, class From, class Size, class To, if_crossing<Device, From, To> = 0>
 To copy_n(device_to_host<Device> systems, From first, Size count, To to) {
-  return copy_by_thrust(systems, first, count, to);
+  return detail::copy_by_thrust(systems, first, count, to);
 }
 
 template <class Device, class From, class Size, class To, if_crossing<Device, From, To> = 0>
 To copy_n(host_to_device<Device> systems, From first, Size count, To to) {
-  return copy_by_thrust(systems, first, count, to);
+  return detail::copy_by_thrust(systems, first, count, to);
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -30,17 +30,18 @@ template <class It, class Size, class T, if_small_numbers<It> = 0,
           require<std::is_integral_v<T> && std::is_integral_v<Size>> = 0>
 It fill_n(const routed_policy& policy, It first, Size count, const T& value) {
   if (count < 1) return first;
-  const queue on = queue_of(policy);
+  const queue on = gpucontainers_queue_of(policy);
   const auto length = static_cast<std::size_t>(count);
-  run_call(on, [&] {
-    fill_values(on, layout_of<It>::address(first), static_cast<value_type_of<It>>(value), length);
+  detail::run_call(on, [&] {
+    detail::fill_values(on, layout_of<It>::address(first), static_cast<value_type_of<It>>(value),
+                        length);
   });
-  return advanced(first, length);
+  return detail::advanced(first, length);
 }
 
 template <class It, class T, if_small_numbers<It> = 0, require<std::is_integral_v<T>> = 0>
 void fill(const routed_policy& policy, It first, It last, const T& value) {
-  fill_n(policy, first, last - first, value);
+  overloads::fill_n(policy, first, last - first, value);
 }
 
 /// Each thread stores one aligned pack. Unlike the row kernel it hands `op` the elements where they
@@ -90,24 +91,27 @@ void transform_in_packs(const queue& on, std::size_t count, const Op& op, Out* t
   using body = transform_packs<Op, Out, In...>;
   const std::size_t skipped = reinterpret_cast<std::uintptr_t>(to) / sizeof(Out) % body::length;
   const std::size_t threads =
-      count < body::spread_count ? count : divide_up(skipped + count, body::length);
-  run_call(on, [&] { for_each_index<1>(on, threads, body{op, to, {from...}, count, skipped}); });
+      count < body::spread_count ? count : detail::divide_up(skipped + count, body::length);
+  detail::run_call(on, [&] {
+    detail::for_each_index<1>(on, threads, body{op, to, {from...}, count, skipped});
+  });
 }
 
 template <class It, class To, class Op, if_small_numbers<It, To> = 0>
 To transform(const routed_policy& policy, It first, It last, To to, Op op) {
-  const std::size_t count = length_between(first, last);
-  transform_in_packs(queue_of(policy), count, op, layout_of<To>::address(to),
-                     layout_of<It>::address(first));
-  return advanced(to, count);
+  const std::size_t count = detail::length_between(first, last);
+  overloads::transform_in_packs(gpucontainers_queue_of(policy), count, op,
+                                layout_of<To>::address(to), layout_of<It>::address(first));
+  return detail::advanced(to, count);
 }
 
 template <class A, class B, class To, class Op, if_small_numbers<A, B, To> = 0>
 To transform(const routed_policy& policy, A first, A last, B other, To to, Op op) {
-  const std::size_t count = length_between(first, last);
-  transform_in_packs(queue_of(policy), count, op, layout_of<To>::address(to),
-                     layout_of<A>::address(first), layout_of<B>::address(other));
-  return advanced(to, count);
+  const std::size_t count = detail::length_between(first, last);
+  overloads::transform_in_packs(gpucontainers_queue_of(policy), count, op,
+                                layout_of<To>::address(to), layout_of<A>::address(first),
+                                layout_of<B>::address(other));
+  return detail::advanced(to, count);
 }
 
 }  // namespace overloads

@@ -113,7 +113,7 @@ struct keyed_reduction {
 
   template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
   ends by_cub(Equal are_same = {}, Op op = {}) const {
-    const std::size_t count = length_between(first, last);
+    const std::size_t count = detail::length_between(first, last);
     if (count > threshold::keyed_reduction_bytes / sizeof(value)) {
       return reduce_by_key_algorithm::run(left_to_thrust(policy), first, last, values, keys_to,
                                           values_to, are_same, op);
@@ -123,16 +123,18 @@ struct keyed_reduction {
                                             found, op, static_cast<int>(count),
                                             policy.stream().get());
     };
-    return after(static_cast<std::size_t>(count_to_host(queue_of(policy), call)));
+    return after(
+        static_cast<std::size_t>(detail::count_to_host(gpucontainers_queue_of(policy), call)));
   }
 
   template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
   ends by_scan(Equal are_same = {}, Op op = {}) const {
-    const queue on = queue_of(policy);
-    const std::size_t count = length_between(first, last);
+    const queue on = gpucontainers_queue_of(policy);
+    const std::size_t count = detail::length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
-    const bool is_in_place = share_a_start(first, keys_to) || share_a_start(values, values_to) ||
-                             share_a_start(first, values_to) || share_a_start(values, keys_to);
+    const bool is_in_place =
+        detail::share_a_start(first, keys_to) || detail::share_a_start(values, values_to) ||
+        detail::share_a_start(first, values_to) || detail::share_a_start(values, keys_to);
     result_slot<std::size_t> slot(on);
     const device_scratch<key> staged_keys(on, is_in_place ? count : 0);
     const device_scratch<value> staged_values(on, is_in_place ? count : 0);
@@ -140,11 +142,11 @@ struct keyed_reduction {
     const scanned_output<ValuesTo, value> totals{values_to, staged_values.get(), slot.get()};
     using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, Op, scanned_output<KeysTo, key>,
                             scanned_output<ValuesTo, value>>;
-    run_scan(on, {count}, scan{{first, are_same}, values, {op}, kept, totals});
+    detail::run_scan(on, {count}, scan{{first, are_same}, values, {op}, kept, totals});
     const std::size_t runs = slot.read();
     if (is_in_place) {
-      for_each_index(on, runs, kept);
-      for_each_index(on, runs, totals);
+      detail::for_each_index(on, runs, kept);
+      detail::for_each_index(on, runs, totals);
       backend::synchronize(on.handle);
     }
     return after(runs);
@@ -154,21 +156,22 @@ struct keyed_reduction {
   /// the totals may be written over what they are computed from.
   template <class Equal = usual_equal, class... Op>
   ends keys_apart(Equal are_same = {}, Op... op) const {
-    const std::size_t count = length_between(first, last);
+    const std::size_t count = detail::length_between(first, last);
     const auto reduce_then_select = [&](const auto& keys) -> ends {
       const auto totals = reduce_by_key_algorithm::run(
           policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
-      return {select_run_starts(policy, keys, count, are_same, keys_to), totals.second};
+      return {overloads::select_run_starts(policy, keys, count, are_same, keys_to), totals.second};
     };
-    if (may_share_allocation(first, values_to) ||
-        (!shows_all_it_reads<Keys>() && may_share_allocation(values, values_to))) {
-      const queue on = queue_of(policy);
+    if (detail::may_share_allocation(first, values_to) ||
+        (!shows_all_it_reads<Keys>() && detail::may_share_allocation(values, values_to))) {
+      const queue on = gpucontainers_queue_of(policy);
       const device_scratch<key> keys(on, count);
-      for_each_index(on, count,
-                     write_from_iterator<key, Keys, constructing_writer<key>>{keys.get(), first, {}});
+      detail::for_each_index(
+          on, count,
+          write_from_iterator<key, Keys, constructing_writer<key>>{keys.get(), first, {}});
       const rollback end_keys([&] {
         if constexpr (!std::is_trivially_destructible_v<key>)
-          for_each_index(on, count, destroy_element<key>{keys.get()});
+          detail::for_each_index(on, count, destroy_element<key>{keys.get()});
       });
       return reduce_then_select(keys.get());
     }
@@ -177,7 +180,7 @@ struct keyed_reduction {
 
  private:
   [[nodiscard]] ends after(std::size_t runs) const {
-    return {advanced(keys_to, runs), advanced(values_to, runs)};
+    return {detail::advanced(keys_to, runs), detail::advanced(values_to, runs)};
   }
 };
 

@@ -16,13 +16,13 @@ namespace overloads {
 template <class It, class Predicate, class Selected, class To>
 auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Predicate& keeps) {
-  return select_by_value<cub::DevicePartition>(on, first, count, keeps, selected, to);
+  return detail::select_by_value<cub::DevicePartition>(on, first, count, keeps, selected, to);
 }
 
 template <class It, class Stencil, class Predicate, class Selected, class To>
 auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Stencil& stencil, const Predicate& keeps) {
-  return select_by_index<cub::DevicePartition>(
+  return detail::select_by_index<cub::DevicePartition>(
       on, first, count, element_test<Stencil, Predicate>{stencil, keeps}, selected, to);
 }
 
@@ -54,16 +54,16 @@ template <class It, class... Test>
 It partition_in_place(const routed_policy& policy, bool is_stable, const It& first, const It& last,
                       const Test&... test) {
   using T = value_type_of<It>;
-  const std::size_t count = length_between(first, last);
+  const std::size_t count = detail::length_between(first, last);
   if (count == 0) return first;
-  const queue on = queue_of(policy);
+  const queue on = gpucontainers_queue_of(policy);
   result_slot<std::int64_t> slot(on);
   const device_scratch<T> elements(on, count);
   const device_scratch<std::int64_t> kept(on, 1);
-  split(on, first, count, kept.get(), elements.get(), test...);
-  write_below(on, {count}, split_elements<T>{elements.get(), count, kept.get(), is_stable},
-              partitioned_output<It>{{first}, kept.get(), slot.get()});
-  return advanced(first, static_cast<std::size_t>(slot.read()));
+  overloads::split(on, first, count, kept.get(), elements.get(), test...);
+  detail::write_below(on, {count}, split_elements<T>{elements.get(), count, kept.get(), is_stable},
+                      partitioned_output<It>{{first}, kept.get(), slot.get()});
+  return detail::advanced(first, static_cast<std::size_t>(slot.read()));
 }
 
 template <class It, class... Stencil>
@@ -72,40 +72,41 @@ using if_partitioned = require<is_bytewise<value_type_of<It>> &&
 
 template <class It, class Predicate, if_partitioned<It> = 0>
 It partition(const routed_policy& policy, It first, It last, Predicate keeps) {
-  return partition_in_place(policy, false, first, last, keeps);
+  return overloads::partition_in_place(policy, false, first, last, keeps);
 }
 
 template <class It, class Stencil, class Predicate, if_partitioned<It, Stencil> = 0>
 It partition(const routed_policy& policy, It first, It last, Stencil stencil, Predicate keeps) {
-  return partition_in_place(policy, false, first, last, stencil, keeps);
+  return overloads::partition_in_place(policy, false, first, last, stencil, keeps);
 }
 
 template <class It, class Predicate, if_partitioned<It> = 0>
 It stable_partition(const routed_policy& policy, It first, It last, Predicate keeps) {
-  return partition_in_place(policy, true, first, last, keeps);
+  return overloads::partition_in_place(policy, true, first, last, keeps);
 }
 
 template <class It, class Stencil, class Predicate, if_partitioned<It, Stencil> = 0>
 It stable_partition(const routed_policy& policy, It first, It last, Stencil stencil,
                     Predicate keeps) {
-  return partition_in_place(policy, true, first, last, stencil, keeps);
+  return overloads::partition_in_place(policy, true, first, last, stencil, keeps);
 }
 
 template <class It, class Kept, class Rejected, class... Test>
 thrust::pair<Kept, Rejected> partition_to(const routed_policy& policy, const It& first,
                                           const It& last, const Kept& kept,
                                           const Rejected& rejected, const Test&... test) {
-  const std::size_t count = length_between(first, last);
+  const std::size_t count = detail::length_between(first, last);
   const cub::detail::select::partition_distinct_output_t<Kept, Rejected> both{kept, rejected};
-  const std::size_t middle = split(queue_of(policy), first, count, count_on_host{}, both, test...);
-  return {advanced(kept, middle), advanced(rejected, count - middle)};
+  const std::size_t middle = overloads::split(gpucontainers_queue_of(policy), first, count,
+                                              count_on_host{}, both, test...);
+  return {detail::advanced(kept, middle), detail::advanced(rejected, count - middle)};
 }
 
 template <class It, class Kept, class Rejected, class Predicate,
           if_selectable<It, Kept, Rejected> = 0>
 thrust::pair<Kept, Rejected> stable_partition_copy(const routed_policy& policy, It first, It last,
                                                    Kept kept, Rejected rejected, Predicate keeps) {
-  return partition_to(policy, first, last, kept, rejected, keeps);
+  return overloads::partition_to(policy, first, last, kept, rejected, keeps);
 }
 
 template <class It, class Stencil, class Kept, class Rejected, class Predicate,
@@ -113,14 +114,14 @@ template <class It, class Stencil, class Kept, class Rejected, class Predicate,
 thrust::pair<Kept, Rejected> stable_partition_copy(const routed_policy& policy, It first, It last,
                                                    Stencil stencil, Kept kept, Rejected rejected,
                                                    Predicate keeps) {
-  return partition_to(policy, first, last, kept, rejected, stencil, keeps);
+  return overloads::partition_to(policy, first, last, kept, rejected, stencil, keeps);
 }
 
 template <class It, class Kept, class Rejected, class Predicate,
           if_selectable<It, Kept, Rejected> = 0>
 thrust::pair<Kept, Rejected> partition_copy(const routed_policy& policy, It first, It last,
                                             Kept kept, Rejected rejected, Predicate keeps) {
-  return partition_to(policy, first, last, kept, rejected, keeps);
+  return overloads::partition_to(policy, first, last, kept, rejected, keeps);
 }
 
 template <class It, class Stencil, class Kept, class Rejected, class Predicate,
@@ -128,7 +129,7 @@ template <class It, class Stencil, class Kept, class Rejected, class Predicate,
 thrust::pair<Kept, Rejected> partition_copy(const routed_policy& policy, It first, It last,
                                             Stencil stencil, Kept kept, Rejected rejected,
                                             Predicate keeps) {
-  return partition_to(policy, first, last, kept, rejected, stencil, keeps);
+  return overloads::partition_to(policy, first, last, kept, rejected, stencil, keeps);
 }
 
 }  // namespace overloads

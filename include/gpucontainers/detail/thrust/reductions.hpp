@@ -25,52 +25,54 @@ template <class Terms, class T, class Op>
 T fold_to_host(const routed_policy& policy, std::size_t count, const Terms& terms, const T& init,
                const Op& op) {
   if (count != 0)
-    return reduce_to_host(queue_of(policy), count,
-                          fold<Terms, T, accurate<T, Op>>{terms, init, op});
+    return detail::reduce_to_host(gpucontainers_queue_of(policy), count,
+                                  fold<Terms, T, accurate<T, Op>>{terms, init, op});
   policy.stream().synchronize();
   return init;
 }
 
 template <class It, class T, class Op = cuda::std::plus<T>, if_reducible<T, It> = 0>
 T reduce(const routed_policy& policy, It first, It last, T init, Op op = {}) {
-  return fold_to_host(policy, length_between(first, last),
-                      plain_terms<kernel_iterator<It>>{for_kernel(first)}, init, op);
+  return overloads::fold_to_host(policy, detail::length_between(first, last),
+                                 plain_terms<kernel_iterator<It>>{detail::for_kernel(first)}, init,
+                                 op);
 }
 
 template <class It, class T = value_type_of<It>, if_reducible<T, It> = 0>
 T reduce(const routed_policy& policy, It first, It last) {
-  return reduce(policy, first, last, T(0));
+  return overloads::reduce(policy, first, last, T(0));
 }
 
 template <class It, class Function, class T, class Op, if_reducible<T, It> = 0>
 T transform_reduce(const routed_policy& policy, It first, It last, Function function, T init,
                    Op op) {
-  return fold_to_host(policy, length_between(first, last),
-                      mapped_terms<kernel_iterator<It>, Function>{for_kernel(first), function},
-                      init, op);
+  return overloads::fold_to_host(
+      policy, detail::length_between(first, last),
+      mapped_terms<kernel_iterator<It>, Function>{detail::for_kernel(first), function}, init, op);
 }
 
 template <class A, class B, class T, class Add = cuda::std::plus<T>,
           class Multiply = cuda::std::multiplies<T>, if_reducible<T, A, B> = 0>
 T inner_product(const routed_policy& policy, A first, A last, B other, T init, Add add = {},
                 Multiply multiply = {}) {
-  return fold_to_host(policy, length_between(first, last),
-                      paired_terms<kernel_iterator<A>, kernel_iterator<B>, Multiply>{
-                          for_kernel(first), for_kernel(other), multiply},
-                      init, add);
+  return overloads::fold_to_host(
+      policy, detail::length_between(first, last),
+      paired_terms<kernel_iterator<A>, kernel_iterator<B>, Multiply>{
+          detail::for_kernel(first), detail::for_kernel(other), multiply},
+      init, add);
 }
 
 template <class It, class Predicate, require<is_random_access<It>> = 0>
 difference_of<It> count_if(const routed_policy& policy, It first, It last, Predicate predicate) {
-  return fold_to_host(
-      policy, length_between(first, last),
-      mapped_terms<kernel_iterator<It>, one_if<Predicate>, true>{for_kernel(first), {predicate}},
-      difference_of<It>{}, cuda::std::plus<difference_of<It>>());
+  return overloads::fold_to_host(policy, detail::length_between(first, last),
+                                 mapped_terms<kernel_iterator<It>, one_if<Predicate>, true>{
+                                     detail::for_kernel(first), {predicate}},
+                                 difference_of<It>{}, cuda::std::plus<difference_of<It>>());
 }
 
 template <class It, class T, require<is_random_access<It> && !std::is_array_v<T>> = 0>
 difference_of<It> count(const routed_policy& policy, It first, It last, const T& value) {
-  return count_if(policy, first, last, is_equal_to<T>{value});
+  return overloads::count_if(policy, first, last, is_equal_to<T>{value});
 }
 
 enum class extreme : bool { least, greatest };
@@ -100,7 +102,7 @@ struct extremes {
   mutable Less less;
 
   [[nodiscard]] __device__ total_type read(std::size_t i) const {
-    const candidate only{value_at(first, i), i};
+    const candidate only{detail::value_at(first, i), i};
     return {{(static_cast<void>(Wanted), only)...}};
   }
   [[nodiscard]] __device__ It elements() const { return first; }
@@ -141,31 +143,31 @@ struct extremes {
 template <extreme... Wanted, class It, class Less>
 thrust::pair<It, It> find_extremes(const routed_policy& policy, const It& first, const It& last,
                                    const Less& less) {
-  const std::size_t count = length_between(first, last);
+  const std::size_t count = detail::length_between(first, last);
   if (count == 0) return {last, last};
-  const auto found =
-      reduce_to_host(queue_of(policy), count,
-                     extremes<kernel_iterator<It>, Less, Wanted...>{for_kernel(first), less});
-  return {advanced(first, found.first_index), advanced(first, found.last_index)};
+  const auto found = detail::reduce_to_host(
+      gpucontainers_queue_of(policy), count,
+      extremes<kernel_iterator<It>, Less, Wanted...>{detail::for_kernel(first), less});
+  return {detail::advanced(first, found.first_index), detail::advanced(first, found.last_index)};
 }
 
 template <class It, class Less = cuda::std::less<value_type_of<It>>,
           if_reducible<value_type_of<It>, It> = 0>
 It min_element(const routed_policy& policy, It first, It last, Less less = {}) {
-  return find_extremes<extreme::least>(policy, first, last, less).first;
+  return overloads::find_extremes<extreme::least>(policy, first, last, less).first;
 }
 
 template <class It, class Less = cuda::std::less<value_type_of<It>>,
           if_reducible<value_type_of<It>, It> = 0>
 It max_element(const routed_policy& policy, It first, It last, Less less = {}) {
-  return find_extremes<extreme::greatest>(policy, first, last, less).first;
+  return overloads::find_extremes<extreme::greatest>(policy, first, last, less).first;
 }
 
 template <class It, class Less = cuda::std::less<value_type_of<It>>,
           if_reducible<value_type_of<It>, It> = 0>
 thrust::pair<It, It> minmax_element(const routed_policy& policy, It first, It last,
                                     Less less = {}) {
-  return find_extremes<extreme::least, extreme::greatest>(policy, first, last, less);
+  return overloads::find_extremes<extreme::least, extreme::greatest>(policy, first, last, less);
 }
 
 }  // namespace overloads

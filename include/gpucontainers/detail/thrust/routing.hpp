@@ -93,7 +93,7 @@ routed_policy route_policy(Policy& policy, const Operands&... operands) {
     recording::refuse("a Thrust call on another stream");
   }
   if constexpr (is_unnamed_policy<Policy>) {
-    if (!stays_in_scope(operands...)) return {stream_ref(), true};
+    if (!detail::stays_in_scope(operands...)) return {stream_ref(), true};
     const queue on = queue{}.in_scope();
     return {on.stream(), !on.is_ordered};
   } else if constexpr (is_our_policy<Policy>) {
@@ -180,8 +180,8 @@ auto with_edges(const queue& on, bool is_policy_ours, const Call& call,
                 std::index_sequence<Index...> /*indices*/, const Args&... args) {
   const bool is_idle = Algorithm::ranges == 1 &&
                        !std::is_same_v<Algorithm, reduce_into_algorithm> &&
-                       starts_with_empty_range(args...);
-  return run_thrust_call(
+                       detail::starts_with_empty_range(args...);
+  return detail::run_thrust_call(
       on, call,
       thrust_operand<Args>{args, is_policy_ours,
                            is_idle || (Index % 2 == 1 && Index < 2 * Algorithm::ranges)}...);
@@ -192,25 +192,25 @@ template <class Algorithm, class InKernel, class Result, class Policy, class... 
 GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
   struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
     static Result call(Policy& named, Args&&... operands) {
-      return failing_as_thrust([&]() -> Result {
-        if (!starts_with_empty_range(operands...)) {
+      return detail::failing_as_thrust([&]() -> Result {
+        if (!detail::starts_with_empty_range(operands...)) {
           // As Thrust does, report a launch of the user's that failed.
           backend::check_last_error();
         } else if constexpr (is_sort<Algorithm>) {
           return;
         }
-        const routed_policy routed = route_policy(named, operands...);
+        const routed_policy routed = detail::route_policy(named, operands...);
         const device_guard guard(is_our_policy<Policy> ? device_to_select(routed) : unknown_device);
         const auto run = [&]() -> Result {
-          [[maybe_unused]] const auto scratch = scratch_of(named, routed.stream());
+          [[maybe_unused]] const auto scratch = detail::scratch_of(named, routed.stream());
           if constexpr (is_plain_policy<Policy> || has_allocator<Policy>) {
             return Algorithm::run(routed, static_cast<Args&&>(operands)...);
           } else {
-            return hand_back<Algorithm>(named, static_cast<Args&&>(operands)...);
+            return detail::hand_back<Algorithm>(named, static_cast<Args&&>(operands)...);
           }
         };
-        return with_edges<Algorithm>(queue_of(routed), is_our_policy<Policy>, run,
-                                     std::index_sequence_for<Args...>(), operands...);
+        return detail::with_edges<Algorithm>(gpucontainers_queue_of(routed), is_our_policy<Policy>,
+                                             run, std::index_sequence_for<Args...>(), operands...);
       });
     }
   };

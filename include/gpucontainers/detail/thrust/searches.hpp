@@ -19,18 +19,20 @@ using if_searchable = require<(is_random_access<Its> && ...)>;
 
 template <class It, class Predicate, if_searchable<It> = 0>
 It find_if(const routed_policy& policy, It first, It last, Predicate predicate) {
-  return advanced(first, search_to_host(queue_of(policy), length_between(first, last),
-                                        element_test<It, Predicate>{first, predicate}));
+  return detail::advanced(
+      first,
+      detail::search_to_host(gpucontainers_queue_of(policy), detail::length_between(first, last),
+                             element_test<It, Predicate>{first, predicate}));
 }
 
 template <class It, class Predicate, if_searchable<It> = 0>
 It find_if_not(const routed_policy& policy, It first, It last, Predicate predicate) {
-  return find_if(policy, first, last, negated<Predicate>{predicate});
+  return overloads::find_if(policy, first, last, negated<Predicate>{predicate});
 }
 
 template <class It, class T, if_searchable<It> = 0, require<!std::is_array_v<T>> = 0>
 It find(const routed_policy& policy, It first, It last, const T& value) {
-  return find_if(policy, first, last, is_equal_to<T>{value});
+  return overloads::find_if(policy, first, last, is_equal_to<T>{value});
 }
 
 /// As in Thrust, the second range's elements are compared as the first one's type. Newer versions
@@ -40,15 +42,15 @@ template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
 thrust::pair<A, B> mismatch(const routed_policy& policy, A first, A last, B other,
                             Equal are_same = {}) {
   const std::size_t index =
-      search_to_host(queue_of(policy), length_between(first, last),
-                     pair_test<A, B, negated<Equal>>{first, other, {are_same}});
-  return {advanced(first, index), advanced(other, index)};
+      detail::search_to_host(gpucontainers_queue_of(policy), detail::length_between(first, last),
+                             pair_test<A, B, negated<Equal>>{first, other, {are_same}});
+  return {detail::advanced(first, index), detail::advanced(other, index)};
 }
 
 template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
           if_searchable<A, B> = 0, require<!is_iterator<Equal>> = 0>
 bool equal(const routed_policy& policy, A first, A last, B other, Equal are_same = {}) {
-  return mismatch(policy, first, last, other, are_same).first == last;
+  return overloads::mismatch(policy, first, last, other, are_same).first == last;
 }
 
 }  // namespace overloads

@@ -33,17 +33,17 @@ bool try_sort(const queue& on, const Keys& keys, const Values& values, std::size
   using key = value_type_of<Keys>;
   if (count > UINT32_MAX) return false;
   if constexpr (!is_number_key<key>) {
-    if (!is_worth_packing<key>(on, count)) return false;
+    if (!detail::is_worth_packing<key>(on, count)) return false;
   }
   bool is_sorted = true;
   try {
-    run_call(on, [&] {
+    detail::run_call(on, [&] {
       if constexpr (is_number_key<key>) {
-        carry_values<sizeof(key)>(on, values, count, [&](auto* along) {
-          sort_numbers<IsDescending>(on, keys, along, count);
+        detail::carry_values<sizeof(key)>(on, values, count, [&](auto* along) {
+          detail::sort_numbers<IsDescending>(on, keys, along, count);
         });
       } else {
-        is_sorted = try_sort_packed(on, keys, values, count, IsDescending);
+        is_sorted = detail::try_sort_packed(on, keys, values, count, IsDescending);
       }
     });
   } catch (const std::bad_alloc&) {
@@ -59,21 +59,21 @@ void sort_stably(const routed_policy& policy, const Keys& first, const Keys& las
                  const Values&... values) {
   using key = value_type_of<Keys>;
   static constexpr bool is_descending = is_greater<Compare, key>;
-  const queue on = queue_of(policy);
-  const std::size_t count = length_between(first, last);
-  const auto keys = for_kernel(first);
+  const queue on = gpucontainers_queue_of(policy);
+  const std::size_t count = detail::length_between(first, last);
+  const auto keys = detail::for_kernel(first);
   const auto along = cuda::std::get<0>(
-      cuda::std::make_tuple(for_kernel(values)..., static_cast<no_values*>(nullptr)));
+      cuda::std::make_tuple(detail::for_kernel(values)..., static_cast<no_values*>(nullptr)));
   if (count == 0) return;
   if constexpr (is_number_key<key> &&
                 is_carried_in_place<std::remove_const_t<decltype(along)>, sizeof(key)>) {
     // This takes the scratch memory that Thrust would, so its kernels need not be compiled.
-    run_call(on, [&] {
-      carry_values<sizeof(key)>(on, along, count, [&](auto* moved) {
-        sort_numbers<is_descending>(on, keys, moved, count);
+    detail::run_call(on, [&] {
+      detail::carry_values<sizeof(key)>(on, along, count, [&](auto* moved) {
+        detail::sort_numbers<is_descending>(on, keys, moved, count);
       });
     });
-  } else if (!try_sort<is_descending>(on, keys, along, count)) {
+  } else if (!overloads::try_sort<is_descending>(on, keys, along, count)) {
     Algorithm::run(left_to_thrust(policy), first, last, values..., Compare());
   }
 }
@@ -81,27 +81,27 @@ void sort_stably(const routed_policy& policy, const Keys& first, const Keys& las
 template <class It, class Compare = cuda::std::less<value_type_of<It>>,
           if_sorted_keys<It, Compare> = 0>
 void stable_sort(const routed_policy& policy, It first, It last, Compare /*compare*/ = {}) {
-  sort_stably<stable_sort_algorithm, Compare>(policy, first, last);
+  overloads::sort_stably<stable_sort_algorithm, Compare>(policy, first, last);
 }
 
 template <class It, class Compare = cuda::std::less<value_type_of<It>>,
           if_sorted_keys<It, Compare> = 0>
 void sort(const routed_policy& policy, It first, It last, Compare compare = {}) {
-  stable_sort(policy, first, last, compare);
+  overloads::stable_sort(policy, first, last, compare);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
           if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
 void stable_sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
                         Compare /*compare*/ = {}) {
-  sort_stably<stable_sort_by_key_algorithm, Compare>(policy, first, last, values);
+  overloads::sort_stably<stable_sort_by_key_algorithm, Compare>(policy, first, last, values);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
           if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
 void sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
                  Compare compare = {}) {
-  stable_sort_by_key(policy, first, last, values, compare);
+  overloads::stable_sort_by_key(policy, first, last, values, compare);
 }
 
 }  // namespace overloads

@@ -38,15 +38,15 @@ template <class T, class Managed>
 void check_elements(const Managed& managed) {
   if constexpr (is_versioned<Managed>) {
     if (managed.version.major != dlpack_major_version) {
-      throw_error<std::invalid_argument>("the tensor has DLPack version %u, not %u",
-                                         managed.version.major, dlpack_major_version);
+      detail::throw_error<std::invalid_argument>("the tensor has DLPack version %u, not %u",
+                                                 managed.version.major, dlpack_major_version);
     }
     if ((managed.flags & dlpack_read_only) != 0 && !std::is_const_v<T>) {
       throw std::invalid_argument("gpucontainers: the tensor is read-only; ask for const elements");
     }
   }
-  const std::string held = name_of(managed.dl_tensor.dtype);
-  const std::string wanted = name_of(dlpack_type<std::remove_const_t<T>>);
+  const std::string held = detail::name_of(managed.dl_tensor.dtype);
+  const std::string wanted = detail::name_of(dlpack_type<std::remove_const_t<T>>);
   if (held == wanted) return;
   throw_error<std::invalid_argument>("the tensor holds %s, not %s", held.c_str(), wanted.c_str());
 }
@@ -59,7 +59,8 @@ inline void check_memory(DLDevice held, memory_space space) {
     return;
   }
   throw_error<std::invalid_argument>("the tensor is in %s memory, not %s memory",
-                                     name_of(held.device_type).c_str(), name_of(wanted).c_str());
+                                     detail::name_of(held.device_type).c_str(),
+                                     detail::name_of(wanted).c_str());
 }
 
 /// In whatever order the axes nest, each must step over all that the inner ones cover.

@@ -48,10 +48,10 @@ void fill_values(const queue& on, T* to, const T& value, std::size_t count) {
   if constexpr (sizeof(T) <= 4 && alignof(T) == sizeof(T)) {
     backend::set_words(to, word_at(bytes, sizeof(T)), sizeof(T), count, on.handle);
   } else if (count == 1) {
-    upload_value(on, to, bytes, sizeof(T));
-  } else if (!try_fill_by_words(on, to, bytes, sizeof(T), count) &&
-             !try_fill_by_kernel(on, to, bytes, sizeof(T), count)) {
-    fill_by_copies(on, to, bytes, sizeof(T), count);
+    detail::upload_value(on, to, bytes, sizeof(T));
+  } else if (!detail::try_fill_by_words(on, to, bytes, sizeof(T), count) &&
+             !detail::try_fill_by_kernel(on, to, bytes, sizeof(T), count)) {
+    detail::fill_by_copies(on, to, bytes, sizeof(T), count);
   }
 }
 

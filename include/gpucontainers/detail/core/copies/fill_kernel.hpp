@@ -57,7 +57,7 @@ bool try_fill_by_kernel(const queue& on, void* to, const void* value, std::size_
   if (period > Pattern::most_words || size * count < Pattern::word_bytes) return false;
 
   const auto address = reinterpret_cast<std::uintptr_t>(to);
-  const std::size_t head = round_up(address, Pattern::word_bytes) - address;
+  const std::size_t head = detail::round_up(address, Pattern::word_bytes) - address;
   const std::size_t words = (size * count - head) / Pattern::word_bytes;
   const std::size_t tail = (size * count - head) % Pattern::word_bytes;
   Pattern pattern{{}, static_cast<unsigned>(period)};
@@ -66,9 +66,9 @@ bool try_fill_by_kernel(const queue& on, void* to, const void* value, std::size_
   }
   const std::size_t blocks = std::clamp<std::size_t>(
       divide_up(words, threads_per_block * words_per_thread), 1, most_blocks);
-  launch(on, fill_kernel<Pattern>, round_up(blocks, period),
-         reinterpret_cast<uint4*>(static_cast<char*>(to) + head), words,
-         static_cast<unsigned>(head), static_cast<unsigned>(tail), pattern);
+  detail::launch(on, fill_kernel<Pattern>, round_up(blocks, period),
+                 reinterpret_cast<uint4*>(static_cast<char*>(to) + head), words,
+                 static_cast<unsigned>(head), static_cast<unsigned>(tail), pattern);
   return true;
 }
 

@@ -6,7 +6,7 @@
 
 #include <gpucontainers/detail/core/iterators/origins.hpp>
 #include <gpucontainers/detail/core/thrust/unwrap.hpp>
-#include <gpucontainers/detail/runtime/launch.hpp>
+#include <gpucontainers/detail/runtime/launch_any_build.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,7 +21,7 @@ struct constructing_writer {
 
   template <class... Args>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(T* to, Args&&... args) const {
-    ::new (static_cast<void*>(to)) T(argument_for<T>(static_cast<Args&&>(args))...);
+    ::new (static_cast<void*>(to)) T(detail::argument_for<T>(static_cast<Args&&>(args))...);
   }
 };
 
@@ -79,7 +79,7 @@ auto for_kernel(const It& at) {
     return is_pinned ? static_cast<decltype(address)>(backend::device_address(address)) : address;
   } else if constexpr (is_pinned && is_grid_iterator<It>) {
     const typename remove_cvref_t<decltype(at.source())>::base_iterator first(
-        at.base().kernel_address(), queue_of(at.base()));
+        at.base().kernel_address(), gpucontainers_queue_of(at.base()));
     return It(first, at.source().shape) + at.index();
   } else {
     return at;
@@ -87,16 +87,16 @@ auto for_kernel(const It& at) {
 }
 
 template <class It>
-using kernel_iterator = decltype(for_kernel(std::declval<const It&>()));
+using kernel_iterator = decltype(detail::for_kernel(std::declval<const It&>()));
 
 /// Queues one kernel, ordered both ways with the containers under `from`.
 template <class T, class It, class Writer>
 void gather(const queue& on, T* to, const It& from, std::size_t count, const Writer& write) {
-  check_reach(to);
-  check_reach_of(from);
+  detail::check_reach(to);
+  detail::check_reach_of(from);
   const auto run = [&](const auto& body) {
-    run_call<call_kind::step>(
-        on, [&] { for_each_index(on, count, body); }, only_read(from));
+    detail::run_call<call_kind::step>(
+        on, [&] { detail::launch_any_build(on, count, body); }, detail::only_read(from));
   };
   using source = value_type_of<It>;
   if constexpr (is_linear<It>) {

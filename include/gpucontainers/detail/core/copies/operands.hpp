@@ -40,23 +40,24 @@ inline void check_same_length(std::size_t source, std::size_t destination) {
 /// The common length of a source and a destination. If both have shapes, those must be equal.
 template <class From, class To>
 std::size_t matching_length(From&& from, To& to) {
-  const std::size_t count = length_of(from);
+  const std::size_t count = detail::length_of(from);
   if constexpr (has_shape<From> && has_shape<To>) {
-    if (is_whole_grid(first_of(from), count) && is_whole_grid(first_of(to), length_of(to)) &&
-        !have_same_extents(first_of(from), first_of(to))) {
-      const auto a = first_of(from).source().shape;
-      const auto b = first_of(to).source().shape;
+    if (detail::is_whole_grid(detail::first_of(from), count) &&
+        detail::is_whole_grid(detail::first_of(to), detail::length_of(to)) &&
+        !detail::have_same_extents(detail::first_of(from), detail::first_of(to))) {
+      const auto a = detail::first_of(from).source().shape;
+      const auto b = detail::first_of(to).source().shape;
       if constexpr (rank_of<iterator_of<From>> == 2 && rank_of<iterator_of<To>> == 2) {
-        throw_error<std::invalid_argument>(
+        detail::throw_error<std::invalid_argument>(
             "the source is %zu x %zu but the destination is %zu x %zu", a.extent[1], a.extent[2],
             b.extent[1], b.extent[2]);
       }
-      throw_error<std::invalid_argument>(
+      detail::throw_error<std::invalid_argument>(
           "the source is %zu x %zu x %zu but the destination is %zu x %zu x %zu", a.extent[0],
           a.extent[1], a.extent[2], b.extent[0], b.extent[1], b.extent[2]);
     }
   }
-  check_same_length(count, length_of(to));
+  detail::check_same_length(count, detail::length_of(to));
   return count;
 }
 
@@ -66,13 +67,13 @@ template <class To, class... From>
 queue queue_for(const To& to, const From&... from) {
   std::optional<queue> found;
   const auto note = [&](const origin& each) { found = found.value_or(each.on); };
-  for_each_operand(to, note);
+  gpucontainers_for_each_operand(to, note);
   if (found) {
     if (this_thread().scope == nullptr) return *found;
     const device_guard guard(found->device);
-    return stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
+    return detail::stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
   }
-  (for_each_operand(from, note), ...);
+  (gpucontainers_for_each_operand(from, note), ...);
   queue blocking = found.value_or(queue{});
   blocking.is_ordered = false;
   return blocking.waiting_in_scope();

@@ -22,24 +22,24 @@ inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::dev
 
 /// An iterator over packed values may have a way to fetch them that needs no kernel.
 template <class It>
-using own_download = decltype(download_values(queue(), std::declval<const It&>(), std::size_t{},
-                                              std::declval<value_type_of<It>*>()));
+using own_download = decltype(gpucontainers_download_values(
+    queue(), std::declval<const It&>(), std::size_t{}, std::declval<value_type_of<It>*>()));
 
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
 template <class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
   using T = value_type_of<It>;
-  const queue on = first_queue(from);
+  const queue on = detail::first_queue(from);
   const device_guard guard(on.device);
   const default_stream_use turn(on.handle);
   if constexpr (layout_of<It>::is_contiguous) {
-    download(on, image, layout_of<It>::address(from), count * sizeof(T));
+    detail::download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
   } else if constexpr (is_grid_iterator<It>) {
-    copy_from_cells(on, from, count, image, memory_space::pageable);
+    gpucontainers_copy_from_cells(on, from, count, image, memory_space::pageable);
     use(image);
   } else if constexpr (layout_of<It>::is_reversed) {
-    download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
+    detail::download(on, image, layout_of<It>::address(from) - (count - 1), count * sizeof(T));
     auto* const bytes = reinterpret_cast<unsigned char*>(image);
     for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
       std::swap_ranges(bytes + low * sizeof(T), bytes + (low + 1) * sizeof(T),
@@ -47,18 +47,18 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     }
     use(image);
   } else if constexpr (is_detected<own_download, It>) {
-    download_values(on, from, count, image);
+    gpucontainers_download_values(on, from, count, image);
     use(image);
   } else {
     refuse_captured_read(on);
     const device_scratch<T> values(on, count);
-    gather(on, values.get(), from, count, constructing_writer<T>{});
+    detail::gather(on, values.get(), from, count, constructing_writer<T>{});
     const rollback destroy_values([&] {
       if constexpr (!std::is_trivially_destructible_v<T>) {
-        for_each_index(on, count, destroy_element<T>{values.get()});
+        detail::launch_any_build(on, count, destroy_element<T>{values.get()});
       }
     });
-    download(on, image, values.get(), count * sizeof(T));
+    detail::download(on, image, values.get(), count * sizeof(T));
     use(image);
   }
 }
@@ -70,7 +70,7 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
   using T = value_type_of<It>;
   if (count == 0) return;
   if constexpr (is_read_in_place<It>) {
-    wait_for_operands({}, only_read(from));
+    detail::wait_for_operands({}, detail::only_read(from));
     if constexpr (layout_of<It>::is_contiguous) {
       use(layout_of<It>::address(from), std::size_t{0}, count);
     } else {
@@ -78,9 +78,9 @@ void read_on_host(const It& from, std::size_t count, const Use& use) {
     }
   } else {
     host_scratch<T> image((std::min)(count, chunk_elements<T>));
-    for_each_chunk(count, chunk_elements<T>, [&](std::size_t offset, std::size_t length) {
-      with_host_image(advanced(from, offset), length, image.get(),
-                      [&](const T* values) { use(values, offset, length); });
+    detail::for_each_chunk(count, chunk_elements<T>, [&](std::size_t offset, std::size_t length) {
+      detail::with_host_image(detail::advanced(from, offset), length, image.get(),
+                              [&](const T* values) { use(values, offset, length); });
     });
   }
 }
@@ -94,7 +94,7 @@ void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused
   if constexpr (!is_read_in_place<It> && layout_of<It>::is_contiguous &&
                 std::is_trivially_destructible_v<T> && alignof(T) <= staging_block::alignment) {
     if (count >= threshold::staged_assignment_bytes / sizeof(T)) {
-      const queue on = first_queue(from);
+      const queue on = detail::first_queue(from);
       const device_guard guard(on.device);
       const default_stream_use turn(on.handle);
       refuse_captured_read(on);
@@ -106,22 +106,22 @@ void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused
       if (transfer.try_run(on)) return;
     }
   }
-  read_on_host(from, count, use);
+  detail::read_on_host(from, count, use);
 }
 
 /// Assigns the values of a range to elements of the same type on the host. Waits for its streams.
 template <class It>
 void assign_to_host(value_type_of<It>* to, const It& from, std::size_t count) {
-  read_on_host_in_any_order(from, count, to,
-                            [&](const auto& values, std::size_t offset, std::size_t length) {
-                              std::copy_n(values, length, to + offset);
-                            });
+  detail::read_on_host_in_any_order(
+      from, count, to, [&](const auto& values, std::size_t offset, std::size_t length) {
+        std::copy_n(values, length, to + offset);
+      });
 }
 
 /// Calls `use(index, value)` for each element in turn. Waits for the range's streams.
 template <class It, class Use>
 void for_each_on_host(const It& from, std::size_t count, const Use& use) {
-  read_on_host(from, count, [&](auto value, std::size_t offset, std::size_t length) {
+  detail::read_on_host(from, count, [&](auto value, std::size_t offset, std::size_t length) {
     for (std::size_t i = offset; i < offset + length; ++i, ++value) use(i, *value);
   });
 }
@@ -131,10 +131,10 @@ void for_each_on_host(const It& from, std::size_t count, const Use& use) {
 template <class It>
 void copy_to_pageable(value_type_of<It>* to, const It& from, std::size_t count) {
   if constexpr (is_read_in_place<It>) {
-    wait_for_operands({}, only_read(from));
+    detail::wait_for_operands({}, detail::only_read(from));
     std::memmove(static_cast<void*>(to), layout_of<It>::address(from), count * sizeof(*to));
   } else {
-    with_host_image(from, count, to, [](const auto* /*values*/) {});
+    detail::with_host_image(from, count, to, [](const auto* /*values*/) {});
   }
 }
 

@@ -21,12 +21,13 @@ void shift(const queue& on, T* to, T* from, std::size_t count, const Relocate& r
   const bool is_direct = 2 * distance >= chunk;
   const device_scratch<T> spare(on, is_direct ? 0 : chunk);
   clear_the_way();
-  for_each_chunk(count, is_direct ? distance : chunk, [&](std::size_t done, std::size_t length) {
-    const std::size_t offset = to < from ? done : count - done - length;
-    if (is_direct) return relocate(to + offset, from + offset, length);
-    relocate(spare.get(), from + offset, length);
-    relocate(to + offset, spare.get(), length);
-  });
+  detail::for_each_chunk(count, is_direct ? distance : chunk,
+                         [&](std::size_t done, std::size_t length) {
+                           const std::size_t offset = to < from ? done : count - done - length;
+                           if (is_direct) return relocate(to + offset, from + offset, length);
+                           relocate(spare.get(), from + offset, length);
+                           relocate(to + offset, spare.get(), length);
+                         });
 }
 
 GPUCONTAINERS_DETAIL_END

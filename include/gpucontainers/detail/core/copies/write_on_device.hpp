@@ -17,13 +17,13 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class It>
 void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::size_t count) {
   const auto copy = [&] {
-    copy_flat(on, to, memory_space::device, layout_of<It>::address(from), iterator_space<It>,
-              count * sizeof(*to), source_life::until_call_ends);
+    detail::copy_flat(on, to, memory_space::device, layout_of<It>::address(from),
+                      iterator_space<It>, count * sizeof(*to), source_life::until_call_ends);
   };
   if constexpr (iterator_space<It> == memory_space::pageable) {
     copy();
   } else {
-    run_call<call_kind::step>(on, copy, only_read(from));
+    detail::run_call<call_kind::step>(on, copy, detail::only_read(from));
   }
 }
 
@@ -31,14 +31,15 @@ void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::
 template <class Staged, class It, class Send>
 void stage_on_host(It from, std::size_t count, const Send& send) {
   host_scratch<Staged> chunk((std::min)(count, chunk_elements<Staged>));
-  for_each_chunk(count, chunk_elements<Staged>, [&](std::size_t offset, std::size_t length) {
-    std::size_t built = 0;
-    const rollback destroy_chunk([&] { std::destroy_n(chunk.get(), built); });
-    for (Staged* const values = chunk.get(); built < length; ++built, ++from) {
-      ::new (static_cast<void*>(values + built)) Staged(argument_for<Staged>(*from));
-    }
-    send(chunk.get(), offset, length);
-  });
+  detail::for_each_chunk(
+      count, chunk_elements<Staged>, [&](std::size_t offset, std::size_t length) {
+        std::size_t built = 0;
+        const rollback destroy_chunk([&] { std::destroy_n(chunk.get(), built); });
+        for (Staged* const values = chunk.get(); built < length; ++built, ++from) {
+          ::new (static_cast<void*>(values + built)) Staged(detail::argument_for<Staged>(*from));
+        }
+        send(chunk.get(), offset, length);
+      });
 }
 
 /// Writes values that only the CPU can read, in a few large copies.
@@ -46,29 +47,31 @@ template <class T, class It, class Writer>
 void write_from_host(const queue& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
-    upload(on, to, layout_of<It>::address(from), count * sizeof(T));
+    detail::upload(on, to, layout_of<It>::address(from), count * sizeof(T));
   } else if constexpr (Writer::is_plain) {
-    stage_on_host<T>(from, count, [&](const T* values, std::size_t offset, std::size_t length) {
-      upload(on, to + offset, values, length * sizeof(T));
-    });
+    detail::stage_on_host<T>(from, count,
+                             [&](const T* values, std::size_t offset, std::size_t length) {
+                               detail::upload(on, to + offset, values, length * sizeof(T));
+                             });
   } else {
     // Plain source values go over as they are, so that the conversion runs on the device.
     using staged = std::conditional_t<is_bytewise<value_type_of<It>>, value_type_of<It>, T>;
     using lent = std::conditional_t<std::is_copy_constructible_v<staged>, const staged, staged>;
     const auto send = [&](lent* values, std::size_t offset, std::size_t length) {
-      with_device_image(on, values, length, [&](lent* image) {
-        for_each_index(
+      detail::with_device_image(on, values, length, [&](lent* image) {
+        detail::launch_any_build(
             on, length,
             write_from_pointer<T, copied_or_moved<lent>, 1, Writer>{to + offset, image, write});
       });
     };
     if constexpr (layout_of<It>::is_contiguous && std::is_same_v<value_type_of<It>, staged> &&
                   std::is_const_v<lent>) {
-      for_each_chunk(count, chunk_elements<staged>, [&](std::size_t offset, std::size_t length) {
-        send(layout_of<It>::address(from) + offset, offset, length);
-      });
+      detail::for_each_chunk(count, chunk_elements<staged>,
+                             [&](std::size_t offset, std::size_t length) {
+                               send(layout_of<It>::address(from) + offset, offset, length);
+                             });
     } else {
-      stage_on_host<staged>(from, count, send);
+      detail::stage_on_host<staged>(from, count, send);
     }
   }
 }
@@ -88,17 +91,19 @@ template <class T, class It, class Writer>
 void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
-    copy_byte_run(on, to, from, count);
+    detail::copy_byte_run(on, to, from, count);
   } else if constexpr (Writer::is_plain && is_grid_iterator<It> &&
                        std::is_same_v<value_type_of<It>, T>) {
-    run_call<call_kind::step>(
-        on, [&] { copy_from_cells(on, from, count, to, memory_space::device); }, only_read(from));
+    detail::run_call<call_kind::step>(
+        on, [&] { gpucontainers_copy_from_cells(on, from, count, to, memory_space::device); },
+        detail::only_read(from));
   } else if constexpr (is_gathered<It, Writer>()) {
-    gather(on, to, from, count, write);
+    detail::gather(on, to, from, count, write);
   } else {
-    read_on_host(from, count, [&](const auto& values, std::size_t offset, std::size_t length) {
-      write_from_host(on, to + offset, values, length, write);
-    });
+    detail::read_on_host(from, count,
+                         [&](const auto& values, std::size_t offset, std::size_t length) {
+                           detail::write_from_host(on, to + offset, values, length, write);
+                         });
   }
 }
 

@@ -66,8 +66,8 @@ using if_random_access = require<is_random_access<iterator_of<Range>>>;
 template <bool Cycles, class Range>
 auto periodic(Range& range, std::size_t times) {
   using source = periodic_elements<iterator_of<Range>, Cycles>;
-  check_complete(range);
-  const std::size_t length = length_of(range);
+  detail::check_complete(range);
+  const std::size_t length = detail::length_of(range);
   return iterator_range(
       indexed_iterator(source{detail::first_of(range), divider(Cycles ? length : times)}),
       checked_product(length, times));

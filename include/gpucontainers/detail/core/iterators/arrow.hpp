@@ -49,7 +49,7 @@ class arrow {
     plain* const images = std::allocator<plain>().allocate(2);
     rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
     const device_guard guard(queue_.device);
-    download_value(queue_, images, address_, sizeof(T));
+    detail::download_value(queue_, images, address_, sizeof(T));
     std::memcpy(static_cast<void*>(images + 1), images, sizeof(T));
     free_images.dismiss();
     exceptions_ = std::uncaught_exceptions();
@@ -60,7 +60,7 @@ class arrow {
     const rollback free_images([&] { std::allocator<plain>().deallocate(images_, 2); });
     if (std::is_const_v<T>) return;
     if (std::uncaught_exceptions() == exceptions_) return write_back();
-    quietly([this] { write_back(); });
+    detail::quietly([this] { write_back(); });
   }
 
   /// A run at a time, so that two arrows to one element keep each other's changes.
@@ -72,7 +72,7 @@ class arrow {
       if (last == first) continue;
       ++this_thread().counts.element_writes;
       char* const to = reinterpret_cast<char*>(const_cast<plain*>(address_)) + first;
-      run_call(queue_, [&] { upload_value(queue_, to, now + first, last - first); });
+      detail::run_call(queue_, [&] { upload_value(queue_, to, now + first, last - first); });
     }
   }
 

@@ -34,7 +34,7 @@ struct arrow_for<device_reference<T>> {
   using position = vector_iterator<T, memory_space::device>;
   using type = typename position::pointer;
   GPUCONTAINERS_HOST_DEVICE static type to(const device_reference<T>& element) noexcept {
-    return position((&element).get(), queue_of(element)).operator->();
+    return position((&element).get(), gpucontainers_queue_of(element)).operator->();
   }
 };
 

@@ -64,7 +64,7 @@ struct layout_of {
   /// The address of `*at`.
   static auto* address(const It& at) noexcept {
     if constexpr (is_detected<own_address_of, It>) {
-      return raw_address(at);
+      return detail::raw_address(at);
     } else if constexpr (std::is_reference_v<decltype(*at)>) {
       return std::addressof(*at);
     } else {
@@ -108,14 +108,26 @@ inline constexpr bool is_linear = layout_of<It>::is_contiguous || layout_of<It>:
 template <class It>
 inline constexpr bool is_regional = layout_of<It>::is_contiguous || is_grid_iterator<It>;
 
+/// Whether `count` cells from `first` are its whole grid, and so have a shape and not only a
+/// length.
+template <class It>
+bool is_whole_grid(const It& first, std::size_t count) noexcept {
+  return first.index() == 0 && first.source().shape.size() == count;
+}
+
+template <class T, memory_space Space>
+constexpr memory_space space_of(const vector_iterator<T, Space>* /*type*/) {
+  return Space;
+}
+
 /// The memory behind an iterator. A device adaptor counts as device memory whatever it wraps.
 template <class It>
 constexpr memory_space space_of(const It* /*type*/) {
   using plain = typename layout_of<It>::plain_iterator;
   if constexpr (!std::is_same_v<plain, It>) {
-    return space_of(static_cast<const plain*>(nullptr));
+    return detail::space_of(static_cast<const plain*>(nullptr));
   } else if constexpr (is_grid_iterator<It>) {
-    return space_of(static_cast<decltype(&std::declval<const It&>().base())>(nullptr));
+    return detail::space_of(static_cast<decltype(&std::declval<const It&>().base())>(nullptr));
   } else if constexpr (is_generated<It> || std::is_same_v<system_of<It>, thrust::host_system_tag> ||
                        !std::is_convertible_v<system_of<It>, thrust::device_system_tag>) {
     return memory_space::pageable;
@@ -125,13 +137,8 @@ constexpr memory_space space_of(const It* /*type*/) {
   }
 }
 
-template <class T, memory_space Space>
-constexpr memory_space space_of(const vector_iterator<T, Space>* /*type*/) {
-  return Space;
-}
-
 template <class It>
-inline constexpr memory_space iterator_space = space_of(static_cast<const It*>(nullptr));
+inline constexpr memory_space iterator_space = detail::space_of(static_cast<const It*>(nullptr));
 
 /// Whether `It` walks forward over `T`s that can be copied as one run of bytes.
 template <class It, class T>

@@ -15,7 +15,7 @@ using base_of = decltype(std::declval<const It&>().base());
 template <class It>
 using zipped_of = decltype(std::declval<const It&>().get_iterator_tuple());
 template <class It>
-using carried_queue_of = decltype(queue_of(std::declval<const It&>()));
+using carried_queue_of = decltype(gpucontainers_queue_of(std::declval<const It&>()));
 
 template <class It>
 using source_of =
@@ -31,8 +31,8 @@ void for_each_origin(const It& at, const Visit& visit) {
     if constexpr (is_detected<carried_queue_of, It> || std::is_pointer_v<It> ||
                   is_detected<raw_device_pointer, It>) {
       queue on;
-      if constexpr (is_queued && is_detected<carried_queue_of, It>) on = queue_of(at);
-      origin found(raw_address(at), space, on);
+      if constexpr (is_queued && is_detected<carried_queue_of, It>) on = gpucontainers_queue_of(at);
+      origin found(detail::raw_address(at), space, on);
       found.is_reversed = IsReversed;
       found.on.check_stamp();
       visit(found);
@@ -40,12 +40,12 @@ void for_each_origin(const It& at, const Visit& visit) {
       // Only the parts of a zip are sure to step with it.
       static constexpr bool are_reversed = IsReversed && is_detected<zipped_of, It>;
       cuda::std::apply(
-          [&](const auto&... parts) { (for_each_origin<are_reversed>(parts, visit), ...); },
+          [&](const auto&... parts) { (detail::for_each_origin<are_reversed>(parts, visit), ...); },
           detail::parts_of(at));
     } else if constexpr (is_detected<base_of, It>) {
       constexpr bool is_reversed =
           !is_detected<source_of, It> && IsReversed != is_detected<reversed_base, It>;
-      for_each_origin<is_reversed>(at.base(), visit);
+      detail::for_each_origin<is_reversed>(at.base(), visit);
     } else if constexpr (!is_generated<It> && (is_queued || !is_linear<It>)) {
       visit(origin(space, {}));
     }
@@ -68,7 +68,7 @@ constexpr bool shows_container() {
   } else if constexpr (is_detected<carried_queue_of, It>) {
     return true;
   } else if constexpr (is_detected<parts_type, It>) {
-    return any_shows_container(static_cast<parts_type<It>*>(nullptr));
+    return detail::any_shows_container(static_cast<parts_type<It>*>(nullptr));
   } else if constexpr (is_detected<base_of, It>) {
     return shows_container<remove_cvref_t<base_of<It>>>();
   } else {
@@ -78,26 +78,29 @@ constexpr bool shows_container() {
 
 /// Anything but an iterator has no operands.
 template <class It, class Visit>
-void for_each_operand(const It& at, const Visit& visit) {
-  for_each_origin(at, [&](const origin& found) { for_each_operand(found, visit); });
+void gpucontainers_for_each_operand(const It& at, const Visit& visit) {
+  detail::for_each_origin(
+      at, [&](const origin& found) { gpucontainers_for_each_operand(found, visit); });
 }
 
 /// As a value, such as that of a fill.
 template <class T, class Visit>
-void for_each_operand(const device_reference<T>& element, const Visit& visit) {
-  for_each_operand(only_read(device_origin((&element).get(), queue_of(element))), visit);
+void gpucontainers_for_each_operand(const device_reference<T>& element, const Visit& visit) {
+  gpucontainers_for_each_operand(
+      detail::only_read(detail::device_origin((&element).get(), gpucontainers_queue_of(element))),
+      visit);
 }
 
 template <class T, class Visit>
-void for_each_operand(const element_proxy<T>& element, const Visit& visit) {
-  for_each_operand(static_cast<const device_reference<T>&>(element), visit);
+void gpucontainers_for_each_operand(const element_proxy<T>& element, const Visit& visit) {
+  gpucontainers_for_each_operand(static_cast<const device_reference<T>&>(element), visit);
 }
 
 /// The queue on which to read `at` when nothing else names one.
 template <class It>
 queue first_queue(const It& at) {
   origin first;
-  for_each_origin(at, [&](const origin& found) {
+  detail::for_each_origin(at, [&](const origin& found) {
     if (!first.is_queued()) first = found;
   });
   return first.on.waiting_in_scope();
@@ -114,7 +117,7 @@ bool stays_in_scope(const Operands&... operands) {
     using It = remove_cvref_t<decltype(operand)>;
     if constexpr (is_iterator<It>) {
       if constexpr (is_generated<It> || iterator_space<It> == memory_space::device) {
-        for_each_origin(operand, [&](const origin& found) {
+        detail::for_each_origin(operand, [&](const origin& found) {
           stays = stays && found.space == memory_space::device && found.on.device == device &&
                   found.on.is_taken_by_scope();
         });
@@ -150,7 +153,7 @@ constexpr bool shows_all_it_reads() {
   } else if constexpr (is_detected<source_of, It>) {
     return shows_all_it_reads<source_of<It>>();
   } else if constexpr (is_detected<zipped_of, It>) {
-    return all_show_what_they_read(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
+    return detail::all_show_what_they_read(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
   } else if constexpr (is_detected<functor_of, It>) {
     return sizeof(functor_of<It>) < sizeof(void*) &&
            shows_all_it_reads<remove_cvref_t<base_of<It>>>();
@@ -167,7 +170,7 @@ constexpr bool shows_all_it_reads() {
 template <class It>
 bool may_read(const It& at, const void* begin, const void* end) {
   bool overlaps = !shows_all_it_reads<It>();
-  for_each_origin(at, [&](const origin& found) {
+  detail::for_each_origin(at, [&](const origin& found) {
     const auto address = reinterpret_cast<std::uintptr_t>(found.address);
     overlaps = overlaps || address == 0 ||
                (reinterpret_cast<std::uintptr_t>(begin) <= address &&
@@ -180,7 +183,7 @@ bool may_read(const It& at, const void* begin, const void* end) {
 template <class It>
 bool starts_among(const It& at, const void* begin, const void* end) {
   bool is_inside = false;
-  for_each_origin(at, [&](const origin& found) {
+  detail::for_each_origin(at, [&](const origin& found) {
     const auto address = reinterpret_cast<std::uintptr_t>(found.inside());
     is_inside = is_inside || (reinterpret_cast<std::uintptr_t>(begin) <= address &&
                               address < reinterpret_cast<std::uintptr_t>(end));
@@ -192,9 +195,10 @@ bool starts_among(const It& at, const void* begin, const void* end) {
 template <class A, class B>
 bool share_a_start(const A& a, const B& b) {
   bool is_shared = false;
-  for_each_origin(b, [&](const origin& found) {
+  detail::for_each_origin(b, [&](const origin& found) {
     const char* const start = found.inside();
-    is_shared = is_shared || (found.address != nullptr && starts_among(a, start, start + 1));
+    is_shared =
+        is_shared || (found.address != nullptr && detail::starts_among(a, start, start + 1));
   });
   return is_shared;
 }
@@ -203,8 +207,8 @@ bool share_a_start(const A& a, const B& b) {
 template <class A, class B>
 bool may_share_allocation(const A& a, const B& b) {
   bool is_shared = false;
-  for_each_origin(a, [&](const origin& one) {
-    for_each_origin(b, [&](const origin& other) {
+  detail::for_each_origin(a, [&](const origin& one) {
+    detail::for_each_origin(b, [&](const origin& other) {
       if (is_shared || one.address == nullptr || other.address == nullptr) return;
       // Asking about pageable memory would start CUDA, which knows nothing of it.
       is_shared = (!one.is_queued() && !other.is_queued()) ||
@@ -220,7 +224,7 @@ void check_reach_of(const Its&... ranges) {
   const auto check = [](const origin& found) {
     if (found.is_queued()) check_reach(found.address);
   };
-  (for_each_origin(ranges, check), ...);
+  (detail::for_each_origin(ranges, check), ...);
 }
 
 /// Waits until the CPU may touch what is under `ranges`, as part of a call on `on`.
@@ -234,7 +238,7 @@ void wait_for_operands(const queue& on, const Its&... ranges) {
     note_managed_memory_on(found.on.stream().device());
     wait_for_managed_access();
   };
-  (for_each_operand(ranges, wait), ...);
+  (gpucontainers_for_each_operand(ranges, wait), ...);
 }
 
 GPUCONTAINERS_DETAIL_END

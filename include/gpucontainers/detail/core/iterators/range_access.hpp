@@ -90,18 +90,19 @@ std::size_t length_of(Range& range) {
   } else {
     static_assert(is_multi_pass<iterator_of<Range>>,
                   "gpucontainers: this range can be read only once; put it in a vector first");
-    return measure(first_of(range), last_of(range));
+    return detail::measure(detail::first_of(range), detail::last_of(range));
   }
 }
 
 template <class Range>
-using fetched_overflow = decltype(fetch_overflow(std::declval<Range&>()));
+using fetched_overflow = decltype(gpucontainers_fetch_overflow(std::declval<Range&>()));
 
 /// For an adaptor, which keeps only a length. From a bounded view that has lost elements it could
 /// not pass the overflow on, so it throws that.
 template <class Range>
 void check_complete([[maybe_unused]] Range& range) {
-  if constexpr (is_detected<fetched_overflow, Range>) fetch_overflow(range).throw_if_any();
+  if constexpr (is_detected<fetched_overflow, Range>)
+    gpucontainers_fetch_overflow(range).throw_if_any();
 }
 
 inline void check_side_by_side(std::size_t length, std::size_t other) {
@@ -113,8 +114,8 @@ inline void check_side_by_side(std::size_t length, std::size_t other) {
 /// The one length of ranges that are read side by side.
 template <class First, class... Rest>
 std::size_t common_length(First& first, Rest&... rest) {
-  const std::size_t length = length_of(first);
-  (check_side_by_side(length, length_of(rest)), ...);
+  const std::size_t length = detail::length_of(first);
+  (detail::check_side_by_side(length, detail::length_of(rest)), ...);
   return length;
 }
 

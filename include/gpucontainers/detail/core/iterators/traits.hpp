@@ -29,8 +29,8 @@ using difference_of = typename iterator_traits<It>::difference_type;
 template <class It>
 using reference_of = typename iterator_traits<It>::reference;
 
-/// Grids specialise these two. Code that finds one calls `copy_from_cells` or `copy_to_cells`,
-/// which come with the grid, by argument-dependent look-up.
+/// Grids specialise these two. Code that finds one calls `gpucontainers_copy_from_cells` or
+/// `gpucontainers_copy_to_cells`, which come with the grid, by argument-dependent look-up.
 template <class It>
 inline constexpr bool is_grid_iterator = false;
 

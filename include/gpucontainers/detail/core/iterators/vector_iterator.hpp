@@ -32,7 +32,8 @@ class queue_carrier {
  public:
   queue_carrier() = default;
   GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& on) noexcept : queue_(on) {}
-  GPUCONTAINERS_HOST_DEVICE friend queue queue_of(const queue_carrier& self) noexcept {
+  GPUCONTAINERS_HOST_DEVICE friend queue gpucontainers_queue_of(
+      const queue_carrier& self) noexcept {
     return self.queue_;
   }
 
@@ -45,7 +46,8 @@ class queue_carrier<memory_space::pageable> {
  public:
   queue_carrier() = default;
   GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& /*on*/) noexcept {}
-  GPUCONTAINERS_HOST_DEVICE friend queue queue_of(const queue_carrier& /*self*/) noexcept {
+  GPUCONTAINERS_HOST_DEVICE friend queue gpucontainers_queue_of(
+      const queue_carrier& /*self*/) noexcept {
     return {};
   }
 };
@@ -95,7 +97,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   template <class Pointer, require<std::is_convertible_v<Pointer, space_pointer<T, Space>>> = 0,
             require<adds_qualifiers<typename std::pointer_traits<Pointer>::element_type, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const Pointer& address) noexcept
-      : arithmetic(raw_address(address)) {}
+      : arithmetic(detail::raw_address(address)) {}
 
   /// From the iterator of one of Thrust's vectors, on the default stream.
   template <class Pointer, require<std::is_convertible_v<Pointer, vector_iterator>> = 0>
@@ -111,7 +113,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   /// Adds const.
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept
-      : arithmetic(raw_address(other)),
+      : arithmetic(detail::raw_address(other)),
         queue_carrier<Space>(other),
         pending_carrier<Space>(other) {}
 
@@ -126,7 +128,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     if constexpr (std::is_pointer_v<pointer>) {
       return ready_address();
     } else {
-      return {this->address_, queue_of(*this)};
+      return {this->address_, gpucontainers_queue_of(*this)};
     }
   }
 
@@ -134,7 +136,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 
   GPUCONTAINERS_HOST_DEVICE reference operator[](std::ptrdiff_t index) const noexcept {
     if constexpr (Space == memory_space::device) {
-      return reference(this->address_ + index, queue_of(*this));
+      return reference(this->address_ + index, gpucontainers_queue_of(*this));
     } else {
       return ready_address()[index];
     }
@@ -163,7 +165,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   [[nodiscard]] vector_iterator after([[maybe_unused]] const pending_work* work) const noexcept {
     vector_iterator ready = *this;
     if constexpr (Space == memory_space::pinned) {
-      ready.address_ = when_ready(work, this->address_);
+      ready.address_ = detail::when_ready(work, this->address_);
     } else if constexpr (Space == memory_space::managed) {
       if (work != nullptr && work->holds_back(!std::is_const_v<T>)) ready.pending = work;
     }
@@ -177,7 +179,8 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* ready_address() const noexcept {
 #ifndef __CUDA_ARCH__
-    if constexpr (Space == memory_space::managed) return when_ready(this->pending, this->address_);
+    if constexpr (Space == memory_space::managed)
+      return detail::when_ready(this->pending, this->address_);
 #endif
     return this->address_;
   }

@@ -17,21 +17,22 @@ U* construct_on_host(Allocator& allocator, const It& first, const It& last, U* t
   const auto count = static_cast<std::size_t>(last - first);
   if constexpr (std::is_trivially_destructible_v<U> &&
                 std::is_same_v<Allocator, std::allocator<U>>) {
-    read_on_host_in_any_order(first, count, to,
-                              [&](const auto* values, std::size_t offset, std::size_t length) {
-                                std::uninitialized_copy_n(values, length, to + offset);
-                              });
+    detail::read_on_host_in_any_order(
+        first, count, to, [&](const auto* values, std::size_t offset, std::size_t length) {
+          std::uninitialized_copy_n(values, length, to + offset);
+        });
     return to + count;
   } else {
     std::size_t built = 0;
     rollback undo([&] {
       while (built != 0) traits::destroy(allocator, to + --built);
     });
-    read_on_host(first, count, [&](const auto* values, std::size_t offset, std::size_t length) {
-      for (; built < offset + length; ++built) {
-        traits::construct(allocator, to + built, values[built - offset]);
-      }
-    });
+    detail::read_on_host(first, count,
+                         [&](const auto* values, std::size_t offset, std::size_t length) {
+                           for (; built < offset + length; ++built) {
+                             traits::construct(allocator, to + built, values[built - offset]);
+                           }
+                         });
     undo.dismiss();
     return to + built;
   }
@@ -44,7 +45,7 @@ template <class Allocator, class T, memory_space Space, class U,
 GPUCONTAINERS_HOST_DEVICE U* copy_construct_range(
     thrust::execution_policy<pooled_system>& /*system*/, Allocator& allocator,
     vector_iterator<T, Space> first, vector_iterator<T, Space> last, U* to) {
-  return construct_on_host(allocator, first, last, to);
+  return detail::construct_on_host(allocator, first, last, to);
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -68,8 +68,8 @@ template <class Policy, class It, class Compare, if_iterators<It> = 0,
 GPUCONTAINERS_HOST_DEVICE void stable_sort(volatile Policy& policy, It first, It last,
                                            Compare compare) {
   const auto& system = const_cast<const Policy&>(policy);
-  sort_on_host(first, last, compare,
-               [&](auto... keys_and_order) { stable_sort(system, keys_and_order...); });
+  detail::sort_on_host(first, last, compare,
+                       [&](auto... keys_and_order) { stable_sort(system, keys_and_order...); });
 }
 
 template <class Policy, class It, class Values, class Compare, if_iterators<It> = 0,
@@ -77,7 +77,7 @@ template <class Policy, class It, class Values, class Compare, if_iterators<It> 
 GPUCONTAINERS_HOST_DEVICE void stable_sort_by_key(volatile Policy& policy, It first, It last,
                                                   Values values, Compare compare) {
   const auto& system = const_cast<const Policy&>(policy);
-  sort_on_host(first, last, compare, [&](auto keys, auto end, auto order) {
+  detail::sort_on_host(first, last, compare, [&](auto keys, auto end, auto order) {
     stable_sort_by_key(system, keys, end, values, order);
   });
 }

@@ -33,7 +33,7 @@ GPUCONTAINERS_HOST_DEVICE auto rank_of_key(const Key& key) noexcept {
                            std::conditional_t<sizeof(Key) == 4, std::uint32_t, std::uint64_t>>;
     constexpr auto sign = static_cast<word>(word{1} << (8 * sizeof(word) - 1));
     word bits = 0;
-    memcpy(&bits, &key, sizeof bits);
+    ::memcpy(&bits, &key, sizeof bits);
     return static_cast<word>(bits > sign ? ~bits + 1U : bits | sign);
   } else {
     return key;
@@ -50,10 +50,10 @@ struct key_order {
   static Key last_key() noexcept {
     if constexpr (is_float_key<Key>) {
       // A NaN with every bit of its payload set.
-      using word = decltype(rank_of_key(Key()));
+      using word = decltype(detail::rank_of_key(Key()));
       const auto bits = static_cast<word>(static_cast<word>(~word{0}) >> (is_descending ? 0U : 1U));
       Key key{};
-      memcpy(static_cast<void*>(&key), &bits, sizeof key);
+      ::memcpy(static_cast<void*>(&key), &bits, sizeof key);
       return key;
     } else {
       using limits = std::numeric_limits<Key>;
@@ -61,7 +61,8 @@ struct key_order {
     }
   }
   GPUCONTAINERS_HOST_DEVICE bool operator()(const Key& a, const Key& b) const noexcept {
-    return is_descending ? rank_of_key(b) < rank_of_key(a) : rank_of_key(a) < rank_of_key(b);
+    return is_descending ? detail::rank_of_key(b) < detail::rank_of_key(a)
+                         : detail::rank_of_key(a) < detail::rank_of_key(b);
   }
 };
 

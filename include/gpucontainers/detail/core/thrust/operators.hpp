@@ -23,9 +23,9 @@ using libcudacxx_result_of = typename Op::__result_type;
 
 /// The same, unless the program has specialised `Op`, which may then mean anything.
 template <class Op, class T, template <class> class... Names>
-inline constexpr bool is_standard_operator =
-    is_operator<Op, void, Names...> ||
-    (is_operator<Op, T, Names...> && is_detected<libcudacxx_result_of, Op>);
+inline constexpr bool is_standard_operator = is_operator<Op, void, Names...> ||
+                                             (is_operator<Op, T, Names...> &&
+                                              is_detected<libcudacxx_result_of, Op>);
 
 #if THRUST_VERSION < 300000
 #define GPUCONTAINERS_DETAIL_OPERATOR(space, name) space::name, thrust::name
@@ -34,7 +34,8 @@ inline constexpr bool is_standard_operator =
 #endif
 
 template <class Op, class T>
-inline constexpr bool is_less = is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, less)>;
+inline constexpr bool is_less =
+    is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, less)>;
 template <class Op, class T>
 inline constexpr bool is_greater =
     is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, greater)>;
@@ -42,7 +43,8 @@ template <class Op, class T>
 inline constexpr bool is_equality =
     is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, equal_to)>;
 template <class Op, class T>
-inline constexpr bool is_plus = is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus)>;
+inline constexpr bool is_plus =
+    is_standard_operator<Op, T, GPUCONTAINERS_DETAIL_OPERATOR(cuda::std, plus)>;
 template <class Op, class T>
 inline constexpr bool is_arithmetic_operator =
     is_plus<Op, T> ||

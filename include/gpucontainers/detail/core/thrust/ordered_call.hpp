@@ -20,9 +20,9 @@ struct thrust_operand {
 /// Under a policy that is not ours, a blocking container acts as Thrust's vector does, unless a
 /// scope has its work. So a program that changed only the type keeps the concurrency that it had.
 template <class Argument, class Visit>
-void for_each_operand(const thrust_operand<Argument>& operand, const Visit& visit) {
+void gpucontainers_for_each_operand(const thrust_operand<Argument>& operand, const Visit& visit) {
   if (operand.is_skipped) return;
-  for_each_operand(operand.argument, [&](origin found) {
+  gpucontainers_for_each_operand(operand.argument, [&](origin found) {
     if (!found.has_owner()) return;
     found.gets_edges = operand.is_policy_ours || found.on.is_ordered ||
                        (this_thread().scope != nullptr && found.on.is_taken_by_scope());
@@ -35,7 +35,7 @@ void for_each_operand(const thrust_operand<Argument>& operand, const Visit& visi
 template <class Argument>
 void note_unowned_use(const queue& on, const thrust_operand<Argument>& operand) {
   if (operand.is_skipped) return;
-  for_each_origin(operand.argument, [&](const origin& found) {
+  detail::for_each_origin(operand.argument, [&](const origin& found) {
     if (!found.is_queued() && found.address != nullptr) pending_work::note(found, on.stream());
   });
 }
@@ -46,13 +46,13 @@ auto run_thrust_call(const queue& on, const Call& call,
                      const thrust_operand<Arguments>&... operands) {
   const default_stream_use turn(on.handle);
   const scoped_value no_host_reads(this_thread().is_in_thrust_call, true);
-  follow_operands(on, operands...);
-  rollback after_failure([&] { hold_back_operands(on, operands...); });
+  detail::follow_operands(on, operands...);
+  rollback after_failure([&] { detail::hold_back_operands(on, operands...); });
   const auto finish = [&] {
     after_failure.dismiss();
     if (!on.is_ordered) return;
-    hold_back_operands(on, operands...);
-    (note_unowned_use(on, operands), ...);
+    detail::hold_back_operands(on, operands...);
+    (detail::note_unowned_use(on, operands), ...);
   };
   if constexpr (std::is_void_v<decltype(call())>) {
     call();

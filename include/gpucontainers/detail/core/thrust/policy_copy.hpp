@@ -71,12 +71,13 @@ template <class T, class To>
 To download_to(const queue& on, const T* from, std::size_t count, To to) {
   const vector_iterator<const T, memory_space::device> values(from, on);
   if constexpr (is_byte_run_of<To, T>) {
-    copy_to_pageable(layout_of<To>::address(to), values, count);
-    return advanced(to, count);
+    detail::copy_to_pageable(layout_of<To>::address(to), values, count);
+    return detail::advanced(to, count);
   } else {
-    read_on_host(values, count, [&](const T* chunk, std::size_t /*offset*/, std::size_t length) {
-      to = std::copy_n(chunk, length, to);
-    });
+    detail::read_on_host(values, count,
+                         [&](const T* chunk, std::size_t /*offset*/, std::size_t length) {
+                           to = std::copy_n(chunk, length, to);
+                         });
     return to;
   }
 }
@@ -91,31 +92,31 @@ To copy_across(const queue& on, const From& from, std::size_t count, To to,
   const auto download_from = [&](const auto& source, const auto& host_to) {
     using source_type = remove_cvref_t<decltype(source)>;
     if constexpr (layout_of<source_type>::is_contiguous) {
-      to = download_to(on, layout_of<source_type>::address(source), count, host_to);
+      to = detail::download_to(on, layout_of<source_type>::address(source), count, host_to);
     } else {
       const device_scratch<T> values(on, count);
       copy_on_device(source, count, values.get());
-      to = download_to(on, values.get(), count, host_to);
+      to = detail::download_to(on, values.get(), count, host_to);
     }
   };
   const auto upload_to = [&](const auto& host_from, const auto& target) {
     using target_type = remove_cvref_t<decltype(target)>;
     if constexpr (is_byte_run_of<target_type, T>) {
-      run_call(on, [&] {
-        write_from_host(on, layout_of<target_type>::address(target), host_from, count,
-                        constructing_writer<T>{});
+      detail::run_call(on, [&] {
+        detail::write_from_host(on, layout_of<target_type>::address(target), host_from, count,
+                                constructing_writer<T>{});
       });
     } else {
       const device_scratch<T> values(on, count);
-      write_from_host(on, values.get(), host_from, count, constructing_writer<T>{});
+      detail::write_from_host(on, values.get(), host_from, count, constructing_writer<T>{});
       copy_on_device(values.get(), count, target);
     }
   };
   // Generic, so that each is compiled only for the sides that the types allow.
-  visit_side(
+  detail::visit_side(
       on, to,
       [&](const auto& host_to) {
-        visit_side(
+        detail::visit_side(
             on, from,
             [&](const auto& host_from) {
               on.wait();
@@ -124,10 +125,10 @@ To copy_across(const queue& on, const From& from, std::size_t count, To to,
             [&](const auto& source) { download_from(source, host_to); });
       },
       [&](const auto& target) {
-        visit_side(
+        detail::visit_side(
             on, from, [&](const auto& host_from) { upload_to(host_from, target); },
             [&](const auto& source) { copy_on_device(source, count, target); });
-        if constexpr (side_of<To>() != side::host) to = advanced(to, count);
+        if constexpr (side_of<To>() != side::host) to = detail::advanced(to, count);
       });
   return to;
 }

@@ -15,7 +15,8 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// Whether to wait is a value, not a type, because `policy()` learns a container's mode at run
 /// time. `ThrustSystem` serves as in `basic_pooled_system`.
 template <class ThrustSystem>
-class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>>, public stream_environment<stream_policy<ThrustSystem>> {
+class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>>,
+                      public stream_environment<stream_policy<ThrustSystem>> {
  public:
   stream_policy(stream_ref stream, bool waits) noexcept : stream_(stream), waits_(waits) {}
 
@@ -32,7 +33,7 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
   }
 
  private:
-  friend queue queue_of(const stream_policy& self) noexcept {
+  friend queue gpucontainers_queue_of(const stream_policy& self) noexcept {
     queue on = queue::ordered_on(self.stream_);
     on.is_ordered = !self.waits_;
     return on;
@@ -64,26 +65,33 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
     } else {
       for (From at = first; at != last; ++at) ++count;
     }
-    return copy_n(self, first, count, to);
+    return self.copy_counted(first, count, to);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class From, class Size, class To, if_iterators<From, To> = 0,
             require<may_cross<From, To>()> = 0>
   GPUCONTAINERS_HOST_DEVICE friend To copy_n(stream_policy& self, From first, Size count, To to) {
+    return self.copy_counted(first, count, to);
+  }
+
+  GPUCONTAINERS_DETAIL_ANY_CALLEE
+  template <class From, class Size, class To>
+  GPUCONTAINERS_HOST_DEVICE To copy_counted(From first, Size count, To to) {
     struct on_host {  // A local class, so that nvcc's device pass instantiates its kernels too.
       static To copy(stream_policy& policy, const From& from, std::size_t length, const To& out) {
         const auto on_device = [&](auto source, std::size_t part, auto target) {
           thrust::cuda_cub::copy_n(policy, source, static_cast<std::ptrdiff_t>(part), target);
         };
         const auto call = [&] {
-          return copy_across(queue_of(policy), from, length, out, on_device);
+          return detail::copy_across(gpucontainers_queue_of(policy), from, length, out, on_device);
         };
         // Any other is that of a routed call, which has its edges.
         if constexpr (std::is_same_v<ThrustSystem, thrust::device_system_tag>) {
           const device_guard guard(device_to_select(policy));
-          return run_thrust_call(queue_of(policy), call,
-                                 thrust_operand<accessed<From>>{only_read(from), true},
-                                 thrust_operand<To>{out, true});
+          return detail::run_thrust_call(
+              gpucontainers_queue_of(policy), call,
+              thrust_operand<accessed<From>>{detail::only_read(from), true},
+              thrust_operand<To>{out, true});
         } else {
           return call();
         }
@@ -93,7 +101,7 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
     for (; count > 0; --count, ++first, ++to) *to = *first;
     return to;
 #else
-    return on_host::copy(self, first, count > 0 ? static_cast<std::size_t>(count) : 0, to);
+    return on_host::copy(*this, first, count > 0 ? static_cast<std::size_t>(count) : 0, to);
 #endif
   }
 #endif

@@ -42,7 +42,7 @@ GPUCONTAINERS_HOST_DEVICE auto unwrap_members(const cuda::std::tuple<Members...>
 template <class Reference>
 GPUCONTAINERS_HOST_DEVICE decltype(auto) unwrap(Reference& reference) {
   if constexpr (is_tuple_of_proxies<std::remove_const_t<Reference>>) {
-    return unwrap_members(reference);
+    return detail::unwrap_members(reference);
   } else {
     return thrust::raw_reference_cast(reference);
   }

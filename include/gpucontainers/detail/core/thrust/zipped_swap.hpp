@@ -25,9 +25,9 @@ GPUCONTAINERS_DETAIL_ANY_CALLEE
 template <class Policy, class It, class Other, if_iterators<It, Other> = 0,
           require<is_zipped_element<reference_of<It>>> = 0,
           require<std::is_copy_constructible_v<value_type_of<It>>> = 0>
-GPUCONTAINERS_HOST_DEVICE Other swap_ranges(
-    thrust::system::detail::sequential::execution_policy<Policy>& /*policy*/, It first, It last,
-    Other other) {
+GPUCONTAINERS_HOST_DEVICE Other
+swap_ranges(thrust::system::detail::sequential::execution_policy<Policy>& /*policy*/, It first,
+            It last, Other other) {
   for (; first != last; ++first, ++other) {
     const value_type_of<It> own(*first);
     *first = *other;

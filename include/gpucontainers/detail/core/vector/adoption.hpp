@@ -14,7 +14,7 @@ void check_adoptable(const void* address) {
   const auto look_up = [&] { found = backend::space_of_address(address); };
   if constexpr (Space == memory_space::pageable) {
     // A host vector needs no GPU, and starts none.
-    quietly([&] { backend::has_started() ? look_up() : void(); });
+    detail::quietly([&] { backend::has_started() ? look_up() : void(); });
   } else {
     look_up();
   }

@@ -100,7 +100,7 @@ class basic_vector
   /// Waits. Growth errors.
   basic_vector(std::initializer_list<listed<T>> values, const A& allocator = A())
       : basic_vector(allocator) {
-    with_counted_source<T>(values, assigner());
+    detail::with_counted_source<T>(values, assigner());
   }
   /// Waits. Growth errors.
   template <class U, if_bools<T, U> = 0>
@@ -227,14 +227,16 @@ class basic_vector
   /// The range may be part of this vector. Ordered. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   void assign(It first, It last) {
-    with_counted_source<T>(first, last, assigner());
+    detail::with_counted_source<T>(first, last, assigner());
   }
   /// Ordered. Growth errors.
-  void assign(std::initializer_list<T> values) { with_counted_source<T>(values, assigner()); }
+  void assign(std::initializer_list<T> values) {
+    detail::with_counted_source<T>(values, assigner());
+  }
   /// Ordered. Growth errors.
   template <class Range, if_range<Range> = nullptr>
   void assign_range(Range&& range) {
-    with_counted_source<T>(range, assigner());
+    detail::with_counted_source<T>(range, assigner());
   }
 
   /// A copy as a `std::vector` or one of Thrust's vectors. Waits for the stream. Throws
@@ -242,7 +244,7 @@ class basic_vector
   template <class V, if_converts_to<V> = nullptr,
             require<std::is_constructible_v<typename V::value_type, const T&>> = 0>
   operator V() const {
-    return make_foreign_vector<std::remove_cv_t<V>>(view().begin(), size());
+    return detail::make_foreign_vector<std::remove_cv_t<V>>(view().begin(), size());
   }
 
   /// Never throws or waits.
@@ -258,22 +260,22 @@ class basic_vector
 
   /// Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
-    check_index(index, size());
+    detail::check_index(index, size());
     return (*this)[index];
   }
   /// Throws `std::out_of_range`.
   [[nodiscard]] const_reference at(size_type index) const {
-    check_index(index, size());
+    detail::check_index(index, size());
     return (*this)[index];
   }
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) noexcept(!is_checked) {
-    check_access(index, size());
-    refuse_writes_to_a_copy<space>(this);
+    detail::check_access(index, size());
+    detail::refuse_writes_to_a_copy<space>(this);
     return element_at<T>(index);
   }
   GPUCONTAINERS_HOST_DEVICE const_reference operator[](size_type index) const
       noexcept(!is_checked) {
-    check_access(index, size());
+    detail::check_access(index, size());
     return element_at<const T>(index);
   }
   GPUCONTAINERS_HOST_DEVICE reference front() noexcept(!is_checked) { return (*this)[0]; }
@@ -287,7 +289,7 @@ class basic_vector
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
     refuse_device_code<space>();
-    refuse_writes_to_a_copy<space>(this);
+    detail::refuse_writes_to_a_copy<space>(this);
     return pointer(core_.owned.memory().address);
   }
   GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -297,7 +299,7 @@ class basic_vector
   }
   /// A view that can be passed to a kernel.
   GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
-    refuse_writes_to_a_copy<space>(this);
+    detail::refuse_writes_to_a_copy<space>(this);
     return {at_offset(0), size()};
   }
   /// A view that can be passed to a kernel.
@@ -312,7 +314,7 @@ class basic_vector
   }
 
   GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
-    refuse_writes_to_a_copy<space>(this);
+    detail::refuse_writes_to_a_copy<space>(this);
     return for_cpu(at_offset(0));
   }
   GPUCONTAINERS_HOST_DEVICE const_iterator begin() const noexcept {
@@ -408,7 +410,7 @@ class basic_vector
 
   /// Keeps the capacity. Ordered. Never throws.
   void clear() noexcept {
-    quietly([this] { core_.owned.truncate(0); });
+    detail::quietly([this] { core_.owned.truncate(0); });
   }
   /// Ordered. Growth errors.
   void push_back(const T& value) { core_.append(1, from_value<const T>{value}); }
@@ -427,7 +429,7 @@ class basic_vector
   }
   /// Ordered. Throws `std::out_of_range` if the vector is empty, and `cuda_error`.
   void pop_back() {
-    check_index(0, size());
+    detail::check_index(0, size());
     core_.shrink_to(size() - 1);
   }
 
@@ -476,7 +478,7 @@ class basic_vector
   iterator erase(const_iterator first, const_iterator last) {
     const size_type index = index_of(first);
     const auto count = static_cast<size_type>(last - first);
-    check_slice(index, count, size());
+    detail::check_slice(index, count, size());
     core_.erase(index, count);
     return at_offset(index);
   }
@@ -538,7 +540,8 @@ class basic_vector
   GPUCONTAINERS_HOST_DEVICE decltype(auto) element_at(size_type index) const noexcept {
 #ifndef __CUDA_ARCH__
     if constexpr (is_shared_with_cpu(space)) {
-      return when_ready<Element>(core_.owned.memory().pending, core_.owned.memory().get())[index];
+      return detail::when_ready<Element>(core_.owned.memory().pending,
+                                         core_.owned.memory().get())[index];
     } else
 #endif
     {
@@ -548,7 +551,7 @@ class basic_vector
 
   size_type index_of(const_iterator position) const {
     const auto index = static_cast<size_type>(position - const_iterator(at_offset(0)));
-    check_slice(index, 0, size());
+    detail::check_slice(index, 0, size());
     return index;
   }
 
@@ -561,7 +564,7 @@ class basic_vector
   template <class... Range, class = this_build>
   iterator insert_values(const_iterator position, Range&... range) {
     const size_type index = index_of(position);
-    with_counted_source<T>(
+    detail::with_counted_source<T>(
         range..., [&](size_type count, const auto& source) { core_.insert(index, count, source); });
     // A copy from the device stays queued, so a pinned vector's iterator cannot wait for it.
     return space == memory_space::managed ? for_cpu(at_offset(index)) : at_offset(index);

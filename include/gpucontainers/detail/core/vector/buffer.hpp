@@ -21,7 +21,8 @@ template <class A>
 using system_call = decltype(backend::stream_of_policy(std::declval<A&>().system()));
 
 template <class A>
-using reset_form = decltype(deallocate_after_reset(std::declval<A&>(), 0, nullptr, 0));
+using reset_form =
+    decltype(gpucontainers_deallocate_after_reset(std::declval<A&>(), 0, nullptr, 0));
 
 /// A block, the number of elements in it, an allocator and a queue.
 ///
@@ -57,7 +58,9 @@ class buffer {
     /// Owned. Only for memory that both the CPU and queued work use.
     pending_work* pending = nullptr;
 
-    [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept { return raw_address(address); }
+    [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept {
+      return detail::raw_address(address);
+    }
   };
 
   /// Empty. Blocking, unless `on` is ordered.
@@ -93,7 +96,7 @@ class buffer {
   /// Changes the stream or the mode, with the new stream ordered behind the old.
   void set_queue(queue to) {
     if (!to.is_ordered) to = blocking_queue();
-    if (block_.capacity != 0) to = hand_over(Space, on(), to);
+    if (block_.capacity != 0) to = detail::hand_over(Space, on(), to);
     restamp(to);
     binding_.rebind(to);
     tell_graphs_of(block_, &to);
@@ -165,7 +168,7 @@ class buffer {
     reset();
     block_ = fresh;
     size_ = count;
-    if constexpr (Space == memory_space::device) quietly([this] { note_use(); });
+    if constexpr (Space == memory_space::device) detail::quietly([this] { note_use(); });
   }
 
   /// Changes the capacity where the block is, if the allocator can.
@@ -220,7 +223,7 @@ class buffer {
     } else if (!backend::is_alive(block_.context)) {
       backend::is_alive(block_.owner) ? free_without_stream() : abandon();
     } else {
-      quietly([&] {
+      detail::quietly([&] {
         const bool cpu_ends_elements =
             Space != memory_space::device && Elements::need_ending() && size_ != 0;
         if (is_held_by_capture() || (cpu_ends_elements && !try_wait_until_unused(block_))) {
@@ -239,7 +242,7 @@ class buffer {
     if (old.capacity == 0) return;
     if constexpr (has_pending_work) delete std::exchange(old.pending, nullptr);
     owned_call* deleter = old.foreign;
-    quietly([&] {
+    detail::quietly([&] {
       const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
       const process_guard at_home(old.home);
       const queue at = always_names_stream && deleter == nullptr ? on().in_scope() : on();
@@ -281,7 +284,8 @@ class buffer {
   /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
   void take(buffer& other) noexcept {
     queue to = other.block_.capacity != 0 ? other.on() : on();
-    if (other.block_.capacity != 0) quietly([&] { to = hand_over(Space, other.on(), on()); });
+    if (other.block_.capacity != 0)
+      detail::quietly([&] { to = detail::hand_over(Space, other.on(), on()); });
     other.restamp(to);
     to.handle == on().handle ? binding_.rebind(to) : binding_.rebind(to, other.binding_);
     take_block(other);
@@ -301,12 +305,12 @@ class buffer {
       throw_error<std::invalid_argument>("cannot adopt %zu elements at %p", count,
                                          static_cast<void*>(first));
     }
-    check_adoptable<A, Space>(first);
-    check_adoptable<A, Space>(first + (count - 1));
+    detail::check_adoptable<A, Space>(first);
+    detail::check_adoptable<A, Space>(first + (count - 1));
     queue to = on();
     block adopted{typename traits::pointer(first), count};
     if constexpr (Space != memory_space::pageable) {
-      to = hand_over(Space, queue::blocking_on(backend::device_of_memory(first)), to);
+      to = detail::hand_over(Space, queue::blocking_on(backend::device_of_memory(first)), to);
       if (Space == memory_space::managed) note_managed_memory_on(to.device);
       const device_guard guard(to.device);
       adopted.context = backend::current_context();
@@ -316,7 +320,7 @@ class buffer {
     adopted.home = &this_process();
     if constexpr (has_pending_work) adopted.pending = new pending_work(first, count * sizeof(T));
     rollback undo([&] { delete adopted.pending; });
-    adopted.foreign = own_deleter<T>(std::forward<Deleter>(deleter));
+    adopted.foreign = detail::own_deleter<T>(std::forward<Deleter>(deleter));
     undo.dismiss();
     replace(adopted, count);
     binding_.rebind(to);
@@ -397,7 +401,7 @@ class buffer {
 
   static void tell_graphs_of(const block& which, const queue* to) noexcept {
     if (Space == memory_space::pageable || backend::device_is_host || which.capacity == 0) return;
-    tell_graphs(*which.home, which.get(), which.capacity * sizeof(T), to);
+    detail::tell_graphs(*which.home, which.get(), which.capacity * sizeof(T), to);
   }
 
   /// From now on no view may refer to the block.
@@ -425,7 +429,7 @@ class buffer {
   [[nodiscard]] bool try_wait_until_unused([[maybe_unused]] const block& which) const {
     if constexpr (Space != memory_space::pageable) {
       const device_guard guard(on().device);
-      if (!on().is_ordered) return try_wait_for_device() && try_wait_for_owner(which.owner);
+      if (!on().is_ordered) return try_wait_for_device() && detail::try_wait_for_owner(which.owner);
       on().wait();
       if (Space == memory_space::managed) wait_for_managed_access();
     }
@@ -460,7 +464,7 @@ class buffer {
   /// Until the end of the graph being captured, or if that is another stream's, of its capture.
   GPUCONTAINERS_DETAIL_COLD void free_later(const block& old, std::size_t count) {
     const device_guard guard(on().device);
-    retire_later(on().device, new_owner(old, count), on().handle);
+    detail::retire_later(on().device, new_owner(old, count), on().handle);
   }
 
   /// The green context that the block was made under is gone, and perhaps the stream with it. The
@@ -480,7 +484,7 @@ class buffer {
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (is_detected<reset_form, A>) {
       const process_guard at_home(old.home);
-      deallocate_after_reset(allocator_, on().device, old.address, old.capacity);
+      gpucontainers_deallocate_after_reset(allocator_, on().device, old.address, old.capacity);
     }
   }
 

@@ -25,18 +25,18 @@ constexpr bool is_measurable() {
 template <class T, class It, class End, class Use>
 void with_counted_source(It first, End last, const Use& use) {
   if constexpr (is_measurable<It, End>()) {
-    use(measure(first, last), from_iterator<It>{first});
+    use(detail::measure(first, last), from_iterator<It>{first});
   } else {
     std::vector<T> values;
     for (; first != last; ++first) values.emplace_back(*first);
-    with_counted_source<T>(std::make_move_iterator(values.begin()),
-                           std::make_move_iterator(values.end()), use);
+    detail::with_counted_source<T>(std::make_move_iterator(values.begin()),
+                                   std::make_move_iterator(values.end()), use);
   }
 }
 
 template <class T, class Range, class Use>
 void with_counted_source(Range& range, const Use& use) {
-  with_counted_source<T>(first_of(range), last_of(range), use);
+  detail::with_counted_source<T>(detail::first_of(range), detail::last_of(range), use);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

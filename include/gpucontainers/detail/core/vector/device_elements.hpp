@@ -56,7 +56,7 @@ class device_elements {
   /// Brackets one member call.
   template <class Work>
   void call(Work&& work) const {
-    run_call(on_, std::forward<Work>(work));
+    detail::run_call(on_, std::forward<Work>(work));
   }
 
   /// The stream already orders each change behind earlier work.
@@ -73,15 +73,15 @@ class device_elements {
   void construct(T* to, std::size_t count, from_default /*source*/) const {
     if constexpr (is_bytewise<T> && !has_construct<A>) {
       host_scratch<T> prototype(1);
-      fill_values(on_, to, *::new (static_cast<void*>(prototype.get())) T(), count);
+      detail::fill_values(on_, to, *::new (static_cast<void*>(prototype.get())) T(), count);
     } else {
-      for_each_index(on_, count, construct_each<A>{to, writer(allocator_), {}});
+      detail::launch_any_build(on_, count, construct_each<A>{to, writer(allocator_), {}});
     }
   }
 
   void construct(T* to, std::size_t count, from_copies<T> source) const {
     if constexpr (writer::is_plain) {
-      fill_values(on_, to, source.value, count);
+      detail::fill_values(on_, to, source.value, count);
     } else {
       construct_from_host(to, count, source.value);
     }
@@ -91,7 +91,7 @@ class device_elements {
   void construct(T* to, std::size_t /*count*/, from_value<Value> source,
                  [[maybe_unused]] source_life life = source_life::until_call_ends) const {
     if constexpr (writer::is_plain) {
-      upload_value(on_, to, std::addressof(source.value), sizeof(T), life);
+      detail::upload_value(on_, to, std::addressof(source.value), sizeof(T), life);
     } else if constexpr (std::is_copy_constructible_v<T>) {
       construct_from_host(to, 1, std::as_const(source.value));
     } else {
@@ -106,9 +106,9 @@ class device_elements {
     if constexpr (!writer::is_plain && ((std::is_arithmetic_v<remove_cvref_t<Args>> ||
                                          std::is_enum_v<remove_cvref_t<Args>>)&&...)) {
       const auto launch_with = [&](const auto&... values) {
-        for_each_index(on_, 1,
-                       construct_each<A, remove_cvref_t<Args>...>{
-                           to, writer(allocator_), cuda::std::make_tuple(values...)});
+        detail::launch_any_build(on_, 1,
+                                 construct_each<A, remove_cvref_t<Args>...>{
+                                     to, writer(allocator_), cuda::std::make_tuple(values...)});
       };
       source.forward_to(launch_with);
     } else {
@@ -124,7 +124,7 @@ class device_elements {
   template <class It>
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     const bool scope_must_wait =
-        on_.is_ordered && !own_.is_ordered && !stays_in_scope(source.first);
+        on_.is_ordered && !own_.is_ordered && !detail::stays_in_scope(source.first);
     const queue on = scope_must_wait ? own_.waiting_in_scope() : on_;
     call_scope call(on, scope_must_wait ? call_kind::outermost : call_kind::step);
     if constexpr (needs_destroy<A> && !is_gathered<It, writer>()) {
@@ -133,15 +133,15 @@ class device_elements {
           (std::min)(chunk_elements<T>, chunk_elements<value_type_of<It>>);
       std::size_t built = 0;
       rollback undo([&] { destroy(to, built); });
-      for (It from = source.first;; from = advanced(from, chunk)) {
+      for (It from = source.first;; from = detail::advanced(from, chunk)) {
         const std::size_t length = (std::min)(chunk, count - built);
-        write_on_device(on, to + built, from, length, writer(allocator_));
+        detail::write_on_device(on, to + built, from, length, writer(allocator_));
         built += length;
         if (built == count) break;
       }
       undo.dismiss();
     } else {
-      write_on_device(on, to, source.first, count, writer(allocator_));
+      detail::write_on_device(on, to, source.first, count, writer(allocator_));
     }
     call.finish();
   }
@@ -151,15 +151,15 @@ class device_elements {
     if constexpr (writer::is_plain) {
       backend::copy(to, source.first, count * sizeof(T), on_.handle);
     } else {
-      check_reach(source.first);
-      for_each_index(on_, count,
-                     write_from_pointer<T, T&&, 1, writer>{to, source.first, writer(allocator_)});
+      detail::check_reach(source.first);
+      detail::launch_any_build(
+          on_, count, write_from_pointer<T, T&&, 1, writer>{to, source.first, writer(allocator_)});
     }
   }
 
   void destroy([[maybe_unused]] T* first, [[maybe_unused]] std::size_t count) const {
     if constexpr (needs_destroy<A>) {
-      for_each_index(on_, count, destroy_each<A>{first, writer(allocator_)});
+      detail::launch_any_build(on_, count, destroy_each<A>{first, writer(allocator_)});
     }
   }
 
@@ -176,8 +176,8 @@ class device_elements {
  private:
   template <class Value>
   void construct_from_host(T* to, std::size_t count, Value& value) const {
-    with_device_image(on_, std::addressof(value), 1, [&](Value* image) {
-      for_each_index(
+    detail::with_device_image(on_, std::addressof(value), 1, [&](Value* image) {
+      detail::launch_any_build(
           on_, count,
           write_from_pointer<T, copied_or_moved<Value>, 0, writer>{to, image, writer(allocator_)});
     });

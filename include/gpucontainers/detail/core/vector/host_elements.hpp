@@ -94,20 +94,22 @@ class host_elements {
   template <class It>
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     if constexpr (is_queued<It>) {
-      run_call(
-          on_, [&] { copy_byte_run(on_, to, source.first, count); }, origin(to, Space, on_));
+      detail::run_call(
+          on_, [&] { detail::copy_byte_run(on_, to, source.first, count); },
+          origin(to, Space, on_));
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {
-      copy_to_pageable(to, source.first, count);
+      detail::copy_to_pageable(to, source.first, count);
     } else {
       std::size_t built = 0;
       rollback undo([&] { destroy(to, built); });
-      read_on_host(source.first, count, [&](auto from, std::size_t offset, std::size_t length) {
-        construct_each(to + offset, length, [&](T* at) {
-          traits::construct(allocator_, at, argument_for<T>(*from));
-          ++from;
-        });
-        built += length;
-      });
+      detail::read_on_host(source.first, count,
+                           [&](auto from, std::size_t offset, std::size_t length) {
+                             construct_each(to + offset, length, [&](T* at) {
+                               traits::construct(allocator_, at, detail::argument_for<T>(*from));
+                               ++from;
+                             });
+                             built += length;
+                           });
       undo.dismiss();
     }
   }

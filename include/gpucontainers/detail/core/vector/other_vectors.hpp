@@ -59,26 +59,28 @@ template <class V, class It>
 V make_foreign_vector(const It& first, std::size_t count) {
   using target = typename V::iterator;
   if constexpr (runs_on_device<iterator_space<target>>) {
-    if (count != 0) wait_for_operands({}, only_read(first));
-    return V(first, advanced(first, count));
+    if (count != 0) detail::wait_for_operands({}, detail::only_read(first));
+    return V(first, detail::advanced(first, count));
   } else if constexpr (is_regional<It> &&
                        std::is_same_v<value_type_of<It>, typename V::value_type> &&
                        is_bytewise<value_type_of<It>> && !is_read_in_place<It> &&
                        layout_of<target>::is_contiguous &&
                        std::is_trivially_default_constructible_v<typename V::value_type>) {
     V result(count);
-    if (count != 0) copy_to_pageable(layout_of<target>::address(result.begin()), first, count);
+    if (count != 0)
+      detail::copy_to_pageable(layout_of<target>::address(result.begin()), first, count);
     return result;
   } else {
     V result;
     result.reserve(count);
-    read_on_host(first, count, [&](const auto& values, std::size_t /*offset*/, std::size_t length) {
-      if constexpr (std::is_copy_assignable_v<typename V::value_type>) {
-        result.insert(result.end(), values, advanced(values, length));
-      } else {
-        std::copy_n(values, length, std::back_inserter(result));
-      }
-    });
+    detail::read_on_host(first, count,
+                         [&](const auto& values, std::size_t /*offset*/, std::size_t length) {
+                           if constexpr (std::is_copy_assignable_v<typename V::value_type>) {
+                             result.insert(result.end(), values, detail::advanced(values, length));
+                           } else {
+                             std::copy_n(values, length, std::back_inserter(result));
+                           }
+                         });
     return result;
   }
 }

@@ -58,7 +58,7 @@ std::ostream& operator<<(std::ostream& out, const Range& range) {
   std::size_t cols = count;
   std::size_t rank = 1;
   if constexpr (detail::is_grid_iterator<It>) {
-    if (is_whole_grid(range.begin(), count)) {
+    if (detail::is_whole_grid(range.begin(), count)) {
       rows = range.begin().source().shape.extent[1];
       cols = range.begin().source().shape.extent[2];
       rank = detail::rank_of<It>;

@@ -129,7 +129,7 @@ class vector_core {
   /// Frees before it allocates, so that the old and the new block never have to fit together.
   template <class Source>
   void resize_discarding(std::size_t count, const Source& source) {
-    if (count > owned.max_size()) throw_too_long(count, owned.max_size());
+    if (count > owned.max_size()) detail::throw_too_long(count, owned.max_size());
     if (!can_hold(count)) {
       owned.check_replaceable();
       owned.reset();
@@ -229,7 +229,7 @@ class vector_core {
   };
 
   template <class Source>
-  using alias_of = decltype(possible_alias<Space>(std::declval<const Source&>()));
+  using alias_of = decltype(detail::possible_alias<Space>(std::declval<const Source&>()));
 
   [[nodiscard]] std::size_t size() const noexcept { return owned.size(); }
   [[nodiscard]] const queue& on() const noexcept { return owned.on(); }
@@ -291,7 +291,7 @@ class vector_core {
   GPUCONTAINERS_DETAIL_OUTLINED void grow(std::size_t index, std::size_t count, builder build) {
     check_movable();
     const std::size_t limit = owned.max_size();
-    if (count > limit - size()) throw_too_long((std::max)(count, size() + count), limit);
+    if (count > limit - size()) detail::throw_too_long((std::max)(count, size() + count), limit);
     const std::size_t capacity = (std::min)(size() + (std::max)(size(), count), limit);
     reallocate(capacity, size(), index, count, build);
   }
@@ -301,7 +301,7 @@ class vector_core {
   GPUCONTAINERS_DETAIL_OUTLINED void reallocate(std::size_t capacity, std::size_t kept,
                                                 std::size_t index, std::size_t count,
                                                 builder build) {
-    if (capacity > owned.max_size()) throw_too_long(capacity, owned.max_size());
+    if (capacity > owned.max_size()) detail::throw_too_long(capacity, owned.max_size());
     owned.check_replaceable();
     if (kept != 0) owned.wait_for_host_access();
     block fresh;
@@ -332,7 +332,7 @@ class vector_core {
   template <class Source, class Use>
   void with_stable(std::size_t count, const Source& source, const Use& use) {
     if constexpr (is_detected<alias_of, Source>) {
-      if (size() != 0 && may_read(possible_alias<Space>(source), begin(), end())) {
+      if (size() != 0 && detail::may_read(detail::possible_alias<Space>(source), begin(), end())) {
         vector_core copy(on(), allocator());
         const device_guard guard(on().device);
         copy.reallocate(count, 0, 0, count, builder(source));
@@ -365,9 +365,10 @@ class vector_core {
   void move_each_from(vector_core& other) {
     if (other.size() != 0) {
       other.owned.wait_for_host_access();
-      if constexpr (Space == memory_space::device) order_queues(other.on(), on());
+      if constexpr (Space == memory_space::device) detail::order_queues(other.on(), on());
       assign_unrelated(other.size(), from_moved<T>{other.begin()});
-      if constexpr (Space == memory_space::device) order_queues(on(), other.on(), edge::after_call);
+      if constexpr (Space == memory_space::device)
+        detail::order_queues(on(), other.on(), edge::after_call);
     }
     owned.truncate(other.size());
     other.owned.truncate(0);

@@ -43,9 +43,9 @@ struct row_reader {
   It first;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE Row operator()(std::size_t i) const {
-    const value_type_of<It> value = value_at(first, i);
+    const value_type_of<It> value = detail::value_at(first, i);
     Row row{};
-    memcpy(&row, &value, sizeof value);
+    ::memcpy(&row, &value, sizeof value);
     return row;
   }
 };
@@ -72,7 +72,7 @@ struct sorted_row_reader {
   GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(std::size_t i) const {
     const Row row = from.rows[from.positions != nullptr ? from.positions[i] : i];
     bytes_of<T> value;
-    memcpy(&value, &row, sizeof value);
+    ::memcpy(&value, &row, sizeof value);
     return reinterpret_cast<const T&>(value);
   }
 };
@@ -82,14 +82,14 @@ void sort_rows_of_values(const queue& on, const It& values, std::size_t count, c
   const device_scratch<Row> rows(on, count);
   const device_scratch<Position> positions(on, IsWide ? count : 0);
   const row_output<Row, Position> staged{rows.get(), IsWide ? positions.get() : nullptr};
-  write_below(on, {count}, row_reader<It, Row>{values}, staged);
+  detail::write_below(on, {count}, row_reader<It, Row>{values}, staged);
   if constexpr (IsWide) {
     sort(positions.get());
   } else {
     sort(reinterpret_cast<carried<Row>*>(rows.get()));
   }
-  write_below(on, {count}, sorted_row_reader<value_type_of<It>, Row, Position>{staged},
-              range_output<It>{values});
+  detail::write_below(on, {count}, sorted_row_reader<value_type_of<It>, Row, Position>{staged},
+                      range_output<It>{values});
 }
 
 /// Whether the values are sorted where they are.
@@ -112,10 +112,10 @@ void carry_values(const queue& on, const It& values, std::size_t count, const So
     constexpr std::size_t size = round_up(sizeof(T), 4);
     using row = value_row<size, is_wide || size % 16 == 0 ? 16 : size % 8 == 0 ? 8 : 4>;
     if constexpr (std::is_pointer_v<It>) {
-      sort_rows_of_values<row, Position, is_wide>(on, reinterpret_cast<bytes_of<T>*>(values), count,
-                                                  sort);
+      detail::sort_rows_of_values<row, Position, is_wide>(
+          on, reinterpret_cast<bytes_of<T>*>(values), count, sort);
     } else {
-      sort_rows_of_values<row, Position, is_wide>(on, values, count, sort);
+      detail::sort_rows_of_values<row, Position, is_wide>(on, values, count, sort);
     }
   }
 }
@@ -124,9 +124,10 @@ void carry_values(const queue& on, const It& values, std::size_t count, const So
 template <std::size_t KeyBytes, class It, class Sort>
 void carry_any_values(const queue& on, const It& values, std::size_t count, const Sort& sort) {
   if constexpr (is_wide_value<value_type_of<It>, KeyBytes>) {
-    if (count > UINT32_MAX) return carry_values<KeyBytes, std::uint64_t>(on, values, count, sort);
+    if (count > UINT32_MAX)
+      return detail::carry_values<KeyBytes, std::uint64_t>(on, values, count, sort);
   }
-  carry_values<KeyBytes>(on, values, count, sort);
+  detail::carry_values<KeyBytes>(on, values, count, sort);
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -45,7 +45,7 @@ template <class Key>
 bit_range survey_keys(const queue& on, const Key* keys, std::size_t count) {
   using word = std::make_unsigned_t<Key>;
   return bit_range::around(
-      reduce_to_host(on, count, varying_bits<word>{reinterpret_cast<const word*>(keys)}));
+      detail::reduce_to_host(on, count, varying_bits<word>{reinterpret_cast<const word*>(keys)}));
 }
 
 /// What pairs of 64-bit keys drawn at random say of them all.
@@ -115,8 +115,8 @@ template <class Key, class Word = std::conditional_t<sizeof(Key) == 8, std::uint
 key_sample draw_sample(const queue& on, const Key* keys, std::size_t count, int end) {
   const auto seed =
       static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-  return reduce_to_host(
-      on, divide_up(count, 4 * sample_keys<Word>::pairs),
+  return detail::reduce_to_host(
+      on, detail::divide_up(count, 4 * sample_keys<Word>::pairs),
       sample_keys<Word>{reinterpret_cast<const Word*>(keys), count, end - 32, seed});
 }
 
@@ -138,21 +138,22 @@ radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
   if constexpr (is_long_integer<Key>) {
     std::optional<key_sample> sample;
     if (!known) {
-      sample = draw_sample(on, keys, count, all.end);
+      sample = detail::draw_sample(on, keys, count, all.end);
       const bool needs_all = bit_range::around(sample->varying).passes() == all.passes();
-      known = needs_all ? all : survey_keys(on, keys, count);
+      known = needs_all ? all : detail::survey_keys(on, keys, count);
     }
     // Finishing the runs costs about one pass.
     if (known->passes() < 5) return {*known};
-    if (!sample || known->end != all.end) sample = draw_sample(on, keys, count, known->end);
+    if (!sample || known->end != all.end) sample = detail::draw_sample(on, keys, count, known->end);
     const bit_range top{known->end - sample->telling_bits(), known->end};
     return top.width() != 0 && top.passes() + 2 <= known->passes() ? radix_plan{top, true}
                                                                    : radix_plan{*known};
   } else {
     // The first few keys usually show if there is nothing to leave out.
     const bool needs_all =
-        is_large && survey_keys(on, keys, threshold::first_surveyed_keys).passes() == all.passes();
-    return {needs_all ? all : survey_keys(on, keys, count)};
+        is_large &&
+        detail::survey_keys(on, keys, threshold::first_surveyed_keys).passes() == all.passes();
+    return {needs_all ? all : detail::survey_keys(on, keys, count)};
   }
 }
 
@@ -167,7 +168,7 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
     if (known ? known->width() <= 32 : !is_large && sizeof(Key) == 2) return blind;
     survey_history& history = this_thread().sorts;
     if (!is_large && history.try_skip(keys, element_bytes)) return blind;
-    const radix_plan plan = look_at_keys(on, keys, count, is_large, known);
+    const radix_plan plan = detail::look_at_keys(on, keys, count, is_large, known);
     if (!is_large && plan.bits.passes() + 2 > blind.bits.passes())
       history.note_wasted_look(keys, element_bytes);
     return plan;

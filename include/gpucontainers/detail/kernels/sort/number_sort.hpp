@@ -91,7 +91,8 @@ void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
   if constexpr (is_long_integer<Key>) {
     if (plan.leaves_runs) {
       const sort_side<Key, Value> finished{key_sides.Alternate(), value_sides.Alternate()};
-      for_each_index<1>(on, count, finish_runs<Order, Key, Value>{sorted, finished, count, begin});
+      detail::for_each_index<1>(on, count,
+                                finish_runs<Order, Key, Value>{sorted, finished, count, begin});
       sorted = finished;
     }
   }
@@ -108,12 +109,13 @@ void sort_numbers(const queue& on, Key* keys, Value* values, std::size_t count,
   using order =
       key_order<Key, std::conditional_t<IsDescending, cuda::std::greater<>, cuda::std::less<>>>;
   if (count <= threshold::tile_sorted_keys<sizeof(Key)> &&
-      try_sort_by_tiles<IsDescending>(on, keys, values, count))
+      detail::try_sort_by_tiles<IsDescending>(on, keys, values, count))
     return;
   const std::size_t element_bytes = sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0);
-  const radix_plan plan = on.is_ordered ? radix_plan{bits.value_or(bit_range{0, 8 * sizeof(Key)})}
-                                        : plan_radix_sort(on, keys, count, element_bytes, bits);
-  if (plan.bits.width() != 0) sort_by_radix<order>(on, keys, values, count, plan);
+  const radix_plan plan = on.is_ordered
+                              ? radix_plan{bits.value_or(bit_range{0, 8 * sizeof(Key)})}
+                              : detail::plan_radix_sort(on, keys, count, element_bytes, bits);
+  if (plan.bits.width() != 0) detail::sort_by_radix<order>(on, keys, values, count, plan);
 }
 
 GPUCONTAINERS_DETAIL_END

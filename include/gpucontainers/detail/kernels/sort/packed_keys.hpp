@@ -113,8 +113,8 @@ struct varying_members {
   It keys;
 
   [[nodiscard]] __device__ ranks read(std::size_t i) const {
-    ranks own = Packing::ranks_of(value_at(keys, i));
-    const ranks first = Packing::ranks_of(value_at(keys, 0));
+    ranks own = Packing::ranks_of(detail::value_at(keys, i));
+    const ranks first = Packing::ranks_of(detail::value_at(keys, 0));
     for (std::size_t k = 0; k < Packing::members; ++k) own.of[k] ^= first.of[k];
     return own;
   }
@@ -123,7 +123,7 @@ struct varying_members {
     return a;
   }
   [[nodiscard]] __device__ result_type finish(const ranks& all) const {
-    return {Packing::ranks_of(value_at(keys, 0)), all};
+    return {Packing::ranks_of(detail::value_at(keys, 0)), all};
   }
 };
 
@@ -137,7 +137,9 @@ struct key_packer {
   Packing packing;
   typename Packing::word flip;
 
-  __device__ auto operator()(std::size_t i) const { return packing.pack(value_at(keys, i)) ^ flip; }
+  __device__ auto operator()(std::size_t i) const {
+    return packing.pack(detail::value_at(keys, i)) ^ flip;
+  }
 };
 
 template <class Packing>
@@ -167,20 +169,20 @@ bool try_sort_packed(const queue& on, const Keys& keys, const Values& values, st
   using word = typename packing_type::word;
   packing_type packing;
   if (!on.is_ordered && count >= threshold::packed_radix_keys) {
-    const auto found = reduce_to_host(on, count, varying_members<Keys>{keys});
+    const auto found = detail::reduce_to_host(on, count, varying_members<Keys>{keys});
     packing = {found.first, found.varying};
   }
   if (packing.width() > 64) return false;
   if (packing.width() == 0) return true;
   const word flip = is_descending ? ~word{0} : 0;
   const device_scratch<word> words(on, count);
-  write_below(on, {count}, key_packer<Keys, packing_type>{keys, packing, flip},
-              range_output<word*>{words.get()});
-  carry_values<sizeof(word)>(on, values, count, [&](auto* along) {
-    sort_numbers<false>(on, words.get(), along, count, bit_range{0, packing.width()});
+  detail::write_below(on, {count}, key_packer<Keys, packing_type>{keys, packing, flip},
+                      range_output<word*>{words.get()});
+  detail::carry_values<sizeof(word)>(on, values, count, [&](auto* along) {
+    detail::sort_numbers<false>(on, words.get(), along, count, bit_range{0, packing.width()});
   });
-  write_below(on, {count}, key_unpacker<packing_type>{words.get(), packing, flip},
-              range_output<Keys>{keys});
+  detail::write_below(on, {count}, key_unpacker<packing_type>{words.get(), packing, flip},
+                      range_output<Keys>{keys});
   return true;
 }
 

@@ -30,7 +30,8 @@ using rank_word = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint3
 template <bool IsDescending, class Key>
 __device__ rank_word<Key> rank_in_order(Key key) {
   using word = rank_word<Key>;
-  auto rank = static_cast<word>(rank_of_key(key));  // NOLINT(bugprone-signed-char-misuse): a number
+  auto rank =
+      static_cast<word>(detail::rank_of_key(key));  // NOLINT(bugprone-signed-char-misuse): a number
   if constexpr (std::is_integral_v<Key> && std::is_signed_v<Key>)
     rank ^= word{1} << (8 * sizeof(word) - 1);
   return IsDescending ? ~rank : rank;
@@ -49,7 +50,7 @@ __global__ void __launch_bounds__(threads_per_block)
   const Key key = callers.keys[i];
   Value value{};
   if constexpr (has_values<Value>) value = callers.values[i];
-  const auto rank = rank_in_order<IsDescending>(key);
+  const auto rank = detail::rank_in_order<IsDescending>(key);
   ranks[threadIdx.x] = is_inside ? rank : ~rank_word<Key>{0};
   __syncthreads();
   if (!is_inside) return;
@@ -166,10 +167,10 @@ bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t co
                               size,
                               threads_per_block,
                               runs};
-  launch(on, sort_tiles_kernel<IsDescending, Key, Value>, tiles, step.callers, step.kept, step.from,
-         size);
+  detail::launch(on, sort_tiles_kernel<IsDescending, Key, Value>, tiles, step.callers, step.kept,
+                 step.from, size);
   for (; step.length < size; step.length *= step.runs) {
-    launch(on, merge_runs_kernel<Key, Value>, divide_up(count, merged_per_block), step);
+    detail::launch(on, merge_runs_kernel<Key, Value>, divide_up(count, merged_per_block), step);
     std::swap(step.from, step.to);
   }
   return true;

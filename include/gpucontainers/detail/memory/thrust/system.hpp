@@ -29,7 +29,7 @@ using temporary_unit = std::conditional_t<std::is_void_v<T>, char, T>;
 template <class T, class System, if_pooled<System> = 0>
 thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(System& system, std::ptrdiff_t count) {
   using unit = temporary_unit<T>;
-  const std::size_t bytes = checked_bytes<unit>(static_cast<std::size_t>(count));
+  const std::size_t bytes = detail::checked_bytes<unit>(static_cast<std::size_t>(count));
   if (scratch_source* const source = this_thread().scratch) {
     return {static_cast<T*>(source->allocate(bytes)), count};
   }
@@ -47,10 +47,10 @@ void return_temporary_buffer(System& system, Pointer block, std::ptrdiff_t count
                               static_cast<std::size_t>(count) * sizeof(unit));
   }
   const stream_ref stream = system.stream();
-  quietly([&] {
+  detail::quietly([&] {
     device_memory::of(stream.device()).deallocate(stream, thrust::raw_pointer_cast(block));
     // Thrust has made its own wait by now, and there will be no other.
-    if (system.waits()) announce(stream_event::waited, stream.get());
+    if (system.waits()) detail::announce(stream_event::waited, stream.get());
   });
 }
 

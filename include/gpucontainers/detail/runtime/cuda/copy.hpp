@@ -32,7 +32,7 @@ struct device_pair {
 GPUCONTAINERS_DETAIL_COLD inline std::size_t pinned_bytes_from(const void* address) {
   if (space_of_address(address) != memory_space::pinned) return SIZE_MAX;
   const auto ask = [](void* answer, CUpointer_attribute what, CUdeviceptr at) {
-    check(driver().pointer_attribute(answer, what, at), "cuPointerGetAttribute");
+    backend::check(driver().pointer_attribute(answer, what, at), "cuPointerGetAttribute");
   };
   const auto at = reinterpret_cast<CUdeviceptr>(address);
   CUdeviceptr start = 0;
@@ -46,7 +46,7 @@ GPUCONTAINERS_DETAIL_COLD inline std::size_t pinned_bytes_from(const void* addre
 /// GPU has no concurrent access to that.
 inline cudaMemcpyKind kind_of_copy(const void* to, const void* from, native_stream stream) {
   if (!this_process().managed_needs_idle_device.load(std::memory_order_relaxed) ||
-      !is_capturing(stream)) {
+      !backend::is_capturing(stream)) {
     return cudaMemcpyDefault;
   }
   const memory_space target = space_of_address(to);
@@ -64,22 +64,22 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void copy(void* to, const void* from, std::
   count_transfer(bytes);
   const device_pair way(to, from);
   if (way.to != way.from) {
-    return check(cudaMemcpyPeerAsync(to, way.to, from, way.from, bytes, stream),
-                 "cudaMemcpyPeerAsync");
+    return backend::check(cudaMemcpyPeerAsync(to, way.to, from, way.from, bytes, stream),
+                          "cudaMemcpyPeerAsync");
   }
   // The driver refuses a range that starts in pinned memory and leaves it, so that goes in parts.
   for (std::size_t done = 0, part = bytes; done < bytes;) {
     void* const target = static_cast<char*>(to) + done;
     const void* const source = static_cast<const char*>(from) + done;
     const auto call = [&] {
-      return cudaMemcpyAsync(target, source, part, kind_of_copy(to, from, stream), stream);
+      return cudaMemcpyAsync(target, source, part, backend::kind_of_copy(to, from, stream), stream);
     };
-    if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpyAsync")) {
+    if (backend::succeeds(call, cudaErrorInvalidValue, "cudaMemcpyAsync")) {
       done += part;
       part = bytes - done;
     } else {
       const std::size_t pinned = (std::min)(pinned_bytes_from(target), pinned_bytes_from(source));
-      if (pinned >= part) fail(cudaErrorInvalidValue, "cudaMemcpyAsync");
+      if (pinned >= part) backend::fail(cudaErrorInvalidValue, "cudaMemcpyAsync");
       part = pinned;
     }
   }
@@ -99,8 +99,8 @@ inline bool try_copy_batch([[maybe_unused]] void* const* to,
   cudaMemcpyAttributes attributes{};
   attributes.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
   std::size_t first_copy = 0;
-  check(cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first_copy, 1, stream),
-        "cudaMemcpyBatchAsync");
+  backend::check(cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first_copy, 1, stream),
+                 "cudaMemcpyBatchAsync");
   for (std::size_t i = 0; i < count; ++i) count_transfer(bytes[i]);
   return true;
 #else
@@ -115,7 +115,7 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
                       std::size_t width, std::size_t height, native_stream stream) {
   if (height <= 1 || to_pitch > most_pitch || from_pitch > most_pitch) {
     for (std::size_t row = 0; row < height; ++row) {
-      copy(to + row * to_pitch, from + row * from_pitch, width, stream);
+      backend::copy(to + row * to_pitch, from + row * from_pitch, width, stream);
     }
     return;
   }
@@ -123,19 +123,19 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
   const device_pair way(to, from);
   if (way.to == way.from) {
     const auto call = [&] {
-      return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind_of_copy(to, from, stream),
-                               stream);
+      return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height,
+                               backend::kind_of_copy(to, from, stream), stream);
     };
-    if (succeeds(call, cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {
+    if (backend::succeeds(call, cudaErrorInvalidValue, "cudaMemcpy2DAsync")) {
       return count_transfer(width * height);
     }
     // As in `copy`: first the rows that are wholly pinned, or else the one that is not.
     const std::size_t head = std::max<std::size_t>(
         (std::min)(pinned_bytes_from(to) / to_pitch, pinned_bytes_from(from) / from_pitch), 1);
-    if (head >= height) fail(cudaErrorInvalidValue, "cudaMemcpy2DAsync");
-    copy_rows(to, to_pitch, from, from_pitch, width, head, stream);
-    return copy_rows(to + head * to_pitch, to_pitch, from + head * from_pitch, from_pitch, width,
-                     height - head, stream);
+    if (head >= height) backend::fail(cudaErrorInvalidValue, "cudaMemcpy2DAsync");
+    backend::copy_rows(to, to_pitch, from, from_pitch, width, head, stream);
+    return backend::copy_rows(to + head * to_pitch, to_pitch, from + head * from_pitch, from_pitch,
+                              width, height - head, stream);
   }
   count_transfer(width * height);
   cudaMemcpy3DPeerParms rows{};
@@ -144,16 +144,17 @@ inline void copy_rows(char* to, std::size_t to_pitch, const char* from, std::siz
   rows.srcPtr = {const_cast<char*>(from), from_pitch, width, height};
   rows.srcDevice = way.from;
   rows.extent = {width, height, 1};
-  check(cudaMemcpy3DPeerAsync(&rows, stream), "cudaMemcpy3DPeerAsync");
+  backend::check(cudaMemcpy3DPeerAsync(&rows, stream), "cudaMemcpy3DPeerAsync");
 }
 
 inline void set_rows(char* to, std::size_t pitch, unsigned char byte, std::size_t width,
                      std::size_t height, native_stream stream) {
   if (height > 1 && pitch <= most_pitch) {
-    return check(cudaMemset2DAsync(to, pitch, byte, width, height, stream), "cudaMemset2DAsync");
+    return backend::check(cudaMemset2DAsync(to, pitch, byte, width, height, stream),
+                          "cudaMemset2DAsync");
   }
   for (std::size_t row = 0; row < height; ++row) {
-    check(cudaMemsetAsync(to + row * pitch, byte, width, stream), "cudaMemsetAsync");
+    backend::check(cudaMemsetAsync(to + row * pitch, byte, width, stream), "cudaMemsetAsync");
   }
 }
 
@@ -162,7 +163,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void set_words(void* to, std::uint32_t word
                                                     std::size_t count, native_stream stream) {
   const auto address = reinterpret_cast<CUdeviceptr>(to);
   if (width == 1) {
-    check(cudaMemsetAsync(to, static_cast<int>(word), count, stream), "cudaMemsetAsync");
+    backend::check(cudaMemsetAsync(to, static_cast<int>(word), count, stream), "cudaMemsetAsync");
   } else if (width == 2) {
     const auto half = static_cast<std::uint16_t>(word);
     check_in_context([&] { return driver().set_16(address, half, count, stream); },

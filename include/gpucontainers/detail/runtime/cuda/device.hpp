@@ -15,11 +15,11 @@ inline int device_count() { return driver().device_count; }
 
 inline int current_device() {
   int device = 0;
-  if (device_count() > 1) check(cudaGetDevice(&device), "cudaGetDevice");
+  if (device_count() > 1) backend::check(cudaGetDevice(&device), "cudaGetDevice");
   return device;
 }
 
-inline void set_device(int device) { check(cudaSetDevice(device), "cudaSetDevice"); }
+inline void set_device(int device) { backend::check(cudaSetDevice(device), "cudaSetDevice"); }
 
 /// What a thread had current: a device, and on it the primary context, one of the user's or none.
 struct selection {
@@ -29,25 +29,26 @@ struct selection {
 
 GPUCONTAINERS_DETAIL_COLD inline selection current_selection() {
   selection current{current_device()};
-  check(driver().current_context(&current.context), "cuCtxGetCurrent");
+  backend::check(driver().current_context(&current.context), "cuCtxGetCurrent");
   return current;
 }
 
 inline void restore(const selection& saved) {
   if (saved.context == nullptr) return set_device(saved.device);
-  check(driver().set_context(saved.context), "cuCtxSetCurrent");
+  backend::check(driver().set_context(saved.context), "cuCtxSetCurrent");
 }
 
 inline bool can_access_peer(int device, int owner) {
   int can = 0;
-  check(cudaDeviceCanAccessPeer(&can, device, owner), "cudaDeviceCanAccessPeer");
+  backend::check(cudaDeviceCanAccessPeer(&can, device, owner), "cudaDeviceCanAccessPeer");
   return can != 0;
 }
 
 inline bool is_in_use(int device) {
   unsigned flags = 0;
   int is_active = 0;
-  check(driver().primary_context_state(device, &flags, &is_active), "cuDevicePrimaryCtxGetState");
+  backend::check(driver().primary_context_state(device, &flags, &is_active),
+                 "cuDevicePrimaryCtxGetState");
   return is_active != 0;
 }
 
@@ -89,16 +90,17 @@ GPUCONTAINERS_DETAIL_COLD inline context look_up_owning_context(const context& c
   const driver_functions& functions = driver();
   void* green = nullptr;
   if (functions.stream_green_context != nullptr) {
-    check(functions.stream_green_context(cudaStreamLegacy, &green), "cuStreamGetGreenCtx");
+    backend::check(functions.stream_green_context(cudaStreamLegacy, &green), "cuStreamGetGreenCtx");
   }
   if (green == nullptr) return current;
   // The green context has retained the primary one, so this neither starts nor ends that.
   const int device = current_device();
   context primary{};
-  check(functions.retain_primary_context(&primary.handle, device), "cuDevicePrimaryCtxRetain");
+  backend::check(functions.retain_primary_context(&primary.handle, device),
+                 "cuDevicePrimaryCtxRetain");
   const CUresult status = functions.context_id(primary.handle, &primary.id);
-  check(functions.release_primary_context(device), "cuDevicePrimaryCtxRelease");
-  check(status, "cuCtxGetId");
+  backend::check(functions.release_primary_context(device), "cuDevicePrimaryCtxRelease");
+  backend::check(status, "cuCtxGetId");
   return primary;
 }
 
@@ -128,8 +130,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline cudaStream_t spare_stream() noexcept {
   return is_green ? cudaStreamLegacy : cudaStreamPerThread;
 }
 
-inline void select(const context& chosen) {
-  check(driver().set_context(chosen.handle), "cuCtxSetCurrent");
+inline void set_context(const context& chosen) {
+  backend::check(driver().set_context(chosen.handle), "cuCtxSetCurrent");
 }
 
 /// Whether the streams, events and memory of a context still exist. Using their handles after a
@@ -144,7 +146,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool is_alive(const context& noted) noexcep
 
 inline int device_attribute(cudaDeviceAttr attribute, int device) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  backend::check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
   return value;
 }
 
@@ -152,29 +154,29 @@ GPUCONTAINERS_DETAIL_COLD inline context context_of(cudaStream_t stream) {
   context found{};
   check_in_context([&] { return driver().stream_context(stream, &found.handle); },
                    "cuStreamGetCtx");
-  check(driver().context_id(found.handle, &found.id), "cuCtxGetId");
+  backend::check(driver().context_id(found.handle, &found.id), "cuCtxGetId");
   return found;
 }
 
 /// Goes through the stream's context, because cudaStreamGetDevice would spoil a capture.
 GPUCONTAINERS_DETAIL_COLD inline int look_up_device(cudaStream_t stream) {
   if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) return current_device();
-  CUcontext owner = context_of(stream).handle;
-  check(driver().push_context(owner), "cuCtxPushCurrent");
+  CUcontext owner = backend::context_of(stream).handle;
+  backend::check(driver().push_context(owner), "cuCtxPushCurrent");
   CUdevice device = 0;
   const CUresult status = driver().context_device(&device);
   driver().pop_context(&owner);
-  check(status, "cuCtxGetDevice");
+  backend::check(status, "cuCtxGetDevice");
   return device;
 }
 
 GPUCONTAINERS_DETAIL_OUTLINED inline int device_of(cudaStream_t stream) {
-  return device_count() == 1 ? 0 : look_up_device(stream);
+  return device_count() == 1 ? 0 : backend::look_up_device(stream);
 }
 
 inline cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
+  backend::check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
   return attributes;
 }
 
@@ -198,8 +200,9 @@ GPUCONTAINERS_DETAIL_COLD inline bool may_share_allocation(const void* a, const 
     CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_RANGE_START_ADDR;
     CUdeviceptr start = 0;
     void* answer = &start;
-    check(driver().pointer_attributes(1, &wanted, &answer, reinterpret_cast<CUdeviceptr>(address)),
-          "cuPointerGetAttributes");
+    backend::check(
+        driver().pointer_attributes(1, &wanted, &answer, reinterpret_cast<CUdeviceptr>(address)),
+        "cuPointerGetAttributes");
     return start;
   };
   return start_of(a) == start_of(b);

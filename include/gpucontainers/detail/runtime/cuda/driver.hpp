@@ -30,23 +30,23 @@ inline void forget_failure(cudaError_t status) noexcept {
 
 [[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_runtime(cudaError_t status,
                                                                    const char* call) {
-  forget_failure(status);
-  fail(status, call);
+  backend::forget_failure(status);
+  backend::fail(status, call);
 }
 
 inline void check(cudaError_t status, const char* call) {
-  if (status != cudaSuccess) fail_in_runtime(status, call);
+  if (status != cudaSuccess) backend::fail_in_runtime(status, call);
 }
 
 /// The driver and the runtime number their errors alike.
 inline void check(CUresult status, const char* call) {
-  if (status != CUDA_SUCCESS) fail(static_cast<cudaError_t>(status), call);
+  if (status != CUDA_SUCCESS) backend::fail(static_cast<cudaError_t>(status), call);
 }
 
 inline constexpr const char* earlier_call = "an earlier kernel launch or CUDA call";
 
 /// Throws and clears the error that the caller's own code has left, as Thrust's calls do.
-inline void check_last_error() { check(cudaPeekAtLastError(), earlier_call); }
+inline void check_last_error() { backend::check(cudaPeekAtLastError(), earlier_call); }
 
 /// Whether a call of the runtime succeeds. The one `expected` failure gives false, and any other
 /// throws. So does an error of the caller's that the expected one has overwritten.
@@ -54,15 +54,15 @@ template <class Call>
 bool succeeds(const Call& call, cudaError_t expected, const char* name) {
   const cudaError_t earlier = cudaPeekAtLastError();
   const cudaError_t status = call();
-  if (status != expected) return check(status, name), true;
-  forget_failure(status);
-  if (earlier != cudaSuccess) fail(earlier, earlier_call);
+  if (status != expected) return backend::check(status, name), true;
+  backend::forget_failure(status);
+  if (earlier != cudaSuccess) backend::fail(earlier, earlier_call);
   return false;
 }
 
 /// Whether the driver found memory. Any other failure throws.
 inline bool has_allocated(CUresult status, const char* call) {
-  if (status != CUDA_ERROR_OUT_OF_MEMORY) check(status, call);
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) backend::check(status, call);
   return status == CUDA_SUCCESS;
 }
 
@@ -79,12 +79,13 @@ GPUCONTAINERS_DETAIL_COLD inline void* driver_address(const char* name,
                                                       [[maybe_unused]] unsigned version) {
   void* address = nullptr;
 #if CUDART_VERSION >= 12050
-  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), name);
+  backend::check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream),
+                 name);
 #else
   // This gives the runtime's newest signatures. None of those that we use changed before 12.5.
   check(cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream), name);
 #endif
-  if (address == nullptr) fail(cudaErrorCallRequiresNewerDriver, name);
+  if (address == nullptr) backend::fail(cudaErrorCallRequiresNewerDriver, name);
   return address;
 }
 
@@ -102,7 +103,7 @@ struct driver_functions {
 
   static int count_devices() {
     int count = 0;
-    check(cudaGetDeviceCount(&count), "gpucontainers needs a GPU: cudaGetDeviceCount");
+    backend::check(cudaGetDeviceCount(&count), "gpucontainers needs a GPU: cudaGetDeviceCount");
     return count;
   }
 
@@ -111,7 +112,7 @@ struct driver_functions {
   static green_context_function find_green_context_function() {
     constexpr int first_version = 12040;
     int version = 0;
-    check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
+    backend::check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
     if (version < first_version || CUDART_VERSION < first_version) return nullptr;
     return reinterpret_cast<green_context_function>(
         driver_address("cuStreamGetGreenCtx", first_version));
@@ -161,14 +162,14 @@ GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
 /// Unlike the runtime, the driver gives a thread no context by itself.
 GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
   int device = 0;
-  check(cudaGetDevice(&device), "cudaGetDevice");
-  check(cudaSetDevice(device), "cudaSetDevice");
+  backend::check(cudaGetDevice(&device), "cudaGetDevice");
+  backend::check(cudaSetDevice(device), "cudaSetDevice");
 }
 
 /// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
 GPUCONTAINERS_DETAIL_COLD inline void attach_new_thread() {
   CUcontext current = nullptr;
-  check(driver().current_context(&current), "cuCtxGetCurrent");
+  backend::check(driver().current_context(&current), "cuCtxGetCurrent");
   if (current == nullptr) attach_thread();
   this_thread().is_attached = true;
 }
@@ -188,7 +189,7 @@ CUresult in_context(const Call& call) {
 
 template <class Call>
 void check_in_context(const Call& call, const char* name) {
-  check(in_context(call), name);
+  backend::check(backend::in_context(call), name);
 }
 
 /// Lets this thread allocate, free and wait while some other stream is being captured. Without it

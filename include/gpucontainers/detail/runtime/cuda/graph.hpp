@@ -21,48 +21,51 @@ GPUCONTAINERS_DETAIL_BEGIN
 namespace backend {
 
 struct graph_deleter {
-  void operator()(cudaGraph_t graph) const noexcept { forget_failure(cudaGraphDestroy(graph)); }
+  void operator()(cudaGraph_t graph) const noexcept {
+    backend::forget_failure(cudaGraphDestroy(graph));
+  }
 };
 using native_graph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, graph_deleter>;
 
 inline void check_capturable(native_stream stream) {
   if (stream == cudaStreamLegacy) fail_in_capture("the default stream");
-  refuse_capture(stream, "another capture");
+  backend::refuse_capture(stream, "another capture");
 }
 
 /// Bars only this thread from what a capture cannot take.
 inline void begin_capture(native_stream stream) {
-  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
+  backend::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal),
+                 "cudaStreamBeginCapture");
 }
 
 /// Ends the capture even when it throws.
 inline native_graph end_capture(native_stream stream) {
   cudaGraph_t graph = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream, &graph);
-  check(status,
-        status == cudaErrorStreamCaptureInvalidated
-            ? "gpucontainers: the body made a CUDA call that cannot be captured in a graph, "
-              "such as a wait, cudaMalloc or a use of the default stream"
-            : "cudaStreamEndCapture");
+  backend::check(
+      status, status == cudaErrorStreamCaptureInvalidated
+                  ? "gpucontainers: the body made a CUDA call that cannot be captured in a graph, "
+                    "such as a wait, cudaMalloc or a use of the default stream"
+                  : "cudaStreamEndCapture");
   return native_graph(graph);
 }
 
 /// Whether `address` is in memory that the graph being captured on `stream` allocates. Until that
 /// graph runs, the driver takes such an address for one of pageable memory.
 inline bool is_graph_memory(native_stream stream, const void* address) {
-  auto* const graph = captured_graph(stream);
+  auto* const graph = backend::captured_graph(stream);
   if (graph == nullptr) return false;
   std::size_t count = 0;
-  check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
+  backend::check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
   if (count == 0) return false;
   std::vector<cudaGraphNode_t> nodes(count);
-  check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
+  backend::check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
   return std::any_of(nodes.rbegin(), nodes.rend(), [&](cudaGraphNode_t node) {
     cudaGraphNodeType type{};
-    check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
+    backend::check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
     if (type != cudaGraphNodeTypeMemAlloc) return false;
     cudaMemAllocNodeParams block{};
-    check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
+    backend::check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
     return reinterpret_cast<std::uintptr_t>(address) -
                reinterpret_cast<std::uintptr_t>(block.dptr) <
            block.bytesize;
@@ -73,18 +76,18 @@ inline bool is_graph_memory(native_stream stream, const void* address) {
 class executable_graph {
  public:
   explicit executable_graph(const native_graph& graph) {
-    check(cudaGraphInstantiateWithFlags(&handle_, graph.get(), 0), "cudaGraphInstantiate");
+    backend::check(cudaGraphInstantiateWithFlags(&handle_, graph.get(), 0), "cudaGraphInstantiate");
   }
   executable_graph(const executable_graph&) = delete;
   executable_graph& operator=(const executable_graph&) = delete;
   ~executable_graph() {
     if (!is_alive(owner_)) return;
     const beside_capture guard;
-    forget_failure(cudaGraphExecDestroy(handle_));
+    backend::forget_failure(cudaGraphExecDestroy(handle_));
   }
 
   void launch(native_stream stream) const {
-    check(cudaGraphLaunch(handle_, stream), "cudaGraphLaunch");
+    backend::check(cudaGraphLaunch(handle_, stream), "cudaGraphLaunch");
   }
 
  private:
@@ -96,29 +99,30 @@ class executable_graph {
 
 template <class Flag>
 __global__ void set_condition_kernel(cudaGraphConditionalHandle condition, const Flag* flag) {
-  cudaGraphSetConditional(condition, *flag ? 1 : 0);
+  ::cudaGraphSetConditional(condition, *flag ? 1 : 0);
 }
 
 /// A graph that runs `body` for as long as `*flag` holds. Null if the driver has no loops.
 template <class Flag>
 native_graph try_make_loop(const native_graph& body, const Flag* flag) {
   cudaGraph_t made = nullptr;
-  check(cudaGraphCreate(&made, 0), "cudaGraphCreate");
+  backend::check(cudaGraphCreate(&made, 0), "cudaGraphCreate");
   native_graph loop(made);
   cudaGraphConditionalHandle condition = 0;
   check_last_error();  // The next call may overwrite it.
   const cudaError_t status = cudaGraphConditionalHandleCreate(&condition, made, 0, 0);
   if (status == cudaErrorCallRequiresNewerDriver || status == cudaErrorNotSupported) {
-    forget_failure(status);
+    backend::forget_failure(status);
     return nullptr;
   }
-  check(status, "cudaGraphConditionalHandleCreate");
+  backend::check(status, "cudaGraphConditionalHandleCreate");
 
   void* arguments[] = {&condition, static_cast<void*>(&flag)};
   const cudaKernelNodeParams test{
       reinterpret_cast<void*>(set_condition_kernel<Flag>), dim3(1), dim3(1), 0, arguments, nullptr};
   cudaGraphNode_t first_test = nullptr;
-  check(cudaGraphAddKernelNode(&first_test, made, nullptr, 0, &test), "cudaGraphAddKernelNode");
+  backend::check(cudaGraphAddKernelNode(&first_test, made, nullptr, 0, &test),
+                 "cudaGraphAddKernelNode");
 
   cudaGraphNodeParams rounds{};
   rounds.type = cudaGraphNodeTypeConditional;
@@ -126,19 +130,20 @@ native_graph try_make_loop(const native_graph& body, const Flag* flag) {
   rounds.conditional.type = cudaGraphCondTypeWhile;
   rounds.conditional.size = 1;
   cudaGraphNode_t node = nullptr;
-  check(cudaGraphAddNode(&node, made, &first_test,
+  backend::check(cudaGraphAddNode(&node, made, &first_test,
 #if CUDART_VERSION >= 13000
-                         nullptr,
+                                  nullptr,
 #endif
-                         1, &rounds),
-        "cudaGraphAddNode");
+                                  1, &rounds),
+                 "cudaGraphAddNode");
 
   cudaGraph_t round = rounds.conditional.phGraph_out[0];
   cudaGraphNode_t work = nullptr;
-  check(cudaGraphAddChildGraphNode(&work, round, nullptr, 0, body.get()),
-        "gpucontainers: cudaMallocAsync, events and host functions cannot be captured in a graph "
-        "that loops");
-  check(cudaGraphAddKernelNode(&node, round, &work, 1, &test), "cudaGraphAddKernelNode");
+  backend::check(
+      cudaGraphAddChildGraphNode(&work, round, nullptr, 0, body.get()),
+      "gpucontainers: cudaMallocAsync, events and host functions cannot be captured in a graph "
+      "that loops");
+  backend::check(cudaGraphAddKernelNode(&node, round, &work, 1, &test), "cudaGraphAddKernelNode");
   return loop;
 }
 

@@ -17,13 +17,13 @@ inline void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
   void* block = nullptr;
   const CUresult status =
       in_context([&] { return driver().allocate_pinned(&block, bytes, flags); });
-  return has_allocated(status, "cuMemHostAlloc") ? block : nullptr;
+  return backend::has_allocated(status, "cuMemHostAlloc") ? block : nullptr;
 }
 
 inline void free_pinned(void* block) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
-  check(cudaFreeHost(block), "cudaFreeHost");
+  backend::check(cudaFreeHost(block), "cudaFreeHost");
 }
 
 /// Null when memory has run out. `free_device` frees it.
@@ -32,17 +32,17 @@ inline void* try_allocate_managed(std::size_t bytes) {
   const beside_capture guard;
   void* block = nullptr;
   const auto call = [&] { return cudaMallocManaged(&block, bytes, cudaMemAttachGlobal); };
-  return succeeds(call, cudaErrorMemoryAllocation, "cudaMallocManaged") ? block : nullptr;
+  return backend::succeeds(call, cudaErrorMemoryAllocation, "cudaMallocManaged") ? block : nullptr;
 }
 
 inline void pin(void* first, std::size_t bytes) {
   const beside_capture guard;
-  check(cudaHostRegister(first, bytes, cudaHostRegisterPortable), "cudaHostRegister");
+  backend::check(cudaHostRegister(first, bytes, cudaHostRegisterPortable), "cudaHostRegister");
 }
 
 inline void unpin(void* first) {
   const beside_capture guard;
-  check(cudaHostUnregister(first), "cudaHostUnregister");
+  backend::check(cudaHostUnregister(first), "cudaHostUnregister");
 }
 
 inline bool is_pageable(const void* address) {
@@ -59,7 +59,7 @@ inline void* device_address(const void* pinned) noexcept {
 
 /// Without it the CPU faults on managed memory while any kernel runs, and hints are refused.
 inline bool has_concurrent_managed_access(int device) {
-  return device_attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
+  return backend::device_attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
 }
 
 #if CUDART_VERSION >= 13000
@@ -75,21 +75,21 @@ inline int location(int device, bool is_host) noexcept {
 inline void prefetch(const void* first, std::size_t bytes, int device, bool to_host,
                      native_stream stream) {
   if (!has_concurrent_managed_access(device)) return;
-  refuse_capture(stream, "a prefetch");
+  backend::refuse_capture(stream, "a prefetch");
 #if CUDART_VERSION >= 13000
   const cudaError_t status =
       cudaMemPrefetchAsync(first, bytes, location(device, to_host), 0, stream);
 #else
   const cudaError_t status = cudaMemPrefetchAsync(first, bytes, location(device, to_host), stream);
 #endif
-  check(status, "cudaMemPrefetchAsync");
+  backend::check(status, "cudaMemPrefetchAsync");
 }
 
 inline void advise(const void* first, std::size_t bytes, memory_advice advice, int device) {
   if (!has_concurrent_managed_access(device)) return;
   const beside_capture guard;
   const auto give = [&](cudaMemoryAdvise hint, bool is_host) {
-    check(cudaMemAdvise(first, bytes, hint, location(device, is_host)), "cudaMemAdvise");
+    backend::check(cudaMemAdvise(first, bytes, hint, location(device, is_host)), "cudaMemAdvise");
   };
   switch (advice) {
     case memory_advice::read_mostly:

@@ -38,7 +38,7 @@ GPUCONTAINERS_DETAIL_COLD inline void* try_allocate_device(std::size_t bytes) {
   CUdeviceptr block = 0;
   const CUresult status = in_context([&] { return driver().allocate(&block, bytes); });
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return has_allocated(status, "cuMemAlloc") ? reinterpret_cast<void*>(block) : nullptr;
+  return backend::has_allocated(status, "cuMemAlloc") ? reinterpret_cast<void*>(block) : nullptr;
 }
 
 inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch) {
@@ -46,13 +46,13 @@ inline void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size
   const beside_capture guard;
   void* block = nullptr;
   const auto call = [&] { return cudaMallocPitch(&block, &pitch, width, rows); };
-  return succeeds(call, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
+  return backend::succeeds(call, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
 }
 
 GPUCONTAINERS_DETAIL_COLD inline void free_device(void* block) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
-  check(cudaFree(block), "cudaFree");
+  backend::check(cudaFree(block), "cudaFree");
 }
 
 inline small_block& current_small_block() {
@@ -83,9 +83,10 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize_device() {
   keep_small_block();
   const beside_capture guard;
   CUdeviceptr token = 0;
-  if (has_allocated(in_context([&] { return driver().allocate(&token, 1); }), "cuMemAlloc")) {
+  if (backend::has_allocated(in_context([&] { return driver().allocate(&token, 1); }),
+                             "cuMemAlloc")) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    check(cudaFree(reinterpret_cast<void*>(token)), "cudaFree");
+    backend::check(cudaFree(reinterpret_cast<void*>(token)), "cudaFree");
   } else if (void* const pinned = try_allocate_pinned(1, 0)) {
     free_pinned(pinned);
   } else {
@@ -99,14 +100,15 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bool try_synchronize_device() {
 /// The wait above shows a pool no free, and a pool gives back only what it has seen freed. This one
 /// shows it those of every stream, and spoils any capture in progress.
 GPUCONTAINERS_DETAIL_COLD inline void show_frees_to_pools() {
-  succeeds(cudaDeviceSynchronize, cudaErrorStreamCaptureUnsupported, "cudaDeviceSynchronize");
+  backend::succeeds(cudaDeviceSynchronize, cudaErrorStreamCaptureUnsupported,
+                    "cudaDeviceSynchronize");
 }
 
 /// Free, then total.
 inline std::pair<std::size_t, std::size_t> device_bytes() {
   const beside_capture guard;
   std::pair<std::size_t, std::size_t> bytes;
-  check(cudaMemGetInfo(&bytes.first, &bytes.second), "cudaMemGetInfo");
+  backend::check(cudaMemGetInfo(&bytes.first, &bytes.second), "cudaMemGetInfo");
   return bytes;
 }
 
@@ -116,21 +118,21 @@ inline std::size_t total_device_bytes() { return device_bytes().second; }
 inline void set_release_threshold(native_pool pool, std::size_t bytes) {
   const beside_capture guard;
   std::uint64_t threshold = bytes;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
-        "cudaMemPoolSetAttribute");
+  backend::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
+                 "cudaMemPoolSetAttribute");
 }
 
 /// A pool that keeps all its idle memory; null where the device has no pools.
 GPUCONTAINERS_DETAIL_COLD inline native_pool create_pool(int device) {
-  if (device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
+  if (backend::device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
   const beside_capture guard;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
   properties.location.id = device;
   native_pool pool = nullptr;
-  check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
-  set_release_threshold(pool, SIZE_MAX);
+  backend::check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+  backend::set_release_threshold(pool, SIZE_MAX);
   return pool;
 }
 
@@ -138,12 +140,12 @@ GPUCONTAINERS_DETAIL_COLD inline native_pool create_pool(int device) {
 /// null.
 inline void grant_access(native_pool pool, int owner, int peer) {
   const beside_capture guard;
-  succeeds([&] { return cudaDeviceEnablePeerAccess(owner, 0); }, cudaErrorPeerAccessAlreadyEnabled,
-           "cudaDeviceEnablePeerAccess");
+  backend::succeeds([&] { return cudaDeviceEnablePeerAccess(owner, 0); },
+                    cudaErrorPeerAccessAlreadyEnabled, "cudaDeviceEnablePeerAccess");
   if (pool == nullptr) return;
   const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer},
                                  cudaMemAccessFlagsProtReadWrite};
-  check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
+  backend::check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
 }
 
 // These two go straight to the driver: they are most of the cost of a temporary on a stream.
@@ -153,7 +155,7 @@ inline void* try_allocate_pooled(native_pool pool, std::size_t bytes, native_str
   CUdeviceptr block = 0;
   const CUresult status =
       in_context([&] { return driver().allocate_pooled(&block, bytes, pool, stream); });
-  if (!has_allocated(status, "cuMemAllocFromPoolAsync")) return nullptr;
+  if (!backend::has_allocated(status, "cuMemAllocFromPoolAsync")) return nullptr;
   return reinterpret_cast<void*>(block);  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -166,21 +168,21 @@ inline void free_pooled(void* block, native_stream stream) {
 
 GPUCONTAINERS_DETAIL_COLD inline void trim_pool(native_pool pool, std::size_t keep_bytes) {
   const beside_capture guard;
-  check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
+  backend::check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
 }
 
 GPUCONTAINERS_DETAIL_COLD inline std::size_t pool_bytes(native_pool pool, cudaMemPoolAttr which) {
   const beside_capture guard;
   std::uint64_t bytes = 0;
-  check(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
+  backend::check(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
   return bytes;
 }
 
 inline std::size_t reserved_bytes(native_pool pool) {
-  return pool_bytes(pool, cudaMemPoolAttrReservedMemCurrent);
+  return backend::pool_bytes(pool, cudaMemPoolAttrReservedMemCurrent);
 }
 inline std::size_t used_bytes(native_pool pool) {
-  return pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
+  return backend::pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
 }
 
 }  // namespace backend

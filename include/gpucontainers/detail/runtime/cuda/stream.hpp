@@ -27,16 +27,19 @@ inline bool is_per_thread(native_stream stream) noexcept { return stream == cuda
 inline native_stream create_stream(bool non_blocking) {
   native_stream stream = nullptr;
   const unsigned flags = non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
-  check(cudaStreamCreateWithFlags(&stream, flags), "cudaStreamCreateWithFlags");
+  backend::check(cudaStreamCreateWithFlags(&stream, flags), "cudaStreamCreateWithFlags");
   return stream;
 }
 
-inline void destroy(native_stream stream) noexcept { forget_failure(cudaStreamDestroy(stream)); }
+inline void destroy(native_stream stream) noexcept {
+  backend::forget_failure(cudaStreamDestroy(stream));
+}
 
 /// Whether it runs beside the legacy stream. Not in a capture.
 inline bool is_non_blocking(native_stream stream) {
   unsigned flags = 0;
-  if (!is_per_thread(stream)) check(cudaStreamGetFlags(stream, &flags), "cudaStreamGetFlags");
+  if (!backend::is_per_thread(stream))
+    backend::check(cudaStreamGetFlags(stream, &flags), "cudaStreamGetFlags");
   return (flags & cudaStreamNonBlocking) != 0;
 }
 
@@ -65,11 +68,11 @@ inline constexpr unsigned long long unknown_capture = ~0ULL;
 
 /// Zero outside a capture; else a number that no other capture has.
 GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream stream) {
-  if (!is_capturing(stream)) return 0;
+  if (!backend::is_capturing(stream)) return 0;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   unsigned long long id = 0;
   if (stream != cudaStreamLegacy)
-    check(cudaStreamGetCaptureInfo(stream, &status, &id), "cudaStreamGetCaptureInfo");
+    backend::check(cudaStreamGetCaptureInfo(stream, &status, &id), "cudaStreamGetCaptureInfo");
   return id + 1;
 }
 
@@ -77,22 +80,23 @@ GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long capture_id(native_stream
 GPUCONTAINERS_DETAIL_OUTLINED inline unsigned long long peek_capture_id(
     native_stream stream) noexcept {
   unsigned long long id = unknown_capture;
-  if (stream == cudaStreamLegacy || (is_per_thread(stream) && !this_thread().is_attached))
+  if (stream == cudaStreamLegacy || (backend::is_per_thread(stream) && !this_thread().is_attached))
     return id;
   quietly([&] {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (driver().is_capturing(stream, &status) != CUDA_SUCCESS) return;
-    id = status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : capture_id(stream);
+    id = status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : backend::capture_id(stream);
   });
   return id;
 }
 
 /// The graph that `stream` is adding to, or null. The legacy stream never has one of its own.
 inline cudaGraph_t captured_graph(native_stream stream) {
-  if (stream == cudaStreamLegacy || !is_capturing(stream)) return nullptr;
+  if (stream == cudaStreamLegacy || !backend::is_capturing(stream)) return nullptr;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
-  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "cudaStreamGetCaptureInfo");
+  backend::check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph),
+                 "cudaStreamGetCaptureInfo");
   return status == cudaStreamCaptureStatusActive ? graph : nullptr;
 }
 
@@ -100,74 +104,78 @@ inline cudaGraph_t captured_graph(native_stream stream) {
 /// left, or now if the stream has no graph of its own.
 GPUCONTAINERS_DETAIL_COLD inline void call_when_graph_ends(native_stream stream,
                                                            void (*callback)(void*), void* payload) {
-  auto* const graph = captured_graph(stream);
+  auto* const graph = backend::captured_graph(stream);
   if (graph == nullptr) return callback(payload);
 
   cudaUserObject_t object = nullptr;
-  check(cudaUserObjectCreate(&object, payload, callback, 1, cudaUserObjectNoDestructorSync),
-        "cudaUserObjectCreate");
-  check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove),
-        "cudaGraphRetainUserObject");
+  backend::check(
+      cudaUserObjectCreate(&object, payload, callback, 1, cudaUserObjectNoDestructorSync),
+      "cudaUserObjectCreate");
+  backend::check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove),
+                 "cudaGraphRetainUserObject");
 }
 
 [[noreturn]] GPUCONTAINERS_DETAIL_COLD inline void fail_in_capture(const char* action) {
   char message[160];
   static_cast<void>(std::snprintf(message, sizeof message,
                                   "gpucontainers: %s cannot be captured in a graph", action));
-  fail(cudaErrorStreamCaptureUnsupported, message);
+  backend::fail(cudaErrorStreamCaptureUnsupported, message);
 }
 
 /// Throws before `action` can spoil a capture in progress.
 GPUCONTAINERS_DETAIL_OUTLINED inline void refuse_capture(native_stream stream, const char* action) {
-  if (is_capturing(stream)) fail_in_capture(action);
+  if (backend::is_capturing(stream)) fail_in_capture(action);
 }
 
 GPUCONTAINERS_DETAIL_OUTLINED inline void synchronize(native_stream stream) {
   const beside_capture guard;
   ++this_thread().counts.waits;
-  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  backend::check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }
 
 inline bool is_done(native_stream stream) {
   const beside_capture guard;
   const cudaError_t status = cudaStreamQuery(stream);
-  if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+  if (status != cudaErrorNotReady) backend::check(status, "cudaStreamQuery");
   return status == cudaSuccess;
 }
 
 inline native_event create_event(bool timing) {
   native_event event = nullptr;
-  check(cudaEventCreateWithFlags(&event, timing ? cudaEventDefault : cudaEventDisableTiming),
-        "cudaEventCreateWithFlags");
+  backend::check(
+      cudaEventCreateWithFlags(&event, timing ? cudaEventDefault : cudaEventDisableTiming),
+      "cudaEventCreateWithFlags");
   return event;
 }
 
-inline void destroy(native_event event) noexcept { forget_failure(cudaEventDestroy(event)); }
+inline void destroy(native_event event) noexcept {
+  backend::forget_failure(cudaEventDestroy(event));
+}
 
 inline void record(native_event event, native_stream stream) {
-  check(cudaEventRecord(event, stream), "cudaEventRecord");
+  backend::check(cudaEventRecord(event, stream), "cudaEventRecord");
 }
 
 inline void wait(native_stream stream, native_event event) {
-  check(cudaStreamWaitEvent(stream, event, 0), "cudaStreamWaitEvent");
+  backend::check(cudaStreamWaitEvent(stream, event, 0), "cudaStreamWaitEvent");
 }
 
 inline void synchronize(native_event event) {
   const beside_capture guard;
   ++this_thread().counts.waits;
-  check(cudaEventSynchronize(event), "cudaEventSynchronize");
+  backend::check(cudaEventSynchronize(event), "cudaEventSynchronize");
 }
 
 inline bool is_done(native_event event) {
   const beside_capture guard;
   const cudaError_t status = cudaEventQuery(event);
-  if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
+  if (status != cudaErrorNotReady) backend::check(status, "cudaEventQuery");
   return status == cudaSuccess;
 }
 
 inline float elapsed_milliseconds(native_event start, native_event stop) {
   float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start, stop), "cudaEventElapsedTime");
+  backend::check(cudaEventElapsedTime(&milliseconds, start, stop), "cudaEventElapsedTime");
   return milliseconds;
 }
 

@@ -36,18 +36,20 @@ inline CUmemAllocationProp pages_of(int device) noexcept {
 /// What mapped sizes and addresses are multiples of. Throws where the device cannot map pages.
 inline std::size_t page_bytes(int device) {
   int is_supported = 0;
-  check(mapper().attribute(&is_supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
-                           device),
-        "cuDeviceGetAttribute");
+  backend::check(
+      mapper().attribute(&is_supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
+                         device),
+      "cuDeviceGetAttribute");
   if (is_supported == 0) {
-    fail(cudaErrorNotSupported,
-         "gpucontainers: virtual_allocator needs virtual memory management, which this device "
-         "lacks");
+    backend::fail(
+        cudaErrorNotSupported,
+        "gpucontainers: virtual_allocator needs virtual memory management, which this device "
+        "lacks");
   }
   const CUmemAllocationProp properties = pages_of(device);
   std::size_t bytes = 0;
-  check(mapper().granularity(&bytes, &properties, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED),
-        "cuMemGetAllocationGranularity");
+  backend::check(mapper().granularity(&bytes, &properties, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED),
+                 "cuMemGetAllocationGranularity");
   return bytes;
 }
 
@@ -55,20 +57,21 @@ inline std::size_t page_bytes(int device) {
 inline char* try_reserve_addresses(std::size_t bytes) {
   const beside_capture guard;
   CUdeviceptr first = 0;
-  if (!has_allocated(mapper().reserve(&first, bytes, 0, 0, 0), "cuMemAddressReserve"))
+  if (!backend::has_allocated(mapper().reserve(&first, bytes, 0, 0, 0), "cuMemAddressReserve"))
     return nullptr;
   return reinterpret_cast<char*>(first);  // NOLINT(performance-no-int-to-ptr)
 }
 
 inline void free_addresses(char* first, std::size_t bytes) {
-  check(mapper().unreserve(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemAddressFree");
+  backend::check(mapper().unreserve(reinterpret_cast<CUdeviceptr>(first), bytes),
+                 "cuMemAddressFree");
 }
 
 /// Takes exactly what one `try_map_pages` mapped.
 inline void unmap_pages(char* first, std::size_t bytes) {
   const traced range("gpucontainers: free");
   const beside_capture guard;
-  check(mapper().unmap(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemUnmap");
+  backend::check(mapper().unmap(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemUnmap");
 }
 
 /// Lets kernels on `device` use mapped pages. False when memory has run out.
@@ -77,7 +80,7 @@ inline bool try_grant_pages(char* first, std::size_t bytes, int device) {
   const CUmemAccessDesc access{pages_of(device).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   const CUresult status =
       mapper().set_access(reinterpret_cast<CUdeviceptr>(first), bytes, &access, 1);
-  return has_allocated(status, "cuMemSetAccess");
+  return backend::has_allocated(status, "cuMemSetAccess");
 }
 
 /// Maps pages that no device may use yet. False when memory has run out.
@@ -91,7 +94,7 @@ inline bool try_map_pages(char* first, std::size_t bytes, int device) {
     status = mapper().map(reinterpret_cast<CUdeviceptr>(first), bytes, 0, pages, 0);
     mapper().release(pages);  // The mapping keeps them alive.
   }
-  return has_allocated(status, "mapping pages with cuMemCreate and cuMemMap");
+  return backend::has_allocated(status, "mapping pages with cuMemCreate and cuMemMap");
 }
 
 }  // namespace backend

@@ -41,7 +41,7 @@ struct context {
 };
 inline context current_context() { return {}; }
 inline context owning_context(const context& /*current*/ = {}) { return {}; }
-inline void select(const context& /*chosen*/) {}
+inline void set_context(const context& /*chosen*/) {}
 inline bool is_alive(const context& /*noted*/) noexcept { return true; }
 
 GPUCONTAINERS_HOST_DEVICE inline native_stream default_stream() noexcept { return nullptr; }

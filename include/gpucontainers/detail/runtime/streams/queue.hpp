@@ -47,7 +47,7 @@ struct queue : view_stamp {
   [[nodiscard]] stream_ref stream_for_free(bool is_block_alive) const noexcept {
     stream_ref noted = allocator_stream();
     noted.note_.is_block_alive = is_block_alive;
-    if (!is_ordered) noted.handle_ = stream_after_wait(handle);
+    if (!is_ordered) noted.handle_ = detail::stream_after_wait(handle);
     return noted;
   }
 
@@ -83,7 +83,7 @@ struct queue : view_stamp {
     const device_guard guard(at.stream().device());
     backend::refuse_capture(at.handle, "waiting for a stream");
     fence(at.stream()).wait();
-    announce(stream_event::waited, at.handle);
+    detail::announce(stream_event::waited, at.handle);
   }
 
  private:

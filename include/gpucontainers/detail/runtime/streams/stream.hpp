@@ -191,7 +191,8 @@ class stream {
   /// Answers `cuda::get_stream`. Never throws or waits.
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class Query>
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::stream_answer<Query> query(const Query& get_stream) const noexcept {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::stream_answer<Query> query(
+      const Query& get_stream) const noexcept {
     return get_stream(get());
   }
   /// The device that the stream runs on. Throws `cuda_error` once moved from. Never waits.

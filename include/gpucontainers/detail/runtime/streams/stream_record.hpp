@@ -128,7 +128,7 @@ class stream_record {
     if (backend::is_alive(owner_)) {
       quietly([this] {
         const device_guard guard(device_);
-        announce(stream_event::destroying, handle_);
+        detail::announce(stream_event::destroying, handle_);
       });
       backend::destroy(handle_);
     }

@@ -89,7 +89,7 @@ struct set_bits_scan {
     return static_cast<state>(cuda::std::popcount(words[i]));
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a + b; }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state place, state /*so_far*/) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, state place, state /*so_far*/) const {
     for (std::uint32_t left = words[i]; left != 0; left &= left - 1) {
       to.put(place++, i * bits_per_word + static_cast<std::size_t>(cuda::std::countr_zero(left)));
     }

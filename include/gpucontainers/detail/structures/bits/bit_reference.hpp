@@ -90,7 +90,7 @@ class bit_proxy : public bit_reference {
   GPUCONTAINERS_HOST_DEVICE operator bool() const { return is_held_ ? held_ : bool(bit()); }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment,bugprone-macro-parentheses)
-#define GPUCONTAINERS_DETAIL_WRITE(result, member, parameter, argument)                        \
+#define GPUCONTAINERS_DETAIL_WRITE(result, member, parameter, argument)                         \
   GPUCONTAINERS_HOST_DEVICE result member(parameter) const&& { return bit().member(argument); } \
   GPUCONTAINERS_HOST_DEVICE result member(parameter) const& {                                   \
     return refuse_named_write(), bit().member(argument);                                        \

@@ -60,7 +60,7 @@ class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
   /// The container's Thrust policy.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(words_));
+    return detail::policy_on<Policy>(gpucontainers_queue_of(words_));
   }
 #endif
 
@@ -71,7 +71,7 @@ class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
     return {words_, detail::words_for_bits(size_)};
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_of(words_).stream();
+    return gpucontainers_queue_of(words_).stream();
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {

@@ -26,12 +26,12 @@ struct change_word {
 template <class Change = change_word>
 void change_on_device(const queue& on, const Change& body) {
   if constexpr (has_kernels) {
-    for_each_index(on, 1, body);
+    detail::for_each_index(on, 1, body);
   } else {
     std::uint32_t word = 0;
-    download_value(on, &word, body.word, sizeof word);
-    change_bits(&word, body.change, body.mask);
-    upload_value(on, body.word, &word, sizeof word);
+    detail::download_value(on, &word, body.word, sizeof word);
+    detail::change_bits(&word, body.change, body.mask);
+    detail::upload_value(on, body.word, &word, sizeof word);
   }
 }
 
@@ -39,7 +39,8 @@ void change_on_device(const queue& on, const Change& body) {
 template <class Word>
 void clear_past_end(const queue& on, Word* words, std::size_t count) {
   if (count % bits_per_word == 0) return;
-  change_on_device(on, {words + count / bits_per_word, bit_change::reset, ~last_word_mask(count)});
+  detail::change_on_device(
+      on, {words + count / bits_per_word, bit_change::reset, ~last_word_mask(count)});
 }
 
 /// Queues the writing of the bits from `old_count` up to `count`. The word that holds old bits is
@@ -53,21 +54,21 @@ void append_bits(const queue& on, Word* words, std::size_t old_count, std::size_
   const std::uint32_t last = pattern & last_word_mask(count);
   const std::size_t whole_words = last == pattern ? all_words : all_words - 1;
   if (whole_words > old_words) {
-    fill_values(on, words + old_words, pattern, whole_words - old_words);
+    detail::fill_values(on, words + old_words, pattern, whole_words - old_words);
   }
   if (all_words > old_words && last != pattern) {
-    upload_value(on, words + whole_words, &last, sizeof last);
+    detail::upload_value(on, words + whole_words, &last, sizeof last);
   }
   if (!value || old_count % bits_per_word == 0) return;
   const std::uint32_t added = ~last_word_mask(old_count) & (all_words > old_words ? pattern : last);
-  change_on_device(on, {words + old_words - 1, bit_change::set, added});
+  detail::change_on_device(on, {words + old_words - 1, bit_change::set, added});
 }
 
 /// Waits for the range's streams.
 template <class It>
 std::vector<std::uint32_t> pack_on_host(const It& first, std::size_t count) {
   std::vector<std::uint32_t> words(words_for_bits(count));
-  for_each_on_host(first, count, [&](std::size_t i, const auto& value) {
+  detail::for_each_on_host(first, count, [&](std::size_t i, const auto& value) {
     words[i / bits_per_word] |= std::uint32_t{static_cast<bool>(value)} << (i % bits_per_word);
   });
   return words;

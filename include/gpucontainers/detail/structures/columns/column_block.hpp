@@ -111,23 +111,23 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   [[nodiscard]] const extents& sizes() const noexcept { return layout_.size; }
   [[nodiscard]] const extents& capacities() const noexcept { return layout_.capacity; }
   [[nodiscard]] const column_pointers<Ts...>& columns() const noexcept { return layout_.columns; }
-  [[nodiscard]] queue own_queue() const noexcept { return queue_of_owner(block_); }
+  [[nodiscard]] queue own_queue() const noexcept { return gpucontainers_queue_of_owner(block_); }
 
   template <std::size_t Index>
   [[nodiscard]] auto column_span() const noexcept {
-    using T = std::remove_pointer_t<decltype(column_at<Index>(columns()))>;
-    const typename device_span<T>::iterator first(column_at<Index>(columns()), own_queue());
+    using T = std::remove_pointer_t<decltype(detail::column_at<Index>(columns()))>;
+    const typename device_span<T>::iterator first(detail::column_at<Index>(columns()), own_queue());
     return device_span<T>(first, sizes()[Index]);
   }
 
   /// Runs `work(queue)` as one call on the container's queue, ordered with what it reads.
   template <class Work, class... Its>
   void call(const Work& work, const Its&... sources) const {
-    const queue on = queue_for(origin(), sources...).bound();
-    run_call(
+    const queue on = detail::queue_for(origin(), sources...).bound();
+    detail::run_call(
         on, [&] { work(on); },
-        device_origin(const_cast<column_unit*>(raw_address(origin())), own_queue()),
-        only_read(sources)...);
+        detail::device_origin(const_cast<column_unit*>(detail::raw_address(origin())), own_queue()),
+        detail::only_read(sources)...);
   }
 
   /// Throws in a `capture`, where no launch would repeat the change.
@@ -201,15 +201,15 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// Whether reading through `source` might touch the block.
   template <class It>
   [[nodiscard]] bool may_be_read_by(const It& source) const {
-    const column_unit* const first = raw_address(origin());
-    return may_read(source, first, first + block_.size());
+    const column_unit* const first = detail::raw_address(origin());
+    return detail::may_read(source, first, first + block_.size());
   }
 
   /// Whether memory that can be seen under `source` starts in the block.
   template <class It>
   [[nodiscard]] bool holds_start_of(const It& source) const {
-    const column_unit* const first = raw_address(origin());
-    return starts_among(source, first, first + block_.size());
+    const column_unit* const first = detail::raw_address(origin());
+    return detail::starts_among(source, first, first + block_.size());
   }
 
   void swap_block(column_block& other) {
@@ -228,7 +228,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   friend class column_block;
   friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
 
-  void set_queue(const queue& to) { move_to_queue(block_, to); }
+  void set_queue(const queue& to) { gpucontainers_move_to_queue(block_, to); }
 
   struct block_layout {
     column_pointers<Ts...> columns;
@@ -247,7 +247,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   /// Stands for all the columns when a call is ordered.
   [[nodiscard]] auto origin() const noexcept {
-    return viewed_in<memory_space::device>(block_.view().begin());
+    return detail::viewed_in<memory_space::device>(block_.view().begin());
   }
 
   [[nodiscard]] bool can_hold(const extents& wanted) const noexcept {
@@ -266,7 +266,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <class T>
   static size_type units_for(size_type count) {
-    return divide_up(checked_bytes<T>(count), sizeof(column_unit));
+    return detail::divide_up(detail::checked_bytes<T>(count), sizeof(column_unit));
   }
 
   void allocate(const extents& capacity) {
@@ -280,9 +280,10 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <std::size_t... Index>
   void locate(std::index_sequence<Index...> /*indices*/) noexcept {
-    auto* next = const_cast<column_unit*>(raw_address(origin()));
+    auto* next = const_cast<column_unit*>(detail::raw_address(origin()));
     layout_.columns = {{reinterpret_cast<Ts*>(std::exchange(
-        next, next + divide_up(layout_.capacity[Index] * sizeof(Ts), sizeof(column_unit))))}...};
+        next,
+        next + detail::divide_up(layout_.capacity[Index] * sizeof(Ts), sizeof(column_unit))))}...};
   }
 
   /// Unequal allocators move the elements to another block, so the columns are found anew.
@@ -294,7 +295,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   template <class Write, std::size_t... Index>
   void pass_columns(const queue& on, const Write& write,
                     std::index_sequence<Index...> /*indices*/) const {
-    write(on, column_at<Index>(columns())...);
+    write(on, detail::column_at<Index>(columns())...);
   }
 
   template <class Write, class... Its>
@@ -345,7 +346,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <class Other, std::size_t... Index, class = this_build>
   bool has_same_columns(const Other& other, std::index_sequence<Index...> /*indices*/) const {
-    return (has_same_elements(column_span<Index>(), other.template column_span<Index>()) && ...);
+    return (detail::has_same_elements(column_span<Index>(), other.template column_span<Index>()) &&
+            ...);
   }
 
   storage block_;

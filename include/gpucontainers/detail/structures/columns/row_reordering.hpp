@@ -20,13 +20,13 @@ template <class Key, class Compare, class... Ts>
 void sort_columns(const queue& on, Key* keys, std::size_t count, const Compare& compare,
                   Ts*... others) {
   if constexpr (sizeof...(Ts) == 0) {
-    sort_keys(on, keys, count, compare);
+    detail::sort_keys(on, keys, count, compare);
   } else {
-    const auto sort = [&](auto* along) { sort_pairs(on, keys, along, count, compare); };
+    const auto sort = [&](auto* along) { detail::sort_pairs(on, keys, along, count, compare); };
     if constexpr (sizeof...(Ts) == 1) {
-      carry_any_values<sizeof(std::uint64_t)>(on, others..., count, sort);
+      detail::carry_any_values<sizeof(std::uint64_t)>(on, others..., count, sort);
     } else {
-      carry_any_values<sizeof(std::uint64_t)>(
+      detail::carry_any_values<sizeof(std::uint64_t)>(
           on, thrust::make_zip_iterator(reinterpret_cast<bytes_of<Ts>*>(others)...), count, sort);
     }
   }

@@ -106,8 +106,8 @@ class soa_view : public detail::stream_environment<soa_view<Ts...>> {
   }
 
   template <std::size_t... Index>
-  GPUCONTAINERS_HOST_DEVICE reference row_at(size_type row,
-                                             std::index_sequence<Index...> /*indices*/) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference
+  row_at(size_type row, std::index_sequence<Index...> /*indices*/) const noexcept {
     return reference(column<Index>().begin()[static_cast<std::ptrdiff_t>(row)]...);
   }
 

@@ -67,7 +67,8 @@ std::size_t try_scatter(const queue& on, char* to, const char* from, const byte_
     std::memcpy(lease.data() + i * sizeof placed, &placed, sizeof placed);
   }
   using body = scatter_runs<Unit>;
-  for_each_index<1>(on, taken * body::lanes, body{reinterpret_cast<const placed_run*>(block)});
+  detail::for_each_index<1>(on, taken * body::lanes,
+                            body{reinterpret_cast<const placed_run*>(block)});
   count_transfer(moved);
   lease.hold_for(on);
   return taken;
@@ -106,7 +107,7 @@ void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run
   }
   for (std::size_t i = 0; i < runs.size();) {
     if constexpr (scatters) {
-      const std::size_t taken = try_scatter<typename bytes_of<T>::unit, From>(
+      const std::size_t taken = detail::try_scatter<typename bytes_of<T>::unit, From>(
           on, target, source, &runs[i], runs.size() - i);
       i += taken;
       if (taken != 0) continue;

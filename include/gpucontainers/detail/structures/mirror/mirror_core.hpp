@@ -58,14 +58,14 @@ struct mirror_core {
     if constexpr (Access == access::overwrite)
       discarded.note(states, first, last, Side, *statement);
     if constexpr (Access != access::read) states.assign(first, last, Side);
-    return advanced(side<Side>().begin(), first);
+    return detail::advanced(side<Side>().begin(), first);
   }
 
   /// The start of a device access whose bookkeeping each launch of a graph will do.
   auto open_in_capture(std::size_t first, std::size_t count) {
     check_slice(first, count, states.size());
     fit<fresh_on::device>();
-    return advanced(device.begin(), first);
+    return detail::advanced(device.begin(), first);
   }
 
   /// Queues what brings a range of one side up to date.
@@ -112,7 +112,7 @@ struct mirror_core {
   /// New elements get `value`, if there is one, when a side first needs them.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(std::size_t count, const T* value) {
-    if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+    if (count > max_elements<T>) detail::throw_too_long(count, max_elements<T>);
     discarded.clear();
     if (count <= states.size()) return states.resize(count, fresh_on::neither);
     host_scratch<T> poison(is_checked ? 1 : 0);
@@ -141,7 +141,7 @@ struct mirror_core {
 
   /// A side that has no memory yet gets the room when it is first used.
   void reserve(std::size_t count) {
-    if (count > max_elements<T>) throw_too_long(count, max_elements<T>);
+    if (count > max_elements<T>) detail::throw_too_long(count, max_elements<T>);
     if (host.capacity() != 0) make_room(host, count);
     if (device.capacity() != 0) make_room(device, count);
     reserved = (std::max)(reserved, count);
@@ -159,7 +159,7 @@ struct mirror_core {
   void keep_sides_on_one_stream() {
     if (host.stream() == device.stream() && host.is_stream_ordered() == device.is_stream_ordered())
       return;
-    move_to_queue(host, queue_of_owner(device));
+    gpucontainers_move_to_queue(host, gpucontainers_queue_of_owner(device));
   }
 
   void swap(mirror_core& with) {
@@ -204,7 +204,7 @@ struct mirror_core {
     pending.wait_for(first, last, will_write);
     // A pinned vector waits for the calls that use it when its address is taken.
     if constexpr (host_type::space == memory_space::managed) {
-      origin used(raw_address(host.data()), host_type::space, {});
+      origin used(detail::raw_address(host.data()), host_type::space, {});
       used.may_be_written = will_write;
       pending_work::wait_for(used);
       wait_for_managed_access();
@@ -228,13 +228,13 @@ struct mirror_core {
   GPUCONTAINERS_DETAIL_OUTLINED void fill_in(std::size_t first, std::size_t last) {
     states.for_each(first, last, fresh_on::neither, [&](std::size_t from, std::size_t to) {
       if (!filler) return;
-      const auto start = advanced(side<Side>().begin(), from);
+      const auto start = detail::advanced(side<Side>().begin(), from);
       if constexpr (Side == fresh_on::host) {
         wait_for_host(from, to, true);
         std::uninitialized_fill_n(start, to - from, *filler);
       } else {
         refuse_capture();
-        fill_range(queue_of(start), to - from, start, *filler);
+        detail::fill_range(gpucontainers_queue_of(start), to - from, start, *filler);
       }
     });
     states.replace(first, last, fresh_on::neither, Side);
@@ -257,14 +257,14 @@ struct mirror_core {
     });
     if (runs.empty()) return;
     refuse_capture();
-    const queue on = queue_of(device.begin());
-    run_call(on, [&] {
+    const queue on = gpucontainers_queue_of(device.begin());
+    detail::run_call(on, [&] {
       // If a copy fails or cannot be logged, none may be left running unseen.
       rollback drain([&] { on.wait(); });
       auto& to = side<Side>();
       const auto& from = side<other<Side>>();
-      copy_runs<remove_cvref_t<decltype(to)>::space, remove_cvref_t<decltype(from)>::space>(
-          on, raw_address(to.data()), raw_address(from.data()), runs);
+      detail::copy_runs<remove_cvref_t<decltype(to)>::space, remove_cvref_t<decltype(from)>::space>(
+          on, detail::raw_address(to.data()), detail::raw_address(from.data()), runs);
       if (on.is_ordered && host_type::space != memory_space::pageable) {
         pending.add(on.stream(), way, lowest, highest);
       }

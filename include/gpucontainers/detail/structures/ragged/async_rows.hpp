@@ -27,26 +27,27 @@ struct async_rows {
     check_row_number_type<Keys>();
     const std::size_t places = (std::min)(count.most, capacity);
     const device_scratch<Offset> sorted(on, places);
-    for_each_index(on, std::max<std::size_t>(places, 1),
-                   take_keyed_value<T, Offset, Keys, Values, Count>{
-                       keys, from, count, capacity, rows, sorted.get(), values, faults});
-    sort_into_rows(on, sorted.get(), values, places, offsets, rows);
+    detail::for_each_index(on, std::max<std::size_t>(places, 1),
+                           take_keyed_value<T, Offset, Keys, Values, Count>{
+                               keys, from, count, capacity, rows, sorted.get(), values, faults});
+    detail::sort_into_rows(on, sorted.get(), values, places, offsets, rows);
   }
 
   template <class Lengths>
   void assign_lengths(const Lengths& lengths) const {
     check_row_number_type<Lengths>();
-    run_scan(on, {rows}, lengths_scan<Lengths, Offset>{lengths, offsets, capacity, faults});
-    if (capacity != 0) fill_values(on, values, T(), capacity);
+    detail::run_scan(on, {rows}, lengths_scan<Lengths, Offset>{lengths, offsets, capacity, faults});
+    if (capacity != 0) detail::fill_values(on, values, T(), capacity);
   }
 
   template <class Lengths, class Count, class Values>
   void assign_lengths(const Lengths& lengths, const Count& count, const Values& from) const {
     check_row_number_type<Lengths>();
-    run_scan(on, {rows},
-             lengths_scan<Lengths, Offset, Count>{lengths, offsets, capacity, faults, count, true});
-    write_below(on, count & device_count<>{capacity}, plain_terms<Values>{from},
-                range_output<T*>{values});
+    detail::run_scan(
+        on, {rows},
+        lengths_scan<Lengths, Offset, Count>{lengths, offsets, capacity, faults, count, true});
+    detail::write_below(on, count & device_count<>{capacity}, plain_terms<Values>{from},
+                        range_output<T*>{values});
   }
 };
 

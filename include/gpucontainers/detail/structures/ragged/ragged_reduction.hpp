@@ -31,13 +31,13 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE auto total_of_each_range(const Cell* cells, std
     return static_cast<total_type>(op(a, b));
   };
   const bool is_long = last - first > threshold::thread_row_values;
-  auto total =
-      reduce_in_thread<in_flight, total_type>(first, 1, is_long ? first : last, read, combine);
+  auto total = detail::reduce_in_thread<in_flight, total_type>(first, 1, is_long ? first : last,
+                                                               read, combine);
   for (unsigned waiting = Warp::ballot(is_long); waiting != 0; waiting &= waiting - 1) {
     const auto owner = static_cast<unsigned>(cuda::std::countr_zero(waiting));
-    auto part = reduce_in_thread<in_flight, total_type>(Warp::shuffle(first, owner) + Warp::lane(),
-                                                        Warp::size, Warp::shuffle(last, owner),
-                                                        read, combine);
+    auto part = detail::reduce_in_thread<in_flight, total_type>(
+        Warp::shuffle(first, owner) + Warp::lane(), Warp::size, Warp::shuffle(last, owner), read,
+        combine);
     for (unsigned distance = Warp::size / 2; distance != 0; distance /= 2) {
       part = combine(part, Warp::shuffle(part, Warp::lane() ^ distance));
     }
@@ -76,8 +76,8 @@ struct ragged_reduction {
   GPUCONTAINERS_DETAIL_KERNEL_CODE void reduce_tile(std::size_t tile) const {
     const std::size_t begin = tile * tile_items;
     const std::size_t end = begin + tile_items;
-    const std::size_t first_row =
-        partition_point_by<Warp>(rows, [&](std::size_t row) { return start_of(row + 1) <= begin; });
+    const std::size_t first_row = detail::partition_point_by<Warp>(
+        rows, [&](std::size_t row) { return start_of(row + 1) <= begin; });
     // Values that belong to no row may follow the last.
     if (first_row == rows) {
       crossings[tile].first_tile = tile;
@@ -90,7 +90,7 @@ struct ragged_reduction {
       // Item `i` of a row is value `i - row`.
       const std::size_t first = is_here ? (start < begin ? begin : start) - row : 0;
       const std::size_t last = is_here ? (mark < end ? mark : end) - row : 0;
-      const auto total = total_of_each_range<Warp>(values, first, last, op);
+      const auto total = detail::total_of_each_range<Warp>(values, first, last, op);
       const bool ends_here = mark < end;
       using total_type = std::remove_const_t<decltype(total)>;
       const auto with_init =
@@ -108,7 +108,7 @@ struct ragged_reduction {
   /// The second launch, with a lane for each tile and whole warps.
   GPUCONTAINERS_DETAIL_KERNEL_CODE void join_tiles(std::size_t tile) const {
     const std::size_t first_tile = tile < tiles ? crossings[tile].first_tile : tile;
-    const auto earlier = total_of_each_range<Warp>(carries, first_tile, tile, op);
+    const auto earlier = detail::total_of_each_range<Warp>(carries, first_tile, tile, op);
     if (first_tile == tile) return;
     put(crossings[tile].row, static_cast<T>(op(op.total_of(crossings[tile].total), earlier)));
   }
@@ -151,9 +151,9 @@ void reduce_ragged(const queue& on, const Cell* values, std::size_t value_count,
   const device_scratch<crossing_row<typename reduction::stored>> crossings(on, tiles);
   const reduction work{values,        offsets,         rows, tile_items, tiles,
                        carries.get(), crossings.get(), to,   init,       {op}};
-  for_each_index<1>(on, tiles * warp::size, ragged_launch<reduction, false>{work});
+  detail::for_each_index<1>(on, tiles * warp::size, ragged_launch<reduction, false>{work});
   if (tiles == 1) return;
-  for_each_index<1>(on, round_up(tiles, warp::size), ragged_launch<reduction, true>{work});
+  detail::for_each_index<1>(on, round_up(tiles, warp::size), ragged_launch<reduction, true>{work});
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -34,7 +34,7 @@ struct lengths_scan {
   bool counts_values = false;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
-    const auto length = static_cast<std::size_t>(value_at(lengths, i));
+    const auto length = static_cast<std::size_t>(detail::value_at(lengths, i));
     if (length <= max_elements<char>) return length;
     if (faults != nullptr) row_faults::note(faults->bad_length, i);
     return 0;
@@ -42,7 +42,7 @@ struct lengths_scan {
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) {
     return a + b < max_elements<char> ? a + b : max_elements<char>;
   }
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, state /*before*/, state so_far) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, state /*before*/, state so_far) const {
     const std::size_t limit = values.get() < capacity ? values.get() : capacity;
     offsets[i + 1] = static_cast<Offset>(so_far < limit ? so_far : limit);
   }
@@ -60,14 +60,14 @@ template <class Offset, class It>
 void write_offsets_of_lengths(const queue& on, Offset* offsets, const It& lengths,
                               std::size_t rows) {
   if constexpr (is_read_by_kernel<It>) {
-    using scan = lengths_scan<decltype(for_kernel(lengths)), Offset>;
-    run_scan(on, {rows}, scan{for_kernel(lengths), offsets});
+    using scan = lengths_scan<decltype(detail::for_kernel(lengths)), Offset>;
+    detail::run_scan(on, {rows}, scan{detail::for_kernel(lengths), offsets});
   } else {
     std::vector<Offset> sums(rows + 1);
-    for_each_number(lengths, rows, [&](std::size_t row, std::size_t length) {
+    detail::for_each_number(lengths, rows, [&](std::size_t row, std::size_t length) {
       sums[row + 1] = sums[row] + static_cast<Offset>(length);
     });
-    upload(on, offsets, sums.data(), sums.size() * sizeof(Offset));
+    detail::upload(on, offsets, sums.data(), sums.size() * sizeof(Offset));
   }
 }
 
@@ -78,7 +78,7 @@ struct find_row_starts {
   Offset* offsets;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t row) const {
-    offsets[row] = static_cast<Offset>(count_below(sorted_keys, count, row));
+    offsets[row] = static_cast<Offset>(detail::count_below(sorted_keys, count, row));
   }
 };
 
@@ -86,8 +86,8 @@ struct find_row_starts {
 template <class T, class Offset>
 void sort_into_rows(const queue& on, Offset* keys, T* values, std::size_t count, Offset* offsets,
                     std::size_t rows) {
-  sort_pairs_up_to(on, keys, values, count, rows);
-  for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
+  detail::sort_pairs_up_to(on, keys, values, count, rows);
+  detail::for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
 }
 
 /// Fills place `i` of such a sort from keys that nobody has checked.
@@ -108,9 +108,9 @@ struct take_keyed_value {
     if (i >= capacity || i >= count.most) return;
     std::size_t row = rows;
     if (i < size) {
-      row = static_cast<std::size_t>(value_at(keys, i));
+      row = static_cast<std::size_t>(detail::value_at(keys, i));
       if (row >= rows) row_faults::note(faults->bad_key, i);
-      ::new (static_cast<void*>(to + i)) T(argument_for<T>(value_at(values, i)));
+      ::new (static_cast<void*>(to + i)) T(detail::argument_for<T>(detail::value_at(values, i)));
     } else {
       reinterpret_cast<bytes_of<T>&>(to[i]) = {};
     }
@@ -124,18 +124,18 @@ void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, co
                    const Values& values, std::size_t count) {
   std::vector<std::size_t> places(count);
   std::vector<Offset> starts(rows + 1);
-  for_each_number(keys, count, [&](std::size_t i, std::size_t row) {
+  detail::for_each_number(keys, count, [&](std::size_t i, std::size_t row) {
     places[i] = row;
     ++starts[row + 1];
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  upload(on, offsets, starts.data(), starts.size() * sizeof(Offset));
+  detail::upload(on, offsets, starts.data(), starts.size() * sizeof(Offset));
   for (std::size_t& place : places) place = static_cast<std::size_t>(starts[place]++);
   host_scratch<T> grouped(count);
-  for_each_on_host(values, count, [&](std::size_t i, const auto& value) {
-    ::new (static_cast<void*>(grouped.get() + places[i])) T(argument_for<T>(value));
+  detail::for_each_on_host(values, count, [&](std::size_t i, const auto& value) {
+    ::new (static_cast<void*>(grouped.get() + places[i])) T(detail::argument_for<T>(value));
   });
-  upload(on, to, grouped.get(), count * sizeof(T));
+  detail::upload(on, to, grouped.get(), count * sizeof(T));
 }
 
 /// Puts each of `count` values, at least one, in the row that its key names, in their order.
@@ -144,11 +144,11 @@ void group_by_keys(const queue& on, T* to, Offset* offsets, std::size_t rows, co
                    const Values& values, std::size_t count) {
   if constexpr (has_kernels) {
     const device_scratch<Offset> sorted(on, count);
-    write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});
-    write_on_device(on, to, values, count, constructing_writer<T>{});
-    sort_into_rows(on, sorted.get(), to, count, offsets, rows);
+    detail::write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});
+    detail::write_on_device(on, to, values, count, constructing_writer<T>{});
+    detail::sort_into_rows(on, sorted.get(), to, count, offsets, rows);
   } else {
-    group_on_host(on, to, offsets, rows, keys, values, count);
+    detail::group_on_host(on, to, offsets, rows, keys, values, count);
   }
 }
 
@@ -158,10 +158,11 @@ struct flattened_rows {
   template <class Nested>
   explicit flattened_rows(Nested& nested) {
     for (auto&& row : nested) {
-      lengths.push_back(length_of(row));
-      for_each_on_host(first_of(row), lengths.back(), [&](std::size_t /*i*/, const auto& value) {
-        values.push_back(argument_for<T>(value));
-      });
+      lengths.push_back(detail::length_of(row));
+      detail::for_each_on_host(detail::first_of(row), lengths.back(),
+                               [&](std::size_t /*i*/, const auto& value) {
+                                 values.push_back(detail::argument_for<T>(value));
+                               });
     }
   }
 

@@ -78,14 +78,14 @@ struct judge_numbers {
 
  private:
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t at(std::size_t i) const {
-    return static_cast<std::size_t>(value_at(first, i));
+    return static_cast<std::size_t>(detail::value_at(first, i));
   }
 };
 
 /// Calls `use(index, number)` for each, on the host. Waits for the range's streams.
 template <class It, class Use>
 void for_each_number(const It& first, std::size_t count, const Use& use) {
-  for_each_on_host(first, count, [&](std::size_t i, const auto& number) {
+  detail::for_each_on_host(first, count, [&](std::size_t i, const auto& number) {
     use(i, static_cast<std::size_t>(number));
   });
 }
@@ -98,14 +98,14 @@ number_survey survey_numbers(const queue& on, const It& first, const number_rule
   if (rule.count == 0) return all;
   if constexpr (is_read_by_kernel<It>) {
     const auto work = [&] {
-      check_reach_of(first);
-      using judge = judge_numbers<decltype(for_kernel(first))>;
-      all = reduce_to_host(on, rule.count, judge{for_kernel(first), rule});
+      detail::check_reach_of(first);
+      using judge = judge_numbers<decltype(detail::for_kernel(first))>;
+      all = detail::reduce_to_host(on, rule.count, judge{detail::for_kernel(first), rule});
     };
-    run_call(on, work, only_read(first));
+    detail::run_call(on, work, detail::only_read(first));
   } else {
     std::size_t previous = 0;
-    for_each_number(first, rule.count, [&](std::size_t i, std::size_t number) {
+    detail::for_each_number(first, rule.count, [&](std::size_t i, std::size_t number) {
       all = number_survey::combine(all, rule.judge(i, std::exchange(previous, number), number));
     });
   }
@@ -115,9 +115,9 @@ number_survey survey_numbers(const queue& on, const It& first, const number_rule
 template <class It>
 std::string number_text(const It& first, std::size_t index) {
   std::string text;
-  for_each_on_host(advanced(first, index), 1, [&](std::size_t /*i*/, value_type_of<It> number) {
-    text = std::to_string(number);
-  });
+  detail::for_each_on_host(
+      detail::advanced(first, index), 1,
+      [&](std::size_t /*i*/, value_type_of<It> number) { text = std::to_string(number); });
   return text;
 }
 
@@ -126,28 +126,29 @@ void check_offsets(const queue& on, const It& first, std::size_t count, std::siz
   if (count == 0 && values != 0) {
     throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
   }
-  const std::size_t bad = survey_numbers(on, first, {count, values + 1, true}).first_fault;
+  const std::size_t bad = detail::survey_numbers(on, first, {count, values + 1, true}).first_fault;
   if (bad == number_survey::no_fault) return;
-  throw_error<std::invalid_argument>(
+  detail::throw_error<std::invalid_argument>(
       "offsets[%zu] is %s%s; they must rise from 0 to the number of values, %zu", bad,
-      number_text(first, bad).c_str(),
-      (bad == 0 ? "" : ", after " + number_text(first, bad - 1)).c_str(), values);
+      detail::number_text(first, bad).c_str(),
+      (bad == 0 ? "" : ", after " + detail::number_text(first, bad - 1)).c_str(), values);
 }
 
 /// Returns their sum.
 template <class It>
 std::size_t check_lengths(const queue& on, const It& first, std::size_t count) {
-  const auto [bad, total] = survey_numbers(on, first, {count, max_elements<char>, false});
+  const auto [bad, total] = detail::survey_numbers(on, first, {count, max_elements<char>, false});
   if (bad == number_survey::no_fault) return total;
-  throw_error<std::invalid_argument>("lengths[%zu] is %s", bad, number_text(first, bad).c_str());
+  detail::throw_error<std::invalid_argument>("lengths[%zu] is %s", bad,
+                                             detail::number_text(first, bad).c_str());
 }
 
 template <class It>
 void check_row_numbers(const queue& on, const It& first, std::size_t count, std::size_t rows) {
-  const std::size_t bad = survey_numbers(on, first, {count, rows, false}).first_fault;
+  const std::size_t bad = detail::survey_numbers(on, first, {count, rows, false}).first_fault;
   if (bad == number_survey::no_fault) return;
-  throw_error<std::out_of_range>("keys[%zu] is %s, but there are %zu rows", bad,
-                                 number_text(first, bad).c_str(), rows);
+  detail::throw_error<std::out_of_range>("keys[%zu] is %s, but there are %zu rows", bad,
+                                         detail::number_text(first, bad).c_str(), rows);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

@@ -29,8 +29,8 @@ class row_iterator {
   reference operator*() const {
     std::vector<Offset>& offsets = *offsets_;
     if (offsets.empty()) {
-      offsets =
-          make_foreign_vector<std::vector<Offset>>(rows_.offsets().begin(), rows_.offsets().size());
+      offsets = detail::make_foreign_vector<std::vector<Offset>>(rows_.offsets().begin(),
+                                                                 rows_.offsets().size());
     }
     const auto first = static_cast<std::size_t>(offsets[row_]);
     return rows_.values().subspan(first, static_cast<std::size_t>(offsets[row_ + 1]) - first);

@@ -11,8 +11,8 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class Number>
 GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t count_below(const Number* numbers, std::size_t count,
                                                          std::size_t limit) {
-  return count_preceding(numbers, count,
-                         [limit](Number each) { return static_cast<std::size_t>(each) < limit; });
+  return detail::count_preceding(
+      numbers, count, [limit](Number each) { return static_cast<std::size_t>(each) < limit; });
 }
 
 GPUCONTAINERS_DETAIL_END

@@ -56,13 +56,15 @@ std::vector<row_extent> find_long_rows(const queue& on, const Offset* offsets, s
   const std::size_t most = (std::min)(rows, count / (threshold::block_sorted_row + 1));
   if (most == 0) return {};
   const std::size_t groups = divide_up(rows, threshold::surveyed_row_group);
-  if (search_to_host(on, groups, group_has_long_row<Offset>{offsets, rows}) == groups) return {};
+  if (detail::search_to_host(on, groups, group_has_long_row<Offset>{offsets, rows}) == groups)
+    return {};
   // The counter has a place of its own behind the rows, and the unused places stay empty.
   const device_scratch<row_extent> found(on, most + 1);
   backend::set_words(found.get(), 0, 1, (most + 1) * sizeof(row_extent), on.handle);
-  for_each_index(on, rows,
-                 list_long_rows<Offset>{offsets, found.get(),
-                                        reinterpret_cast<unsigned long long*>(found.get() + most)});
+  detail::for_each_index(
+      on, rows,
+      list_long_rows<Offset>{offsets, found.get(),
+                             reinterpret_cast<unsigned long long*>(found.get() + most)});
   std::vector<row_extent> candidates(most);
   download(on, candidates.data(), found.get(), most * sizeof(row_extent));
   const auto is_unused = [](const row_extent& each) { return each.length == 0; };
@@ -99,7 +101,7 @@ template <class Key>
 bool has_nan([[maybe_unused]] const queue& on, [[maybe_unused]] const Key* values,
              [[maybe_unused]] std::size_t count) {
   if constexpr (std::is_floating_point_v<Key>) {
-    return search_to_host(on, count, is_nan_at<Key>{values}) != count;
+    return detail::search_to_host(on, count, is_nan_at<Key>{values}) != count;
   } else {
     return false;
   }
@@ -112,16 +114,17 @@ void sort_rows_of_numbers(const queue& on, Key* values, int count, const Offset*
                           const Compare& compare) {
   const auto value_count = static_cast<std::size_t>(count);
   const auto row_count = static_cast<std::size_t>(rows);
-  std::vector<row_extent> long_rows = find_long_rows(on, offsets, row_count, value_count);
+  std::vector<row_extent> long_rows = detail::find_long_rows(on, offsets, row_count, value_count);
   std::size_t least_long = value_count;
   for (const row_extent& each : long_rows) {
-    sort_keys(on, values + each.first, each.length, compare);
+    detail::sort_keys(on, values + each.first, each.length, compare);
     least_long = (std::min)(least_long, each.length);
   }
   const device_scratch<Offset> short_ends(on, long_rows.empty() ? 0 : row_count);
   const Offset* const ends = long_rows.empty() ? offsets + 1 : short_ends.get();
   if (!long_rows.empty()) {
-    for_each_index(on, row_count, end_short_rows<Offset>{offsets, short_ends.get(), least_long});
+    detail::for_each_index(on, row_count,
+                           end_short_rows<Offset>{offsets, short_ends.get(), least_long});
   }
 
   const device_scratch<Key> spare(on, value_count);

@@ -37,7 +37,7 @@ struct number_rows {
   value_in_row<T, Offset>* numbered;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    numbered[i] = {static_cast<decltype(numbered->row)>(count_below(row_ends, rows, i + 1)),
+    numbered[i] = {static_cast<decltype(numbered->row)>(detail::count_below(row_ends, rows, i + 1)),
                    values[i]};
   }
 };
@@ -71,9 +71,10 @@ void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Off
                         std::size_t rows, const Compare& compare) {
   auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
   const device_scratch<value_in_row<T, Offset>> numbered(on, count);
-  for_each_index(on, count, number_rows<T, Offset>{bytes, offsets + 1, rows, numbered.get()});
-  sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare, rows});
-  for_each_index(on, count, drop_row_numbers<T, Offset>{numbered.get(), bytes});
+  detail::for_each_index(on, count,
+                         number_rows<T, Offset>{bytes, offsets + 1, rows, numbered.get()});
+  detail::sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare, rows});
+  detail::for_each_index(on, count, drop_row_numbers<T, Offset>{numbered.get(), bytes});
 }
 
 struct sort_rows_call {
@@ -97,9 +98,9 @@ struct sort_rows_call {
       const std::size_t count = view.values().size();
       if (count < 2) return;
       const auto work = [&](const queue& on, const auto* offsets) {
-        sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
+        overloads::sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
       };
-      run_over_sources(named, view.values().begin(), count, work, view.offsets().begin());
+      detail::run_over_sources(named, view.values().begin(), count, work, view.offsets().begin());
     }
   }
 
@@ -110,16 +111,17 @@ struct sort_rows_call {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
                   is_radix_sorted<T, Compare>) {
-      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on) && !has_nan(on, values, count)) {
-        return sort_rows_of_numbers(on, values, static_cast<int>(count), offsets,
-                                    static_cast<int>(rows), compare);
+      if ((std::max)(count, rows) <= INT_MAX && !is_replayed(on) &&
+          !detail::has_nan(on, values, count)) {
+        return detail::sort_rows_of_numbers(on, values, static_cast<int>(count), offsets,
+                                            static_cast<int>(rows), compare);
       }
     }
 #endif
     if constexpr (is_radix_sorted<T, Compare>) {
-      sort_numbered_rows(on, values, count, offsets, rows, key_order<T, Compare>());
+      detail::sort_numbered_rows(on, values, count, offsets, rows, key_order<T, Compare>());
     } else {
-      sort_numbered_rows(on, values, count, offsets, rows, compare);
+      detail::sort_numbered_rows(on, values, count, offsets, rows, compare);
     }
   }
 };

@@ -33,13 +33,13 @@ struct swap_sizes {
     const std::size_t a_size = a.size();
     const std::size_t b_size = b.size();
     *longer = {a_size < b_size ? b_size : a_size, {}};
-    const overflow a_loss = state_of(a)->loss(a.capacity());
-    const overflow b_loss = state_of(b)->loss(b.capacity());
-    const bounded_state a_before = *state_of(a);
-    *state_of(a) = *state_of(b);
-    *state_of(b) = a_before;
-    state_of(a)->set_size(b_size, a.capacity(), b_loss);
-    state_of(b)->set_size(a_size, b.capacity(), a_loss);
+    const overflow a_loss = gpucontainers_state_of(a)->loss(a.capacity());
+    const overflow b_loss = gpucontainers_state_of(b)->loss(b.capacity());
+    const bounded_state a_before = *gpucontainers_state_of(a);
+    *gpucontainers_state_of(a) = *gpucontainers_state_of(b);
+    *gpucontainers_state_of(b) = a_before;
+    gpucontainers_state_of(a)->set_size(b_size, a.capacity(), b_loss);
+    gpucontainers_state_of(b)->set_size(a_size, b.capacity(), a_loss);
   }
 };
 
@@ -71,15 +71,16 @@ void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
   if constexpr (!has_kernels) {
     backend::fail_in_capture("swapping bounded vectors from a host compiler");
   } else {
-    const queue on = queue_of(a.begin());
+    const queue on = gpucontainers_queue_of(a.begin());
     const auto work = [&] {
-      check_reach_of(b.begin());
+      detail::check_reach_of(b.begin());
       const device_scratch<bounded_contents> longer(on, 1);
-      for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
-      for_each_below(on, device_count<1>{(std::min)(a.capacity(), b.capacity()), {{longer.get()}}},
-                     swap_places<T>{a, b});
+      detail::for_each_index(on, 1, swap_sizes<T>{a, b, longer.get()});
+      detail::for_each_below(
+          on, device_count<1>{(std::min)(a.capacity(), b.capacity()), {{longer.get()}}},
+          swap_places<T>{a, b});
     };
-    run_call(on, work, a.begin(), b.begin());
+    detail::run_call(on, work, a.begin(), b.begin());
   }
 }
 

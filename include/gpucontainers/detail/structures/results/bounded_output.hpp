@@ -14,14 +14,14 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class T, class Count = device_count<>>
 struct bounded_output {
   explicit bounded_output(const bounded_view<T>& to, const Count& from = {})
-      : first(raw_address(to.begin())),
+      : first(detail::raw_address(to.begin())),
         capacity(to.capacity()),
-        state(state_of(to)),
+        state(gpucontainers_state_of(to)),
         sources(from) {}
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
-    if (index < capacity) first[index] = argument_for<T>(value);
+    if (index < capacity) first[index] = detail::argument_for<T>(value);
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t wanted) const {

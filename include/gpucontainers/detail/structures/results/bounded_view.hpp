@@ -37,7 +37,7 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE bounded_view(const bounded_view<U>& other) noexcept
-      : room_(other.room()), state_(state_of(other)) {}
+      : room_(other.room()), state_(gpucontainers_state_of(other)) {}
 
 #ifndef __CUDACC_RTC__
   /// A `bounded_vector`, and throws as its `view()` does. A temporary one does not convert, since
@@ -52,14 +52,14 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   /// The container's Thrust policy. Never throws or waits.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(begin()));
+    return detail::policy_on<Policy>(gpucontainers_queue_of(begin()));
   }
 #endif
 
   /// Never above the capacity. While a kernel appends, it counts elements not yet written.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const {
     const size_type counted =
-        device_reference<const unsigned long long>(&state_->size, queue_of(begin()));
+        device_reference<const unsigned long long>(&state_->size, gpucontainers_queue_of(begin()));
     return counted < capacity() ? counted : capacity();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const { return size() == 0; }
@@ -99,15 +99,16 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   }
 
  private:
-  GPUCONTAINERS_HOST_DEVICE friend state_type* state_of(const bounded_view& self) noexcept {
+  GPUCONTAINERS_HOST_DEVICE friend state_type* gpucontainers_state_of(
+      const bounded_view& self) noexcept {
     return self.state_;
   }
 
 #ifndef __CUDACC_RTC__
   /// Why elements are missing, if any are. Waits for the stream.
-  friend detail::overflow fetch_overflow(const bounded_view& self) {
-    const detail::bounded_contents now =
-        device_reference<const detail::bounded_contents>(self.state_, queue_of(self.begin()));
+  friend detail::overflow gpucontainers_fetch_overflow(const bounded_view& self) {
+    const detail::bounded_contents now = device_reference<const detail::bounded_contents>(
+        self.state_, gpucontainers_queue_of(self.begin()));
     return now.loss(self.capacity());
   }
 #endif

@@ -67,13 +67,13 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <bool MayWriteSources = false, class To, class Work, class... From>
 void run_over_sources(const named_queue& named, const To& to, std::size_t most, const Work& work,
                       const From&... from) {
-  const queue on = named ? *named : queue_for(to, from...);
+  const queue on = named ? *named : detail::queue_for(to, from...);
   const auto with_sources = [&] {
-    check_reach_of(to, from...);
-    with_kernel_sources(
+    detail::check_reach_of(to, from...);
+    detail::with_kernel_sources(
         on, most, [&](const auto&... ready) { work(on, ready...); }, from...);
   };
-  run_call(on, with_sources, to, accessed<From>{from, MayWriteSources}...);
+  detail::run_call(on, with_sources, to, accessed<From>{from, MayWriteSources}...);
 }
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD

@@ -40,17 +40,18 @@ struct for_each_element_call {
     static_assert(is_kernel_readable<iterator_of<Range>>,
                   "gpucontainers: for_each_element runs on the device, which cannot reach this "
                   "range; copy it to a device container");
-    const auto count = count_of(range);
+    const auto count = detail::count_of(range);
     if (count.most == 0) return;
     const auto work = [&](const queue& on, const auto& first) {
       const visit_element<remove_cvref_t<decltype(first)>, Function> body{first, {function}};
       if constexpr (is_bounded<Range>) {
-        for_each_below(on, count, body);
+        detail::for_each_below(on, count, body);
       } else {
-        for_each_index<1>(on, count.most, body);
+        detail::for_each_index<1>(on, count.most, body);
       }
     };
-    run_over_sources(named, first_of(range), count.most, work, first_of(range));
+    detail::run_over_sources(named, detail::first_of(range), count.most, work,
+                             detail::first_of(range));
   }
 };
 

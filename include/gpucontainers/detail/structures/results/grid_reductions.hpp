@@ -28,9 +28,9 @@ template <class Cell, class To>
 bool may_lie_among(const strided_lines<Cell>& lines, const To& to, std::size_t count) {
   if constexpr (is_regional<To>) {
     const auto address_at = [&](std::size_t index) -> const void* {
-      return layout_of<To>::address(advanced(to, index));
+      return layout_of<To>::address(detail::advanced(to, index));
     };
-    const void* const last = add_bytes(
+    const void* const last = detail::add_bytes(
         lines.first, (lines.count - 1) * lines.line_stride + lines.length * lines.cell_stride);
     return std::less<>()(address_at(0), last) && !std::less<>()(address_at(count - 1), lines.first);
   } else {
@@ -45,9 +45,9 @@ void check_totals(To& to, std::size_t count, const char* lines) {
                 "gpucontainers: reduce_rows and reduce_cols need a matrix and a destination that "
                 "a kernel can reach, and a trivially copyable total");
   check_total<T>();
-  if (length_of(to) == count) return;
-  throw_error<std::invalid_argument>("there are %zu %s but the destination has %zu elements", count,
-                                     lines, length_of(to));
+  if (detail::length_of(to) == count) return;
+  detail::throw_error<std::invalid_argument>(
+      "there are %zu %s but the destination has %zu elements", count, lines, detail::length_of(to));
 }
 
 /// `Axis` is 0 for a total of each row, and 1 for one of each column.
@@ -67,18 +67,18 @@ struct reduce_lines_call {
             require<rank_of<iterator_of<Grid>> == 2> = 0>
   static void run(const named_queue& named, Grid& grid, To& to, const range_value<To>& init = {},
                   const Op& op = {}) {
-    const auto cells = as_view(grid);
+    const auto cells = detail::as_view(grid);
     const std::size_t count = cells.extent(Axis);
-    check_totals<iterator_of<Grid>>(to, count, Axis == 0 ? "rows" : "columns");
+    detail::check_totals<iterator_of<Grid>>(to, count, Axis == 0 ? "rows" : "columns");
     if (count == 0) return;
     const auto work = [&](const queue& on, const auto& /*first*/) {
       const strided_lines<range_value<Grid>> lines{cells.begin().base().kernel_address(), count,
                                                    cells.extent(1 - Axis), cells.stride(Axis),
                                                    cells.stride(1 - Axis)};
-      const auto first = for_kernel(first_of(to));
-      reduce_lines(on, lines, first, init, op, may_lie_among(lines, first, count));
+      const auto first = detail::for_kernel(detail::first_of(to));
+      detail::reduce_lines(on, lines, first, init, op, detail::may_lie_among(lines, first, count));
     };
-    run_over_sources(named, first_of(to), count, work, cells.begin());
+    detail::run_over_sources(named, detail::first_of(to), count, work, cells.begin());
   }
 
   template <class Rows, class To, class T = range_value<To>, class Op = cuda::std::plus<T>,
@@ -89,20 +89,21 @@ struct reduce_lines_call {
     const View view = ragged;
     const std::size_t rows = view.rows();
     const std::size_t count = view.values().size();
-    check_totals<decltype(view.values().begin())>(to, rows, "rows");
+    detail::check_totals<decltype(view.values().begin())>(to, rows, "rows");
     if (rows == 0) return;
     const auto work = [&](const queue& on, const auto* values, const auto* offsets) {
       using cell = remove_cvref_t<decltype(*values)>;
-      const auto first = for_kernel(first_of(to));
-      if (!may_lie_among(strided_lines<cell>{values, 1, count, 0, sizeof(cell)}, first, rows)) {
-        return reduce_ragged(on, values, count, offsets, rows, first, init, op);
+      const auto first = detail::for_kernel(detail::first_of(to));
+      if (!detail::may_lie_among(strided_lines<cell>{values, 1, count, 0, sizeof(cell)}, first,
+                                 rows)) {
+        return detail::reduce_ragged(on, values, count, offsets, rows, first, init, op);
       }
       const device_scratch<T> totals(on, rows);
-      reduce_ragged(on, values, count, offsets, rows, totals.get(), init, op);
-      launch_transform(on, rows, pass_on{}, first, totals.get());
+      detail::reduce_ragged(on, values, count, offsets, rows, totals.get(), init, op);
+      detail::launch_transform(on, rows, pass_on{}, first, totals.get());
     };
-    run_over_sources(named, first_of(to), count, work, view.values().begin(),
-                     view.offsets().begin());
+    detail::run_over_sources(named, detail::first_of(to), count, work, view.values().begin(),
+                             view.offsets().begin());
   }
 };
 

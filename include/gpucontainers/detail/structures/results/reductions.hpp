@@ -28,14 +28,15 @@ template <class T, bool MayWriteSources = false, class Op, class MakeTerms, clas
 void fold_into(const named_queue& named, scalar_view<T> to, const T& init, const Op& op,
                const MakeTerms& make_terms, From&... from) {
   check_total<T>();
-  const auto count = count_of(from...);
+  const auto count = detail::count_of(from...);
   const auto work = [&](const queue& on, const auto&... sources) {
     using terms = decltype(make_terms(sources...));
-    reduce_on_device(on, count,
-                     fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
-                     scalar_output<T>{to.data().get(), overflow_slot_of(to)});
+    detail::reduce_on_device(on, count,
+                             fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
+                             scalar_output<T>{to.data().get(), gpucontainers_overflow_slot_of(to)});
   };
-  run_over_sources<MayWriteSources>(named, to.begin(), count.most, work, first_of(from)...);
+  detail::run_over_sources<MayWriteSources>(named, to.begin(), count.most, work,
+                                            detail::first_of(from)...);
 }
 
 struct into_scalar {
@@ -57,7 +58,7 @@ struct reduce_into_call : into_scalar {
   static void run(const named_queue& named, From& from, To& to, const scalar_value<To>& init = {},
                   const Op& op = {}) {
     const auto terms = [](auto first) { return plain_terms<decltype(first)>{first}; };
-    fold_into<scalar_value<To>>(named, to, init, op, terms, from);
+    detail::fold_into<scalar_value<To>>(named, to, init, op, terms, from);
   }
 };
 
@@ -76,7 +77,7 @@ struct transform_reduce_into_call : into_scalar {
     const auto terms = [&](auto first) {
       return mapped_terms<decltype(first), unpacking<Function>>{first, {function}};
     };
-    fold_into<scalar_value<To>, MayWriteSources>(named, to, init, op, terms, from);
+    detail::fold_into<scalar_value<To>, MayWriteSources>(named, to, init, op, terms, from);
   }
 };
 
@@ -103,7 +104,7 @@ struct inner_product_into_call : into_scalar {
     const auto terms = [](auto left, auto right) {
       return paired_terms<decltype(left), decltype(right), product_in<T>>{left, right, {}};
     };
-    fold_into<T>(named, to, T{}, cuda::std::plus<T>(), terms, a, b);
+    detail::fold_into<T>(named, to, T{}, cuda::std::plus<T>(), terms, a, b);
   }
 };
 

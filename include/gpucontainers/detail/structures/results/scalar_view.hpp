@@ -38,7 +38,7 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE scalar_view(const scalar_view<U>& other) noexcept
-      : position_(other.begin()), overflow_(overflow_slot_of(other)) {}
+      : position_(other.begin()), overflow_(gpucontainers_overflow_slot_of(other)) {}
 
 #ifndef __CUDACC_RTC__
   /// A `device_scalar`, and throws as its `view()` does. A temporary one does not convert, since
@@ -53,7 +53,7 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
   /// The container's Thrust policy. Never throws or waits.
   template <class Policy = detail::view_policy>
   [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_of(position_));
+    return detail::policy_on<Policy>(gpucontainers_queue_of(position_));
   }
 #endif
 
@@ -66,7 +66,7 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
     return position_.base();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_of(position_).stream();
+    return gpucontainers_queue_of(position_).stream();
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return position_; }
@@ -74,7 +74,8 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
 
  private:
   /// Null for an element of a plain range.
-  GPUCONTAINERS_HOST_DEVICE friend slot_type* overflow_slot_of(const scalar_view& self) noexcept {
+  GPUCONTAINERS_HOST_DEVICE friend slot_type* gpucontainers_overflow_slot_of(
+      const scalar_view& self) noexcept {
     return self.overflow_;
   }
 

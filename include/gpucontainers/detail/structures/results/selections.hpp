@@ -30,7 +30,9 @@ namespace detail {
 
 template <class T, class... From>
 void check_apart(const bounded_view<T>& to, const From&... from) {
-  if (!(starts_among(from, raw_address(to.room().begin()), raw_address(to.room().end())) || ...)) {
+  if (!(detail::starts_among(from, detail::raw_address(to.room().begin()),
+                             detail::raw_address(to.room().end())) ||
+        ...)) {
     return;
   }
   throw_error<std::invalid_argument>(
@@ -54,13 +56,13 @@ struct copy_if_into_call : into_bounded {
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Predicate& predicate) {
     const bounded_view<T> kept = to;
-    const auto count = count_of(from);
-    check_apart(kept, first_of(from));
+    const auto count = detail::count_of(from);
+    detail::check_apart(kept, detail::first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
                                unpacking<Predicate>{predicate});
     };
-    run_over_sources(named, kept.begin(), count.most, work, first_of(from));
+    detail::run_over_sources(named, kept.begin(), count.most, work, detail::first_of(from));
   }
 
  private:
@@ -69,13 +71,14 @@ struct copy_if_into_call : into_bounded {
                      const Predicate& predicate) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (!IsBounded && cuda::std::indirectly_readable<It>) {
-      select_by_value(on, first, count.most, predicate, bounded_output_iterator<Output, true>{to},
-                      bounded_output_iterator<Output, false>{to});
+      detail::select_by_value(on, first, count.most, predicate,
+                              bounded_output_iterator<Output, true>{to},
+                              bounded_output_iterator<Output, false>{to});
     } else
 #endif
     {
       using test = element_test<It, Predicate>;
-      run_scan(on, count, selection_scan<It, test, Output>{first, {first, predicate}, to});
+      detail::run_scan(on, count, selection_scan<It, test, Output>{first, {first, predicate}, to});
     }
   }
 };
@@ -88,15 +91,16 @@ struct unique_into_call : into_bounded {
             if_ranges<From> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Equal& are_same = {}) {
     const bounded_view<T> kept = to;
-    const auto count = count_of(from);
-    check_apart(kept, first_of(from));
+    const auto count = detail::count_of(from);
+    detail::check_apart(kept, detail::first_of(from));
     const auto work = [&](const queue& on, const auto& first) {
       using It = remove_cvref_t<decltype(first)>;
-      run_scan(on, count,
-               selection_scan<It, starts_run<It, Equal>, bounded_output<T, count_for<From>>>{
-                   first, {first, are_same}, bounded_output(kept, count)});
+      detail::run_scan(
+          on, count,
+          selection_scan<It, starts_run<It, Equal>, bounded_output<T, count_for<From>>>{
+              first, {first, are_same}, bounded_output(kept, count)});
     };
-    run_over_sources(named, kept.begin(), count.most, work, first_of(from));
+    detail::run_over_sources(named, kept.begin(), count.most, work, detail::first_of(from));
   }
 };
 
@@ -113,24 +117,25 @@ struct reduce_by_key_into_call : into_bounded {
     check_total<Value>();
     const bounded_view<Key> kept_keys = keys_to;
     const bounded_view<Value> totals = values_to;
-    const auto count = count_of(keys, values);
-    check_apart(kept_keys, first_of(keys), first_of(values), totals.begin());
-    check_apart(totals, first_of(keys), first_of(values));
+    const auto count = detail::count_of(keys, values);
+    detail::check_apart(kept_keys, detail::first_of(keys), detail::first_of(values),
+                        totals.begin());
+    detail::check_apart(totals, detail::first_of(keys), detail::first_of(values));
     const auto work = [&](const queue& on, const auto& first_key, const auto& first_value) {
       using scan =
           keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
                      remove_cvref_t<decltype(first_value)>, Value, Op,
                      bounded_output<Key, count_for<Keys, Values>>,
                      bounded_output<Value, count_for<Keys, Values>>>;
-      run_scan(on, count,
-               scan{{first_key, {}},
-                    first_value,
-                    {op},
-                    bounded_output(kept_keys, count),
-                    bounded_output(totals, count)});
+      detail::run_scan(on, count,
+                       scan{{first_key, {}},
+                            first_value,
+                            {op},
+                            bounded_output(kept_keys, count),
+                            bounded_output(totals, count)});
     };
-    run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()),
-                     count.most, work, first_of(keys), first_of(values));
+    detail::run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()),
+                             count.most, work, detail::first_of(keys), detail::first_of(values));
   }
 };
 

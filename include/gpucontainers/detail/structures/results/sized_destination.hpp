@@ -32,19 +32,21 @@ void check_destination(To& to, const Count& count, From&... from) {
   static_assert(has_bounded_state<To> || !(is_bounded<To> || ... || is_bounded<From>),
                 "gpucontainers: only the device knows this size, so the destination must be one "
                 "bounded_vector or its view");
-  const std::size_t room = count_of(to).most;
-  if (!has_bounded_state<To>) check_same_length(count.most, room);
+  const std::size_t room = detail::count_of(to).most;
+  if (!has_bounded_state<To>) detail::check_same_length(count.most, room);
   const std::size_t written = (std::min)(room, count.most);
-  if (written != 0) (check_overlap(first_of(from), first_of(to), written), ...);
+  if (written != 0)
+    (detail::check_overlap(detail::first_of(from), detail::first_of(to), written), ...);
 }
 
 /// `run_over_sources`, for a destination that has passed `check_destination`.
 template <class To, class Work, class... From>
 void run_over_stable_sources(const named_queue& named, const To& to, std::size_t most,
                              const Work& work, const From&... from) {
-  const queue on = named ? *named : queue_for(to, from...);
-  with_stable_sources(
-      on, most, to, [&](const auto&... stable) { run_over_sources(on, to, most, work, stable...); },
+  const queue on = named ? *named : detail::queue_for(to, from...);
+  detail::with_stable_sources(
+      on, most, to,
+      [&](const auto&... stable) { detail::run_over_sources(on, to, most, work, stable...); },
       from...);
 }
 
@@ -52,9 +54,9 @@ void run_over_stable_sources(const named_queue& named, const To& to, std::size_t
 template <class To, class Count>
 auto output_for(To& to, [[maybe_unused]] const Count& count) {
   if constexpr (has_bounded_state<To>) {
-    return bounded_output(as_view(to), count);
+    return bounded_output(detail::as_view(to), count);
   } else {
-    return range_output<kernel_iterator<iterator_of<To>>>{for_kernel(first_of(to))};
+    return range_output<kernel_iterator<iterator_of<To>>>{detail::for_kernel(detail::first_of(to))};
   }
 }
 

@@ -30,7 +30,7 @@ struct converted_bytes {
   It first;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE bytes_of<T> operator()(std::size_t i) const {
-    const T value(argument_for<T>(value_at(first, i)));
+    const T value(detail::argument_for<T>(detail::value_at(first, i)));
     return reinterpret_cast<const bytes_of<T>&>(value);
   }
 };
@@ -115,13 +115,13 @@ struct sorted_places {
 template <class To, class Count>
 class sorted_column {
   using T = range_value<To>;
-  using output = decltype(output_for(std::declval<To&>(), Count()));
+  using output = decltype(detail::output_for(std::declval<To&>(), Count()));
 
  public:
   sorted_column(const queue& on, To& to, const Count& count)
       : on_(on),
         count_(count),
-        to_(output_for(to, count)),
+        to_(detail::output_for(to, count)),
         first_(place_in(to, count.most)),
         spare_(on, first_ != nullptr ? 0 : count.most) {}
 
@@ -132,19 +132,20 @@ class sorted_column {
             const bytes_of<T>* found = nullptr) const {
     places_to_write<Count> places{count_.most, count_, false};
     if constexpr (std::is_convertible_v<It, const T*>) places.is_in_place = first == data();
-    write_below(
+    detail::write_below(
         on_, places, padded_elements<T, It, Count>{{first}, places, filler, found},
         sorted_places<T, output, Count>{reinterpret_cast<bytes_of<T>*>(data()), places, to_});
   }
 
   void write() const {
-    if (first_ == nullptr) write_below(on_, count_, plain_terms<const T*>{spare_.get()}, to_);
+    if (first_ == nullptr)
+      detail::write_below(on_, count_, plain_terms<const T*>{spare_.get()}, to_);
   }
 
  private:
   static T* place_in([[maybe_unused]] To& to, [[maybe_unused]] std::size_t places) {
     if constexpr (layout_of<iterator_of<To>>::is_contiguous) {
-      if (count_of(to).most >= places) return for_kernel(first_of(to));
+      if (detail::count_of(to).most >= places) return detail::for_kernel(detail::first_of(to));
     }
     return nullptr;
   }
@@ -169,8 +170,8 @@ void sort_padded(const queue& on, const Column& keys, const It& first, const Cou
     sort(compare);
   } else {
     const device_scratch<bytes_of<Key>> last(on, 1);
-    reduce_on_device(on, count, last_of_keys<Key, It, Compare>{{first}, compare},
-                     scalar_output<bytes_of<Key>>{last.get()});
+    detail::reduce_on_device(on, count, last_of_keys<Key, It, Compare>{{first}, compare},
+                             scalar_output<bytes_of<Key>>{last.get()});
     keys.read(first, {}, last.get());
     if constexpr (is_made_of_numbers<Key> && (is_less<Compare, Key> || is_greater<Compare, Key>)) {
       sort(compare);
@@ -189,16 +190,17 @@ struct sort_into_call : into_sized {
   template <class From, class To, class Compare = cuda::std::less<range_value<To>>,
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Compare& compare = {}) {
-    const auto count = count_of(from);
-    check_destination(to, count, from);
+    const auto count = detail::count_of(from);
+    detail::check_destination(to, count, from);
     const auto work = [&](const queue& on, const auto& first) {
       const sorted_column<To, count_for<From>> keys(on, to, count);
-      sort_padded<is_bounded<From>, range_value<To>>(
+      detail::sort_padded<is_bounded<From>, range_value<To>>(
           on, keys, first, count, compare,
-          [&](const auto& order) { sort_keys(on, keys.data(), count.most, order); });
+          [&](const auto& order) { detail::sort_keys(on, keys.data(), count.most, order); });
       keys.write();
     };
-    run_over_stable_sources(named, first_of(to), count.most, work, first_of(from));
+    detail::run_over_stable_sources(named, detail::first_of(to), count.most, work,
+                                    detail::first_of(from));
   }
 };
 
@@ -214,13 +216,15 @@ struct sort_by_key_into_call : into_sized {
             if_sources<Keys, Values> = nullptr, if_ranges<KeysTo, ValuesTo> = nullptr>
   static void run(const named_queue& named, Keys& keys, Values& values, KeysTo& keys_to,
                   ValuesTo& values_to, const Compare& compare = {}) {
-    const auto count = count_of(keys, values);
-    check_destination(keys_to, count, keys, values);
-    check_destination(values_to, count, keys, values);
-    const std::size_t written = (std::min)(count_of(keys_to).most, count_of(values_to).most);
-    if (written != 0 && (check_overlap(first_of(keys_to), first_of(values_to), written) ||
-                         share_a_start(first_of(values), first_of(keys_to)) ||
-                         share_a_start(first_of(keys), first_of(values_to)))) {
+    const auto count = detail::count_of(keys, values);
+    detail::check_destination(keys_to, count, keys, values);
+    detail::check_destination(values_to, count, keys, values);
+    const std::size_t written =
+        (std::min)(detail::count_of(keys_to).most, detail::count_of(values_to).most);
+    if (written != 0 &&
+        (detail::check_overlap(detail::first_of(keys_to), detail::first_of(values_to), written) ||
+         detail::share_a_start(detail::first_of(values), detail::first_of(keys_to)) ||
+         detail::share_a_start(detail::first_of(keys), detail::first_of(values_to)))) {
       throw_error<std::invalid_argument>(
           "the keys and the values of a sort cannot be written over each other");
     }
@@ -228,15 +232,16 @@ struct sort_by_key_into_call : into_sized {
       const sorted_column<KeysTo, count_for<Keys, Values>> sorted(on, keys_to, count);
       const sorted_column<ValuesTo, count_for<Keys, Values>> along(on, values_to, count);
       along.read(first_value);
-      sort_padded<is_bounded<Keys> || is_bounded<Values>, range_value<KeysTo>>(
+      detail::sort_padded<is_bounded<Keys> || is_bounded<Values>, range_value<KeysTo>>(
           on, sorted, first_key, count, compare, [&](const auto& order) {
-            sort_pairs(on, sorted.data(), along.data(), count.most, order);
+            detail::sort_pairs(on, sorted.data(), along.data(), count.most, order);
           });
       sorted.write();
       along.write();
     };
-    run_over_stable_sources(named, thrust::make_zip_iterator(first_of(keys_to), first_of(values_to)),
-                     count.most, work, first_of(keys), first_of(values));
+    detail::run_over_stable_sources(
+        named, thrust::make_zip_iterator(detail::first_of(keys_to), detail::first_of(values_to)),
+        count.most, work, detail::first_of(keys), detail::first_of(values));
   }
 };
 

@@ -27,7 +27,7 @@ struct returning {
 
   template <class Element>
   GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(Element& element) const {
-    return T(argument_for<T>(function(element)));
+    return T(detail::argument_for<T>(function(element)));
   }
 };
 
@@ -51,14 +51,16 @@ struct transform_into_call : into_sized {
  private:
   template <class To, class Function, class... From>
   static void write(const named_queue& named, To& to, const Function& function, From&... from) {
-    const auto count = count_of(from...);
-    check_destination(to, count, from...);
+    const auto count = detail::count_of(from...);
+    detail::check_destination(to, count, from...);
     const auto work = [&](const queue& on, const auto&... firsts) {
       using It = decltype(side_by_side(firsts...));
       using terms = mapped_terms<It, returning<range_value<To>, Function>>;
-      write_below(on, count, terms{side_by_side(firsts...), {{function}}}, output_for(to, count));
+      detail::write_below(on, count, terms{side_by_side(firsts...), {{function}}},
+                          detail::output_for(to, count));
     };
-    run_over_stable_sources(named, first_of(to), count.most, work, first_of(from)...);
+    detail::run_over_stable_sources(named, detail::first_of(to), count.most, work,
+                                    detail::first_of(from)...);
   }
 
   template <class It>
@@ -82,7 +84,7 @@ struct totals_scan {
   Start start;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto read(std::size_t i) const {
-    return op.total_of(value_at(first, i));
+    return op.total_of(detail::value_at(first, i));
   }
   template <class Total>
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE Total combine(const Total& a,
@@ -90,8 +92,8 @@ struct totals_scan {
     return static_cast<Total>(op(a, b));
   }
   template <class Total>
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void emit(std::size_t i, [[maybe_unused]] const Total& before,
-                                             [[maybe_unused]] const Total& so_far) const {
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, [[maybe_unused]] const Total& before,
+                                              [[maybe_unused]] const Total& so_far) const {
     if constexpr (!std::is_null_pointer_v<Start>) {
       to.put(i, i == 0 ? start : static_cast<T>(op(start, before)));
     } else {
@@ -108,14 +110,15 @@ template <class From, class To, class Start, class Op>
 void scan_into(const named_queue& named, From& from, To& to, const Start& start, const Op& op) {
   using T = range_value<To>;
   check_total<T>();
-  const auto count = count_of(from);
-  check_destination(to, count, from);
+  const auto count = detail::count_of(from);
+  detail::check_destination(to, count, from);
   const auto work = [&](const queue& on, const auto& first) {
-    using scan =
-        totals_scan<remove_cvref_t<decltype(first)>, T, Op, decltype(output_for(to, count)), Start>;
-    run_scan(on, count, scan{first, {op}, output_for(to, count), start});
+    using scan = totals_scan<remove_cvref_t<decltype(first)>, T, Op,
+                             decltype(detail::output_for(to, count)), Start>;
+    detail::run_scan(on, count, scan{first, {op}, detail::output_for(to, count), start});
   };
-  run_over_stable_sources(named, first_of(to), count.most, work, first_of(from));
+  detail::run_over_stable_sources(named, detail::first_of(to), count.most, work,
+                                  detail::first_of(from));
 }
 
 struct inclusive_scan_into_call : into_sized {
@@ -127,7 +130,7 @@ struct inclusive_scan_into_call : into_sized {
   template <class From, class To, class Op = cuda::std::plus<range_value<To>>,
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const Op& op = {}) {
-    scan_into(named, from, to, nullptr, op);
+    detail::scan_into(named, from, to, nullptr, op);
   }
 };
 
@@ -141,7 +144,7 @@ struct exclusive_scan_into_call : into_sized {
             if_ranges<From, To> = nullptr>
   static void run(const named_queue& named, From& from, To& to, const range_value<To>& init = {},
                   const Op& op = {}) {
-    scan_into(named, from, to, init, op);
+    detail::scan_into(named, from, to, init, op);
   }
 };
 

@@ -48,7 +48,7 @@ class bounded_zip {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t least_size(
       std::index_sequence<Index...> /*indices*/) const {
 #ifndef __CUDA_ARCH__
-    (check_complete(cuda::std::get<Index>(views_)), ...);
+    (detail::check_complete(cuda::std::get<Index>(views_)), ...);
 #endif
     const std::size_t sizes[] = {cuda::std::get<Index>(views_).size()...};
     std::size_t least = most_;
@@ -56,12 +56,12 @@ class bounded_zip {
     return least;
   }
 
-  friend auto zipped_count(const bounded_zip& self) {
+  friend auto gpucontainers_zipped_count(const bounded_zip& self) {
     return self.count(std::index_sequence_for<Views...>());
   }
   template <std::size_t... Index>
   [[nodiscard]] auto count(std::index_sequence<Index...> /*indices*/) const {
-    return device_count<>{most_} & count_of(cuda::std::get<Index>(views_)...);
+    return device_count<>{most_} & detail::count_of(cuda::std::get<Index>(views_)...);
   }
 
   It first_;
@@ -72,7 +72,7 @@ class bounded_zip {
 template <class Range>
 auto view_if_bounded([[maybe_unused]] Range& range) {
   if constexpr (is_bounded<Range>) {
-    return cuda::std::make_tuple(as_view(range));
+    return cuda::std::make_tuple(detail::as_view(range));
   } else {
     return cuda::std::tuple<>();
   }
@@ -83,10 +83,10 @@ struct zip_function {
       class... Ranges, require<(is_range<Ranges> || ...)> = 0,
       require<(is_random_access<decltype(detail::first_of(std::declval<Ranges&>()))> && ...)> = 0>
   auto operator()(Ranges&&... ranges) const {
-    const std::size_t most = count_of(ranges...).most;
+    const std::size_t most = detail::count_of(ranges...).most;
     const auto first = thrust::make_zip_iterator(detail::first_of(ranges)...);
     if constexpr ((is_bounded<Ranges> || ...)) {
-      return bounded_zip(first, most, cuda::std::tuple_cat(view_if_bounded(ranges)...));
+      return bounded_zip(first, most, cuda::std::tuple_cat(detail::view_if_bounded(ranges)...));
     } else {
       return iterator_range(first, most);
     }

@@ -34,8 +34,8 @@ using bit_iterator = indexed_iterator<packed_bits>;
 
 #ifndef __CUDACC_RTC__
 /// For `read_on_host`: fetches the words, and unpacks them on the CPU.
-inline void download_values(const queue& on, const bit_iterator& from, std::size_t count,
-                            bool* to) {
+inline void gpucontainers_download_values(const queue& on, const bit_iterator& from,
+                                          std::size_t count, bool* to) {
   const auto first = static_cast<std::size_t>(from.index());
   const std::size_t skipped = first % bits_per_word;
   const std::size_t length = divide_up(skipped + count, bits_per_word);

@@ -1,0 +1,35 @@
+// Our headers behind other libraries' macros and using-directives, with Thrust and CUB in a
+// namespace of the program's.
+#define THRUST_CUB_WRAPPED_NAMESPACE wrapped
+
+#include <doctest/doctest.h>
+#include <thrust/execution_policy.h>
+
+#if __has_include(<termios.h>)
+#include <termios.h>
+#endif
+
+// Qt's.
+#define emit
+#define slots
+#define signals public
+#define foreach(variable, container) for (variable : container)
+#define forever for (;;)
+
+// Those of X11's that are plain words. Thrust itself does not survive the rest, such as `Success`.
+#define Above 0
+#define Always 2
+#define Below 1
+#define Bool int
+#define Complex 0
+#define None 0L
+#define Status int
+
+using namespace wrapped::thrust;
+
+#include "neighbours/every_call.hpp"
+#include "neighbours/samples.hpp"
+
+TEST_CASE("every kind of call compiles there, and is right") {
+  CHECK(test::first_wrong_step<sample, is_odd, doubled>() == 0);
+}
