@@ -3,13 +3,10 @@
 
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>
+#include <gpucontainers/detail/structures/columns/row_reordering.hpp>
 #include <gpucontainers/detail/structures/columns/soa_view.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/stream.hpp>
-
-#if GPUCONTAINERS_DETAIL_HAS_KERNELS
-#include <gpucontainers/detail/structures/columns/row_reordering.hpp>
-#endif
 
 #include <cstddef>
 #include <cuda/std/functional>

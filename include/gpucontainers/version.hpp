@@ -2,7 +2,7 @@
 #pragma once
 
 #define GPUCONTAINERS_VERSION_MAJOR 0
-#define GPUCONTAINERS_VERSION_MINOR 3
+#define GPUCONTAINERS_VERSION_MINOR 4
 #define GPUCONTAINERS_VERSION_PATCH 0
 
 /// One number that rises with each release: 1.2.3 is 1002003.

@@ -24,7 +24,6 @@ if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   return()
 endif()
 
-# The file above wraps Thrust and CUB together.
 add_neighbour_test(wrapped_cub wrapped_cub_test.cu)
 add_neighbour_test(systems systems_test.cu)
 

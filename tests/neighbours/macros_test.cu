@@ -25,7 +25,10 @@
 #define None 0L
 #define Status int
 
+// The launch code that nvcc writes does not survive this, not even for Thrust's own vectors.
+#if !defined(__CUDACC__) || defined(__CUDA_ARCH__)
 using namespace wrapped::thrust;
+#endif
 
 #include "neighbours/every_call.hpp"
 #include "neighbours/samples.hpp"

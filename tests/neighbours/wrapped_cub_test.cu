@@ -5,9 +5,8 @@
 
 #include "support/test.hpp"
 
-using namespace thrust;
-
 TEST_CASE("a sort with zipped values compiles there, and is right") {
+  using namespace thrust;
   gc::device_vector<int> keys{2, 1};
   gc::device_vector<int> a{3, 4};
   gc::device_vector<double> b{5, 6};

@@ -129,7 +129,7 @@ TEST_CASE("a wait looks at idle memory only once enough has been freed" * whole_
   };
   static_cast<void>(reserved_after_freeing(enough));  // Starts the count again.
   gc::device_pool::current().release();
-  gc::detail::device_memory::of(0).handle(gc::detail::stream_event::scope_ended, stream);
+  stream.synchronize();
   CHECK(reserved_after_freeing(enough - 2 * mebibyte) >= enough - 2 * mebibyte);
   CHECK(reserved_after_freeing(enough) < enough);
 }

@@ -36,7 +36,8 @@ class block_allocator : public stateless_family<block_allocator<void, Space, Fla
  private:
   friend void gpucontainers_deallocate_after_reset(const block_allocator& /*self*/, int /*device*/,
                                                    T* block, std::size_t /*count*/) noexcept {
-    if (!backend::is_exiting()) detail::quietly([&] { try_forget(pool(), block); });
+    if (!backend::is_exiting())
+      detail::quietly([&] { try_forget(pool(), static_cast<const void*>(block)); });
   }
   static block_pool& pool() {
     return Space == memory_space::pinned ? block_pool::pinned() : block_pool::managed();

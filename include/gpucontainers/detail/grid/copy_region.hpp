@@ -84,11 +84,12 @@ void copy_region(const queue& on, const Region& target, const Region& source, co
     backend::refuse_capture(on.handle, "a copy of pageable memory");
   }
 
-  const copy_method way = detail::choose_copy_method({{to.space, detail::layout_of_region(to)},
-                                                      {from.space, detail::layout_of_region(from)},
-                                                      to.bytes(),
-                                                      on.is_ordered,
-                                                      kernel != nullptr});
+  const copy_request request{{to.space, detail::layout_of_region(to)},
+                             {from.space, detail::layout_of_region(from)},
+                             to.bytes(),
+                             on.is_ordered,
+                             kernel != nullptr};
+  const copy_method way = detail::choose_copy_method(request);
   if (way == copy_method::transpose_on_host && detail::try_download_transposed(on, to, from))
     return;
   if (way == copy_method::pack_on_device || way == copy_method::transpose_on_host) {

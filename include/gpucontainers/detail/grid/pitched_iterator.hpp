@@ -127,14 +127,6 @@ inline constexpr bool is_grid_iterator<grid_iterator<T, Rank, Space>> = true;
 template <class T, int Rank, memory_space Space>
 inline constexpr int rank_of<grid_iterator<T, Rank, Space>> = Rank;
 
-#ifndef __CUDACC_RTC__
-template <class A, class B>
-bool have_same_extents(const A& a, const B& b) noexcept {
-  const auto& extent = a.source().shape.extent;
-  return std::equal(extent, extent + 3, b.source().shape.extent);
-}
-#endif
-
 }  // namespace detail
 
 /// The iterator of a matrix or a matrix view. `pitched_iterator<T>(pitched_ptr, cols)` makes one

@@ -1,11 +1,12 @@
-// Thrust's stable sorts over bare device memory, as steps of a call. Only where there are kernels.
+// Thrust's stable sorts over bare device memory, as steps of a call.
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>
 
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 #include <thrust/sort.h>
-
+#endif
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <gpucontainers/detail/kernels/sort/number_sort.hpp>
 #endif
@@ -14,6 +15,9 @@
 #include <cuda/std/functional>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 
 /// The library takes the calls over our iterators, and not those over raw pointers.
 template <class T>
@@ -50,4 +54,17 @@ void sort_pairs_up_to(const queue& on, Key* keys, Value* values, std::size_t cou
 #endif
 }
 
+#else
+
+// Only named, by templates that a host compiler refuses.
+template <class... Args>
+void sort_keys(const Args&...);
+template <class... Args>
+void sort_pairs(const Args&...);
+template <class... Args>
+void sort_pairs_up_to(const Args&...);
+
+#endif
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

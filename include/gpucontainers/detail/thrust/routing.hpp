@@ -77,7 +77,10 @@ using if_routed = require<std::conjunction_v<
                      std::is_base_of<thrust::cuda_cub::execution_policy<Policy>, Policy>>>>;
 
 template <class... Args>
-using if_any_shows_container = require<(shows_container<remove_cvref_t<Args>>() || ...)>;
+inline constexpr bool any_argument_shows_container = (shows_container<remove_cvref_t<Args>>() ||
+                                                      ...);
+template <class... Args>
+using if_any_shows_container = require<any_argument_shows_container<Args...>>;
 
 /// A policy under a type that leads look-up to Thrust's generic algorithms, which Thrust itself
 /// finds by using-declarations. Only ever converted back to its base.

@@ -102,7 +102,8 @@ template <class T>
 // NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialization for a type of our own
 struct std::pointer_traits<gpucontainers::detail::arrow<T>>
     : gpucontainers::detail::arrow_traits<T> {};
+namespace cuda::std {
 template <class T>
-struct cuda::std::pointer_traits<gpucontainers::detail::arrow<T>>
-    : gpucontainers::detail::arrow_traits<T> {};
+struct pointer_traits<gpucontainers::detail::arrow<T>> : gpucontainers::detail::arrow_traits<T> {};
+}  // namespace cuda::std
 /// @endcond

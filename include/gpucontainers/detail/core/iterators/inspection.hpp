@@ -11,6 +11,7 @@
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
+#include <algorithm>
 #include <cuda/std/iterator>
 #include <iterator>
 #include <memory>
@@ -113,6 +114,12 @@ inline constexpr bool is_regional = layout_of<It>::is_contiguous || is_grid_iter
 template <class It>
 bool is_whole_grid(const It& first, std::size_t count) noexcept {
   return first.index() == 0 && first.source().shape.size() == count;
+}
+
+template <class A, class B>
+bool have_same_extents(const A& a, const B& b) noexcept {
+  const auto& extent = a.source().shape.extent;
+  return std::equal(extent, extent + 3, b.source().shape.extent);
 }
 
 template <class T, memory_space Space>

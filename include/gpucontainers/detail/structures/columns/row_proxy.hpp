@@ -63,12 +63,14 @@ class row_proxy : public cuda::std::tuple<element_proxy<Ts>...> {
 GPUCONTAINERS_DETAIL_END
 
 // Structured bindings ask the standard's traits, and libcu++ its own.
+namespace cuda::std {
 template <class... Ts>
-struct cuda::std::tuple_size<gpucontainers::detail::row_proxy<Ts...>>
-    : ::std::integral_constant<::std::size_t, sizeof...(Ts)> {};
-template <std::size_t Index, class... Ts>
-struct cuda::std::tuple_element<Index, gpucontainers::detail::row_proxy<Ts...>>
+struct tuple_size<gpucontainers::detail::row_proxy<Ts...>>
+    : integral_constant<size_t, sizeof...(Ts)> {};
+template <size_t Index, class... Ts>
+struct tuple_element<Index, gpucontainers::detail::row_proxy<Ts...>>
     : tuple_element<Index, tuple<gpucontainers::detail::element_proxy<Ts>...>> {};
+}  // namespace cuda::std
 
 template <class... Ts>
 struct std::tuple_size<gpucontainers::detail::row_proxy<Ts...>>

@@ -1,4 +1,4 @@
-// Sorting and erasing the rows of parallel columns. Only where there are kernels.
+// Sorting and erasing the rows of parallel columns.
 #pragma once
 
 #include <gpucontainers/detail/core/thrust/unwrap.hpp>
@@ -7,12 +7,16 @@
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
 
 #include <thrust/iterator/zip_iterator.h>
+
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 #include <thrust/remove.h>
+#endif
 
 #include <cstddef>
 #include <cstdint>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Queues a stable sort of `keys` that takes the other columns along. No column is written before
 /// all the scratch memory is there.
@@ -43,6 +47,7 @@ struct row_test {
   }
 };
 
+#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 /// Moves the rows that do not match to the front, and returns how many. Waits for the stream.
 template <class It, class Predicate>
 std::size_t keep_rows(const queue& on, const It& first, const It& last, const Predicate& matches) {
@@ -51,5 +56,10 @@ std::size_t keep_rows(const queue& on, const It& first, const It& last, const Pr
                                     row_test<Predicate>{{matches}});
   return static_cast<std::size_t>(kept - first);
 }
+#else
+template <class... Args>
+std::size_t keep_rows(const Args&...);
+#endif
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

@@ -6,10 +6,7 @@
 #include <gpucontainers/detail/structures/ragged/row_checks.hpp>
 #include <gpucontainers/detail/structures/ragged/row_faults.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
-
-#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
-#endif
 
 #include <cstddef>
 #include <numeric>

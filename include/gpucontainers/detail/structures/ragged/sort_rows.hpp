@@ -5,10 +5,8 @@
 #include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
 #include <gpucontainers/detail/structures/results/device_call.hpp>
-
-#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
-#endif
+
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <gpucontainers/detail/structures/ragged/segmented_sort.hpp>
 #endif
@@ -98,7 +96,7 @@ struct sort_rows_call {
       const std::size_t count = view.values().size();
       if (count < 2) return;
       const auto work = [&](const queue& on, const auto* offsets) {
-        overloads::sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
+        sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
       };
       detail::run_over_sources(named, view.values().begin(), count, work, view.offsets().begin());
     }

@@ -10,10 +10,7 @@
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
 #include <gpucontainers/detail/kernels/thrust/numbers.hpp>
 #include <gpucontainers/detail/structures/results/sized_destination.hpp>
-
-#if GPUCONTAINERS_DETAIL_HAS_KERNELS
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
-#endif
 
 #include <cstddef>
 #include <cuda/std/functional>
