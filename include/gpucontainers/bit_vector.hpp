@@ -415,7 +415,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
                                            size());
   }
 
-  template <class Terms, class Op>
+  template <class Terms, class Op, class = detail::this_build>
   size_type reduce(const Terms& terms, size_type init, const Op& op) const {
     if (empty()) return init;
     size_type result = init;
@@ -426,7 +426,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     return result;
   }
 
-  template <class Index>
+  template <class Index, class = detail::this_build>
   void list_set_bits(const queue& on, const bounded_view<Index>& to) const {
     detail::run_scan(
         on, {words().size()},

@@ -131,9 +131,11 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   [[nodiscard]] iterator end() noexcept { return view().end(); }
   [[nodiscard]] const_iterator end() const noexcept { return view().end(); }
   [[nodiscard]] const_iterator cend() const noexcept { return end(); }
-  reference operator[](size_type index) noexcept(!detail::is_checked) { return view()[index]; }
+  reference operator[](size_type index) noexcept(!detail::is_checked) {
+    return detail::check_access(index, size()), begin()[static_cast<std::ptrdiff_t>(index)];
+  }
   const_reference operator[](size_type index) const noexcept(!detail::is_checked) {
-    return view()[index];
+    return detail::check_access(index, size()), begin()[static_cast<std::ptrdiff_t>(index)];
   }
   /// Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {

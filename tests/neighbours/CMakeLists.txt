@@ -9,7 +9,8 @@ if(Python3_FOUND)
   add_custom_command(OUTPUT poisoned_names.hpp DEPENDS write_poison.py ${headers}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/write_poison.py
       ${PROJECT_SOURCE_DIR}/include poisoned_names.hpp)
-  add_neighbour_test(names names_test.cu ${CMAKE_CURRENT_BINARY_DIR}/poisoned_names.hpp)
+  add_neighbour_test(names names_test.cu)
+  target_sources(neighbours.names PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/poisoned_names.hpp)
   target_include_directories(neighbours.names PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 else()
   gpucontainers_skip_test(neighbours.names "Python")

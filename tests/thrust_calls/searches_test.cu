@@ -122,7 +122,9 @@ TEST_CASE("among sorted floats that start or end in NaNs, a bound is Thrust's") 
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const std::size_t needle_count = test::threshold::narrowed_needles;
   for (const std::ptrdiff_t n : {1, 2, 33, 1000, 1'000'000}) {
-    for (const auto& [leading, trailing] : {std::pair(0, 5), std::pair(5, 0), std::pair(30, 40)}) {
+    for (const auto& percent : {std::pair(0, 5), std::pair(5, 0), std::pair(30, 40)}) {
+      const int leading = percent.first;
+      const int trailing = percent.second;
       CAPTURE(n);
       CAPTURE(leading);
       gc::device_vector<float> v(static_cast<std::size_t>(n));

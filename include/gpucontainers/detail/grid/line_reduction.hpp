@@ -16,6 +16,7 @@
 #include <cstddef>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// `count` lines of `length` cells. The strides are in bytes.
 template <class Cell>
@@ -169,4 +170,5 @@ void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& t
   detail::reduce_lines(on, totals, to, init, op, false);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

@@ -9,6 +9,7 @@
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 inline constexpr unsigned pack_tile_bytes = threads_per_block * sizeof(wide_word);
 
@@ -67,6 +68,7 @@ bool try_pack(const queue& on, const region& to, const region& from) {
   return true;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END
 
 #endif

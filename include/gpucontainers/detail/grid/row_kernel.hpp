@@ -10,6 +10,7 @@
 #include <utility>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class Op, class Out, class... In>
 struct transform_rows {
@@ -140,4 +141,5 @@ bool try_fill_rows(const queue& on, const region& to, const T& value) {
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

@@ -9,6 +9,7 @@
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// A block reads a tile by rows and writes it by rows, turning it in shared memory. `from` has
 /// `rows` dense rows of `cols` cells.
@@ -65,6 +66,7 @@ bool try_transpose(const queue& on, const region& to, const region& from) {
   return sizeof(Cell) <= 32;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END
 
 #endif

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// What `lower_bound`, `upper_bound` and `binary_search` look for.
 enum class bound : std::uint8_t { lower, upper, presence };
@@ -175,4 +176,5 @@ void search_for_each(const queue& on, const T* elements, unsigned count, const N
                  elements, count, needles, needle_count, to);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

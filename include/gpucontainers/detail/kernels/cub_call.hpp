@@ -7,6 +7,7 @@
 #include <cstdint>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The scratch memory that `call(scratch, bytes)` asks for.
 class cub_scratch {
@@ -42,4 +43,5 @@ std::int64_t count_to_host(const queue& on, const Call& call) {
   return slot.read();
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

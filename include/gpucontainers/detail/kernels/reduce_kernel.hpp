@@ -27,6 +27,7 @@
 #endif
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Where a result goes, and the overflow of its sources if it has a place for one.
 template <class T>
@@ -255,4 +256,5 @@ Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduc
 }
 #endif
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

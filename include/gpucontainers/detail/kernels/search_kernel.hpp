@@ -10,6 +10,7 @@
 #include <cstddef>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The blocks take tiles in rising order, and each stops at a hit of its own or behind another's.
 /// `best` holds the complement of the lowest hit, so that zero stands for none. A tile has an
@@ -68,4 +69,5 @@ std::size_t search_to_host(const queue& on, std::size_t count, const Test& test)
   return slot.read();
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

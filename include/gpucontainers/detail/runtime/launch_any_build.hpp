@@ -14,31 +14,29 @@ GPUCONTAINERS_DETAIL_BEGIN
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
-template <class Body>
-struct listed_build;
-
 /// Each shared object has a list of its own, since it may be unloaded.
 template <class Body>
-GPUCONTAINERS_DETAIL_UNSHARED inline const listed_build<Body>* first_build = nullptr;
+struct GPUCONTAINERS_DETAIL_UNSHARED listed_build {
+  static inline const listed_build* first = nullptr;
 
-template <class Body>
-struct listed_build {
   void (*queue_loop)(const queue& on, std::size_t count, const Body& body);
-  const listed_build* next = std::exchange(first_build<Body>, this);
+  const listed_build* next = std::exchange(first, this);
 };
 
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class Body>
-GPUCONTAINERS_DETAIL_UNSHARED inline const listed_build<Body> own_build{for_each_index<4, Body>};
+struct GPUCONTAINERS_DETAIL_UNSHARED own_build {
+  static inline const listed_build<Body> entry{for_each_index<4, Body>};
+};
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
 
 /// `for_each_index`, by the first build that has a kernel for the current device.
 template <class Body>
 void launch_any_build(const queue& on, std::size_t count, const Body& body) {
-  static_cast<void>(&own_build<Body>);
+  static_cast<void>(&own_build<Body>::entry);
   // The list may still be empty while the program's statics are being made.
   auto* queue_loop = for_each_index<4, Body>;
-  for (const listed_build<Body>* other = first_build<Body>;; other = other->next) {
+  for (const listed_build<Body>* other = listed_build<Body>::first;; other = other->next) {
     try {
       return queue_loop(on, count, body);
     } catch (const cuda_error& error) {

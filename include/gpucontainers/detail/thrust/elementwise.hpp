@@ -13,6 +13,7 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T, class = void>
 inline constexpr bool is_small_number = false;
@@ -114,5 +115,6 @@ To transform(const routed_policy& policy, A first, A last, B other, To to, Op op
   return detail::advanced(to, count);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace overloads
 GPUCONTAINERS_DETAIL_END

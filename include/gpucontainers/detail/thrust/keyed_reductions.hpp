@@ -17,6 +17,7 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class To>
 inline constexpr bool discards = std::is_same_v<To, thrust::discard_iterator<>>;
@@ -203,5 +204,6 @@ thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys f
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace overloads
 GPUCONTAINERS_DETAIL_END

@@ -11,6 +11,7 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T>
 inline constexpr bool is_number_key = (std::is_integral_v<T> && !std::is_same_v<T, bool> &&
@@ -104,5 +105,6 @@ void sort_by_key(const routed_policy& policy, Keys first, Keys last, Values valu
   overloads::stable_sort_by_key(policy, first, last, values, compare);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace overloads
 GPUCONTAINERS_DETAIL_END

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The bits from `begin` up to `end`.
 struct bit_range {
@@ -177,4 +178,5 @@ radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

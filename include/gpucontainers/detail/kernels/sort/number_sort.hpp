@@ -13,6 +13,7 @@
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Once keys are sorted by their bits from `cut` up, each finds its place in its run of equals by
 /// counting the others.
@@ -118,4 +119,5 @@ void sort_numbers(const queue& on, Key* keys, Value* values, std::size_t count,
   if (plan.bits.width() != 0) detail::sort_by_radix<order>(on, keys, values, count, plan);
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

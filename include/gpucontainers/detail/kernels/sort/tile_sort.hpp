@@ -16,6 +16,7 @@
 #include <utility>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class Key, class Value>
 struct sort_side {
@@ -176,4 +177,5 @@ bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t co
   return true;
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

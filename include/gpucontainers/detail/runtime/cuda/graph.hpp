@@ -95,6 +95,8 @@ class executable_graph {
   cudaGraphExec_t handle_ = nullptr;
 };
 
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
 #if GPUCONTAINERS_DETAIL_HAS_GRAPH_LOOPS
 
 template <class Flag>
@@ -149,12 +151,13 @@ native_graph try_make_loop(const native_graph& body, const Flag* flag) {
 
 #else
 
-template <class Flag, class = this_build>
+template <class Flag>
 native_graph try_make_loop(const native_graph& /*body*/, const Flag* /*flag*/) {
   return nullptr;
 }
 
 #endif
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 }  // namespace backend
 GPUCONTAINERS_DETAIL_END

@@ -16,6 +16,7 @@
 #include <cuda/std/bit>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Gives each lane the total of its own `[first, last)`, or any value if that is empty. The whole
 /// warp takes the long ranges in turn.
@@ -156,4 +157,5 @@ void reduce_ragged(const queue& on, const Cell* values, std::size_t value_count,
   detail::for_each_index<1>(on, round_up(tiles, warp::size), ragged_launch<reduction, true>{work});
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

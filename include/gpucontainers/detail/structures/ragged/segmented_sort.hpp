@@ -15,6 +15,7 @@
 #include <vector>
 
 GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class Offset>
 struct group_has_long_row {
@@ -150,4 +151,5 @@ void sort_rows_of_numbers(const queue& on, Key* values, int count, const Offset*
   }
 }
 
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
 GPUCONTAINERS_DETAIL_END

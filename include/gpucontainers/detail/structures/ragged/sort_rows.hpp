@@ -64,7 +64,7 @@ struct by_row_then {
 };
 
 /// Queues one stable sort of all the values with their row numbers, which suits any rows.
-template <class T, class Offset, class Compare>
+template <class T, class Offset, class Compare, class = this_build>
 void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Offset* offsets,
                         std::size_t rows, const Compare& compare) {
   auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
@@ -103,7 +103,7 @@ struct sort_rows_call {
   }
 
  private:
-  template <class T, class Offset, class Compare>
+  template <class T, class Offset, class Compare, class = this_build>
   static void sort(const queue& on, T* values, std::size_t count, const Offset* offsets,
                    std::size_t rows, const Compare& compare) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)

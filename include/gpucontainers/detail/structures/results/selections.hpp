@@ -66,7 +66,8 @@ struct copy_if_into_call : into_bounded {
   }
 
  private:
-  template <bool IsBounded, class It, class Count, class Output, class Predicate>
+  template <bool IsBounded, class It, class Count, class Output, class Predicate,
+            class = this_build>
   static void select(const queue& on, const It& first, const Count& count, const Output& to,
                      const Predicate& predicate) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)

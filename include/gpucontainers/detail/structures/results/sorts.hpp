@@ -109,7 +109,7 @@ struct sorted_places {
 
 /// The keys or the values of one sort: in the destination if all the places fit it, and else in
 /// scratch memory.
-template <class To, class Count>
+template <class To, class Count, class = this_build>
 class sorted_column {
   using T = range_value<To>;
   using output = decltype(detail::output_for(std::declval<To&>(), Count()));

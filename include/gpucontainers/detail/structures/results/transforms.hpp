@@ -49,7 +49,7 @@ struct transform_into_call : into_sized {
   }
 
  private:
-  template <class To, class Function, class... From>
+  template <class To, class Function, class... From, class = this_build>
   static void write(const named_queue& named, To& to, const Function& function, From&... from) {
     const auto count = detail::count_of(from...);
     detail::check_destination(to, count, from...);
@@ -106,7 +106,7 @@ struct totals_scan {
   }
 };
 
-template <class From, class To, class Start, class Op>
+template <class From, class To, class Start, class Op, class = this_build>
 void scan_into(const named_queue& named, From& from, To& to, const Start& start, const Op& op) {
   using T = range_value<To>;
   check_total<T>();
