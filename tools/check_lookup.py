@@ -15,14 +15,15 @@ set bind-root false
 let ours isExpansionInFileMatching("include/gpucontainers/")
 let member anyOf(cxxMethodDecl(), functionTemplateDecl(has(cxxMethodDecl())))
 let global tagDecl(hasDeclContext(anyOf(translationUnitDecl(), linkageSpecDecl())))
-match callExpr(ours, hasArgument(0, anything()), \
+match callExpr(ours, unless(cxxOperatorCallExpr()), hasArgument(0, anything()), \
   callee(unresolvedLookupExpr(unless(hasAnyDeclaration(member))).bind("call")))
-match callExpr(ours, callee(functionDecl(ours, unless(cxxMethodDecl()))), \
+match callExpr(ours, unless(cxxOperatorCallExpr()), callee(functionDecl(ours, unless(cxxMethodDecl()))), \
   callee(expr(ignoringImpCasts(declRefExpr().bind("call")))), \
   hasAnyArgument(expr(hasType(hasCanonicalType(anyOf(hasDeclaration(global), pointsTo(global)))))))
 """
-# The standard's and CCCL's hooks, ours, and what takes only numbers or only types of ours.
-ALLOWED = re.compile(r"\w+\s*::|::|(begin|end|swap|get_property|stable_sort(_by_key)?)\(|gpucontainers_"
+# Operators, qualified names, the standard's and CCCL's hooks, ours,
+# and what takes only numbers or only types of ours.
+ALLOWED = re.compile(r"\W|\w+(<[^(]*>)?::|(begin|end|swap|get_property|stable_sort(_by_key)?)\(|gpucontainers_"
                      r"|GPUCONTAINERS_|(isnan|__syncthreads_or|device_to_select|try_forget)\(")
 
 
@@ -35,8 +36,9 @@ def main():
         sys.exit("no calls were found")
     open_calls = []
     for path, line, column in sorted(places):
-        call = pathlib.Path(path).read_text("utf-8").splitlines()[int(line) - 1][int(column) - 1:]
-        if not ALLOWED.match(call) and not re.match(r"\w+<[^(]*>::", call):
+        text = pathlib.Path(path).read_text("utf-8").splitlines()[int(line) - 1]
+        call = text[int(column) - 1:]
+        if not ALLOWED.match(call) and not text.startswith("GPUCONTAINERS_DETAIL_ROUTE"):
             open_calls.append(f"{path}:{line}: qualify this call: {call}")
     if open_calls:
         sys.exit("\n".join(open_calls))

@@ -235,7 +235,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     count > size() ? this->extend(each(count), write) : this->set_sizes(each(count));
   }
 
-  template <std::size_t Key, class Compare, std::size_t... Other>
+  template <std::size_t Key, class Compare, std::size_t... Other, class = detail::this_build>
   void sort_with(const Compare& compare, std::index_sequence<Other...> /*indices*/) {
     this->call([&](const queue& on) {
       detail::sort_columns(

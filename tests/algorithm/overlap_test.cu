@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/slow_work.hpp"
+#include "support/test.hpp"
 
 using test::ints;
 

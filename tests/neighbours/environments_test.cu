@@ -6,6 +6,7 @@
 #include <cuda/stream>
 
 #include "support/slow_work.hpp"
+#include "support/test.hpp"
 
 namespace {
 

@@ -25,13 +25,17 @@
 #define None 0L
 #define Status int
 
-// The launch code that nvcc writes does not survive this, not even for Thrust's own vectors.
-#if !defined(__CUDACC__) || defined(__CUDA_ARCH__)
+#ifndef __CUDACC__
 using namespace wrapped::thrust;
 #endif
 
 #include "neighbours/every_call.hpp"
 #include "neighbours/samples.hpp"
+
+// Neither CUB's headers nor the launch code that nvcc writes for the host survive this directive.
+#ifdef __CUDA_ARCH__
+using namespace wrapped::thrust;
+#endif
 
 TEST_CASE("every kind of call compiles there, and is right") {
   CHECK(test::first_wrong_step<sample, is_odd, doubled>() == 0);

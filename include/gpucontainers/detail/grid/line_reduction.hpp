@@ -40,19 +40,21 @@ struct line_split {
 /// side.
 template <class Cell>
 line_split split_lines(const strided_lines<Cell>& lines) {
-  constexpr unsigned warp = 32;
+  constexpr unsigned warp_size = 32;
   line_split split;
   split.is_across = lines.count > 1 && lines.line_stride < lines.cell_stride;
   if (split.is_across) {
     split.parts = (std::min)(detail::divide_up(threshold::line_threads, lines.count),
                              lines.length / threshold::cells_per_line_thread);
   } else {
-    while (split.lanes < warp && split.lanes * threshold::cells_per_line_thread < lines.length) {
+    while (split.lanes < warp_size &&
+           split.lanes * threshold::cells_per_line_thread < lines.length) {
       split.lanes *= 2;
     }
     if (lines.length > threshold::unsplit_line_cells) {
-      split.parts = (std::min)(detail::divide_up(4 * threshold::line_threads / warp, lines.count),
-                               lines.length / (warp * threshold::cells_per_line_thread));
+      split.parts =
+          (std::min)(detail::divide_up(4 * threshold::line_threads / warp_size, lines.count),
+                     lines.length / (warp_size * threshold::cells_per_line_thread));
     }
   }
   split.parts = std::max<std::size_t>(split.parts, 1);

@@ -91,7 +91,7 @@ struct equals_value {
   }
 };
 
-template <bool OnDevice, class V, class Predicate>
+template <bool OnDevice, class V, class Predicate, class = this_build>
 std::size_t erase_matching(V& vector, Predicate matches) {
   const std::size_t before = vector.size();
   if (before == 0) return 0;

@@ -29,7 +29,7 @@ using if_download = require<iterator_space<Device> == memory_space::device &&
                              is_detected<if_device_and_host_run, Device, Host>)>;
 
 /// Blocks, on the default stream, as Thrust's does.
-template <class From, class To>
+template <class From, class To, class = this_build>
 To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   if (count <= 0) return to;
   const auto length = static_cast<std::size_t>(count);

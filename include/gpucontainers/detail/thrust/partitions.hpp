@@ -13,13 +13,13 @@ GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
 
 /// Tests the elements themselves, or those of a stencil.
-template <class It, class Predicate, class Selected, class To>
+template <class It, class Predicate, class Selected, class To, class = this_build>
 auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Predicate& keeps) {
   return detail::select_by_value<cub::DevicePartition>(on, first, count, keeps, selected, to);
 }
 
-template <class It, class Stencil, class Predicate, class Selected, class To>
+template <class It, class Stencil, class Predicate, class Selected, class To, class = this_build>
 auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Stencil& stencil, const Predicate& keeps) {
   return detail::select_by_index<cub::DevicePartition>(

@@ -76,11 +76,13 @@ using if_routed = require<std::conjunction_v<
     std::disjunction<std::bool_constant<is_plain_policy<Policy>>,
                      std::is_base_of<thrust::cuda_cub::execution_policy<Policy>, Policy>>>>;
 
+/// Only declared. Look-up finds it just where it finds the overloads in this namespace.
+template <class... Args>
+void gpucontainers_is_found(const Args&...);
+
 template <class... Args>
 inline constexpr bool any_argument_shows_container = (shows_container<remove_cvref_t<Args>>() ||
                                                       ...);
-template <class... Args>
-using if_any_shows_container = require<any_argument_shows_container<Args...>>;
 
 /// A policy under a type that leads look-up to Thrust's generic algorithms, which Thrust itself
 /// finds by using-declarations. Only ever converted back to its base.
@@ -235,6 +237,23 @@ using result_of_call = decltype(Algorithm::run(thrust::detail::seq_t(), std::dec
 
 GPUCONTAINERS_DETAIL_END
 
+THRUST_NAMESPACE_BEGIN
+namespace gpucontainers_detail {
+
+template <class... Args>
+using look_up_ours = decltype(gpucontainers_is_found(::std::declval<Args>()...));
+
+/// Whether one of our iterators is in an argument where look-up does not see it: in a base class's
+/// template arguments, as in a user's `iterator_adaptor`.
+template <class... Args>
+using if_ours_is_hidden =
+    ::std::enable_if_t<!::gpucontainers::detail::is_detected<look_up_ours, Args...> &&
+                           ::gpucontainers::detail::any_argument_shows_container<Args...>,
+                       int>;
+
+}  // namespace gpucontainers_detail
+THRUST_NAMESPACE_END
+
 // For each algorithm:
 //
 // - `run` reaches Thrust's public function by its const policy, with no need of its header.
@@ -242,8 +261,7 @@ GPUCONTAINERS_DETAIL_END
 //   the generic one.
 // - The overload in `detail` takes the calls. A volatile policy is a better match than the base
 //   class that Thrust's overloads take, and never a better one than a user's own class.
-// - Its twin in Thrust's namespace is a worse match still. It takes the calls in which only a base
-//   class holds our iterator, as in a user's `iterator_adaptor`, since look-up does not see those.
+// - Its twin in Thrust's namespace takes the calls that look-up does not lead to the first.
 // clang-format off
 #define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel, leading_ranges)                          \
   GPUCONTAINERS_DETAIL_BEGIN                                                                      \
@@ -281,11 +299,10 @@ GPUCONTAINERS_DETAIL_END
   THRUST_NAMESPACE_BEGIN                                                                          \
   template <class Policy, class First, class... Rest,                                             \
             ::gpucontainers::detail::if_routed<Policy, First> = 0,                                \
-            ::gpucontainers::detail::if_any_shows_container<First, Rest...> = 0,                  \
+            gpucontainers_detail::if_ours_is_hidden<Policy&, First, Rest...> = 0,                 \
             class Algorithm = ::gpucontainers::detail::name##_algorithm,                          \
             class Result = ::gpucontainers::detail::result_of_call<Algorithm, First, Rest...>>    \
-  GPUCONTAINERS_HOST_DEVICE Result name(const volatile Policy& policy, First&& first,             \
-                                        Rest&&... rest) {                                         \
+  GPUCONTAINERS_HOST_DEVICE Result name(volatile Policy& policy, First&& first, Rest&&... rest) { \
     return ::gpucontainers::detail::route_call<Algorithm, ::gpucontainers::detail::in_kernel,     \
                                                Result>(                                           \
         const_cast<Policy&>(policy), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);  \

@@ -64,7 +64,7 @@ struct reduce_lines_call {
   static takes_two<Op, range_value<To>> demand(Grid&, To&, const Init&, const Op&);
 
   template <class Grid, class To, class T = range_value<To>, class Op = cuda::std::plus<T>,
-            require<rank_of<iterator_of<Grid>> == 2> = 0>
+            require_per_compiler<rank_of<iterator_of<Grid>> == 2> = nullptr>
   static void run(const named_queue& named, Grid& grid, To& to, const range_value<To>& init = {},
                   const Op& op = {}) {
     const auto cells = detail::as_view(grid);
