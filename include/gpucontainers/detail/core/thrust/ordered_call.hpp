@@ -40,6 +40,11 @@ void note_unowned_use(const queue& on, const thrust_operand<Argument>& operand) 
   });
 }
 
+template <class It>
+void note_unowned_use(const queue& on, const thrust_operand<accessed<It>>& source) {
+  detail::note_unowned_use(on, thrust_operand<It>{source.argument.operand, source.is_policy_ours});
+}
+
 /// Returns `call()`, which queues work on `on`, and waits for it unless `on` is ordered.
 template <class Call, class... Arguments>
 auto run_thrust_call(const queue& on, const Call& call,
