@@ -13,10 +13,11 @@
 #define emit
 #define slots
 #define signals public
-#define foreach(variable, container) for (variable : container)
+#define foreach(variable, container) \
+  for (variable : container)  // NOLINT(bugprone-macro-parentheses)
 #define forever for (;;)
 
-// Those of X11's that are plain words. Thrust itself does not survive the rest, such as `Success`.
+// Some of X11's.
 #define Above 0
 #define Always 2
 #define Below 1

@@ -132,7 +132,7 @@ TEST_CASE("among sorted floats that start or end in NaNs, a bound is Thrust's") 
       thrust::fill_n(v.begin(), n * leading / 100, nan);
       thrust::fill(v.end() - (n * trailing + 99) / 100, v.end(), nan);
       const auto theirs = test::unserved(v);
-      for (const float needle : {-1.F, 1.F, float(n / 2), float(n * 94 / 100), float(n), nan}) {
+      for (const float needle : {-1.F, 1.F, float(n) * 0.5F, float(n) * 0.94F, float(n), nan}) {
         CAPTURE(needle);
         const auto ours = thrust::equal_range(v.begin(), v.end(), needle);
         CHECK(ours.first - v.begin() == thrust::lower_bound(theirs, theirs + n, needle) - theirs);

@@ -76,7 +76,8 @@ TEST_CASE("a transform in packs writes its own elements, from any start") {
 }
 
 TEST_CASE("the longest part that a block of needles reads whole") {
-  constexpr std::size_t tile = gc::detail::needles_per_thread * gc::detail::threads_per_block;
+  constexpr std::size_t tile =
+      std::size_t{gc::detail::needles_per_thread} * gc::detail::threads_per_block;
   for (const std::size_t reach : test::counts_around<int>({threshold::streamed_search_bytes})) {
     CAPTURE(reach);
     const gc::device_vector<int> v(test::iota(2 * reach));

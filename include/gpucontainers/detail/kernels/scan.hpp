@@ -226,16 +226,17 @@ class tile_scanner {
 
 /// Several blocks must fit a multiprocessor, so that some load while others wait. With relocatable
 /// code that is not asked for: a function in another file may need more registers than it leaves.
-template <class Scan>
+template <class Storage>
 inline constexpr unsigned resident_scan_blocks =
 #ifndef __CUDACC_RDC__
-    sizeof(typename Scan::storage_type) <= 48 ? 4 :
+    sizeof(Storage) <= 48 ? 4 :
 #endif
-                                              1;
+                          1;
 
 /// `words` is null if there is only one tile.
 template <class Count, class Scan>
-__global__ void __launch_bounds__(threads_per_block, resident_scan_blocks<Scan>)
+__global__ void __launch_bounds__(threads_per_block,
+                                  resident_scan_blocks<typename Scan::storage_type>)
     scan_kernel(Count limit, Scan scan, unsigned long long* words) {
   using scanner = tile_scanner<Scan>;
   static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));

@@ -46,7 +46,7 @@ struct origin {
 
   /// An address that is in the block, and not in the one next to it.
   [[nodiscard]] const char* inside() const noexcept {
-    return static_cast<const char*>(address) - (is_reversed ? 1 : 0);
+    return static_cast<const char*>(address) - (is_reversed && address != nullptr ? 1 : 0);
   }
 };
 

@@ -63,10 +63,8 @@ constexpr bool any_shows_container(const Tuple<Its...>* /*type*/) {
 /// Whether `for_each_origin` finds an iterator of one of our containers or views.
 template <class It>
 constexpr bool shows_container() {
-  if constexpr (!is_iterator<It>) {
-    return false;
-  } else if constexpr (is_detected<carried_queue_of, It>) {
-    return true;
+  if constexpr (!is_iterator<It> || is_detected<carried_queue_of, It>) {
+    return is_iterator<It>;
   } else if constexpr (is_detected<parts_type, It>) {
     return detail::any_shows_container(static_cast<parts_type<It>*>(nullptr));
   } else if constexpr (is_detected<base_of, It>) {

@@ -88,7 +88,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline context current_context() {
 
 GPUCONTAINERS_DETAIL_COLD inline context look_up_owning_context(const context& current) {
   const driver_functions& functions = driver();
-  void* green = nullptr;
+  CUgreenCtx_st* green = nullptr;
   if (functions.stream_green_context != nullptr) {
     backend::check(functions.stream_green_context(cudaStreamLegacy, &green), "cuStreamGetGreenCtx");
   }

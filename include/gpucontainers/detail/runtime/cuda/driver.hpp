@@ -12,6 +12,8 @@
 #include <atomic>
 #include <cstdlib>
 
+struct CUgreenCtx_st;  // NOLINT(readability-identifier-naming): cuda.h has it from 12.4
+
 GPUCONTAINERS_DETAIL_BEGIN
 namespace backend {
 
@@ -108,7 +110,7 @@ struct driver_functions {
   }
 
   /// `cuStreamGetGreenCtx`, which is null where the driver is older than green contexts.
-  using green_context_function = CUresult (*)(CUstream, void**);
+  using green_context_function = CUresult (*)(CUstream, CUgreenCtx_st**);
   static green_context_function find_green_context_function() {
     constexpr int first_version = 12040;
     int version = 0;

@@ -37,6 +37,7 @@ namespace cuda {}
 namespace GPUCONTAINERS_DETAIL_CUB_WRAPPER::cub {}
 #endif
 
+/// @cond
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace cuda = ::cuda;
 namespace thrust = THRUST_NS_QUALIFIER;
@@ -44,3 +45,4 @@ namespace thrust = THRUST_NS_QUALIFIER;
 namespace cub = ::GPUCONTAINERS_DETAIL_CUB_WRAPPER::cub;
 #endif
 GPUCONTAINERS_NAMESPACE_END
+/// @endcond

@@ -62,6 +62,7 @@ class row_proxy : public cuda::std::tuple<element_proxy<Ts>...> {
 
 GPUCONTAINERS_DETAIL_END
 
+/// @cond
 // Structured bindings ask the standard's traits, and libcu++ its own.
 namespace cuda::std {
 template <class... Ts>
@@ -72,9 +73,12 @@ struct tuple_element<Index, gpucontainers::detail::row_proxy<Ts...>>
     : tuple_element<Index, tuple<gpucontainers::detail::element_proxy<Ts>...>> {};
 }  // namespace cuda::std
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): specializations for a type of our own
 template <class... Ts>
 struct std::tuple_size<gpucontainers::detail::row_proxy<Ts...>>
     : ::cuda::std::tuple_size<gpucontainers::detail::row_proxy<Ts...>> {};
 template <std::size_t Index, class... Ts>
 struct std::tuple_element<Index, gpucontainers::detail::row_proxy<Ts...>>
     : ::cuda::std::tuple_element<Index, gpucontainers::detail::row_proxy<Ts...>> {};
+// NOLINTEND(bugprone-std-namespace-modification)
+/// @endcond
