@@ -91,11 +91,15 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_python_test(thrust_calls.every_algorithm thrust_calls/check_routing.py
     ${PROJECT_SOURCE_DIR}/include/gpucontainers/detail/thrust/routing.hpp
     "$<TARGET_PROPERTY:thrust_call_tests,INCLUDE_DIRECTORIES>")
-  foreach(suite structure_tests result_tests kernel_tests algorithm_tests thrust_call_tests)
-    target_compile_options(${suite} PRIVATE -Xcompiler=-ffunction-sections)
-    list(APPEND kernel_objects $<TARGET_OBJECTS:${suite}>)
-  endforeach()
-  add_python_test(linking.kernel_names linking/check_kernel_names.py ${kernel_objects})
+  if(CMAKE_BUILD_TYPE MATCHES "Rel")
+    gpucontainers_skip_test(linking.kernel_names "a build that inlines nothing")
+  else()
+    foreach(suite structure_tests result_tests kernel_tests algorithm_tests thrust_call_tests)
+      target_compile_options(${suite} PRIVATE -Xcompiler=-ffunction-sections)
+      list(APPEND kernel_objects $<TARGET_OBJECTS:${suite}>)
+    endforeach()
+    add_python_test(linking.kernel_names linking/check_kernel_names.py ${kernel_objects})
+  endif()
   # These take or measure all of the GPU's memory, or all of the cores.
   set_tests_properties(container.errors container.growth reliability.large reliability.load
     reliability.pressure memory.device_cache PROPERTIES RUN_SERIAL ON)

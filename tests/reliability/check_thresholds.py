@@ -7,7 +7,8 @@ import pathlib
 import re
 import sys
 
-UNITS = {"kibibyte", "mebibyte"}
+# Units, and what `scanned_per_thread` is made from.
+PARTS = {"kibibyte", "mebibyte", "scanned_bytes"}
 
 
 def main():
@@ -15,7 +16,7 @@ def main():
     sizes = set(re.findall(r"^(?:inline )?constexpr (?:\S+ )+?(\w+)(?: =|\()", header, re.MULTILINE))
     tests = "".join(path.read_text("utf-8") for path in pathlib.Path(sys.argv[2]).rglob("*.[ch]*")
                     if path.suffix in {".cpp", ".cu", ".hpp"})
-    missing = sizes - UNITS - set(re.findall(r"threshold::(\w+)", tests))
+    missing = sizes - PARTS - set(re.findall(r"threshold::(\w+)", tests))
     if not sizes or missing:
         sys.exit("in no test: " + ", ".join(sorted(missing)))
 

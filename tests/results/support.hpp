@@ -18,15 +18,9 @@ using cuda::constant_iterator;
 using thrust::constant_iterator;
 #endif
 
-#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-inline constexpr std::size_t scanned_bytes = threshold::least_scanned_bytes({__CUDA_ARCH_LIST__});
-#else
-inline constexpr std::size_t scanned_bytes = threshold::scanned_bytes(900);
-#endif
-
 template <std::size_t StateBytes>
 inline constexpr std::size_t scan_tile = std::size_t{256} *
-                                         threshold::scanned_per_thread(scanned_bytes, StateBytes);
+                                         threshold::scanned_per_thread(StateBytes);
 
 /// Around each count at which a reduction or a scan changes its way, and a few random ones.
 inline std::vector<std::size_t> result_counts(unsigned seed) {

@@ -25,23 +25,13 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
-/// What a thread takes of each tile in the code being compiled. The host cannot tell which of the
-/// build's architectures will run, so it counts on the least.
-inline constexpr std::size_t scanned_bytes =
-#ifdef __CUDA_ARCH__
-    threshold::scanned_bytes(__CUDA_ARCH__);
-#else
-    threshold::least_scanned_bytes({__CUDA_ARCH_LIST__});
-#endif
-
 /// One block's work on a tile. A warp's lanes read and write neighbouring elements, and between
 /// each scans a run of its own in shared memory.
 template <class Scan>
 class tile_scanner {
  public:
   using state = decltype(std::declval<const Scan&>().read(0));
-  static constexpr unsigned per_thread =
-      threshold::scanned_per_thread(scanned_bytes, sizeof(state));
+  static constexpr unsigned per_thread = threshold::scanned_per_thread(sizeof(state));
   static constexpr unsigned tile_size = per_thread * threads_per_block;
 
   __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
@@ -255,7 +245,7 @@ template <class Count, std::size_t StateBytes>
 struct tile_words {
   static constexpr std::size_t tile_size =
       // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a small constant
-      threshold::scanned_per_thread(scanned_bytes, StateBytes) * threads_per_block;
+      threshold::scanned_per_thread(StateBytes) * threads_per_block;
 
   GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
     return tile_totals::words_for(divide_up(count, tile_size), StateBytes);

@@ -3,10 +3,7 @@
 
 #include <gpucontainers/detail/runtime/utility.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <initializer_list>
 
 GPUCONTAINERS_DETAIL_BEGIN
 namespace threshold {
@@ -143,26 +140,12 @@ inline constexpr std::size_t unique_elements = std::size_t{1} << 23U;
 
 // Results that stay on the device.
 
-/// About how many bytes of totals a thread of a scan takes of each tile, on the architecture with
-/// that `__CUDA_ARCH__`: so many that four blocks fit in a multiprocessor's shared memory. That is
-/// 64 kB on sm_75, 164 kB or more on the large GPUs from sm_80, and about 100 kB on the rest.
-constexpr std::size_t scanned_bytes(int architecture) {
-  if (architecture < 700 || architecture == 750) return 56;
-  const bool is_large =
-      architecture == 800 || architecture == 870 || (architecture >= 900 && architecture < 1200);
-  return is_large ? 160 : 88;
-}
-
-constexpr std::size_t least_scanned_bytes(std::initializer_list<int> architectures) {
-  std::size_t least = SIZE_MAX;
-  for (const int each : architectures) least = (std::min)(least, scanned_bytes(each));
-  return least;
-}
-
-/// The same in elements: an odd number, so that the threads' runs start in different banks.
-constexpr unsigned scanned_per_thread(std::size_t bytes, std::size_t state_bytes) {
-  if (round_up(state_bytes, 4) >= bytes) return 1;
-  return static_cast<unsigned>(bytes / round_up(state_bytes, 4) - 1) | 1U;
+/// What a thread of a scan takes of each tile: about this many bytes of totals, in an odd number of
+/// elements so that the threads' runs start in different banks of shared memory.
+inline constexpr std::size_t scanned_bytes = 160;
+constexpr unsigned scanned_per_thread(std::size_t state_bytes) {
+  if (state_bytes >= scanned_bytes) return 1;
+  return static_cast<unsigned>(scanned_bytes / round_up(state_bytes, 4) - 1) | 1U;
 }
 
 /// Long rows and columns are split until about so many threads have work, each with at least so
