@@ -53,8 +53,7 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
                                                    device_ptr<T> block,
                                                    std::size_t /*count*/) noexcept {
     if (!backend::is_exiting())
-      detail::quietly(
-          [&] { device_memory::of(device).gpucontainers_deallocate_after_reset(block.get()); });
+      detail::quietly([&] { device_memory::of(device).deallocate_after_reset(block.get()); });
   }
 };
 

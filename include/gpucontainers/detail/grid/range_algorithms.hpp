@@ -42,12 +42,11 @@ void copy_on(const std::optional<queue>& named, From& from, To& to) {
   const auto copy_from = [&](const auto& first) {
     detail::copy_range(on, count, first, detail::first_of(to));
   };
-  // The members of a zip are assigned in turn, and one may be another's source.
-  if (is_detected<zipped_of, target> && shares_cells) {
-    if constexpr (is_detected<zipped_of, target>)
-      copy_from(staged_source<source>(on, detail::first_of(from), count).begin());
-  } else {
+  if (!shares_cells || !is_detected<zipped_of, target>) {
     detail::with_stable_sources(on, count, detail::first_of(to), copy_from, detail::first_of(from));
+  } else if constexpr (is_detected<zipped_of, target>) {
+    // The members of a zip are assigned in turn, and one may be another's source.
+    copy_from(staged_source<source>(on, detail::first_of(from), count).begin());
   }
   detail::inherit_overflow(on, to, from);
 }

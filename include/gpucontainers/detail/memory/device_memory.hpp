@@ -84,7 +84,7 @@ class device_memory : public device_reserve {
   /// A block of the driver's pool outlives `cudaDeviceReset`. Freeing it now would start a new
   /// context in a program that is most likely about to end, so that is left to its next use of the
   /// device.
-  void gpucontainers_deallocate_after_reset(void* address) {
+  void deallocate_after_reset(void* address) {
     if (!try_forget(address)) deallocate_later(address);
   }
 

@@ -28,7 +28,7 @@ class graph_memory {
     quietly([this] {
       device_memory& pool = device_memory::of(on_.device);
       if (!backend::is_alive(owner_)) {
-        for (const block& each : blocks_) pool.gpucontainers_deallocate_after_reset(each.address);
+        for (const block& each : blocks_) pool.deallocate_after_reset(each.address);
         return;
       }
       const device_guard guard(on_.device);

@@ -225,7 +225,7 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
                 (has_allocator<Policy> && std::is_base_of_v<thrust::detail::seq_t, InKernel>)) {
     return Algorithm::run(InKernel(policy), static_cast<Args&&>(args)...);
   } else {
-    return hand_back<Algorithm>(policy, static_cast<Args&&>(args)...);
+    return detail::hand_back<Algorithm>(policy, static_cast<Args&&>(args)...);
   }
 #else
   return on_host::call(policy, static_cast<Args&&>(args)...);
