@@ -14,6 +14,8 @@ gpucontainers_add_program(benchmarks
 if(GPUCONTAINERS_DIFFERENTIAL)
   target_sources(benchmarks PRIVATE everyday/calls.cu everyday/summary.cpp pipelines.cu searches.cu
     sorts.cu sweep.cu programs/bounding_volumes.cu programs/sparse_assembly.cu)
+else()
+  set_target_properties(benchmarks PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 # Its programs are written as Thrust's users write them, with sizes in ints.
 set_target_properties(benchmarks PROPERTIES MIXES_SIGNS ON)
