@@ -108,9 +108,11 @@ cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t 
   return cudaMemset2DAsync(to, bytes, byte, bytes, 1, handle);
 }
 
+namespace {
+
 /// As cuda.h says of a graph's copy nodes, on a system with a GPU like the plain device.
-static bool is_refused_in_graph(const void* to, const void* from, cudaMemcpyKind kind,
-                                cudaStream_t handle) {
+bool is_refused_in_graph(const void* to, const void* from, cudaMemcpyKind kind,
+                         cudaStream_t handle) {
   if (kind != cudaMemcpyDefault || machine::current_device != plain_device) return false;
   const machine::access gpu;
   const auto is_managed = [&](const void* address) {
@@ -120,6 +122,8 @@ static bool is_refused_in_graph(const void* to, const void* from, cudaMemcpyKind
   return (is_managed(to) || is_managed(from)) &&
          gpu->streams.at(gpu->id_of(handle)).capture != cudaStreamCaptureStatusNone;
 }
+
+}  // namespace
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t handle) {
