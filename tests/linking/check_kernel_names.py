@@ -13,7 +13,9 @@ import subprocess
 import sys
 
 LAUNCHES = re.compile(r"(__)?cuda(LaunchKernel|GraphAddKernelNode)")
-IS_OURS = re.compile(r"_Z+N[KRO]*13gpucontainers(?!(6detail)?L)")  # L is for a static function.
+IS_OURS = re.compile(r"_Z+N[KRO]*13gpucontainers")
+# A static function, or one with a lambda of such a function among its template arguments.
+IS_STATIC = re.compile(r"(13gpucontainers|6detail|ZNS\w?_)L\d")
 IS_A_LIBRARYS = re.compile(r"_Z+L?N?[KRO]*(13gpucontainers|6thrust|3cub|4cuda|St|\d+(__device_stub|cuda))")
 # Our namespace for one build, and those of Thrust and CUB.
 NAMES_ITS_BUILD = re.compile(r"kernels_\d+_sm_|_\d+_SM_")
@@ -70,7 +72,7 @@ def main():
     ours = {name for path in sys.argv[1:] for name in launching_in(path) if IS_OURS.match(name)}
     if not ours:
         sys.exit("no launches were found")
-    wrong = {name for name in ours if not NAMES_ITS_BUILD.search(name)}
+    wrong = {name for name in ours if not (NAMES_ITS_BUILD.search(name) or IS_STATIC.search(name))}
     if wrong:
         sys.exit(subprocess.run("c++filt", input="\n".join(sorted(wrong)), capture_output=True,
                                 text=True, check=True).stdout)
