@@ -35,7 +35,7 @@ struct single_search {
   std::size_t* result;
 
   __device__ void operator()(std::size_t lane) const {
-    std::size_t found = detail::partition_point_by<warp>(count, [&](std::size_t i) {
+    std::size_t found = detail::bisect_by<warp>(count, [&](std::size_t i) {
       return detail::with_element(first, i, [&](auto& element) {
         return detail::precedes_bound<Wanted>(less, element, needle);
       });
@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(threads_per_block)
 #pragma unroll
     for (unsigned k = 0; k < needles_per_thread; ++k) {
       const auto test = [&](std::size_t i) { return precedes(own[k])(elements[i]); };
-      passed[k] = static_cast<unsigned>(detail::partition_point_by<one_lane>(count, test));
+      passed[k] = static_cast<unsigned>(detail::bisect_by<one_lane>(count, test));
     }
   } else {
 #pragma unroll

@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/runtime/config.hpp>
 
 #include <cstddef>
+#include <cuda/std/bit>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 #include <cub/util_ptx.cuh>
@@ -48,6 +49,35 @@ using warp = one_lane;
 
 }  // namespace GPUCONTAINERS_DETAIL_BUILD
 
+/// How many of the indices below `count` pass a test that the first few pass and the rest fail. In
+/// each round, each lane tries another.
+template <class Warp, class Test>
+GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t count,
+                                                                const Test& passes) {
+  std::size_t low = 0;
+  for (std::size_t high = count; low < high;) {
+    const auto probe = [from = low, span = high - low](unsigned lane) {
+      return from + span * (lane + 1) / (Warp::size + 1);
+    };
+    const auto passed =
+        static_cast<unsigned>(cuda::std::popcount(Warp::ballot(passes(probe(Warp::lane())))));
+    if (passed != 0) low = probe(passed - 1) + 1;
+    if (passed != Warp::size) high = probe(passed);
+  }
+  return low;
+}
+
+/// The same by one thread, of the `elements` themselves.
+template <class T, class Size, class Test>
+GPUCONTAINERS_DETAIL_KERNEL_CODE Size count_preceding(const T* elements, Size count,
+                                                      const Test& passes) {
+  Size passed = 0;
+  for (; count != 0; count /= 2) {
+    if (passes(elements[passed + count / 2])) passed += count - count / 2;
+  }
+  return passed;
+}
+
 /// The indices that a bisection has still to decide.
 struct undecided {
   std::size_t first;
@@ -63,15 +93,12 @@ struct undecided {
   }
 };
 
-/// How many of the indices below `count` pass a test that the first few pass and the rest fail.
-///
-/// It follows the very path of Thrust's bisection, and so agrees with that where some indices break
-/// the rule, as NaNs at the end of sorted numbers do. In each round the lanes try all the middles
-/// that the next five steps could reach: lane 0 the first, and lanes `2k + 1` and `2k + 2` those
-/// that follow if lane `k` fails or passes.
+/// A slower `partition_point_by` that follows the very path of Thrust's bisection, and so agrees
+/// with that where some indices break the rule, as NaNs at the end of sorted numbers do. In each
+/// round the lanes try all the middles that the next five steps could reach: lane 0 the first, and
+/// lanes `2k + 1` and `2k + 2` those that follow if lane `k` fails or passes.
 template <class Warp, class Test>
-GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t count,
-                                                                const Test& passes) {
+GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t bisect_by(std::size_t count, const Test& passes) {
   constexpr unsigned middles = Warp::size == 1 ? 1 : Warp::size - 1;
   // The bits below the highest are the outcomes that lead to this lane's middle.
   const unsigned path = Warp::lane() + 1;
@@ -89,17 +116,6 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t coun
     }
   }
   return left.first;
-}
-
-/// The same by one thread, of `elements` that keep the rule. All threads take the same steps.
-template <class T, class Size, class Test>
-GPUCONTAINERS_DETAIL_KERNEL_CODE Size count_preceding(const T* elements, Size count,
-                                                      const Test& passes) {
-  Size passed = 0;
-  for (; count != 0; count /= 2) {
-    if (passes(elements[passed + count / 2])) passed += count - count / 2;
-  }
-  return passed;
 }
 
 GPUCONTAINERS_DETAIL_END
