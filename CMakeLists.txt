@@ -15,6 +15,8 @@ if(GPUCONTAINERS_DETAIL_ONLY_PACKAGING)
   add_library(gpucontainers::detail_backend INTERFACE IMPORTED)
 else()
   include(cmake/gpucontainers-backend.cmake)
+  include(cmake/gpucontainers-compiled.cmake)
+  _gpucontainers_add_compiled("${PROJECT_SOURCE_DIR}/include")
 endif()
 
 add_library(gpucontainers INTERFACE)

@@ -1,10 +1,14 @@
 // What the ordering rule costs: in concurrency, in the time of a call, and on the CPU.
 #include <thrust/device_vector.h>
+#include <thrust/gather.h>
+#include <thrust/scan.h>
+#include <thrust/sequence.h>
 #include <thrust/transform.h>
 
 #include <numeric>
 
 #include "harness.hpp"
+#include "thrust_pool.hpp"
 
 namespace ordering {
 
@@ -88,11 +92,56 @@ void small_calls() {
   bench::report("gc::launch", "<<<>>> and 0.5 us", chevrons + 0.5e-6, launched, 1);
 }
 
+/// Calls that Thrust runs itself, with no policy.
+void small_blocking_calls() {
+  gc::device_vector<int> from(4096, 1);
+  gc::device_vector<int> to(from.size());
+  const auto compare = [&](const std::string& name, const auto& call) {
+    const thrust::device_ptr<int> bare_from(from.data().get());
+    const thrust::device_ptr<int> bare_to(to.data().get());
+    const auto [bare, ours] = bench::race(
+        {31, 200}, [&] { call(bare_from, bare_to, thrust::cuda::par(bench::thrust_scratch())); },
+        [&] { call(from.begin(), to.begin()); });
+    bench::report("a small " + name + " that Thrust runs", "the same over pointers", bare, ours,
+                  0.95);
+  };
+  compare("inclusive_scan", [](auto in, auto out, auto... policy) {
+    thrust::inclusive_scan(policy..., in, in + 4096, out);
+  });
+  compare("gather", [](auto in, auto out, auto... policy) {
+    thrust::gather(policy..., in, in + 4096, in, out);
+  });
+  compare("sequence", [](auto /*in*/, auto out, auto... policy) {
+    thrust::sequence(policy..., out, out + 4096);
+  });
+  bench::release_thrust_pool();
+}
+
+/// A capture must not take longer for the graphs that are alive.
+void many_graphs() {
+  const gc::stream stream;
+  gc::device_vector<int> v(stream, table_size);
+  const auto capturing = [&](std::size_t count) {
+    return [&, count] {
+      std::vector<gc::graph> graphs(count);
+      for (gc::graph& each : graphs) each = gc::capture(stream, [&] { gc::fill(v, 1); });
+    };
+  };
+  const auto [few, many] = bench::race({3, 1}, capturing(1000), capturing(10'000));
+  bench::report("capture 10,000 graphs over one vector", "ten times 1,000", 10 * few, many, 0.8);
+}
+
 // Out of line, so that every vector gets the same loop under the same conditions.
 
 template <class Vector>
 [[gnu::noinline]] float sum_by_iterator(Vector& v) {
   return std::accumulate(v.begin(), v.end(), 0.F);
+}
+
+template <class Vector>
+[[gnu::noinline]] float update_by_iterator(Vector& v) {
+  for (float& each : v) each = 0.5F * each + 0.5F;
+  return v[0];
 }
 
 template <class Vector>
@@ -120,6 +169,7 @@ void cpu_loops(const std::string& name) {
     bench::report(loop + ", " + name, "std::vector", peer, own, target);
   };
   compare("a sum by iterator", 0.95, [](auto& v) { return sum_by_iterator(v); });
+  compare("an update by iterator", 0.9, [](auto& v) { return update_by_iterator(v); });
   compare("a sum by []", 0.6, [](auto& v) { return sum_by_index(v); });
   compare("an update by []", 0.6, [](auto& v) { return update_by_index(v); });
 }
@@ -128,6 +178,8 @@ const bench::group group("ordering", [] {
   fan_out("plain");
   fan_out("non-blocking", gc::non_blocking);
   small_calls();
+  small_blocking_calls();
+  many_graphs();
   cpu_loops<gc::pinned_vector<float>>("pinned_vector");
   cpu_loops<gc::universal_vector<float>>("universal_vector");
 });

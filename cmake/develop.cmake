@@ -7,6 +7,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(GPUCONTAINERS_STAND_IN "Build only the tests that run on the stand-in for the CUDA runtime" OFF)
 option(GPUCONTAINERS_DIFFERENTIAL "Build the slow tests and benchmarks that compare our calls with Thrust's" ON)
+option(GPUCONTAINERS_LINK_RUNTIME "Link the programs with the compiled runtime" ON)
 include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
 
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND NOT GPUCONTAINERS_STAND_IN)
@@ -46,6 +47,14 @@ target_compile_options(gpucontainers_strict INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wsign-conversion;-Werror>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:MIXES_SIGNS>>>>:-Xcompiler=-Wsign-conversion>")
+target_compile_options(gpucontainers_runtime PRIVATE
+  $<TARGET_PROPERTY:gpucontainers_strict,INTERFACE_COMPILE_OPTIONS>)
+# A target with the property HEADER_ONLY compiles the runtime's bodies itself all the same.
+if(GPUCONTAINERS_LINK_RUNTIME)
+  target_link_libraries(gpucontainers_strict INTERFACE gpucontainers_runtime)
+  target_compile_definitions(gpucontainers_strict INTERFACE
+    "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:HEADER_ONLY>>>:GPUCONTAINERS_COMPILED>")
+endif()
 
 # Adds a program. On the host back end its .cu files are compiled as C++.
 function(gpucontainers_add_program name)

@@ -1,6 +1,10 @@
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/gpucontainers-targets.cmake")
   include("${CMAKE_CURRENT_LIST_DIR}/gpucontainers-backend.cmake")
   include("${CMAKE_CURRENT_LIST_DIR}/gpucontainers-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/gpucontainers-compiled.cmake")
+  get_target_property(_gpucontainers_headers gpucontainers::gpucontainers INTERFACE_INCLUDE_DIRECTORIES)
+  _gpucontainers_add_compiled("${_gpucontainers_headers}")
+  unset(_gpucontainers_headers)
 elseif(NOT TARGET gpucontainers::gpucontainers)
   # Found in a clone, which needs no installing.
   add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/.." "${CMAKE_BINARY_DIR}/gpucontainers-clone")

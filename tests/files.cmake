@@ -37,6 +37,7 @@ set(host_compiled_files
   reliability/every_container_test.cpp
   reliability/sizes_test.cpp
   runtime/activity_test.cpp
+  runtime/decisions_test.cpp
   runtime/stream_lifetime_test.cpp
   runtime/stream_scope_test.cpp
   runtime/stream_test.cpp

@@ -24,7 +24,7 @@ match callExpr(ours, unless(cxxOperatorCallExpr()), callee(functionDecl(ours, un
 # Operators, qualified names, the standard's and CCCL's hooks, ours,
 # and what takes only numbers or only types of ours.
 ALLOWED = re.compile(r"\W|\w+(<[^(]*>)?::|(begin|end|swap|get_property|stable_sort(_by_key)?)\(|gpucontainers_"
-                     r"|GPUCONTAINERS_|(isnan|__\w+|device_to_select|try_forget)\(")
+                     r"|GPUCONTAINERS_|(isnan|__\w+)\(")
 
 
 def main():

@@ -18,14 +18,19 @@ least() { awk '{ print $1 + $2 }' "$scratch/$1" | sort -n | sed -n 1p; }
 echo '{"kind": "group", "name": "compile_time"}'
 for _ in 1 2 3 4 5; do
   timed thrust nvcc -x cu -arch=sm_90 -DUSE_THRUST
-  timed nvcc nvcc -x cu -arch=sm_90
-  timed g++ g++ -I"$toolkit/include" -I"$toolkit/include/cccl"
   timed thrust_sorts nvcc -x cu -arch=sm_90 -DSORTS -DUSE_THRUST
-  timed nvcc_sorts nvcc -x cu -arch=sm_90 -DSORTS
+  for runtime in -U -D; do
+    timed "nvcc$runtime" nvcc -x cu -arch=sm_90 "${runtime}GPUCONTAINERS_COMPILED"
+    timed "g++$runtime" g++ -I"$toolkit/include" -I"$toolkit/include/cccl" "${runtime}GPUCONTAINERS_COMPILED"
+    timed "nvcc_sorts$runtime" nvcc -x cu -arch=sm_90 -DSORTS "${runtime}GPUCONTAINERS_COMPILED"
+  done
 done
 
-for row in "g++ thrust 5 a small file with g++" "nvcc thrust 0.909 a small file with nvcc" \
-  "nvcc_sorts thrust_sorts 0.909 one that also sorts and reduces, with nvcc"; do
+for row in "g++-D thrust 4 a small file with g++" "nvcc-D thrust 0.85 a small file with nvcc" \
+  "nvcc_sorts-D thrust_sorts 0.85 one that also sorts and reduces, with nvcc" \
+  "g++-U thrust 0 a small file with g++, header-only" \
+  "nvcc-U thrust 0 a small file with nvcc, header-only" \
+  "nvcc_sorts-U thrust_sorts 0 one that also sorts and reduces, with nvcc, header-only"; do
   read -r ours peer target what <<<"$row"
   printf '{"kind": "duel", "work": "compile %s", "peer": "Thrust with nvcc", ' "$what"
   printf '"peer_seconds": %s, "our_seconds": %s, "target": %s}\n' \

@@ -2,16 +2,16 @@
 #pragma once
 
 #include <gpucontainers/bounded_vector.hpp>
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
+#include <gpucontainers/detail/algorithms/for_each_element.hpp>
+#include <gpucontainers/detail/algorithms/grid_reductions.hpp>
+#include <gpucontainers/detail/algorithms/reductions.hpp>
+#include <gpucontainers/detail/algorithms/selections.hpp>
+#include <gpucontainers/detail/algorithms/sorts.hpp>
+#include <gpucontainers/detail/algorithms/transforms.hpp>
 #include <gpucontainers/detail/core/vector/batch_inserter.hpp>
-#include <gpucontainers/detail/grid/range_algorithms.hpp>
 #include <gpucontainers/detail/structures/ragged/sort_rows.hpp>
 #include <gpucontainers/detail/structures/results/append_on_device.hpp>
-#include <gpucontainers/detail/structures/results/for_each_element.hpp>
-#include <gpucontainers/detail/structures/results/grid_reductions.hpp>
-#include <gpucontainers/detail/structures/results/reductions.hpp>
-#include <gpucontainers/detail/structures/results/selections.hpp>
-#include <gpucontainers/detail/structures/results/sorts.hpp>
-#include <gpucontainers/detail/structures/results/transforms.hpp>
 #include <gpucontainers/device_scalar.hpp>
 #include <gpucontainers/device_vector.hpp>
 #include <gpucontainers/iterator.hpp>

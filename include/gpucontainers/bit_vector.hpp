@@ -1,14 +1,14 @@
 // A vector of bits, packed into words.
 #pragma once
 
-#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
+#include <gpucontainers/detail/algorithms/reductions.hpp>
+#include <gpucontainers/detail/algorithms/selections.hpp>
 #include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/structures/bits/bit_kernels.hpp>
 #include <gpucontainers/detail/structures/bits/bit_words.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>
-#include <gpucontainers/detail/structures/results/device_call.hpp>
-#include <gpucontainers/detail/structures/results/reductions.hpp>
-#include <gpucontainers/detail/structures/results/selections.hpp>
+#include <gpucontainers/detail/structures/device_call.hpp>
 #include <gpucontainers/device_vector.hpp>
 
 #include <cstddef>
@@ -37,7 +37,7 @@ template <class A = device_allocator<std::uint32_t>>
 class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   using word = std::uint32_t;
   using base = detail::column_block<A, word>;
-  using queue = detail::queue;
+  using bound_stream = detail::bound_stream;
   using build = detail::this_build;
 
  public:
@@ -132,7 +132,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class Range, class Predicate, detail::if_ranges<Range> = nullptr>
   void assign_if(Range&& range, const Predicate& predicate) {
     const size_type count = detail::length_of(range);
-    const auto write = [&](const queue& on, word* to) {
+    const auto write = [&](const bound_stream& on, word* to) {
       detail::check_reach_of(detail::first_of(range));
       detail::with_kernel_source(on, detail::first_of(range), count, [&](const auto& first) {
         using test = detail::element_test<detail::remove_cvref_t<decltype(first)>,
@@ -154,7 +154,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     } else {
       const size_type count = detail::length_of(range);
       const std::vector<word> packed = detail::pack_on_host(detail::first_of(range), count);
-      const auto write = [&](const queue& on, word* to) {
+      const auto write = [&](const bound_stream& on, word* to) {
         detail::upload(on, to, packed.data(), packed.size() * sizeof(word));
       };
       replace(count, write, packed.data());
@@ -173,7 +173,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
       detail::throw_error<std::invalid_argument>("%zu words cannot hold %zu bits",
                                                  detail::length_of(range), count);
     }
-    const auto write = [&](const queue& on, word* to) {
+    const auto write = [&](const bound_stream& on, word* to) {
       detail::write_on_device(on, to, detail::first_of(range), length,
                               detail::constructing_writer<word>{});
       detail::clear_past_end(on, to, count);
@@ -220,13 +220,14 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     if (count == size()) return;
     this->refuse_resize();
     if (count > size()) {
-      this->extend({length}, [&](const queue& on, word* to) {
+      this->extend({length}, [&](const bound_stream& on, word* to) {
         detail::append_bits(on, to, size(), count, value);
       });
     } else {
       if (count % detail::bits_per_word != 0) {
-        this->call(
-            [&](const queue& on) { detail::clear_past_end(on, own_words().data().get(), count); });
+        this->call([&](const bound_stream& on) {
+          detail::clear_past_end(on, own_words().data().get(), count);
+        });
       }
       this->set_sizes({length});
     }
@@ -239,7 +240,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void fill(bool value) {
     if (empty()) return;
-    this->call([&](const queue& on) {
+    this->call([&](const bound_stream& on) {
       detail::append_bits(on, own_words().data().get(), 0, size(), value);
     });
   }
@@ -267,12 +268,12 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class Index = size_type, class = build>
   [[nodiscard]] device_vector<Index> indices() const {
     check_index_type<Index>();
-    const detail::device_guard guard(this->own_queue().device);
+    const detail::device_guard guard(this->own_stream().device);
     device_vector<Index> result;
     if (is_stream_ordered()) result.set_stream(stream());
     result.resize(count(), no_init);
     if (result.empty()) return result;
-    this->call([&](const queue& on) {
+    this->call([&](const bound_stream& on) {
       const detail::device_scratch<detail::bounded_state> unread(on, 1);
       list_set_bits(on, bounded_view<Index>(result.view(), unread.get()));
     });
@@ -285,7 +286,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   template <class To, class T = detail::scalar_value<detail::remove_cvref_t<To>>, class = build>
   void count_into(To&& to) const {
     const scalar_view<T> total = to;
-    const auto work = [&](const queue& on, const auto& /*words*/) {
+    const auto work = [&](const bound_stream& on, const auto& /*words*/) {
       using add = detail::accumulator<T, cuda::std::plus<T>>;
       detail::reduce_on_device(on, {groups().size()},
                                detail::fold<detail::ones_in_group, T, add>{{groups()}, T(), {}},
@@ -299,7 +300,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   void indices_into(To&& to) const {
     check_index_type<Index>();
     const bounded_view<Index> kept = to;
-    const auto work = [&](const queue& on, const auto& /*words*/) { list_set_bits(on, kept); };
+    const auto work = [&](const bound_stream& on, const auto& /*words*/) {
+      list_set_bits(on, kept);
+    };
     detail::run_over_sources({}, kept.begin(), {}, work, words().begin());
   }
 
@@ -379,6 +382,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
 
   void set_bit_count(size_type count) noexcept {
     if (count != size_) this->note_resize();
+    this->note_shape_change(2, size_, count);
     size_ = count;
   }
 
@@ -395,8 +399,8 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   [[nodiscard]] basic_bit_vector unwritten_copy() const {
     basic_bit_vector fresh(get_allocator());
     if (is_stream_ordered()) fresh.set_stream(stream());
-    const detail::device_guard guard(this->own_queue().device);
-    fresh.rebuild(this->sizes(), [](const queue& /*on*/, word* /*to*/) {});
+    const detail::device_guard guard(this->own_stream().device);
+    fresh.rebuild(this->sizes(), [](const bound_stream& /*on*/, word* /*to*/) {});
     fresh.size_ = size_;
     return fresh;
   }
@@ -420,7 +424,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   size_type reduce(const Terms& terms, size_type init, const Op& op) const {
     if (empty()) return init;
     size_type result = init;
-    this->call([&](const queue& on) {
+    this->call([&](const bound_stream& on) {
       result = detail::reduce_to_host(on, groups().size(),
                                       detail::fold<Terms, size_type, Op>{terms, init, op});
     });
@@ -428,7 +432,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   }
 
   template <class Index, class = detail::this_build>
-  void list_set_bits(const queue& on, const bounded_view<Index>& to) const {
+  void list_set_bits(const bound_stream& on, const bounded_view<Index>& to) const {
     detail::run_scan(
         on, {words().size()},
         detail::set_bits_scan<Index>{words().data().get(), detail::bounded_output(to)});
@@ -444,7 +448,7 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void invert_into(basic_bit_vector& to) const {
     if (empty()) return;
-    const auto work = [&](const queue& on) {
+    const auto work = [&](const bound_stream& on) {
       word* const target = to.own_words().data().get();
       detail::launch_transform(on, words().size(), cuda::std::bit_not<word>(), target,
                                words().data().get());

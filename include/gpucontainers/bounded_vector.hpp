@@ -1,9 +1,9 @@
 // A vector with a fixed capacity, whose size lives on the device.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/core/vector/basic_vector.hpp>
 #include <gpucontainers/detail/core/vector/printing.hpp>
-#include <gpucontainers/detail/grid/range_algorithms.hpp>
 #include <gpucontainers/detail/kernels/mismatch.hpp>
 #include <gpucontainers/detail/structures/results/bounded_kernels.hpp>
 #include <gpucontainers/detail/structures/results/bounded_view.hpp>
@@ -138,7 +138,7 @@ class bounded_vector
   void resize(size_type count, const T& value = T()) {
     const size_type kept = size();
     reserve(count);
-    if (count > kept) fill(view().room().subspan(kept, count - kept), value);
+    if (count > kept) fill(view().storage().subspan(kept, count - kept), value);
     contents() = detail::bounded_contents{count, {}};
   }
 
@@ -180,7 +180,7 @@ class bounded_vector
       next.inherited.note(gpucontainers_fetch_overflow(range));
     }
     if (count != 0)
-      copy(iterator_range(detail::first_of(range), count), view().room().first(count));
+      copy(iterator_range(detail::first_of(range), count), view().storage().first(count));
     if (!state_.empty()) contents() = next;
   }
   /// The same for a list.
@@ -191,9 +191,9 @@ class bounded_vector
   /// `cuda_error`, and as `view` does.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void push_back(const T& value) {
-    const detail::queue on = own_queue().in_scope();
+    const detail::bound_stream on = own_stream().in_scope();
     const auto work = [&] { detail::for_each_index(on, 1, detail::append_one<T>{view(), value}); };
-    detail::run_call(on, work, view().begin(), detail::device_origin(state(), own_queue()));
+    detail::run_call(on, work, view().begin(), detail::device_operand(state(), own_stream()));
   }
 
   /// As a vector's. In a capture it exchanges the contents on the device instead, so that each
@@ -202,7 +202,7 @@ class bounded_vector
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void swap(bounded_vector& other) {
     if (this == &other) return;
-    if (detail::is_replayed(own_queue())) {
+    if (detail::is_replayed(own_stream())) {
       return detail::swap_contents(view(), other.view());
     }
     elements_.swap(other.elements_);
@@ -228,10 +228,12 @@ class bounded_vector
  private:
   friend detail::stream_owner<bounded_vector, storage::space>;
 
-  [[nodiscard]] detail::queue own_queue() const noexcept {
-    return gpucontainers_queue_of_owner(state_);
+  [[nodiscard]] detail::bound_stream own_stream() const noexcept {
+    return gpucontainers_stream_of_owner(state_);
   }
-  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(state_, elements_, to); }
+  void rebind_stream(const detail::bound_stream& to) {
+    gpucontainers_move_to_stream(state_, elements_, to);
+  }
 
   [[nodiscard]] detail::bounded_state* state() const {
     if (state_.empty()) {
@@ -241,7 +243,7 @@ class bounded_vector
   }
 
   [[nodiscard]] device_reference<detail::bounded_contents> contents() const {
-    return {state(), own_queue()};
+    return {state(), own_stream()};
   }
 
   storage elements_;

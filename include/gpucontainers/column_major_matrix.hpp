@@ -199,10 +199,10 @@ class column_major_matrix
     return columns_.view_for_cpu().transposed();
   }
 
-  [[nodiscard]] detail::queue own_queue() const noexcept {
-    return gpucontainers_queue_of_owner(columns_);
+  [[nodiscard]] detail::bound_stream own_stream() const noexcept {
+    return gpucontainers_stream_of_owner(columns_);
   }
-  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(columns_, to); }
+  void rebind_stream(const detail::bound_stream& to) { gpucontainers_move_to_stream(columns_, to); }
 
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void assign_lists(lists values) {

@@ -79,7 +79,7 @@ class device_scalar
   [[nodiscard]] T value() const {
     const cell now = cell_reference();
     if (const detail::overflow found = now.overflow.get()) {
-      device_reference<detail::overflow_slot>(&address()->overflow, own_queue()) =
+      device_reference<detail::overflow_slot>(&address()->overflow, own_stream()) =
           detail::overflow_slot{};
       found.throw_if_any();
     }
@@ -102,7 +102,7 @@ class device_scalar
   /// As a vector's. In a capture it exchanges the two values on the device instead, so that each
   /// launch does; it is then ordered, and throws `cuda_error` and `out_of_memory`.
   void swap(device_scalar& other) {
-    if (!detail::is_replayed(own_queue())) return value_.swap(other.value_);
+    if (!detail::is_replayed(own_stream())) return value_.swap(other.value_);
     cell_reference().swap(other.cell_reference());
   }
   /// As the member.
@@ -123,10 +123,10 @@ class device_scalar
  private:
   friend detail::stream_owner<device_scalar, storage::space>;
 
-  [[nodiscard]] detail::queue own_queue() const noexcept {
-    return gpucontainers_queue_of_owner(value_);
+  [[nodiscard]] detail::bound_stream own_stream() const noexcept {
+    return gpucontainers_stream_of_owner(value_);
   }
-  void set_queue(const detail::queue& to) { gpucontainers_move_to_queue(value_, to); }
+  void rebind_stream(const detail::bound_stream& to) { gpucontainers_move_to_stream(value_, to); }
 
   /// The overflow lies behind the value, so that one transfer fetches both.
   struct cell {
@@ -138,7 +138,7 @@ class device_scalar
     detail::vector_access::resize_zeroed(value_, detail::divide_up(sizeof(cell), sizeof(T)));
     if constexpr (storage::space == memory_space::device) {
       using bytes = detail::bytes_of<T>;
-      device_reference<bytes>(reinterpret_cast<bytes*>(address()), own_queue()) =
+      device_reference<bytes>(reinterpret_cast<bytes*>(address()), own_stream()) =
           reinterpret_cast<const bytes&>(value);
     } else {
       std::memcpy(static_cast<void*>(value_.raw().data()), std::addressof(value), sizeof(T));
@@ -151,12 +151,12 @@ class device_scalar
     return reinterpret_cast<cell*>(const_cast<T*>(detail::raw_address(first)));
   }
 
-  [[nodiscard]] device_reference<cell> cell_reference() const { return {address(), own_queue()}; }
+  [[nodiscard]] device_reference<cell> cell_reference() const { return {address(), own_stream()}; }
 
   template <class View>
   [[nodiscard]] View view_as() const {
     cell* const held = address();
-    return {{reinterpret_cast<T*>(held), own_queue()}, &held->overflow};
+    return {{reinterpret_cast<T*>(held), own_stream()}, &held->overflow};
   }
 
   /// As many `T`s as hold a `cell`, so that the allocator need not rebind.

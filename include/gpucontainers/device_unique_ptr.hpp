@@ -103,8 +103,10 @@ class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
 
   friend stream_owner<device_object_ptr>;
 
-  [[nodiscard]] queue own_queue() const noexcept { return owner_ ? owner_->on() : queue{}; }
-  void set_queue(const queue& to) { owned().set_queue(to); }
+  [[nodiscard]] bound_stream own_stream() const noexcept {
+    return owner_ ? owner_->on() : bound_stream{};
+  }
+  void rebind_stream(const bound_stream& to) { owned().rebind_stream(to); }
   [[nodiscard]] device_object& owned() const {
     if (!owner_) throw_error<std::logic_error>("this pointer to a device object is null");
     return *owner_;
@@ -118,7 +120,7 @@ class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T, class A, class... Args>
-device_object_ptr<T, std::unique_ptr<device_object>> make_object(const queue& on,
+device_object_ptr<T, std::unique_ptr<device_object>> make_object(const bound_stream& on,
                                                                  const A& allocator,
                                                                  const Args&... arguments) {
   static_assert(!std::is_array_v<T>, "gpucontainers: for an array, use a device_vector");
@@ -167,7 +169,7 @@ template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_unique_ptr<T> allocate_device_unique(stream_ref stream, const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T>(detail::queue::ordered_on(stream), allocator, arguments...);
+  return detail::make_object<T>(detail::bound_stream::ordered_on(stream), allocator, arguments...);
 }
 
 /// `T(arguments...)` in pooled memory. Waits.
@@ -193,7 +195,7 @@ template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 template <class T, class A, class... Args, detail::if_no_stream<A> = nullptr>
 [[nodiscard]] device_shared_ptr<T> allocate_device_shared(stream_ref stream, const A& allocator,
                                                           const Args&... arguments) {
-  return detail::make_object<T>(detail::queue::ordered_on(stream), allocator, arguments...);
+  return detail::make_object<T>(detail::bound_stream::ordered_on(stream), allocator, arguments...);
 }
 
 /// `T(arguments...)` in pooled memory. Waits.

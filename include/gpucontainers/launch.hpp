@@ -68,40 +68,38 @@ struct kernel_signature {
 };
 
 /// That of the first argument that the kernel may write, or else of the first that has one.
-template <class... Operands>
-queue queue_for_kernel(const accessed<Operands>&... operands) {
-  std::optional<queue> written;
-  std::optional<queue> any;
-  [[maybe_unused]] const auto note = [&](const origin& found) {
-    if (!found.has_owner()) return;
-    if (!any) any = found.on;
-    if (!written && found.may_be_written) written = found.on;
-  };
-  (gpucontainers_for_each_operand(operands, note), ...);
-  const queue on = written.value_or(any.value_or(queue{}));
+template <class... Arguments>
+bound_stream stream_for_kernel(const operand_list& operands,
+                               const accessed<Arguments>&... arguments) {
+  const operand* chosen = nullptr;
+  for (const operand& each : operands) {
+    if (!each.is_queued() || !each.has_owner()) continue;
+    if (chosen == nullptr || (each.may_be_written && !chosen->may_be_written)) chosen = &each;
+  }
+  const bound_stream on = chosen != nullptr ? bound_stream(chosen->on) : bound_stream();
   if (this_thread().scope == nullptr) return on;
   const device_guard guard(on.device);
-  return detail::stays_in_scope(operands.operand...) ? on.in_scope() : on.waiting_in_scope();
+  return detail::stays_in_scope(arguments.argument...) ? on.in_scope() : on.waiting_in_scope();
 }
 
 // Each function that is handed a kernel is static: see detail/runtime/launch.hpp.
 
 template <class... Ready>
-static void launch_ready(const std::optional<queue>& named, const launch_config& config,
+static void launch_ready(const std::optional<bound_stream>& named, const launch_config& config,
                          const void* kernel, Ready&&... ready) {
-  const queue on = named ? *named : detail::queue_for_kernel(ready.operand...);
-  const auto work = [&] {
-    detail::check_reach_of(ready.operand.operand...);
-    void* addresses[] = {static_cast<void*>(std::addressof(ready.parameter))..., nullptr};
-    backend::check(::cudaLaunchKernel(kernel, config.grid, config.block, addresses,
-                                      config.shared_bytes, on.handle),
-                   "cudaLaunchKernel");
-  };
-  detail::run_call(on, work, ready.operand...);
+  const operands_of operands(ready.access...);
+  const bound_stream on = named ? *named : detail::stream_for_kernel(operands, ready.access...);
+  ordered_call call(on, call_kind::outermost, &operands);
+  operands.check_reach();
+  void* addresses[] = {static_cast<void*>(std::addressof(ready.parameter))..., nullptr};
+  backend::check(::cudaLaunchKernel(kernel, config.grid, config.block, addresses,
+                                    config.shared_bytes, on.handle),
+                 "cudaLaunchKernel");
+  call.finish();
 }
 
 template <class... Parameters, class... Arguments>
-static void launch_on([[maybe_unused]] const std::optional<queue>& named,
+static void launch_on([[maybe_unused]] const std::optional<bound_stream>& named,
                       [[maybe_unused]] const launch_config& config,
                       [[maybe_unused]] void (*kernel)(Parameters...),
                       [[maybe_unused]] Arguments&... arguments) {
@@ -122,24 +120,17 @@ template <class View>
 class cccl_launch_argument {
  public:
   cccl_launch_argument(stream_ref stream, const View& view)
-      : on_(queue::ordered_on(stream).bound()), view_(view) {
-    const device_guard guard(on_.device);
-    detail::follow_operands(on_, detail::operand_of(view_));
-  }
-  cccl_launch_argument(const cccl_launch_argument&) = delete;
-  cccl_launch_argument& operator=(const cccl_launch_argument&) = delete;
-  ~cccl_launch_argument() {
-    detail::quietly([this] {
-      const device_guard guard(on_.device);
-      detail::hold_back_operands(on_, detail::operand_of(view_));
-    });
-  }
+      : view_(view),
+        operands_(detail::operand_of(view)),
+        call_(bound_stream::ordered_on(stream).bound(), call_kind::step, &operands_) {}
 
   [[nodiscard]] View transformed_argument() const { return view_; }
 
  private:
-  queue on_;
   View view_;
+  operands_of operands_;
+  /// Its end holds the container back.
+  ordered_call call_;
 };
 
 template <class Argument>
@@ -171,7 +162,7 @@ static void launch(const launch_config& config, void (*kernel)(Parameters...),
 template <class... Parameters, class... Arguments>
 static void launch(stream_ref stream, const launch_config& config, void (*kernel)(Parameters...),
                    Arguments&&... arguments) {
-  detail::launch_on(detail::queue::ordered_on(stream), config, kernel, arguments...);
+  detail::launch_on(detail::bound_stream::ordered_on(stream), config, kernel, arguments...);
 }
 
 /// The hook by which `cuda::launch`, from CCCL 3.2, turns a container into its view and orders the
@@ -183,6 +174,7 @@ template <
     class = detail::this_build>
 auto transform_launch_argument(const Stream& stream, Argument&& argument) {
   const auto& view = detail::viewed<true>(argument);
+  detail::note_size_use(argument, detail::operand_of(view));
   return detail::cccl_launch_argument<detail::remove_cvref_t<decltype(view)>>(stream.get(), view);
 }
 

@@ -111,7 +111,7 @@ class mirrored_vector
   }
   /// A copy on another stream. Waits and throws as the copy constructor does.
   mirrored_vector(stream_ref stream, const mirrored_vector& other)
-      : core_(other.copy_of_core(detail::queue::ordered_on(stream))) {}
+      : core_(other.copy_of_core(detail::bound_stream::ordered_on(stream))) {}
 
   /// Takes both sides and orders their old stream before `stream`. Throws as `set_stream` does, and
   /// then `other` keeps them. Never waits.
@@ -125,7 +125,7 @@ class mirrored_vector
   /// Copies the sides that are allocated, and inherits the mode and the stream. Waits for the
   /// stream if there is a host side. Access errors.
   mirrored_vector(const mirrored_vector& other)
-      : mirrored_vector(other.copy_of_core(other.own_queue())) {}
+      : mirrored_vector(other.copy_of_core(other.own_stream())) {}
   /// Leaves `other` empty. Never throws or waits.
   mirrored_vector(mirrored_vector&& other) noexcept : core_(std::move(other.core_)) {
     swap_places(other);
@@ -138,8 +138,8 @@ class mirrored_vector
   /// constructor does, after which it is unchanged or empty.
   mirrored_vector& operator=(const mirrored_vector& other) {  // NOLINT(*-self-assignment)
     detail::vector_access::buffer_of(core_.device).check_replaceable();
-    const detail::device_guard guard(gpucontainers_queue_of_owner(core_.device).device);
-    mirrored_vector fresh(other.copy_of_core(own_queue()));
+    const detail::device_guard guard(gpucontainers_stream_of_owner(core_.device).device);
+    mirrored_vector fresh(other.copy_of_core(own_stream()));
     if (core_.device.capacity() != 0 && fresh.size() <= core_.device.capacity() &&
         core_.device.get_allocator() == fresh.core_.device.get_allocator()) {
       detail::rollback half_written([this] { clear(); });
@@ -323,10 +323,10 @@ class mirrored_vector
       return {core_.template open<device, Access>(offset, count, caller), count};
     }
     const device_span<T> span(core_.open_in_capture(offset, count), count);
-    detail::origin found =
-        detail::device_origin(core_.device.data().get(), gpucontainers_queue_of(span.begin()));
+    detail::operand found =
+        detail::device_operand(core_.device.data().get(), gpucontainers_stream_of(span.begin()));
     found.may_be_written = Access != access::read;
-    detail::this_thread().capture->refer_to(found);
+    detail::this_thread().capture->refer_to(found, false);
     if (found.may_be_written) core_.written_in = detail::this_thread().capture->capture_id();
     replay_at_each_launch<Access == access::read>(offset, count);
     return span;
@@ -338,29 +338,29 @@ class mirrored_vector
     const auto replay = [found = place(), block = core_.device.data(), offset, count](void*) {
       const auto* const self = static_cast<const mirrored_vector*>(*found);
       if (self == nullptr || self->core_.device.data() != block) {
-        detail::graph_references::fail_for_freed_block();
+        detail::fail_for_freed_block();
       }
       const std::scoped_lock lock(self->reading_);
       self->template on_device<(IsRead ? access::read : access::write)>(offset, count);
     };
-    detail::this_thread().capture->before_each_launch(detail::own_call(replay));
+    detail::this_thread().capture->before_each_launch(detail::new_function(replay));
   }
 
-  detail::queue own_queue() const noexcept {
+  detail::bound_stream own_stream() const noexcept {
     const std::scoped_lock lock(reading_);
-    const detail::queue on = gpucontainers_queue_of_owner(core_.device);
+    const detail::bound_stream on = gpucontainers_stream_of_owner(core_.device);
     // Kernels may use a pinned host side before there is a device side.
     return on.device != detail::unknown_device
                ? on
-               : on.on_device(gpucontainers_queue_of_owner(core_.host).device);
+               : on.on_device(gpucontainers_stream_of_owner(core_.host).device);
   }
 
-  void set_queue(const detail::queue& to) {
-    gpucontainers_move_to_queue(core_.device, core_.host, to);
+  void rebind_stream(const detail::bound_stream& to) {
+    gpucontainers_move_to_stream(core_.device, core_.host, to);
   }
 
   /// On the stream of `on`, or blocking and on the current device.
-  core_type copy_of_core(const detail::queue& on) const {
+  core_type copy_of_core(const detail::bound_stream& on) const {
     const auto copy_of = [&](const auto& side) {
       using vector = detail::remove_cvref_t<decltype(side)>;
       using traits = std::allocator_traits<typename vector::allocator_type>;

@@ -1,6 +1,7 @@
 // A matrix with padded rows.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/grid/basic_grid.hpp>
 #include <gpucontainers/detail/grid/grid_operators.hpp>
 #include <gpucontainers/detail/grid/nested_lists.hpp>
@@ -21,7 +22,7 @@ template <class T, class A = pitched_allocator<T>>
 class pitched_matrix : public detail::basic_grid<T, A, 2> {
   using base = detail::basic_grid<T, A, 2>;
   using lists = typename detail::nested<T, 2>::type;
-  using queue = detail::queue;
+  using bound_stream = detail::bound_stream;
 
  public:
   using base::base;
@@ -33,58 +34,60 @@ class pitched_matrix : public detail::basic_grid<T, A, 2> {
   /// Value-initialised cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols}, detail::from_default{}) {}
+      : base(bound_stream{}, allocator, {1, rows, cols}, detail::from_default{}) {}
   /// Copies of `value`. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, const T& value, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols}, detail::from_copies<T>{value}) {}
+      : base(bound_stream{}, allocator, {1, rows, cols}, detail::from_copies<T>{value}) {}
   /// Unwritten cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, no_init_t /*tag*/, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+      : base(bound_stream{}, allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
   /// Default-initialised cells. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(size_type rows, size_type cols, default_init_t /*tag*/, const A& allocator = A())
-      : base(queue{}, allocator, {1, rows, cols}, detail::from_default_init<T>{}) {}
+      : base(bound_stream{}, allocator, {1, rows, cols}, detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(lists values, const A& allocator = A())
-      : base(detail::this_build{}, queue{}, allocator, detail::flattened<T, 2>(values)) {}
+      : base(detail::this_build{}, bound_stream{}, allocator, detail::flattened<T, 2>(values)) {}
   /// A copy of a view, or of one in other memory. Waits. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = nullptr>
   explicit pitched_matrix(const Grid& cells, const A& allocator = A())
-      : base(detail::this_build{}, queue{}, allocator, cells) {}
+      : base(detail::this_build{}, bound_stream{}, allocator, cells) {}
 
   /// Value-initialised cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_default{}) {}
+      : base(bound_stream::ordered_on(stream), allocator, {1, rows, cols}, detail::from_default{}) {
+  }
   /// Copies of `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, const T& value,
                  const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_copies<T>{value}) {
-  }
+      : base(bound_stream::ordered_on(stream), allocator, {1, rows, cols},
+             detail::from_copies<T>{value}) {}
   /// Unwritten cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, no_init_t /*tag*/,
                  const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols}, detail::from_no_init<T>()) {}
+      : base(bound_stream::ordered_on(stream), allocator, {1, rows, cols},
+             detail::from_no_init<T>()) {}
   /// Default-initialised cells. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, size_type rows, size_type cols, default_init_t /*tag*/,
                  const A& allocator = A())
-      : base(queue::ordered_on(stream), allocator, {1, rows, cols},
+      : base(bound_stream::ordered_on(stream), allocator, {1, rows, cols},
              detail::from_default_init<T>{}) {}
   /// Throws `std::invalid_argument` if the lists are ragged. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   pitched_matrix(stream_ref stream, lists values, const A& allocator = A())
-      : base(detail::this_build{}, queue::ordered_on(stream), allocator,
+      : base(detail::this_build{}, bound_stream::ordered_on(stream), allocator,
              detail::flattened<T, 2>(values)) {}
   /// A copy of a view, or of one in other memory. Ordered. Growth errors.
   template <class Grid, detail::if_other_grid<Grid, pitched_matrix, 2> = nullptr>
   pitched_matrix(stream_ref stream, const Grid& cells, const A& allocator = A())
-      : base(detail::this_build{}, queue::ordered_on(stream), allocator, cells) {}
+      : base(detail::this_build{}, bound_stream::ordered_on(stream), allocator, cells) {}
 
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(pitched_matrix, T, A);
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);

@@ -1,13 +1,13 @@
 // Rows of any length, as values and offsets.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/grid_reductions.hpp>
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>
 #include <gpucontainers/detail/structures/ragged/async_rows.hpp>
 #include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
 #include <gpucontainers/detail/structures/ragged/row_iterator.hpp>
 #include <gpucontainers/detail/structures/ragged/sort_rows.hpp>
-#include <gpucontainers/detail/structures/results/grid_reductions.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>
 #include <gpucontainers/stream.hpp>
 
@@ -60,7 +60,7 @@ std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& vie
 template <class T, class Offset = int, class A = device_allocator<T>>
 class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faults> {
   using base = detail::column_block<A, T, Offset, detail::row_faults>;
-  using queue = detail::queue;
+  using bound_stream = detail::bound_stream;
   using build = detail::this_build;
   using lists = std::initializer_list<std::initializer_list<T>>;
   static_assert(std::is_integral_v<Offset> && (sizeof(Offset) == 4 || sizeof(Offset) == 8),
@@ -150,7 +150,9 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   template <class Lengths, detail::if_ranges<Lengths> = nullptr>
   void assign_lengths(Lengths&& lengths) {
     const size_type count = sum_of(lengths);
-    const auto zeros = [&](const queue& on, T* to) { detail::fill_values(on, to, T(), count); };
+    const auto zeros = [&](const bound_stream& on, T* to) {
+      detail::fill_values(on, to, T(), count);
+    };
     build_from_lengths(lengths, count, zeros);
   }
   /// The same with values, of which there must be as many as the lengths add up to.
@@ -161,7 +163,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
       detail::throw_error<std::invalid_argument>(
           "the lengths add up to %zu but there are %zu values", count, detail::length_of(values));
     }
-    const auto write_values = [&](const queue& on, T* to) { write(on, to, values, count); };
+    const auto write_values = [&](const bound_stream& on, T* to) { write(on, to, values, count); };
     build_from_lengths(lengths, count, write_values, detail::first_of(values));
   }
 
@@ -173,7 +175,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const size_type count = detail::length_of(values);
     check_countable(count, length == 0 ? 0 : length - 1);
     detail::check_offsets(queue_to_check_on(), detail::first_of(offsets), length, count);
-    const auto write_both = [&](const queue& on, T* to, Offset* starts) {
+    const auto write_both = [&](const bound_stream& on, T* to, Offset* starts) {
       write(on, to, values, count);
       write(on, starts, offsets, length);
     };
@@ -187,7 +189,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const size_type count = detail::common_length(keys, values);
     check_countable(count, row_count);
     detail::check_row_numbers(queue_to_check_on(), detail::first_of(keys), count, row_count);
-    const auto group = [&](const queue& on, T* to, Offset* starts) {
+    const auto group = [&](const bound_stream& on, T* to, Offset* starts) {
       if (count == 0) return detail::fill_values(on, starts, Offset(), row_count + 1);
       detail::group_by_keys(on, to, starts, row_count, detail::first_of(keys),
                             detail::first_of(values), count);
@@ -238,7 +240,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const size_type start = values().size();
     const size_type length = detail::length_of(new_row);
     check_countable(start + length, rows() + 1);
-    const auto append = [&](const queue& on, T* to, Offset* starts, faults* /*kept*/) {
+    const auto append = [&](const bound_stream& on, T* to, Offset* starts, faults* /*kept*/) {
       const Offset bounds[] = {static_cast<Offset>(start), static_cast<Offset>(start + length)};
       write(on, to + start, new_row, length);
       if (offsets().empty()) detail::upload_value(on, starts, &bounds[0], sizeof(Offset));
@@ -355,16 +357,16 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     return static_cast<size_type>(Offset{read_view().offsets()[rows()]});
   }
 
-  static void clear_faults(const queue& on, faults* kept) {
+  static void clear_faults(const bound_stream& on, faults* kept) {
     detail::backend::set_words(kept, 0, 1, sizeof(faults), on.handle);
   }
 
-  /// `write(queue, values, offsets)` gives the new rows.
+  /// `write(stream, values, offsets)` gives the new rows.
   template <class Write, class... Its>
   void replace(size_type count, size_type offset_count, const Write& write_rows,
                const Its&... sources) {
     const bool has_faults = is_sized_on_device();
-    const auto write_all = [&](const queue& on, T* to, Offset* starts, faults* kept) {
+    const auto write_all = [&](const bound_stream& on, T* to, Offset* starts, faults* kept) {
       if (has_faults) clear_faults(on, kept);
       if (has_faults && offset_count == 0) detail::fill_values(on, starts, Offset(), 1);
       write_rows(on, to, starts);
@@ -376,7 +378,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   void make_empty_rows(size_type row_count, size_type value_capacity) {
     check_countable(value_capacity, row_count);
     this->rebuild({value_capacity, row_count + 1, 1},
-                  [&](const queue& on, T* /*to*/, Offset* starts, faults* kept) {
+                  [&](const bound_stream& on, T* /*to*/, Offset* starts, faults* kept) {
                     detail::fill_values(on, starts, Offset(), row_count + 1);
                     clear_faults(on, kept);
                   });
@@ -406,12 +408,12 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     if (!is_sized_on_device()) {
       const bool has_offsets = !offsets().empty();
       this->extend({capacity(), rows() + 1, 1},
-                   [&](const queue& on, T* /*to*/, Offset* starts, faults* kept) {
+                   [&](const bound_stream& on, T* /*to*/, Offset* starts, faults* kept) {
                      if (!has_offsets) detail::fill_values(on, starts, Offset(), 1);
                      clear_faults(on, kept);
                    });
     }
-    const auto with_sources = [&](const queue& on) {
+    const auto with_sources = [&](const bound_stream& on) {
       const auto& all = this->columns();
       const async_rows to{on,
                           detail::column_at<0>(all),
@@ -434,14 +436,14 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 
   template <class U, class Range, class = build>
-  static void write(const queue& on, U* to, Range& range, size_type count) {
+  static void write(const bound_stream& on, U* to, Range& range, size_type count) {
     if (count == 0) return;
     detail::write_on_device(on, to, detail::first_of(range), count,
                             detail::constructing_writer<U>{});
   }
 
-  [[nodiscard]] queue queue_to_check_on() const {
-    return this->own_queue().bound().waiting_in_scope();
+  [[nodiscard]] bound_stream queue_to_check_on() const {
+    return this->own_stream().bound().waiting_in_scope();
   }
 
   template <class Lengths, class = build>
@@ -455,7 +457,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
                           const Its&... sources) {
     const size_type row_count = detail::length_of(lengths);
     check_countable(count, row_count);
-    const auto write_both = [&](const queue& on, T* to, Offset* starts) {
+    const auto write_both = [&](const bound_stream& on, T* to, Offset* starts) {
       if (count != 0) write_values(on, to);
       detail::write_offsets_of_lengths(on, starts, detail::first_of(lengths), row_count);
     };

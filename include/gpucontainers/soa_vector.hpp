@@ -28,7 +28,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 template <class A, class... Ts>
 class basic_soa_vector : public detail::column_block<A, Ts...> {
   using base = detail::column_block<A, Ts...>;
-  using queue = detail::queue;
+  using bound_stream = detail::bound_stream;
   using typename base::extents;
   static_assert(sizeof...(Ts) != 0, "gpucontainers: a soa_vector needs at least one column");
 
@@ -95,7 +95,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   template <class... Ranges, if_columns<Ranges...> = nullptr>
   void assign_columns(Ranges&&... ranges) {
     const size_type count = detail::common_length(ranges...);
-    const auto write = [&](const queue& on, Ts*... to) {
+    const auto write = [&](const bound_stream& on, Ts*... to) {
       (detail::write_on_device(on, to, detail::first_of(ranges), count,
                                detail::constructing_writer<Ts>{}),
        ...);
@@ -113,9 +113,9 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   [[nodiscard]] size_type capacity() const noexcept { return this->capacities()[0]; }
   /// A view that can be passed to a kernel.
-  [[nodiscard]] view_type view() noexcept { return {this->columns(), size(), this->own_queue()}; }
+  [[nodiscard]] view_type view() noexcept { return {this->columns(), size(), this->own_stream()}; }
   [[nodiscard]] const_view_type view() const noexcept {
-    return {this->columns(), size(), this->own_queue()};
+    return {this->columns(), size(), this->own_stream()};
   }
   template <std::size_t Index>
   [[nodiscard]] device_span<column_type<Index>> column() noexcept {
@@ -154,18 +154,19 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   /// Gives new rows these values. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void resize(size_type count, const detail::listed<Ts>&... values) {
-    resize_with(count, [&](const queue& on, Ts*... to) {
+    resize_with(count, [&](const bound_stream& on, Ts*... to) {
       (detail::fill_values<Ts>(on, to + size(), values, count - size()), ...);
     });
   }
   /// Leaves new rows unwritten. Ordered. Growth errors.
   void resize(size_type count, no_init_t /*tag*/) {
-    resize_with(count, [](const queue& /*on*/, Ts*... /*to*/) {});
+    resize_with(count, [](const bound_stream& /*on*/, Ts*... /*to*/) {});
   }
   /// Ordered. Growth errors.
   void push_back(const detail::listed<Ts>&... values) {
-    resize_with(size() + 1,
-                [&](const queue& on, Ts*... to) { (put<Ts>(on, to + size(), values), ...); });
+    resize_with(size() + 1, [&](const bound_stream& on, Ts*... to) {
+      (put<Ts>(on, to + size(), values), ...);
+    });
   }
   /// Throws `std::out_of_range` if there is no row. Never waits.
   void pop_back() {
@@ -194,7 +195,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     const size_type before = size();
     if constexpr (Build::has_kernels) {
       if (before == 0) return 0;
-      this->call([&](const queue& on) {
+      this->call([&](const bound_stream& on) {
         this->set_sizes(each(detail::keep_rows(on, begin(), end(), matches)));
       });
     }
@@ -225,7 +226,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   }
 
   template <class T>
-  static void put(const queue& on, T* to, const T& value) {
+  static void put(const bound_stream& on, T* to, const T& value) {
     detail::upload_value(on, to, std::addressof(value), sizeof(T));
   }
 
@@ -237,7 +238,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
 
   template <std::size_t Key, class Compare, std::size_t... Other, class = detail::this_build>
   void sort_with(const Compare& compare, std::index_sequence<Other...> /*indices*/) {
-    this->call([&](const queue& on) {
+    this->call([&](const bound_stream& on) {
       detail::sort_columns(
           on, detail::column_at<Key>(this->columns()), size(), compare,
           detail::column_at<(Other < Key ? Other : Other + 1)>(this->columns())...);

@@ -37,7 +37,7 @@ class universal_vector : public detail::basic_vector<T, A, memory_space::managed
  private:
   void prefetch(bool to_host) const {
     if (this->empty()) return;
-    const detail::queue on = gpucontainers_queue_of_owner(*this);
+    const detail::bound_stream on = gpucontainers_stream_of_owner(*this);
     detail::run_call(on, [&] {
       detail::backend::prefetch(detail::raw_address(this->data()), this->size() * sizeof(T),
                                 on.device, to_host, on.handle);

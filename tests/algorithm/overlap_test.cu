@@ -122,3 +122,32 @@ TEST_CASE("a permutation of another container needs no temporary" * doctest::ski
     CHECK((ordered == order && blocking == order));
   }
 }
+
+namespace {
+
+struct uncopyable {
+  uncopyable() = default;
+  uncopyable(uncopyable&&) = default;
+  uncopyable& operator=(uncopyable&&) = default;
+
+  int value = 0;
+};
+
+struct successor {
+  GPUCONTAINERS_HOST_DEVICE uncopyable operator()(const uncopyable& given) const {
+    uncopyable next;
+    next.value = given.value + 1;
+    return next;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("elements that cannot be copied aside are refused where they may overlap unseen") {
+  gc::device_vector<uncopyable> v(100);
+  gc::device_vector<uncopyable> other(100);
+  const gc::device_vector<int> order = falling(100);
+  const auto permuted = range_of(thrust::make_permutation_iterator(v.cbegin(), order.begin()), 100);
+  CHECK_THROWS_AS(gc::transform(permuted, v, successor{}), std::invalid_argument);
+  CHECK_NOTHROW(gc::transform(permuted, other, successor{}));
+}

@@ -17,7 +17,7 @@
 #include <thrust/swap.h>
 #include <thrust/transform.h>
 
-#include "algorithm/thrust_peer.hpp"
+#include "algorithm/int_ranges.hpp"
 
 namespace {
 
@@ -34,15 +34,16 @@ struct add_into_first {
 
 struct transformations {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& out, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& out, test::int_log& log) {
     thrust::for_each(a.begin(), a.end(), increment{});
     thrust::transform(a.begin(), a.end(), b.begin(), out.begin(), cuda::std::minus<int>());
     thrust::replace_if(out.begin(), out.end(), test::is_odd{}, 0);
-    thrust::fill_n(out.rbegin(), 10, 4);
+    thrust::fill_n(thrust::make_reverse_iterator(out.end()), 10, 4);
     log.range(out);
     thrust::sequence(out.begin(), out.end());
     thrust::swap_ranges(a.begin(), a.begin() + 100, b.begin());
-    thrust::scatter(a.begin(), a.end(), out.rend() - 5000, b.begin());
+    thrust::scatter(a.begin(), a.end(), thrust::make_reverse_iterator(out.begin()) - 5000,
+                    b.begin());
     thrust::gather(a.begin(), a.end(), b.begin(), out.begin());
     thrust::copy(b.begin(), b.end(), out.begin() + 5000);
     log.range(out);
@@ -53,7 +54,7 @@ struct transformations {
 
 struct reductions {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& out, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& out, test::int_log& log) {
     log.value(thrust::reduce(a.begin(), a.end()));
     log.value(thrust::count_if(a.begin(), a.end(), test::is_odd{}));
     log.value(thrust::inner_product(a.begin(), a.end(), b.begin(), 0));
@@ -68,7 +69,7 @@ struct reductions {
 
 struct linear_searches {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& /*out*/, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& /*out*/, test::int_log& log) {
     log.value(*thrust::max_element(a.begin(), a.end()));
     log.value(thrust::find(a.begin(), a.end(), 77) - a.begin());
     log.value(thrust::equal(a.begin(), a.end(), b.begin()));
@@ -77,7 +78,7 @@ struct linear_searches {
 
 struct fancy_iterators {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& out, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& out, test::int_log& log) {
     const auto zipped = thrust::make_zip_iterator(a.begin(), b.begin());
     thrust::for_each_n(zipped, a.size(), add_into_first{});
     const cuda::std::tuple<int, int> pair(zipped[3]);
@@ -96,12 +97,12 @@ struct fancy_iterators {
 
 }  // namespace
 
-TEST_CASE("transformations") { test::compare_with_thrust<transformations>(); }
-TEST_CASE("reductions, scans and binary searches") { test::compare_with_thrust<reductions>(); }
+TEST_CASE("transformations") { test::compare_family<transformations>(); }
+TEST_CASE("reductions, scans and binary searches") { test::compare_family<reductions>(); }
 TEST_CASE("linear searches" * doctest::test_suite("Thrust copies padding")) {
-  test::compare_with_thrust<linear_searches>();
+  test::compare_family<linear_searches>();
 }
-TEST_CASE("fancy iterators") { test::compare_with_thrust<fancy_iterators>(); }
+TEST_CASE("fancy iterators") { test::compare_family<fancy_iterators>(); }
 
 TEST_CASE("a vector of tuples copies to and from zipped vectors") {
   using pair = cuda::std::tuple<int, int>;

@@ -8,13 +8,13 @@
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
-#include "algorithm/thrust_peer.hpp"
+#include "algorithm/int_ranges.hpp"
 
 namespace {
 
 struct sorting {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& out, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& out, test::int_log& log) {
     thrust::stable_sort_by_key(a.begin(), a.end(), b.begin());
     log.range(b);
     const auto ends = thrust::reduce_by_key(a.begin(), a.end(), b.begin(),
@@ -32,22 +32,21 @@ struct sorting {
 
 struct compaction {
   template <class A, class B, class Out>
-  static void run(A& a, B& b, Out& out, test::transcript& log) {
+  static void run(const A& a, const B& b, const Out& out, test::int_log& log) {
     log.value(thrust::copy_if(a.begin(), a.end(), b.begin(), out.begin(), test::is_odd{}) -
               out.begin());
     log.range(out);
     log.value(thrust::stable_partition(a.begin(), a.end(), test::is_odd{}) - a.begin());
     thrust::reverse(a.begin(), a.end());
-    a.erase(thrust::unique(a.begin(), a.end()), a.end());
-    a.erase(thrust::remove(a.begin(), a.end(), 7), a.end());
-    log.range(a);
+    const auto end = thrust::remove(a.begin(), thrust::unique(a.begin(), a.end()), 7);
+    log.range(gc::iterator_range(a.begin(), static_cast<std::size_t>(end - a.begin())));
   }
 };
 
 }  // namespace
 
-TEST_CASE("sorting, merging and sets") { test::compare_with_thrust<sorting>(); }
-TEST_CASE("compaction and partitions") { test::compare_with_thrust<compaction>(); }
+TEST_CASE("sorting, merging and sets") { test::compare_family<sorting>(); }
+TEST_CASE("compaction and partitions") { test::compare_family<compaction>(); }
 
 TEST_CASE("zipped vectors sort together") {
   gc::device_vector<int> a{2, 1, 2, 1};

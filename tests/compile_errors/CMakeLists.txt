@@ -9,6 +9,7 @@ function(expect_compile_error file message)
   endif()
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${file})
   target_link_libraries(${name} PRIVATE gpucontainers::gpucontainers)
+  target_compile_definitions(${name} PRIVATE GPUCONTAINERS_COMPILED)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF CUDA_ARCHITECTURES 90-real)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target ${name})
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK build_tree LABELS compiles

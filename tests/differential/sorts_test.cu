@@ -26,7 +26,6 @@ void compare_sorts(const Sort& sort, Vectors&... vectors) {
   const std::tuple expected{vectors...};
   const auto check = [&](auto... policy) {
     std::tie(vectors...) = before;
-    test::forget_sorts();
     sort([](auto& v) { return v.begin(); }, policy...);
     CHECK((std::tie(vectors...) == expected));
   };

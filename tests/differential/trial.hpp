@@ -82,17 +82,20 @@ class trial {
   template <class Call>
   void compare(const char* name, const Call& call) const {
     CAPTURE(std::string(name));
-    trial ours = *this;
-    trial theirs = *this;
-    const long long expected = theirs.run(call, [](auto& v) { return unserved(v); });
-    take_stray_uses();
-    CHECK(ours.run(call, [](auto& v) { return v.begin(); }) == expected);
-    CHECK(take_stray_uses() == 0);
-    CHECK((has_bits_of(ours.a_, theirs.a_) && has_bits_of(ours.out_, theirs.out_) &&
-           ours.places_ == theirs.places_));
+    bool is_peer = true;
+    compare_with_thrust([&](const auto& start_of) {
+      outcome result{*this, 0};
+      result.answer = result.after.run(call, start_of);
+      // Thrust's own calls may apply an operator to values that nobody constructed.
+      CHECK((take_stray_uses() == 0 || is_peer));
+      is_peer = false;
+      return result;
+    });
   }
 
  private:
+  struct outcome;
+
   template <class Call, class Start>
   long long run(const Call& call, const Start& start_of) {
     out_ = b_;
@@ -123,6 +126,17 @@ class trial {
   gc::device_vector<T> out_;
   gc::device_vector<int> places_;
   gc::device_vector<int> fixed_places_;
+};
+
+template <class T, class Walk>
+struct trial<T, Walk>::outcome {
+  bool operator==(const outcome& other) const {
+    return answer == other.answer && has_bits_of(after.a_, other.after.a_) &&
+           has_bits_of(after.out_, other.after.out_) && after.places_ == other.after.places_;
+  }
+
+  trial after;
+  long long answer;
 };
 
 template <class Operands>

@@ -10,7 +10,7 @@ add_custom_command(OUTPUT snippets.cu DEPENDS extract_snippets.py ${pages}
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract_snippets.py snippets.cu ${pages})
 add_library(snippets OBJECT snippets.cu)
 target_include_directories(snippets PRIVATE . ${DLPACK_INCLUDE_DIR})
-target_link_libraries(snippets PRIVATE gpucontainers::gpucontainers)
+target_link_libraries(snippets PRIVATE gpucontainers::compiled)
 # A snippet declares things in order to show them, not to use them.
 target_compile_options(snippets PRIVATE -w --extended-lambda)
 

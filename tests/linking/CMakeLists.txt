@@ -22,7 +22,7 @@ target_link_libraries(linking.settings PRIVATE with_settings without_settings)
 gpucontainers_register_test(linking.settings linking.settings)
 
 if(WIN32)
-  gpucontainers_skip_test(linking.shared_objects "pools that shared libraries have in common")
+  gpucontainers_skip_test(linking.shared_objects "ELF shared objects")
   return()
 endif()
 add_doctest_program(linking.shared_objects shared_objects_test.cpp)
@@ -34,10 +34,22 @@ foreach(object first_object second_object separate_object)
   target_link_libraries(${object} PRIVATE gpucontainers_strict)
   target_link_libraries(linking.shared_objects PRIVATE ${object})
 endforeach()
-# Like a Windows DLL, this one shares nothing but its entry.
+set_target_properties(first_object PROPERTIES HEADER_ONLY ON)
+# Like a Windows DLL, this one exports nothing but its entry.
 target_link_options(separate_object PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/separate_object.map)
 gpucontainers_register_test(linking.shared_objects linking.shared_objects)
+
+# The program exports no symbols, as by default.
+add_library(plug_in MODULE plug_in.cpp)
+set_target_properties(plug_in PROPERTIES HEADER_ONLY ON)
+target_include_directories(plug_in PRIVATE ..)
+target_link_libraries(plug_in PRIVATE gpucontainers_strict)
+add_doctest_program(linking.plug_in plug_in_test.cpp)
+add_dependencies(linking.plug_in plug_in)
+target_link_libraries(linking.plug_in PRIVATE ${CMAKE_DL_LIBS})
+gpucontainers_register_test(linking.plug_in linking.plug_in)
+set_tests_properties(linking.plug_in PROPERTIES ENVIRONMENT PLUG_IN=$<TARGET_FILE:plug_in>)
 
 if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   gpucontainers_skip_test(linking.shared_kernels "the CUDA back end")
@@ -50,7 +62,7 @@ foreach(level O0 O3)
   foreach(sign signed unsigned)
     set(object kernels_${sign}_${level})
     add_library(${object} OBJECT shared_kernels.cu)
-    set_target_properties(${object} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    set_target_properties(${object} PROPERTIES POSITION_INDEPENDENT_CODE ON HEADER_ONLY ON
       CUDA_SEPARABLE_COMPILATION OFF)
     target_compile_definitions(${object} PRIVATE OBJECT=run_${sign}_kernels KEY_TYPE=${sign})
     target_compile_options(${object} PRIVATE -Xcompiler=-${level})

@@ -16,5 +16,5 @@ struct shared_object {
 
 __attribute__((visibility("default"))) shared_object first_object();
 __attribute__((visibility("default"))) shared_object second_object();
-/// Has pools of its own.
+/// Exports nothing else.
 __attribute__((visibility("default"))) shared_object separate_object();

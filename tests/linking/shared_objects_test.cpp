@@ -18,7 +18,7 @@ TEST_CASE("two shared objects and the program have the same pools and exceptions
   CHECK(gc::block_pool::pinned().statistics().in_use == 0);
 }
 
-TEST_CASE("a block finds the pool that made it, from an object with other pools") {
+TEST_CASE("so has an object that exports no symbol of ours") {
   const gc::stream stream;
   for (const bool is_ordered : {false, true}) {
     CAPTURE(is_ordered);
@@ -27,8 +27,8 @@ TEST_CASE("a block finds the pool that made it, from an object with other pools"
     first_object().append(all, 3, 1);
     CHECK(test::pool_bytes_in_use() == 3 * sizeof(int));
     separate_object().append(all, 1000, 2);
-    CHECK(test::pool_bytes_in_use() == 0);
-    CHECK(gc::block_pool::pinned().statistics().in_use == 0);
+    CHECK(test::pool_bytes_in_use() == 1003 * sizeof(int));
+    CHECK(gc::block_pool::pinned().statistics().in_use == 1003 * sizeof(int));
     CHECK(all.pooled == all.pinned);
     all = {};
     CHECK(test::pool_bytes_in_use() == 0);

@@ -1,3 +1,5 @@
+#include <gpucontainers/detail/runtime/block_table.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <deque>
@@ -66,25 +68,58 @@ TEST_CASE("only a device that exists can have access to a pool") {
   CHECK_FALSE(pool.is_accessible_from(1000));
 }
 
-TEST_CASE("the records of many blocks are found in any order") {
+TEST_CASE("the records of many blocks of any size are found from any address, in any order") {
   using gc::detail::block_record;
-  constexpr std::size_t count = 10'000;
-  std::vector<char> memory(count * 256);
-  std::deque<block_record> blocks;
+  std::mt19937 engine(1);
+  static auto* const table =
+      new gc::detail::block_table;  // Like the library's own, it is never freed.
+  // Nothing reads the blocks, so they need addresses but no memory.
+  const auto at = [](std::uintptr_t number) {
+    return reinterpret_cast<char*>(number);
+  };  // NOLINT(performance-no-int-to-ptr)
+  std::deque<block_record> blocks(500);
   std::vector<block_record*> order;
-  order.reserve(count);
-  gc::detail::address_table& table = gc::detail::address_table::instance();
-  for (std::size_t i = 0; i < count; ++i) {
-    order.push_back(&blocks.emplace_back(gc::detail::block_source::plain_malloc));
-    order.back()->address = &memory[i * 256];
-    table.add(order.back());
+  std::uintptr_t next = 4096;
+  for (block_record& each : blocks) {
+    each.source = gc::detail::block_source::driver_pool;
+    each.address = at(next);
+    each.bytes_asked = (std::size_t{1} << engine() % 36) + engine() % 3;
+    each.is_visible = true;
+    next += each.bytes_asked + engine() % 2;
+    table->add(order.emplace_back(&each));
   }
-  std::shuffle(order.begin(), order.end(), std::mt19937(1));
+  std::shuffle(order.begin(), order.end(), engine);
   const auto any = [](const block_record& /*block*/) { return true; };
-  CHECK(std::all_of(order.begin(), order.end(), [&](const block_record* block) {
-    return table.take(block->address, any) == block;
-  }));
-  CHECK(table.find(memory.data(), any) == nullptr);
+  for (const block_record* const block : order) {
+    const auto first = reinterpret_cast<std::uintptr_t>(block->address);
+    for (const std::size_t offset :
+         {std::size_t{0}, block->bytes_asked / 2, block->bytes_asked - 1}) {
+      REQUIRE(table->find_inside(at(first + offset), false) == block);
+    }
+    REQUIRE(table->find_inside(at(first + block->bytes_asked), false) != block);
+    // The size is only a hint.
+    const std::size_t hints[] = {0, block->bytes_asked, 12345};
+    REQUIRE(table->take(block->address, hints[engine() % 3], any) == block);
+    REQUIRE(table->find_inside(block->address, false) == nullptr);
+  }
+}
+
+TEST_CASE("a container's block has one record, which follows its size, stream and life") {
+  const gc::stream stream;
+  gc::device_vector<int> v(100);
+  const int* const middle = v.data().get() + 50;
+  const gc::detail::block_record* const record = gc::detail::find_block(middle, false);
+  REQUIRE(record != nullptr);
+  CHECK(record->source == gc::detail::block_source::cached_malloc);
+  CHECK(record->bytes_asked == 100 * sizeof(int));
+  v.resize(60);
+  v.set_stream(stream);
+  CHECK(record->size == 60);
+  CHECK(record->stream.handle == stream.get());
+  const std::uint32_t generation = record->generation;
+  v = gc::device_vector<int>();
+  CHECK(record->generation != generation);
+  CHECK(gc::detail::find_block(middle, false) == nullptr);
 }
 
 TEST_CASE("threads share the pool") {

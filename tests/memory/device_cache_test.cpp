@@ -1,4 +1,6 @@
 // The caches of device memory: what they reuse, when, and how much they keep.
+#include <gpucontainers/detail/memory/stream_caches.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

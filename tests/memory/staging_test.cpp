@@ -1,3 +1,6 @@
+#include <gpucontainers/detail/memory/staging_block.hpp>
+#include <gpucontainers/detail/runtime/os.hpp>
+
 #ifdef __linux__
 #include <sched.h>
 #endif

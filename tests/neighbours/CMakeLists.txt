@@ -5,7 +5,7 @@ function(add_neighbour_test topic)
 endfunction()
 
 if(Python3_FOUND)
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.[hi]pp)
   add_custom_command(OUTPUT poisoned_names.hpp DEPENDS write_poison.py ${headers}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/write_poison.py
       ${PROJECT_SOURCE_DIR}/include poisoned_names.hpp)
@@ -17,6 +17,7 @@ else()
 endif()
 
 add_neighbour_test(macros macros_test.cu)
+set_target_properties(neighbours.macros PROPERTIES HEADER_ONLY ON)
 
 if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   foreach(topic architectures environments relocatable systems wrapped_cub)

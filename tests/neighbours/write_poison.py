@@ -21,7 +21,7 @@ KEYWORDS = {"alignas", "alignof", "decltype", "noexcept", "operator", "sizeof"}
 
 
 def main():
-    text = "".join(path.read_text("utf-8") for path in pathlib.Path(sys.argv[1]).rglob("*.hpp"))
+    text = "".join(path.read_text("utf-8") for path in pathlib.Path(sys.argv[1]).rglob("*.[hi]pp"))
     algorithms = re.findall(r"^GPUCONTAINERS_DETAIL_ROUTE(?:_WITH)?\((\w+)", text, re.MULTILINE)
     names = {*DECLARATION.findall(text), *FRIEND.findall(text)} - HOOKS - KEYWORDS - {*algorithms}
     if not {"launch", "value_at"} <= names:

@@ -122,3 +122,74 @@ TEST_CASE_TEMPLATE("the CPU's access to a grid waits too", M, HOST_SIDE_GRIDS) {
   fill_late(3);
   CHECK(std::count(m.begin(), m.end(), 3) == 64);
 }
+
+TEST_CASE("a universal vector's iterator waits for work that was queued after it was made") {
+  const gc::stream stream(gc::non_blocking);
+  gc::universal_vector<int> v(stream, test::width);
+  const auto first = v.begin();
+  const auto last = v.cend();
+  const auto returned = v.erase(v.end(), v.end());
+  const auto of_view = v.view().begin();
+  const std::function<int()> reads[] = {
+      [&] { return *first; }, [&] { return last[-1]; }, [&] { return returned[-1]; },
+      [&] { return *std::max_element(first, first + test::width); }};
+  int value = 0;
+  for (const auto& read : reads) {
+    test::launch_fill(v, ++value);
+    static_cast<void>(&*of_view);
+    CHECK(test::is_still_held(stream));
+    CHECK(read() == value);
+  }
+}
+
+TEST_CASE_TEMPLATE("the CPU's walk through an adaptor waits, and making one does not", V,
+                   HOST_SIDE_VECTORS) {
+  const gc::stream stream(gc::non_blocking);
+  V v(stream, test::width);
+  const auto older = gc::strided(v, 2);
+  const std::function<int()> reads[] = {
+      [&] { return older[1]; }, [&] { return gc::strided(std::as_const(v), -3)[1]; },
+      [&] { return gc::repeated(v, 2)[3]; }, [&] { return gc::tiled(v, 2)[3]; },
+      [&] { return cuda::std::get<1>(gc::zip(v, v)[2]); }};
+  int value = 0;
+  for (const auto& read : reads) {
+    test::launch_fill(v, ++value);
+    CAPTURE(value);
+    static_cast<void>(gc::zip(gc::strided(v, 1), v));
+    static_cast<void>(&gc::strided(v.view(), 2)[0]);
+    CHECK(test::is_still_held(stream));
+    CHECK(read() == value);
+  }
+}
+
+TEST_CASE("the CPU's walk through an adaptor of a grid waits too") {
+  const gc::stream stream(gc::non_blocking);
+  gc::pitched_matrix<int, gc::pinned_allocator<int>> m(stream, 1, test::width);
+  const auto every_other = gc::strided(m, 2);
+  test::launch_fill(m.row(0), 4);
+  CHECK(every_other[1] == 4);
+}
+
+TEST_CASE("calls follow a Thrust call that left a blocking universal vector's stream alone") {
+  using vector = gc::universal_vector<int>;
+  const gc::stream stream(gc::non_blocking);
+  const gc::stream other(gc::non_blocking);
+  const std::function<int(const vector&)> reads[] = {
+      [](const vector& v) { return vector(v)[0]; },
+      [](const vector& v) { return gc::to_host(gc::device_vector<int>(v))[0]; },
+      [&](const vector& v) { return gc::to_host(gc::device_vector<int>(other, v))[0]; },
+      [](const vector& v) {
+        gc::device_vector<int> copy(test::width);
+        test::copy_as_thrust(gc::stream_ref(), false, v.view().begin(), copy.begin());
+        return gc::to_host(copy)[0];
+      }};
+  vector v(test::width);
+  int value = 0;
+  for (const auto& read : reads) {
+    const gc::device_vector<int> source(stream, test::width, ++value);
+    CAPTURE(value);
+    test::copy_as_thrust(stream, false, source.begin(), v.view().begin());
+    CHECK(read(v) == value);
+    stream.synchronize();
+  }
+}

@@ -1,4 +1,6 @@
 // The ordering rule for a graph's launches.
+#include <gpucontainers/detail/memory/graph_references.hpp>
+
 #include <atomic>
 #include <functional>
 #include <future>
@@ -20,19 +22,20 @@ class copying_graph {
   // The stand-in records nothing, so this launches the like of what a capture would.
   copying_graph(gc::stream_ref stream, From& from, To& to)
       : stream_(stream), from_(writable(from).begin()), to_(writable(to).begin()) {
-    const auto add = [&](const gc::detail::origin& found) { references_.add(found); };
-    gpucontainers_for_each_operand(gc::detail::only_read(from_), add);
-    gpucontainers_for_each_operand(to_, add);
+    for (const auto& used : gc::detail::operands_of(gc::detail::only_read(from_), to_))
+      references_.add(used, false);
     references_.end_capture();
   }
 
   void launch() const {
     references_.prepare_launch();
-    const auto work = [&] {
-      test::copy_late(stream_, gc::detail::raw_address(to_), gc::detail::raw_address(from_),
-                      test::width);
-    };
-    gc::detail::run_call(gc::detail::queue::ordered_on(stream_), work, references_);
+    gc::detail::operand_list operands;
+    references_.list_in(operands);
+    gc::detail::ordered_call call(gc::detail::bound_stream::ordered_on(stream_),
+                                  gc::detail::call_kind::outermost, &operands);
+    test::copy_late(stream_, gc::detail::raw_address(to_), gc::detail::raw_address(from_),
+                    test::width);
+    call.finish();
   }
 
  private:
@@ -131,6 +134,60 @@ TEST_CASE("a graph notices the block of a member call too") {
     v.resize(1000);
     CHECK_THROWS_AS(step.launch(), std::logic_error);
   }
+}
+
+TEST_CASE("a graph that used a container's size runs nothing while that differs") {
+  using vector = gc::device_vector<int>;
+  const gc::stream stream;
+  vector out(stream, 8);
+  const std::function<void(vector&)> bodies[] = {[](vector& v) { gc::fill(v, 1); },
+                                                 [](vector& v) { v.assign(v.size(), 1); },
+                                                 [&](vector& v) { gc::copy(v, out); },
+                                                 [&](vector& v) { out = v; },
+                                                 [&](vector& v) { out.assign_range(v); },
+                                                 [&](vector& v) { gc::copy(gc::strided(v, 1), out); }};
+  for (const auto& body : bodies) {
+    vector v(stream, 8);
+    v.reserve(16);
+    const gc::graph step = gc::capture(stream, [&] { body(v); });
+    for (const std::size_t size : {3U, 9U}) {
+      v.resize(size);
+      CHECK_THROWS_AS(step.launch(), std::logic_error);
+    }
+    v.resize(8);
+    CHECK_NOTHROW(step.launch());
+  }
+}
+
+TEST_CASE("a view, an iterator or a pointer parameter does not tie a graph to a size") {
+  const gc::stream stream;
+  gc::device_vector<int> v(stream, test::width);
+  gc::device_vector<int> out(stream, test::width);
+  const gc::graph step = gc::capture(stream, [&] {
+    test::launch_fill(v, 1);
+    gc::fill(v.view().first(1), 2);
+    out.assign(v.begin(), v.end());
+  });
+  v.resize(2);
+  step.launch();
+  CHECK(v == test::ints{2, 1});
+}
+
+TEST_CASE("a graph notices a new shape, and new sizes of columns and bits") {
+  const gc::stream stream;
+  const auto expect_refusal = [&](auto& container, const auto& change) {
+    auto copy = container;
+    const gc::graph step = gc::capture(stream, [&] { copy = container; });
+    step.launch();
+    change();
+    CHECK_THROWS_AS(step.launch(), std::logic_error);
+  };
+  gc::pitched_matrix<int> matrix(stream, 4, 8);
+  expect_refusal(matrix, [&] { matrix.resize(4, 7); });
+  gc::soa_vector<int, char> columns(stream, 10);
+  expect_refusal(columns, [&] { columns.resize(9); });
+  gc::bit_vector bits(stream, 10);
+  expect_refusal(bits, [&] { bits.resize(9); });
 }
 
 TEST_CASE("each launch brings a mirror up to date, and marks what it writes") {

@@ -16,8 +16,28 @@ else()
   FetchContent_MakeAvailable(gpucontainers)
 endif()
 
+if(DEFINED OWN_PACKAGE)
+  # A third project, which uses what this one has installed.
+  include(${OWN_PACKAGE}/cmake/own.cmake)
+  add_executable(downstream_compiled own_program.cpp)
+  target_link_libraries(downstream_compiled PRIVATE own::own_STATIC)
+  return()
+endif()
+
 add_executable(host_compiled custom_allocator.cpp)
 target_link_libraries(host_compiled PRIVATE gpucontainers::gpucontainers)
+
+# The compiled runtime in a shared and in a static library, which the project exports as its own.
+if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR ROUTE STREQUAL "find_package")
+  foreach(kind SHARED STATIC)
+    add_library(own_${kind} ${kind} own_library.cpp)
+    target_link_libraries(own_${kind} PUBLIC gpucontainers::compiled)
+    add_executable(${kind}_compiled own_program.cpp)
+    target_link_libraries(${kind}_compiled PRIVATE own_${kind})
+  endforeach()
+  install(TARGETS own_SHARED own_STATIC EXPORT own)
+  install(EXPORT own NAMESPACE own:: DESTINATION cmake)
+endif()
 
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND ROUTE STREQUAL "find_package")
   enable_language(CUDA)

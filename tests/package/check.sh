@@ -10,7 +10,7 @@ cd "$work"
 
 mkdir library consumer
 cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include,tools} library
-cp "$root"/{tests/package/CMakeLists.txt,examples/custom_allocator.cpp,examples/quick_start.cu} consumer
+cp "$root"/{tests/package/{CMakeLists.txt,own_*.cpp},examples/custom_allocator.cpp,examples/quick_start.cu} consumer
 
 case $route in
   find_package)
@@ -32,6 +32,13 @@ esac
 cmake -S consumer -B build -DROUTE="$route" -DLIBRARY="$work/library" \
   -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
 cmake --build build
+if [[ $route == find_package && " $* " != *" -DGPUCONTAINERS_BACKEND=CUDA "* ]]; then
+  cmake --install build --prefix own
+  cmake -S consumer -B downstream -DROUTE="$route" -DOWN_PACKAGE="$work/own" \
+    -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
+  cmake --build downstream
+  downstream/downstream_compiled
+fi
 launcher=(env)
 [[ " $* " != *" -DGPUCONTAINERS_BACKEND=CUDA "* ]] || launcher=("$root/tools/with_gpu")
 for program in build/*_compiled; do "${launcher[@]}" "$program"; done

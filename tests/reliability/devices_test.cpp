@@ -134,8 +134,9 @@ TEST_CASE("work that would fault on another GPU's memory is refused until access
 
 TEST_CASE("our policies name their stream's device, and a bare default stream none") {
   const gc::stream stream = stream_on(1);
-  CHECK(device_to_select(gc::par_nosync(stream)) == 1);
-  CHECK(device_to_select(gc::par(stream.get())) == 1);
-  CHECK(device_to_select(made_on<gc::device_vector<int>>(1, 0).policy()) == 1);
-  CHECK(device_to_select(gc::par()) == gc::detail::unknown_device);
+  CHECK(gpucontainers_selected_stream_of(gc::par_nosync(stream)).device == 1);
+  CHECK(gpucontainers_selected_stream_of(gc::par(stream.get())).device == 1);
+  CHECK(gpucontainers_selected_stream_of(made_on<gc::device_vector<int>>(1, 0).policy()).device ==
+        1);
+  CHECK(gpucontainers_selected_stream_of(gc::par()).device == gc::detail::unknown_device);
 }

@@ -146,7 +146,7 @@ TEST_CASE("a large free sees memory that was taken a moment ago" * whole_gpu) {
 
 TEST_CASE("a blocking call gives back scratch memory that is too large to keep" * whole_gpu) {
   const leaving little(gibibyte);
-  const gc::detail::queue blocking = gc::detail::queue{}.bound();
+  const gc::detail::bound_stream blocking = gc::detail::bound_stream{}.bound();
   gc::detail::run_call(
       blocking, [&] { const gc::detail::device_scratch<char> scratch(blocking, gibibyte / 2); });
   CHECK(is_idle_under_an_eighth());

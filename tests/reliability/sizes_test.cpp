@@ -231,7 +231,7 @@ TEST_CASE("fills and shifts are right on both sides of their limits, behind a he
 TEST_CASE("more queued uploads than the staging blocks hold wait, and lose nothing") {
   const gc::stream stream(gc::non_blocking);
   constexpr std::size_t count = threshold::mebibyte / sizeof(int);
-  constexpr int uploads = 2 * gc::detail::staging_block::count + 3;
+  constexpr int uploads = 2 * gc::detail::staging_block_count + 3;
   gc::device_vector<int> v(stream, uploads * count);
   test::ints source(count);
   test::hold(stream);

@@ -117,3 +117,17 @@ TEST_CASE("a Thrust call that would run at once is refused in a capture" *
       "cannot be captured"));
   CHECK(v == ints{2, 1});
 }
+
+#if GPUCONTAINERS_CUDA_BACKEND
+TEST_CASE("a captured sum is refused once its vector has another size") {
+  const gc::stream stream;
+  gc::device_vector<int> v(stream, 1000, 1);
+  gc::device_scalar<int> sum(stream, 0);
+  const gc::graph whole = gc::capture(stream, [&] { gc::reduce_into(v, sum); });
+  const gc::graph front = gc::capture(stream, [&] { gc::reduce_into(v.view().first(3), sum); });
+  v = {1, 2, 3};
+  CHECK_THROWS_AS(whole.launch(), std::logic_error);
+  front.launch();
+  CHECK(sum.value() == 6);
+}
+#endif

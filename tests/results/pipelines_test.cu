@@ -117,7 +117,7 @@ TEST_CASE("a captured pipeline follows the size at each launch, and passes an ov
   constexpr std::size_t capacity = 9000;
   gc::device_vector<int> input(stream, capacity + 1);
   gc::bounded_vector<int> kept(stream, capacity);
-  gc::fill(kept.view().room(), beyond);
+  gc::fill(kept.view().storage(), beyond);
   every_step steps(stream, capacity);
   gc::device_scalar<bool> keep_going(stream);
   const auto body = [&] {

@@ -113,7 +113,7 @@ TEST_CASE("for_each_element and transform_reduce_into update zipped ranges in on
     auto some = test::bounded(stream, ints(n, 2));
     total = 5;
     gc::for_each_element(some, scaled_by{total});
-    CHECK((gc::to_host(some.view().room().first(n + 1)).back() == 999));
+    CHECK((gc::to_host(some.view().storage().first(n + 1)).back() == 999));
     CHECK((gc::to_host(some) == ints(n, 10)));
   }
 }

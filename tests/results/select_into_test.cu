@@ -68,13 +68,13 @@ TEST_CASE("an overflow writes nothing beyond the capacity, and the next host rea
   const auto bounded_source = test::bounded(stream, test::iota(50'000));
   gc::bounded_vector<int> backing(stream, 200);
   gc::bounded_vector<int> other(stream, 50'000);
-  const gc::bounded_view<int> to(backing.view().room().first(100),
+  const gc::bounded_view<int> to(backing.view().storage().first(100),
                                  gpucontainers_state_of(backing.view()));
   const auto needed_after = [&](const auto& write) {
-    gc::fill(backing.view().room(), -1);
+    gc::fill(backing.view().storage(), -1);
     backing.clear();
     write();
-    CHECK(gc::to_host(backing.view().room().last(100)) == ints(100, -1));
+    CHECK(gc::to_host(backing.view().storage().last(100)) == ints(100, -1));
     CHECK(to.size() == 100);
     return test::needed_by([&] { return backing.size(); });
   };
@@ -156,7 +156,7 @@ TEST_CASE("a bounded vector is not its own source") {
   gc::bounded_vector<int> v(4);
   v.assign({1, 2});
   CHECK_THROWS_AS(gc::copy_if_into(v, v, test::is_even{}), std::invalid_argument);
-  CHECK_THROWS_AS(gc::unique_into(v.view().room().last(2), v), std::invalid_argument);
+  CHECK_THROWS_AS(gc::unique_into(v.view().storage().last(2), v), std::invalid_argument);
   CHECK_THROWS_AS(gc::reduce_by_key_into(ints{1}, ints{1}, v, v), std::invalid_argument);
   CHECK(gc::to_host(v) == ints{1, 2});
 }

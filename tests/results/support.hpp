@@ -37,7 +37,7 @@ inline std::vector<std::size_t> result_counts(unsigned seed) {
 /// The values, with more room behind them that holds others.
 inline gc::bounded_vector<int> bounded(gc::stream_ref stream, const ints& values) {
   gc::bounded_vector<int> result(stream, 3 * values.size() + 7000);
-  gc::fill(result.view().room(), 999);
+  gc::fill(result.view().storage(), 999);
   result.assign_range(values);
   return result;
 }

@@ -1,7 +1,7 @@
 // Calls that the library orders, whose work is still running when the next line of a test executes.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/ordered_call.hpp>
+#include <gpucontainers/detail/core/thrust_call.hpp>
 
 #include "support/every_container.hpp"
 #include "support/slow_work.hpp"
@@ -46,10 +46,10 @@ template <class From, class To>
 void copy_as_thrust(gc::stream_ref stream, bool is_policy_ours, const From& from, const To& to) {
   namespace detail = gc::detail;
   detail::run_thrust_call(
-      detail::queue::ordered_on(stream),
+      detail::bound_stream::ordered_on(stream),
       [&] { copy_late(stream, detail::raw_address(to), detail::raw_address(from), width); },
-      detail::thrust_operand<From>{from, is_policy_ours},
-      detail::thrust_operand<To>{to, is_policy_ours});
+      detail::thrust_argument<From>{from, is_policy_ours},
+      detail::thrust_argument<To>{to, is_policy_ours});
 }
 
 }  // namespace test

@@ -1,6 +1,7 @@
 // Many threads making, growing, exchanging and destroying containers, each on its own stream.
 #pragma once
 
+#include <gpucontainers/detail/runtime/os.hpp>
 #include <gpucontainers/gpucontainers.hpp>
 
 #include <algorithm>

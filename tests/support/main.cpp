@@ -1,5 +1,5 @@
 #define DOCTEST_CONFIG_IMPLEMENT
-#include <gpucontainers/detail/runtime/backend.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 
 #include <doctest/doctest.h>
 

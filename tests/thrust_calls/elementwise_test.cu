@@ -7,7 +7,6 @@
 #include "thrust_calls/support.hpp"
 
 using test::draw;
-using test::unserved;
 
 namespace {
 
@@ -71,10 +70,7 @@ TEST_CASE_TEMPLATE("fill and transform of small elements are Thrust's, at any al
       a.append_range(b);
       return a;
     };
-    const auto expected = run([](auto& v) { return unserved(v); });
-    test::in_every_spelling([&](auto... policy) {
-      CHECK((run([](auto& v) { return v.begin(); }, policy...) == expected));
-    });
+    test::compare_with_thrust(run, test::every_spelling);
   }
 }
 

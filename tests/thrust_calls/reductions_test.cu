@@ -196,7 +196,7 @@ TEST_CASE("more threads than staging blocks each get their own answer" *
 
 TEST_CASE("a result comes back when the staging ring has no room") {
   const gc::device_vector<int> v(300'000, 1);
-  std::array<gc::detail::staging_lease, gc::detail::staging_block::count> all;
+  std::array<gc::detail::staging_lease, gc::detail::staging_block_count> all;
   for (auto& each : all) REQUIRE(each.try_take({}, 1));
   CHECK(thrust::reduce(v.begin(), v.end()) == 300'000);
   CHECK(v == v);

@@ -9,7 +9,6 @@
 #include "thrust_calls/support.hpp"
 
 using test::draw;
-using test::unserved;
 
 namespace {
 
@@ -35,10 +34,7 @@ void compare_selection(const Select& select) {
         result.resize(kept);
         return result;
       };
-      const vector expected = run([](vector& v) { return unserved(v); });
-      test::in_every_spelling([&](auto... policy) {
-        CHECK((run([](vector& v) { return v.begin(); }, policy...) == expected));
-      });
+      test::compare_with_thrust(run, test::every_spelling);
     }
   }
 }
@@ -135,10 +131,7 @@ TEST_CASE("reduce_by_key is Thrust's, with an operator that is not commutative")
       totals.resize(static_cast<std::size_t>(ends.second - start_of(totals)));
       return std::pair(test::values(groups), test::values(totals));
     };
-    const auto expected = run([](auto& v) { return unserved(v); });
-    test::in_every_spelling([&](auto... policy) {
-      CHECK((run([](auto& v) { return v.begin(); }, policy...) == expected));
-    });
+    test::compare_with_thrust(run, test::every_spelling);
   }
 }
 

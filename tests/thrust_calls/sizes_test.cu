@@ -42,7 +42,6 @@ void check_sort_by_key(const test::ints& keys) {
   const gc::stream stream(gc::non_blocking);
   gc::device_vector<int> k(stream, keys);
   gc::device_vector<Value> v(stream, places);
-  test::forget_sorts();
   const test::held_stream held(stream, true);
   thrust::sort_by_key(k.policy(), k.begin(), k.end(), v.begin());
   places = test::values(v);
@@ -107,7 +106,6 @@ TEST_CASE("a key that differs just before or behind those that a sort looks at f
   for (const std::size_t place : test::counts_around<char>({threshold::first_surveyed_keys})) {
     gc::device_vector<int> v = test::draw<int>(std::ptrdiff_t(count), {16});
     v[place] = -(1 << 30);
-    test::forget_sorts();
     thrust::sort(v.begin(), v.end());
     CHECK(v.front() == -(1 << 30));
     CHECK(thrust::is_sorted(v.begin(), v.end()));

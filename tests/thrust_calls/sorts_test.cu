@@ -54,7 +54,6 @@ TEST_CASE("a sort by key is Thrust's, and stable") {
       test::in_every_spelling([&](auto... policy) {
         auto k = keys;
         auto p = places;
-        test::forget_sorts();
         thrust::sort_by_key(policy..., k.begin(), k.end(), p.begin());
         CHECK((k == their_keys && p == their_places));
         k = keys;
@@ -78,7 +77,6 @@ TEST_CASE_TEMPLATE("keys sort as on the host, however they are spread", Key, int
       auto v = draw<Key>(static_cast<std::ptrdiff_t>(n + 2), spread);
       std::vector<Key> expected = v;
       std::sort(expected.begin() + 1, expected.end() - 1);
-      test::forget_sorts();
       thrust::sort(v.begin() + 1, v.end() - 1);
       CHECK((test::values(v) == expected));
     }
@@ -94,7 +92,6 @@ TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, 
       CAPTURE(spread.choices);
       auto v = draw<Key>(n, spread);
       auto expected = v;
-      test::forget_sorts();
       thrust::sort(v.begin(), v.end());
       thrust::sort(unserved(expected), unserved(expected) + n);
       CHECK((v == expected));
@@ -103,25 +100,23 @@ TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, 
   }
 }
 
-TEST_CASE("a loop of sorts goes on looking at its keys only while that pays") {
-  constexpr std::size_t skips = test::threshold::unsurveyed_sorts;
-  gc::device_vector<int> v(200'000);
-  const auto looks_in = [&](std::size_t sorts, const test::drawn<int>& spread) {
-    const auto keys = draw<int>(200'000, spread);
-    auto expected = keys;
-    thrust::sort(unserved(expected), unserved(expected) + 200'000);
-    std::size_t looks = 0;
-    for (std::size_t round = 0; round < sorts; ++round) {
-      v = keys;
-      looks += test::library_waits_in([&] { thrust::sort(v.begin(), v.end()); }) - 1;
-      CHECK((v == expected));
-    }
-    return looks;
+TEST_CASE_TEMPLATE("a sort's waits depend on its size and key type, and not on earlier sorts", Key,
+                   int, long long) {
+  constexpr std::ptrdiff_t count = 200'000;
+  gc::device_vector<Key> v(count);
+  const auto waits_with = [&](const test::drawn<Key>& spread) {
+    v = draw<Key>(count, spread);
+    auto expected = v;
+    thrust::sort(unserved(expected), unserved(expected) + count);
+    const std::size_t waits = test::library_waits_in([&] { thrust::sort(v.begin(), v.end()); });
+    CHECK((v == expected));
+    return waits;
   };
-  test::forget_sorts();
-  CHECK(looks_in(3, {16}) == 3);
-  CHECK(looks_in(1 + skips + 1, {0}) == 2);
-  CHECK(looks_in(skips + 3, {16}) == 3);
+  const std::size_t for_few_values = waits_with({16});
+  CHECK((for_few_values == 1) == (sizeof(Key) == 4));
+  const std::size_t for_any_values = waits_with({0});
+  for (int round = 0; round < 3; ++round) CHECK(waits_with({0}) == for_any_values);
+  CHECK(waits_with({16}) == for_few_values);
 }
 
 TEST_CASE("a descending sort is stable, with values of any size") {
@@ -134,7 +129,6 @@ TEST_CASE("a descending sort is stable, with values of any size") {
       gc::device_vector<triple> values = expected;
       std::stable_sort(expected.begin(), expected.end(),
                        [&](triple a, triple b) { return before[a.place] > before[b.place]; });
-      test::forget_sorts();
       thrust::stable_sort_by_key(keys.begin(), keys.end(), values.begin(),
                                  cuda::std::greater<int>());
       const test::ints after = keys;

@@ -1,4 +1,4 @@
-// Running one Thrust call in every spelling, beside Thrust's own answer.
+// Sizes and values for the Thrust calls that the library runs itself.
 #pragma once
 
 #include <thrust/execution_policy.h>
@@ -6,6 +6,7 @@
 
 #include "support/slow_work.hpp"
 #include "support/thresholds.hpp"
+#include "support/thrust_peer.hpp"
 
 namespace test {
 
@@ -50,28 +51,6 @@ gc::device_vector<T> draw(std::ptrdiff_t count, drawn<T> values) {
   return result;
 }
 
-/// The start of a vector under a type that leads Thrust to none of our overloads.
-template <class T>
-auto unserved(gc::device_vector<T>& vector) {
-  return typename thrust::device_vector<T>::iterator(thrust::device_ptr<T>(vector.data().get()));
-}
-
-/// Calls `body(policy...)` with no policy, in and out of a scope, and with each policy that is
-/// served. The work is on streams that order themselves with the default one.
-template <class Body>
-void in_every_spelling(const Body& body) {
-  const gc::stream stream;
-  body();
-  body(thrust::device);
-  body(thrust::cuda::par.on(stream));
-  body(thrust::cuda::par_nosync);
-  body(thrust::cuda::par_nosync.on(stream));
-  body(gc::par(stream));
-  body(gc::par_nosync(stream));
-  const gc::stream_scope scope(stream);
-  body();
-}
-
 /// How often the library waited during `work`. Thrust's own waits are not counted.
 template <class Work>
 std::size_t library_waits_in(const Work& work) {
@@ -79,9 +58,6 @@ std::size_t library_waits_in(const Work& work) {
   static_cast<void>(work());
   return (gc::thread_activity() - before).waits;
 }
-
-/// Makes the next sort look at its keys, whatever the earlier ones found.
-inline void forget_sorts() { gc::detail::this_thread().sorts = {}; }
 
 struct is_above {
   int limit;

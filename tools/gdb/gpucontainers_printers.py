@@ -129,7 +129,7 @@ def vector_parts(vector):
     core = field(vector, "core_")
     owned = field(core, "owned")
     block = owned["block_"]
-    queue = owned["binding_"]["queue_"]
+    queue = owned["binding_"]["bound_"]
     stream = stream_to_read_on(core.type.strip_typedefs().template_argument(1), queue)
     return block["address"], int(owned["size_"]), int(block["capacity"]), queue, stream
 
@@ -161,7 +161,7 @@ def print_grid(name, value):
 
 def print_view(name, value):
     first = value["first_"]
-    queue = field(first, "queue_")
+    queue = field(first, "bound_")
     if queue is None:
         queue = {"is_ordered": False}
     stream = None
@@ -252,7 +252,7 @@ def print_column_major(name, value):
 
 
 def print_reference(_name, value):
-    stream = stream_to_read_on(DEVICE_SPACE, value["queue_"])
+    stream = stream_to_read_on(DEVICE_SPACE, value["bound_"])
     cells = Cells(value["address_"], [1], None, stream)
     return Printer(f"device_reference to {cells.first:#x}", (("value", v) for _, v in cells))
 

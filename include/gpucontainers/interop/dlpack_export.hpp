@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/core/iterators/inspection.hpp>
 #include <gpucontainers/detail/core/iterators/range_access.hpp>
-#include <gpucontainers/detail/runtime/retire.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/interop/dlpack_tensor.hpp>
 
 #include <cstdint>
@@ -65,7 +65,7 @@ template <class Container>
 using set_stream_call = decltype(std::declval<Container&>().set_stream(stream_ref()));
 
 template <class Managed, class Source>
-unique_dlpack<Managed> export_tensor(const std::optional<queue>& consumer, Source&& source,
+unique_dlpack<Managed> export_tensor(const std::optional<bound_stream>& consumer, Source&& source,
                                      std::shared_ptr<const void> owner) {
   constexpr bool takes_source = !std::is_reference_v<Source> && is_detected<view_of, Source>;
   static_assert(!takes_source || !std::is_const_v<Source>,
@@ -76,8 +76,8 @@ unique_dlpack<Managed> export_tensor(const std::optional<queue>& consumer, Sourc
   result->describe(grid);
   if (result->device != unknown_device) {
     const device_guard guard(result->device);
-    const queue producer = gpucontainers_queue_of(grid.begin().base()).bound();
-    consumer ? order_queues(producer, *consumer) : producer.wait();
+    const bound_stream producer = gpucontainers_stream_of(grid.begin().base()).bound();
+    consumer ? order_streams(producer, *consumer) : producer.wait();
   }
   if constexpr (takes_source) {
     Source& kept_source = result->kept.emplace(std::forward<Source>(source));
@@ -114,7 +114,7 @@ using if_range = std::enable_if_t<is_range<Source>>;
 template <class Managed = DLManagedTensorVersioned, class Source, class = detail::if_range<Source>>
 [[nodiscard]] unique_dlpack<Managed> to_dlpack(stream_ref consumer, Source&& source,
                                                std::shared_ptr<const void> owner = nullptr) {
-  return detail::export_tensor<Managed>(detail::queue::ordered_on(consumer),
+  return detail::export_tensor<Managed>(detail::bound_stream::ordered_on(consumer),
                                         std::forward<Source>(source), std::move(owner));
 }
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/vector/other_vectors.hpp>
-#include <gpucontainers/detail/runtime/retire.hpp>
-#include <gpucontainers/detail/runtime/streams/stream_share.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/interop/detail/dlpack_checks.hpp>
 
 #include <cstdint>
@@ -14,7 +13,7 @@ namespace detail {
 
 template <class T, int Rank, memory_space Space, bool DenseRows, class Managed>
 grid_view<T, Rank, Space, DenseRows> view_of_tensor(
-    const grid_view<T, Rank, Space, DenseRows>* /*type*/, queue on, const Managed& managed) {
+    const grid_view<T, Rank, Space, DenseRows>* /*type*/, bound_stream on, const Managed& managed) {
   detail::check_elements<T>(managed);
   const DLTensor& tensor = managed.dl_tensor;
   detail::check_memory(tensor.device, Space);
@@ -37,7 +36,7 @@ grid_view<T, Rank, Space, DenseRows> view_of_tensor(
 }
 
 template <class T, memory_space Space, class Managed>
-basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const queue& on,
+basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const bound_stream& on,
                                     const Managed& managed) {
   const auto line =
       detail::view_of_tensor(static_cast<grid_view<T, 1, Space, true>*>(nullptr), on, managed);
@@ -45,13 +44,13 @@ basic_span<T, Space> view_of_tensor(const basic_span<T, Space>* /*type*/, const 
 }
 
 template <class Managed>
-struct held_tensor final : owned_call {
+struct held_tensor final : unique_function {
   stream_share stream;
   unique_dlpack<Managed> tensor;
 };
 
 struct release_after_work {
-  void operator()(owned_call* held) const noexcept {
+  void operator()(unique_function* held) const noexcept {
     const auto release = [held] { delete held; };
     if (!on || backend::is_exiting()) return release();
     quietly([&] {
@@ -66,7 +65,7 @@ struct release_after_work {
   }
 
   /// Empty for pageable memory.
-  std::optional<queue> on;
+  std::optional<bound_stream> on;
 };
 
 }  // namespace detail
@@ -83,10 +82,10 @@ class imported_tensor {
   template <class Managed>
   imported_tensor(const View& view, unique_dlpack<Managed>& tensor) : view_(view) {
     detail::release_after_work release;
-    detail::gpucontainers_for_each_operand(
-        view.begin(), [&](const detail::origin& found) { release.on = found.on; });
+    const detail::operands_of operands(view.begin());
+    if (const detail::operand* const found = operands.first_queued()) release.on.emplace(found->on);
     auto* const held = new detail::held_tensor<Managed>;
-    held->stream = detail::stream_share(release.on.value_or(detail::queue{}));
+    held->stream = detail::stream_share(release.on.value_or(detail::bound_stream{}));
     held->tensor = std::move(tensor);
     held_ = {held, release};
   }
@@ -98,13 +97,13 @@ class imported_tensor {
 
  private:
   View view_;
-  std::unique_ptr<detail::owned_call, detail::release_after_work> held_;
+  std::unique_ptr<detail::unique_function, detail::release_after_work> held_;
 };
 
 namespace detail {
 
 template <class Target, class Managed>
-auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
+auto import_tensor(const bound_stream& on, unique_dlpack<Managed>& tensor) {
   if (!tensor) throw std::invalid_argument("gpucontainers: the tensor is null");
   if constexpr (is_own_vector<Target>) {
     const auto span =
@@ -133,7 +132,7 @@ auto import_tensor(const queue& on, unique_dlpack<Managed>& tensor) {
 /// fit, `std::length_error` and `cuda_error`; `tensor` is then left as it was.
 template <class Target, class Managed>
 [[nodiscard]] auto from_dlpack(stream_ref stream, unique_dlpack<Managed>&& tensor) {
-  return detail::import_tensor<Target>(detail::queue::ordered_on(stream), tensor);
+  return detail::import_tensor<Target>(detail::bound_stream::ordered_on(stream), tensor);
 }
 
 /// The same in blocking mode, for a tensor that is ready for the default stream.

@@ -1,7 +1,7 @@
 // DLPack's names for our element types and memory spaces, and ownership of a tensor.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/core/key_order.hpp>
 #include <gpucontainers/detail/grid/grid_view.hpp>
 
 #include <dlpack/dlpack.h>

@@ -43,7 +43,7 @@ auto to_mdspan(Container& container) {
 namespace detail {
 
 template <memory_space Space, class Mdspan>
-auto view_of_mdspan(const queue& on, const Mdspan& cells) {
+auto view_of_mdspan(const bound_stream& on, const Mdspan& cells) {
   using T = typename Mdspan::element_type;
   constexpr int rank = static_cast<int>(Mdspan::rank());
   static_assert(rank == 2 || rank == 3, "gpucontainers: a view has two or three axes");
@@ -73,7 +73,7 @@ auto from_mdspan(const cuda::std::mdspan<T, Extents, Layout>& cells) {
 /// The same, for cells whose work is on `stream`.
 template <memory_space Space = memory_space::device, class T, class Extents, class Layout>
 auto from_mdspan(stream_ref stream, const cuda::std::mdspan<T, Extents, Layout>& cells) {
-  return detail::view_of_mdspan<Space>(detail::queue::ordered_on(stream), cells);
+  return detail::view_of_mdspan<Space>(detail::bound_stream::ordered_on(stream), cells);
 }
 
 GPUCONTAINERS_NAMESPACE_END

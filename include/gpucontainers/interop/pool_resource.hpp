@@ -105,7 +105,7 @@ class pool_resource
   /// @}
 
   /// Whether both name one pool. Never throws or waits.
-  friend bool operator==(pool_resource a, pool_resource b) noexcept { return a.pool_ == b.pool_; }
+  friend bool operator==(pool_resource a, pool_resource b) noexcept { return a.has_pool_of(b); }
   /// Never throws or waits.
   friend bool operator!=(pool_resource a, pool_resource b) noexcept { return !(a == b); }
 
@@ -116,6 +116,12 @@ class pool_resource
   friend constexpr void get_property(const pool_resource& /*self*/, Property /*tag*/) noexcept {}
 
  private:
+  /// A plug-in may have objects of its own for the same pools.
+  [[nodiscard]] bool has_pool_of([[maybe_unused]] pool_resource other) const noexcept {
+    if constexpr (is_device) return pool_->device_ == other.pool_->device_;
+    return true;
+  }
+
   pool_type* pool_;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/memory_space.hpp>
-#include <gpucontainers/detail/runtime/streams/queue.hpp>
+#include <gpucontainers/detail/runtime/streams/bound_stream.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
 
@@ -149,7 +149,7 @@ struct allocator_traits : std::allocator_traits<A> {
     if constexpr (is_stream_ordered) {
       allocator.deallocate(stream, block, count);
     } else {
-      detail::queue::ordered_on(stream).wait();
+      detail::bound_stream::ordered_on(stream).wait();
       allocator.deallocate(block, count);
     }
   }

@@ -25,23 +25,22 @@ class block_allocator : public stateless_family<block_allocator<void, Space, Fla
   [[nodiscard]] T* allocate(stream_ref /*stream*/, std::size_t count) { return allocate(count); }
 
   /// Waits for every GPU that the process uses, then gives the block back. Never throws.
-  void deallocate(T* block, std::size_t /*count*/) noexcept { pool().deallocate(block); }
+  void deallocate(T* block, std::size_t count) noexcept {
+    pool().deallocate(bound_stream(), block, count * sizeof(T));
+  }
 
   /// Gives the block back for reuse after the work now in `stream`. Never throws. Waits only if
   /// the pool is over its retention limit.
-  void deallocate(stream_ref stream, T* block, std::size_t /*count*/) noexcept {
-    pool().deallocate(stream, block);
+  void deallocate(stream_ref stream, T* block, std::size_t count) noexcept {
+    pool().deallocate(bound_stream::ordered_on(stream), block, count * sizeof(T));
   }
 
  private:
   friend void gpucontainers_deallocate_after_reset(const block_allocator& /*self*/, int /*device*/,
                                                    T* block, std::size_t /*count*/) noexcept {
-    if (!backend::is_exiting())
-      detail::quietly([&] { try_forget(pool(), static_cast<const void*>(block)); });
+    if (!backend::is_exiting()) detail::quietly([&] { pool().deallocate_after_reset(block); });
   }
-  static block_pool& pool() {
-    return Space == memory_space::pinned ? block_pool::pinned() : block_pool::managed();
-  }
+  static host_memory& pool() { return host_memory::of(Space); }
 };
 
 GPUCONTAINERS_DETAIL_END

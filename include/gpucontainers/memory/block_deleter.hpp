@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/memory_space.hpp>
-#include <gpucontainers/detail/runtime/owned_call.hpp>
+#include <gpucontainers/detail/runtime/unique_function.hpp>
 
 #include <memory>
 #include <type_traits>
@@ -27,7 +27,7 @@ class block_deleter {
 
   /// Throws `std::bad_alloc`. Never waits.
   template <class Deleter, class = decltype(std::declval<Deleter&>()(std::declval<T*>()))>
-  explicit block_deleter(Deleter deleter) : held_(detail::own_deleter<T>(std::move(deleter))) {}
+  explicit block_deleter(Deleter deleter) : held_(detail::new_deleter<T>(std::move(deleter))) {}
 
   /// Waits and throws as the deleter does.
   void operator()(T* block) const { held_->run(const_cast<std::remove_cv_t<T>*>(block)); }
@@ -36,7 +36,7 @@ class block_deleter {
   template <class, memory_space, class>
   friend class detail::buffer;
 
-  std::unique_ptr<detail::owned_call> held_;
+  std::unique_ptr<detail::unique_function> held_;
 };
 
 /// What a vector's `release()` returns. The host must not dereference a device block.

@@ -21,8 +21,9 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   /// Throws `out_of_memory`, `std::length_error` and `cuda_error`.
   [[nodiscard]] device_ptr<T> allocate(std::size_t count) {
     if (count == 0) return nullptr;
-    return device_ptr<T>(device_memory::of(backend::current_device())
-                             .allocate_sync(detail::checked_bytes<T>(count), alignment()));
+    return device_ptr<T>(
+        device_memory::of(backend::current_device())
+            .allocate_sync(default_stream(), detail::checked_bytes<T>(count), alignment()));
   }
 
   /// Waits for the whole device that holds the block, then gives it back. Never throws.
@@ -38,14 +39,18 @@ class pool_allocator : public device_allocator_base<T, pool_allocator<void, Leas
   [[nodiscard]] device_ptr<T> allocate(stream_ref stream, std::size_t count) {
     const std::size_t bytes = detail::checked_bytes<T>(count);
     if (bytes == 0) return nullptr;
-    return device_ptr<T>(device_memory::of(stream.device()).allocate(stream, bytes, alignment()));
+    return device_ptr<T>(
+        device_memory::of(stream.device()).allocate(info_of(stream), bytes, alignment()));
   }
 
   /// Gives the block back behind the work now in `stream`, which must be on the block's device.
   /// Never throws. Waits only on a device without pools.
-  void deallocate(stream_ref stream, device_ptr<T> block, std::size_t /*count*/) noexcept {
+  void deallocate(stream_ref stream, device_ptr<T> block, std::size_t count) noexcept {
     if (!block || backend::is_exiting()) return;
-    detail::quietly([&] { device_memory::of(stream.device()).deallocate(stream, block.get()); });
+    detail::quietly([&] {
+      device_memory::of(stream.device())
+          .deallocate(info_of(stream), block.get(), count * sizeof(T));
+    });
   }
 
  private:

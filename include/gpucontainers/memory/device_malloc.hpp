@@ -8,55 +8,6 @@
 #include <cstddef>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
-namespace detail {
-
-/// Allocates outside the pool, emptying the pool once if memory has run out.
-template <class TryAllocate>
-void* allocate_or_release(std::size_t bytes, const TryAllocate& try_allocate) {
-  const int device = backend::current_device();
-  if (void* const block = try_allocate()) return block;
-  if (try_wait_for_device()) {
-    device_pool::of(device).release();
-    if (void* const block = try_allocate()) return block;
-  }
-  throw out_of_memory("device", bytes, backend::free_device_bytes(), device);
-}
-
-inline void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {
-  check_request(bytes, alignment);
-  if (bytes == 0) return nullptr;
-  const std::size_t padded = padded_bytes(bytes, alignment);
-  void* const start =
-      allocate_or_release(padded, [&] { return backend::try_allocate_device(padded); });
-  if (alignment <= backend::allocation_alignment) return start;
-  rollback give_back([&] { backend::free_device(start); });
-  address_table& table = address_table::instance();
-  const backend::context owner = backend::owning_context();
-  auto* const block = new block_record(block_source::plain_malloc);
-  give_back.dismiss();
-  block->start = start;
-  block->address = first_aligned(start, alignment);
-  block->owner = owner;
-  table.add(block);
-  return first_aligned(start, alignment);
-}
-
-/// Waits explicitly: that `cudaFree` does so is not promised.
-inline void free_unpooled(void* address, std::size_t alignment) noexcept {
-  if (address == nullptr || backend::is_exiting()) return;
-  const auto free = [address, alignment] {
-    if (alignment <= backend::allocation_alignment) return backend::free_device(address);
-    const block_record* const block =
-        address_table::instance().take(address, [](const block_record& each) {
-          return each.source == block_source::plain_malloc && each.is_alive();
-        });
-    const rollback drop([block] { delete block; });
-    if (block != nullptr) backend::free_device(block->start);
-  };
-  quietly([&] { retire(backend::device_of_memory(address), free); });
-}
-
-}  // namespace detail
 
 /// Uninitialised memory on the current device, aligned to 256 bytes; null for no bytes. Waits only
 /// when memory has run out. Throws `out_of_memory`, `std::length_error` and `cuda_error`.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/element_traits.hpp>
-#include <gpucontainers/detail/memory/thrust/pointers.hpp>
-#include <gpucontainers/detail/runtime/streams/queue.hpp>
+#include <gpucontainers/detail/memory/pointer_traits.hpp>
+#include <gpucontainers/detail/runtime/streams/bound_stream.hpp>
 #include <gpucontainers/memory/proxy_operators.hpp>
 
 #include <cuda/std/utility>
@@ -40,8 +40,8 @@ class device_reference {
       : address_(address.get()) {}
 
   /// For the library's iterators and views. Never throws or waits.
-  GPUCONTAINERS_HOST_DEVICE device_reference(T* address, const detail::queue& on) noexcept
-      : address_(address), queue_(on) {}
+  GPUCONTAINERS_HOST_DEVICE device_reference(T* address, const detail::bound_stream& on) noexcept
+      : address_(address), bound_(on) {}
 
   /// Refers to the same element. Never throws or waits.
   device_reference(const device_reference&) = default;
@@ -49,7 +49,7 @@ class device_reference {
   /// Adds const. Never throws or waits.
   template <class U, detail::require<std::is_convertible_v<U*, T*>> = 0>
   GPUCONTAINERS_HOST_DEVICE device_reference(const device_reference<U>& other) noexcept
-      : address_(other.address_), queue_(other.queue_) {}
+      : address_(other.address_), bound_(other.bound_) {}
 
   /// From Thrust's proxy, on the default stream. Never throws or waits.
   template <class U, detail::require<std::is_convertible_v<U*, T*>> = 0>
@@ -72,7 +72,7 @@ class device_reference {
 #ifdef __CUDA_ARCH__
     return detail::readable(*address_);
 #else
-    return detail::load_element<value_type>(queue_, address_);
+    return detail::load_element<value_type>(bound_, address_);
 #endif
   }
 
@@ -170,7 +170,7 @@ class device_reference {
 #ifndef __CUDACC_RTC__
     struct on_host {  // A local class for the reason given at `store`.
       static void swap(device_reference a, device_reference b) {
-        detail::swap_elements(a.queue_, a.address_, b.queue_, b.address_);
+        detail::swap_elements(a.bound_, a.address_, b.bound_, b.address_);
       }
     };
 #endif
@@ -208,9 +208,9 @@ class device_reference {
   template <class>
   friend class device_reference;
 
-  GPUCONTAINERS_HOST_DEVICE friend detail::queue gpucontainers_queue_of(
+  GPUCONTAINERS_HOST_DEVICE friend detail::bound_stream gpucontainers_stream_of(
       const device_reference& self) noexcept {
-    return self.queue_;
+    return self.bound_;
   }
 
   // The deduced return type makes this fail at its call, ahead of any obscurer error.
@@ -230,7 +230,7 @@ class device_reference {
 #ifndef __CUDACC_RTC__
     struct on_host {
       static void store(const device_reference& to, From& from) {
-        detail::store_element(to.queue_, to.address_, from);
+        detail::store_element(to.bound_, to.address_, from);
       }
     };
 #endif
@@ -249,7 +249,7 @@ class device_reference {
 #ifndef __CUDACC_RTC__
     struct on_host {
       static void copy(const device_reference& to, const device_reference<const T>& from) {
-        detail::copy_element(to.queue_, to.address_, from.queue_, from.address_);
+        detail::copy_element(to.bound_, to.address_, from.bound_, from.address_);
       }
     };
 #endif
@@ -269,7 +269,7 @@ class device_reference {
   }
 
   T* address_;
-  detail::queue queue_;
+  detail::bound_stream bound_;
 };
 
 GPUCONTAINERS_NAMESPACE_END

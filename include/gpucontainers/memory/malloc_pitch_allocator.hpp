@@ -34,8 +34,7 @@ class malloc_pitch_allocator : public device_malloc_allocator<T> {
     const std::size_t bytes = detail::checked_product(rows, width);
     std::size_t pitch = width;
     if (bytes == 0) return pitched_ptr<T>(nullptr, pitch);
-    void* const block = detail::allocate_or_release(
-        bytes, [&] { return detail::backend::try_allocate_pitched(rows, width, pitch); });
+    void* const block = detail::allocate_pitched_unpooled(rows, width, pitch);
     return pitched_ptr<T>(static_cast<T*>(block), pitch);
   }
 };

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <gpucontainers/detail/core/element_proxy.hpp>
+#include <gpucontainers/detail/core/host_sort.hpp>
 #include <gpucontainers/detail/core/index_checks.hpp>
-#include <gpucontainers/detail/core/thrust/host_sort.hpp>
-#include <gpucontainers/detail/core/thrust/reverse_iterator.hpp>
-#include <gpucontainers/detail/core/thrust/zipped_swap.hpp>
+#include <gpucontainers/detail/core/iterators/reverse_iterator.hpp>
+#include <gpucontainers/detail/core/iterators/zipped_swap.hpp>
+#include <gpucontainers/detail/core/view_policy.hpp>
 
 #include <cuda/std/span>
 
 #ifndef __CUDACC_RTC__
-#include <gpucontainers/detail/core/view_policy.hpp>
-
 #include <vector>
 #endif
 
@@ -30,8 +29,8 @@ inline constexpr bool is_viewable_as = From == To || (To == memory_space::device
 template <memory_space To, class T, memory_space From>
 GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
     const vector_iterator<T, From>& first) noexcept {
-  queue on = gpucontainers_queue_of(first);
-  if (From != To) on.views_host_memory = true;
+  bound_stream on = gpucontainers_stream_of(first);
+  if (From != To) on.hints.views_host_memory = true;
   return {From == To ? detail::raw_address(first) : first.kernel_address(), on};
 }
 
@@ -39,24 +38,11 @@ GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
 template <class It>
 GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
 #ifndef __CUDA_ARCH__
-  if constexpr (is_checked) gpucontainers_queue_of(at).check_stamp();
+  if constexpr (is_checked) gpucontainers_stream_of(at).check_stamp();
 #endif
 }
 
 #ifndef __CUDACC_RTC__
-template <class Container>
-using view_of = decltype(std::declval<Container&>().view());
-
-/// A container's view, or a view as it is.
-template <class Range>
-auto as_view(Range& range) {
-  if constexpr (is_detected<view_of, Range>) {
-    return range.view();
-  } else {
-    return range;
-  }
-}
-
 /// The contiguous host ranges that are most often mistaken for device ones.
 template <class T>
 void accept_pageable(const vector_iterator<T, memory_space::pageable>&);
@@ -77,7 +63,7 @@ using standard_vector = decltype(detail::accept_standard(std::declval<Range&>())
 ///
 ///     __global__ void scale(device_span<float> values) { values[threadIdx.x] *= 2; }
 template <class T, memory_space Space>
-class basic_span : public detail::stream_environment<basic_span<T, Space>> {
+class basic_span : public detail::policy_source<basic_span<T, Space>> {
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
@@ -93,12 +79,12 @@ class basic_span : public detail::stream_environment<basic_span<T, Space>> {
 
   /// Wraps a raw address, on the default stream.
   GPUCONTAINERS_HOST_DEVICE explicit basic_span(T* address, size_type count) noexcept
-      : first_(address, detail::queue{}), size_(count) {}
+      : first_(address, detail::bound_stream{}), size_(count) {}
 
   /// Wraps a raw address whose work is on `stream`.
   GPUCONTAINERS_HOST_DEVICE explicit basic_span(stream_ref stream, T* address,
                                                 size_type count) noexcept
-      : first_(address, detail::queue::ordered_on(stream)), size_(count) {}
+      : first_(address, detail::bound_stream::ordered_on(stream)), size_(count) {}
 
   /// The same from a fancy pointer.
   template <class Pointer, detail::require<std::is_class_v<Pointer> &&
@@ -136,12 +122,6 @@ class basic_span : public detail::stream_environment<basic_span<T, Space>> {
   basic_span(Range&& range,  // NOLINT(bugprone-forwarding-reference-overload)
              detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
       delete;
-
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(gpucontainers_queue_of(first_));
-  }
 #endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
@@ -153,7 +133,7 @@ class basic_span : public detail::stream_environment<basic_span<T, Space>> {
 
   /// The stream of the container, or the default stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return gpucontainers_queue_of(first_).stream();
+    return gpucontainers_stream_of(first_).stream();
   }
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.

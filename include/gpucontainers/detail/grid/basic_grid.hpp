@@ -4,7 +4,7 @@
 #include <gpucontainers/detail/core/vector/basic_vector.hpp>
 #include <gpucontainers/detail/grid/grid_view.hpp>
 #include <gpucontainers/detail/grid/nested_lists.hpp>
-#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/grid/range_calls.hpp>
 #include <gpucontainers/detail/kernels/mismatch.hpp>
 #include <gpucontainers/memory/malloc_pitch_allocator.hpp>
 #include <gpucontainers/memory/pitched_allocator.hpp>
@@ -105,7 +105,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     });
     cells_ = other.cells_;
     forget_shape.dismiss();
-    shape_ = other.shape_;
+    set_shape(other.shape_);
     return *this;
   }
   /// Leaves `other` empty. Waits and throws as a vector's move assignment does.
@@ -179,9 +179,9 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   using extents = std::array<size_type, 3>;
 
   template <class Source>
-  basic_grid(const queue& on, const A& allocator, const extents& sizes, const Source& source)
+  basic_grid(const bound_stream& on, const A& allocator, const extents& sizes, const Source& source)
       : cells_(allocator) {
-    gpucontainers_move_to_queue(cells_, on);
+    gpucontainers_move_to_stream(cells_, on);
     const size_type lines = checked_product(sizes[0], sizes[1]);
     const size_type pitch = allocate(lines, sizes[2], source);
     shape_ = {{sizes[0], sizes[1], sizes[2]}, {sizes[1] * pitch, pitch, sizeof(T)}};
@@ -190,18 +190,19 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
 
   /// The values of a flat range, or of any other grid with these extents.
   template <class Range>
-  basic_grid(this_build /*build*/, const queue& on, const A& allocator, const extents& sizes,
+  basic_grid(this_build /*build*/, const bound_stream& on, const A& allocator, const extents& sizes,
              Range& values)
       : basic_grid(on, allocator, sizes, first_source(values)) {
     if constexpr (is_padded) detail::copy_on({}, values, *this);
   }
 
   template <class U>
-  basic_grid(this_build build, const queue& on, const A& allocator, const flattened<U, Rank>& lists)
+  basic_grid(this_build build, const bound_stream& on, const A& allocator,
+             const flattened<U, Rank>& lists)
       : basic_grid(build, on, allocator, lists.extents, lists.values) {}
 
   template <class Grid, int = grid_rank<Grid>::value>
-  basic_grid(this_build build, const queue& on, const A& allocator, const Grid& cells)
+  basic_grid(this_build build, const bound_stream& on, const A& allocator, const Grid& cells)
       : basic_grid(build, on, allocator,
                    {detail::first_of(cells).source().shape.extent[0], cells.rows(), cells.cols()},
                    cells) {}
@@ -215,8 +216,8 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
       return detail::copy_on({}, cells, *this);
     }
     cells_.core_.owned.check_replaceable();
-    const device_guard guard(own_queue().device);
-    *this = basic_grid(this_build{}, own_queue(), get_allocator(), cells);
+    const device_guard guard(own_stream().device);
+    *this = basic_grid(this_build{}, own_stream(), get_allocator(), cells);
   }
 
   /// Keeps the cells that both shapes have. A smaller shape stays in the block where that moves no
@@ -225,7 +226,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   void reshape(const extents& sizes, const Source& source) {
     if (std::equal(sizes.begin(), sizes.end(), shape_.extent)) return;
     cells_.core_.owned.check_replaceable();
-    const device_guard guard(own_queue().device);
+    const device_guard guard(own_stream().device);
     for (int axis = 0; axis < 3; ++axis) {
       const size_type extent = sizes[static_cast<size_type>(axis)];
       if (extent == 0 || extent > shape_.extent[axis]) return rebuild(sizes, source);
@@ -244,21 +245,31 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
       }
     }
     cells_.core_.owned.truncate(count);
-    shape_ = smaller;
+    set_shape(smaller);
   }
 
  private:
   friend stream_owner<basic_grid, space>;
 
-  [[nodiscard]] queue own_queue() const noexcept { return gpucontainers_queue_of_owner(cells_); }
-  void set_queue(const queue& to) { gpucontainers_move_to_queue(cells_, to); }
+  [[nodiscard]] bound_stream own_stream() const noexcept {
+    return gpucontainers_stream_of_owner(cells_);
+  }
+  void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(cells_, to); }
+
+  /// For a change within the block, which a graph that uses the old shape must learn of.
+  void set_shape(const box& shape) noexcept {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      cells_.core_.owned.note_shape_change(axis, shape_.extent[axis], shape.extent[axis]);
+    }
+    shape_ = shape;
+  }
 
   static constexpr box no_cells{{Rank == 3 ? 0 : 1, 0, 0}, {0, 0, sizeof(T)}};
 
   /// Builds the new grid beside the old one, so that a failure changes nothing.
   template <class Source, class = this_build>
   void rebuild(const extents& sizes, const Source& source) {
-    basic_grid fresh(own_queue(), get_allocator(), sizes, source);
+    basic_grid fresh(own_stream(), get_allocator(), sizes, source);
     box from = shape_;
     box to = fresh.shape_;
     for (int axis = 0; axis < 3; ++axis) {
@@ -276,7 +287,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     const size_type cols = (std::min)(extent[2], chunk_elements<T>);
     const size_type rows = (std::min)(extent[1], chunk_elements<T> / cols);
     const size_type planes = (std::min)(extent[0], chunk_elements<T> / (rows * cols));
-    basic_grid spare_owner(own_queue(), get_allocator(), {1, 1, planes * rows * cols}, source);
+    basic_grid spare_owner(own_stream(), get_allocator(), {1, 1, planes * rows * cols}, source);
     const view_type spare(
         spare_owner.cells_.begin(),
         {{planes, rows, cols}, {rows * cols * sizeof(T), cols * sizeof(T), sizeof(T)}});

@@ -50,7 +50,7 @@ struct write_scattered {
 };
 
 template <class T, class From>
-bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] const region& to,
+bool try_write_scattered([[maybe_unused]] const bound_stream& on, [[maybe_unused]] const region& to,
                          [[maybe_unused]] const From& from) {
   if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
     detail::for_each_index(on, to.shape.size(),
@@ -62,7 +62,7 @@ bool try_write_scattered([[maybe_unused]] const queue& on, [[maybe_unused]] cons
 /// A `copy_kernel`. It moves words or bytes where it can, so that cells of an awkward size cost
 /// nothing extra. False where it cannot reach a region.
 template <class T>
-bool try_copy_by_kernel(const queue& on, const region& target, const region& source) {
+bool try_copy_by_kernel(const bound_stream& on, const region& target, const region& source) {
   using unit = typename bytes_of<T>::unit;
   region to = target;
   region from = source;
@@ -94,7 +94,7 @@ constexpr copy_kernel copy_kernel_for() {
 
 /// Copies any run of a grid's cells to as many consecutive elements in `space`.
 template <class It>
-void gpucontainers_copy_from_cells(const queue& on, const It& cells, std::size_t count,
+void gpucontainers_copy_from_cells(const bound_stream& on, const It& cells, std::size_t count,
                                    value_type_of<It>* to, memory_space space) {
   detail::for_each_region(cells, count, [&](const region& part, std::size_t offset) {
     detail::copy_region(on, part.packed_at(detail::make_region(to + offset, {}).first, space), part,
@@ -104,7 +104,7 @@ void gpucontainers_copy_from_cells(const queue& on, const It& cells, std::size_t
 
 /// The same the other way.
 template <class It>
-void gpucontainers_copy_to_cells(const queue& on, const It& cells, std::size_t count,
+void gpucontainers_copy_to_cells(const bound_stream& on, const It& cells, std::size_t count,
                                  const value_type_of<It>* from, memory_space space) {
   detail::for_each_region(cells, count, [&](const region& part, std::size_t offset) {
     detail::copy_region(on, part,

@@ -40,7 +40,7 @@ inline constexpr bool is_written_by_source =
 
 /// Copies plain bytes to a grid that is not pageable, or from one to any regional range.
 template <class From, class To>
-void copy_cells(const queue& on, std::size_t count, const From& from, const To& to) {
+void copy_cells(const bound_stream& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   if constexpr (is_regional<From> && std::is_same_v<value_type_of<From>, T>) {
     if (const auto both = detail::regions_of(count, to, from)) {
@@ -59,7 +59,7 @@ void copy_cells(const queue& on, std::size_t count, const From& from, const To& 
 
 /// `to[i] = from[i]` as one call on `on`.
 template <class From, class To>
-void copy_range(const queue& on, std::size_t count, const From& from, const To& to) {
+void copy_range(const bound_stream& on, std::size_t count, const From& from, const To& to) {
   using T = value_type_of<To>;
   constexpr bool is_flat = layout_of<To>::is_contiguous;
   static constexpr bool is_stream_copy = is_flat && is_byte_run_of<From, T> &&
@@ -94,7 +94,8 @@ void copy_range(const queue& on, std::size_t count, const From& from, const To& 
 
 /// `to[i] = value` as one call on `on`.
 template <class To>
-void fill_range(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
+void fill_range(const bound_stream& on, std::size_t count, const To& to,
+                const value_type_of<To>& value) {
   using T = value_type_of<To>;
   constexpr bool takes_bytes = is_bytewise<T> && (is_linear<To> || is_grid_iterator<To>);
   if constexpr (takes_bytes && iterator_space<To> != memory_space::pageable) {

@@ -1,11 +1,11 @@
-// Copying strided regions by the method that the table names. The queue's device must be current.
+// Copying strided regions by the method that the table names. The stream's device must be current.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_flat.hpp>
 #include <gpucontainers/detail/grid/copy_table.hpp>
 #include <gpucontainers/detail/grid/region.hpp>
 #include <gpucontainers/detail/grid/transposed_download.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,12 +32,12 @@ layout layout_of_region(const Region& cells) noexcept {
   return cells.is_transposed() ? layout::transposed : layout::scattered;
 }
 
-inline void copy_2d(const queue& on, const pitched_rows& to, const pitched_rows& from) {
+inline void copy_2d(const bound_stream& on, const pitched_rows& to, const pitched_rows& from) {
   backend::copy_rows(to.first, to.pitch, from.first, from.pitch, to.width, to.height, on.handle);
 }
 
 template <class Region>
-void copy_by_driver(const queue& on, const Region& to, const Region& from) {
+void copy_by_driver(const bound_stream& on, const Region& to, const Region& from) {
   const bool has_pageable_end =
       to.space == memory_space::pageable || from.space == memory_space::pageable;
   rollback drain([&] {
@@ -67,12 +67,13 @@ void copy_by_cpu(const Region& to, const Region& from) {
 }
 
 /// Queues a kernel that copies regions of one shape, or returns false. Null where there are none.
-using copy_kernel = bool (*)(const queue& on, const region& to, const region& from);
+using copy_kernel = bool (*)(const bound_stream& on, const region& to, const region& from);
 
 /// Queues a copy between regions of as many cells, whose shapes `unify`. At most one is pageable,
 /// and that has been read or written when this returns.
 template <class Region>
-void copy_region(const queue& on, const Region& target, const Region& source, copy_kernel kernel) {
+void copy_region(const bound_stream& on, const Region& target, const Region& source,
+                 copy_kernel kernel) {
   std::array<Region, 2> both{target, source};
   detail::unify(both);
   const Region& to = both[0];

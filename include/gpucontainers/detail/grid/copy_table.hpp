@@ -2,7 +2,7 @@
 // as a table.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_method.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Filling the cells of a grid with plain bytes. The queue's device must be current.
+// Filling the cells of a grid with plain bytes. The stream's device must be current.
 #pragma once
 
 #include <gpucontainers/detail/core/copies/fill_bytes.hpp>
@@ -11,7 +11,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 template <class T>
-bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value) {
+bool try_fill_cells_by_kernel(const bound_stream& on, const region& to, const T& value) {
   if constexpr (sizeof(T) <= threshold::kernel_value_bytes) {
     one_value<T> each{};
     std::memcpy(&each.value, std::addressof(value), sizeof(T));
@@ -24,7 +24,7 @@ bool try_fill_cells_by_kernel(const queue& on, const region& to, const T& value)
 
 /// Without a kernel: one memset if all the bytes are equal, else the first row and copies of it.
 template <class T>
-void fill_2d(const queue& on, const pitched_rows& to, const T& value) {
+void fill_2d(const bound_stream& on, const pitched_rows& to, const T& value) {
   const auto* const bytes = reinterpret_cast<const unsigned char*>(std::addressof(value));
   if (std::equal(bytes + 1, bytes + sizeof(T), bytes)) {
     return backend::set_rows(to.first, to.pitch, *bytes, to.width, to.height, on.handle);
@@ -38,7 +38,8 @@ void fill_2d(const queue& on, const pitched_rows& to, const T& value) {
 
 /// Fills any run of the cells of a grid that is not pageable.
 template <class To>
-void fill_cells(const queue& on, std::size_t count, const To& to, const value_type_of<To>& value) {
+void fill_cells(const bound_stream& on, std::size_t count, const To& to,
+                const value_type_of<To>& value) {
   using T = value_type_of<To>;
   detail::for_each_region(to, count, [&](const region& part, std::size_t /*offset*/) {
     std::array<region, 1> cells{part};

@@ -38,7 +38,7 @@ using span_of = decltype(detail::span_like(std::declval<Range&>().begin()));
 ///
 ///     __global__ void clear(matrix_view<float> m) { m(blockIdx.x, threadIdx.x) = 0; }
 template <class T, int Rank, memory_space Space, bool DenseRows>
-class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, DenseRows>> {
+class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRows>> {
   template <int Wanted, int Actual>
   using if_rank = detail::require<Wanted == Actual>;
   template <class... Index>
@@ -79,7 +79,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   /// `std::invalid_argument` if they would overlap or be misaligned, and `std::length_error`.
   template <int R = Rank, if_rank<2, R> = 0>
   explicit grid_view(T* first, size_type rows, size_type cols, size_type pitch)
-      : grid_view({first, detail::queue{}},
+      : grid_view({first, detail::bound_stream{}},
                   detail::checked_layout<T>({{1, rows, cols}, {0, pitch, sizeof(T)}})) {}
 
   /// Wraps foreign planes that are `plane_pitch` bytes apart. Throws as the form for rows does.
@@ -87,7 +87,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   explicit grid_view(T* first, size_type planes, size_type rows, size_type cols, size_type pitch,
                      size_type plane_pitch)
       : grid_view(
-            {first, detail::queue{}},
+            {first, detail::bound_stream{}},
             detail::checked_layout<T>({{planes, rows, cols}, {plane_pitch, pitch, sizeof(T)}})) {}
 
   /// Either of the above, for memory whose work is on `stream`.
@@ -95,7 +95,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
             detail::require<sizeof...(Size) == std::size_t{2} * Rank - 1 && (Rank > 1)> = 0>
   explicit grid_view(stream_ref stream, T* first, Size... sizes)
       : grid_view(first, static_cast<size_type>(sizes)...) {
-    first_ = {first, detail::queue::ordered_on(stream)};
+    first_ = {first, detail::bound_stream::ordered_on(stream)};
   }
 
   /// Rows or planes as above, from a fancy pointer, on the default stream.
@@ -132,12 +132,6 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   grid_view(Grid&& grid,  // NOLINT(bugprone-forwarding-reference-overload)
             detail::a_kernel_cannot_reach_host_memory_so_copy_it_to_a_device_container = {}) =
       delete;
-
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(gpucontainers_queue_of(first_));
-  }
 #endif
 
   /// The number of cells along an axis, counted from the outermost.
@@ -166,7 +160,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   /// The first cell.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE pointer data() const noexcept { return first_.base(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return gpucontainers_queue_of(first_).stream();
+    return gpucontainers_stream_of(first_).stream();
   }
 
   /// Row-major, skipping the padding.
@@ -269,7 +263,7 @@ class grid_view : public detail::stream_environment<grid_view<T, Rank, Space, De
   }
 
   GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {
-    return {detail::add_bytes(detail::raw_address(first_), bytes), gpucontainers_queue_of(first_)};
+    return {detail::add_bytes(detail::raw_address(first_), bytes), gpucontainers_stream_of(first_)};
   }
 
   template <int Axis>

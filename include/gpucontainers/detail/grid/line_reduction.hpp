@@ -151,8 +151,8 @@ struct reduce_lines_body {
 /// Queues `to[line] = op(init, its cells...)`. If `to` may lie among the cells, they are all read
 /// before it is written.
 template <class Cell, class To, class T, class Op>
-void reduce_lines(const queue& on, const strided_lines<Cell>& lines, const To& to, const T& init,
-                  const Op& op, bool may_overlap) {
+void reduce_lines(const bound_stream& on, const strided_lines<Cell>& lines, const To& to,
+                  const T& init, const Op& op, bool may_overlap) {
   const line_split split = backend::device_is_host ? line_split{} : detail::split_lines(lines);
   const bool is_last = split.parts == 1 && (!may_overlap || lines.length == 0);
   using partial = typename accumulator<T, Op>::template stored<Cell>;

@@ -1,7 +1,7 @@
 // Turning nested initializer lists into extents and flat values.
 #pragma once
 
-#include <gpucontainers/detail/runtime/error.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 
 #include <array>
 #include <cstddef>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/adaptors.hpp>
-#include <gpucontainers/detail/core/iterators/origins.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_operands.hpp>
 #include <gpucontainers/detail/grid/region.hpp>
 
 #include <algorithm>
@@ -226,34 +226,28 @@ bool check_overlap(const From& from, const To& to, std::size_t count) {
   });
 }
 
-template <class It>
-constexpr bool hides_extent();
-
-template <template <class...> class Tuple, class... Its>
-constexpr bool any_hides_extent(const Tuple<Its...>* /*type*/) {
-  return (hides_extent<Its>() || ...);
-}
-
 /// Whether a part has memory under it and does not tell how much of that it touches, as a
 /// permutation does not.
-template <class It>
-constexpr bool hides_extent() {
-  if constexpr (is_detected<zipped_of, It>) {
-    return detail::any_hides_extent(static_cast<remove_cvref_t<zipped_of<It>>*>(nullptr));
-  } else if constexpr (is_detected<functor_of, It>) {
-    return hides_extent<remove_cvref_t<base_of<It>>>();
-  } else {
-    return !cover_of<It>::is_known && !is_generated<It> &&
-           (is_detected<parts_type, It> || is_detected<base_of, It>);
+struct hides_extent {
+  template <class It>
+  static constexpr bool of() {
+    if constexpr (is_detected<zipped_of, It>) {
+      return any_part<hides_extent, zipped_of<It>>;
+    } else if constexpr (is_detected<functor_of, It>) {
+      return of<remove_cvref_t<base_of<It>>>();
+    } else {
+      return !cover_of<It>::is_known && !is_generated<It> &&
+             (is_detected<parts_type, It> || is_detected<base_of, It>);
+    }
   }
-}
+};
 
 /// Whether two ranges may overlap where `check_overlap` cannot see.
 template <class From, class To>
 bool may_overlap_unseen(const From& from, const To& to) {
   return detail::any_pair_of_parts(from, to, [](const auto& source, const auto& target) {
-    constexpr bool is_unseen = hides_extent<remove_cvref_t<decltype(source)>>() ||
-                               hides_extent<remove_cvref_t<decltype(target)>>();
+    constexpr bool is_unseen = hides_extent::of<remove_cvref_t<decltype(source)>>() ||
+                               hides_extent::of<remove_cvref_t<decltype(target)>>();
     return is_unseen && detail::may_share_allocation(source, target);
   });
 }

@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues the copy if one of the regions is one run. Their cells are made of aligned `Unit`s.
 template <class Unit>
-bool try_pack(const queue& on, const region& to, const region& from) {
+bool try_pack(const bound_stream& on, const region& to, const region& from) {
   const bool packs = to.is_one_run();
   if (!packs && !from.is_one_run()) return false;
   const region& run = packs ? to : from;

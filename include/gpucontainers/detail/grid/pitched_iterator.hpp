@@ -95,7 +95,7 @@ struct grid_cells {
   /// Rows of `cols` elements, as many as the index reaches.
   template <class Size, require<std::is_integral_v<Size>> = 0>
   GPUCONTAINERS_HOST_DEVICE grid_cells(pitched_ptr<T> rows, Size cols) noexcept
-      : grid_cells({rows.get(), queue{}},
+      : grid_cells({rows.get(), bound_stream{}},
                    endless_rows(static_cast<std::size_t>(cols), rows.pitch())) {}
 
   template <class U, require<adds_qualifiers<U, T>> = 0>

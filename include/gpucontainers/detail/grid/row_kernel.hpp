@@ -73,7 +73,7 @@ inline constexpr bool fits_row_kernel =
 
 /// Queues `to = op(from...)` over unified regions, the destination first, if their rows are dense.
 template <class Out, class... In, class Op>
-bool try_transform_rows(const queue& on, const Op& op,
+bool try_transform_rows(const bound_stream& on, const Op& op,
                         const std::array<region, sizeof...(In) + 1>& regions) {
   if (!std::all_of(regions.begin(), regions.end(),
                    [](const region& each) { return each.has_dense_rows(); })) {
@@ -122,7 +122,7 @@ struct fill_rows {
 
 /// Queues a fill of a unified region, if its rows are dense and its cells small.
 template <class T>
-bool try_fill_rows(const queue& on, const region& to, const T& value) {
+bool try_fill_rows(const bound_stream& on, const region& to, const T& value) {
   using unit = typename bytes_of<T>::unit;
   constexpr std::size_t phases = bytes_of<T>::unit_count;
   if constexpr (phases <= 16) {

@@ -29,7 +29,7 @@ class staged_source {
                                        (iterator_space<It> == memory_space::managed && has_kernels);
 
  public:
-  staged_source(const queue& on, const It& first, std::size_t count) {
+  staged_source(const bound_stream& on, const It& first, std::size_t count) {
     if constexpr (is_on_device) {
       values_.set_stream(on.stream());
     } else {
@@ -50,7 +50,8 @@ class staged_source {
 template <class It>
 class staged_source<It, std::enable_if_t<!is_stageable<It>>> {
  public:
-  staged_source(const queue& /*on*/, const It& first, std::size_t /*count*/) : first_(first) {}
+  staged_source(const bound_stream& /*on*/, const It& first, std::size_t /*count*/)
+      : first_(first) {}
 
   [[nodiscard]] const It& begin() const noexcept { return first_; }
 
@@ -65,7 +66,7 @@ class staged_source<thrust::zip_iterator<Tuple<Its...>>,
   using parts = std::tuple<staged_source<Its>...>;
 
  public:
-  staged_source(const queue& on, const thrust::zip_iterator<Tuple<Its...>>& first,
+  staged_source(const bound_stream& on, const thrust::zip_iterator<Tuple<Its...>>& first,
                 std::size_t count)
       : parts_(cuda::std::apply(
             [&](const Its&... each) { return parts(staged_source<Its>(on, each, count)...); },
@@ -80,14 +81,29 @@ class staged_source<thrust::zip_iterator<Tuple<Its...>>,
   parts parts_;
 };
 
+/// Throws for a source that cannot be copied aside, if it is in the destination's container.
+template <class From, class To>
+void check_stageable([[maybe_unused]] const From& from, [[maybe_unused]] const To& to) {
+  if constexpr (!is_stageable<From> && !is_generated<From>) {
+    if (!detail::may_overlap_unseen(from, to) ||
+        !operands_of(from).shares_a_block_with(operands_of(to)))
+      return;
+    throw_error<std::invalid_argument>(
+        "the source may overlap the destination behind an adaptor, and its elements cannot be "
+        "copied aside; write to another container");
+  }
+}
+
 /// Calls `use(sources...)`, with copies of them if `to` may overlap one where that cannot be seen.
 /// A host compiler can copy none that needs a kernel, but then it cannot write over one either.
 template <class To, class Use, class... From>
-void with_stable_sources([[maybe_unused]] const queue& on, [[maybe_unused]] std::size_t count,
-                         [[maybe_unused]] const To& to, const Use& use, const From&... from) {
-  if constexpr ((hides_extent<To>() || ... || hides_extent<From>()) &&
+void with_stable_sources([[maybe_unused]] const bound_stream& on,
+                         [[maybe_unused]] std::size_t count, [[maybe_unused]] const To& to,
+                         const Use& use, const From&... from) {
+  if constexpr ((hides_extent::of<To>() || ... || hides_extent::of<From>()) &&
                 (has_kernels || ((iterator_space<From> != memory_space::device) && ...))) {
     if (count != 0 && (detail::may_overlap_unseen(from, to) || ...)) {
+      (detail::check_stageable(from, to), ...);
       return use(staged_source<From>(on, from, count).begin()...);
     }
   }

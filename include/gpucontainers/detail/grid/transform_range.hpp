@@ -4,7 +4,7 @@
 #include <gpucontainers/detail/core/copies/operands.hpp>
 #include <gpucontainers/detail/core/copies/write_on_device.hpp>
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
-#include <gpucontainers/detail/core/thrust/unwrap.hpp>
+#include <gpucontainers/detail/core/iterators/unwrap.hpp>
 #include <gpucontainers/detail/grid/row_kernel.hpp>
 #include <gpucontainers/detail/kernels/function_checks.hpp>
 
@@ -64,7 +64,7 @@ constexpr void check_stageable() {
 
 /// Calls `use` with an iterator that a kernel can read, after an upload if need be.
 template <class It, class Use>
-void with_kernel_source(const queue& on, const It& from, std::size_t count, const Use& use) {
+void with_kernel_source(const bound_stream& on, const It& from, std::size_t count, const Use& use) {
   if constexpr (is_kernel_readable<It>) {
     use(detail::for_kernel(from));
   } else {
@@ -78,12 +78,13 @@ void with_kernel_source(const queue& on, const It& from, std::size_t count, cons
 }
 
 template <class Use>
-void with_kernel_ranges(const queue& /*on*/, const Use& use) {
+void with_kernel_ranges(const bound_stream& /*on*/, const Use& use) {
   use();
 }
 
 template <class Use, class First, class... Rest>
-void with_kernel_ranges(const queue& on, const Use& use, const First& first, const Rest&... rest) {
+void with_kernel_ranges(const bound_stream& on, const Use& use, const First& first,
+                        const Rest&... rest) {
   detail::with_kernel_source(on, first.begin(), first.size(), [&](const auto& ready) {
     detail::with_kernel_ranges(
         on, [&](const auto&... others) { use(ready, others...); }, rest...);
@@ -91,7 +92,7 @@ void with_kernel_ranges(const queue& on, const Use& use, const First& first, con
 }
 
 template <class Use, class... Its>
-void with_kernel_sources(const queue& on, [[maybe_unused]] std::size_t count, const Use& use,
+void with_kernel_sources(const bound_stream& on, [[maybe_unused]] std::size_t count, const Use& use,
                          const Its&... sources) {
   detail::with_kernel_ranges(on, use, iterator_range(sources, count)...);
 }
@@ -122,7 +123,7 @@ constexpr bool takes_row_kernel() {
 }
 
 template <class Op, class To, class... From>
-void launch_transform(const queue& on, std::size_t count, const Op& op, const To& to,
+void launch_transform(const bound_stream& on, std::size_t count, const Op& op, const To& to,
                       const From&... from) {
   constexpr bool is_flat = std::is_pointer_v<To> && (std::is_pointer_v<From> && ...);
   if constexpr (takes_row_kernel<To, From...>()) {
@@ -153,7 +154,7 @@ auto call_on_host_with_members(Op& op, const Element& element,
 
 /// `to[i] = op(from[i]...)` as one call on `on`.
 template <class Op, class To, class... From>
-void transform_range(const queue& on, std::size_t count, Op op, To to, From... from) {
+void transform_range(const bound_stream& on, std::size_t count, Op op, To to, From... from) {
   using T = value_type_of<To>;
   if constexpr (!transforms_on_device<To, From...>) {
     detail::wait_for_operands(on, to, detail::only_read(from)...);

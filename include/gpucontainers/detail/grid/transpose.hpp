@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/grid/grid_view.hpp>
-#include <gpucontainers/detail/grid/range_algorithms.hpp>
+#include <gpucontainers/detail/grid/range_calls.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -25,7 +25,7 @@ struct swap_across_diagonal {
 };
 
 template <class View>
-void transpose_in_place(const queue& on, const View& square) {
+void transpose_in_place(const bound_stream& on, const View& square) {
   using T = typename View::value_type;
   if constexpr (is_written_on_host<typename View::iterator>) {
     detail::wait_for_operands(on, square.begin());
@@ -53,12 +53,12 @@ void transpose_in_place(const queue& on, const View& square) {
 }
 
 template <class From, class To>
-void transpose_on(const std::optional<queue>& named, const From& from, const To& to) {
+void transpose_on(const std::optional<bound_stream>& named, const From& from, const To& to) {
   check_writable<typename To::iterator>();
   const auto turned = from.transposed();
   const std::size_t count = detail::matching_length(turned, to);
   if (count == 0) return;
-  const queue on = named.value_or(detail::queue_for(to.begin(), from.begin()));
+  const bound_stream on = named.value_or(detail::stream_for(to.begin(), from.begin()));
   const bool is_in_place =
       from.rows() == to.rows() && detail::is_same_range(from.begin(), to.begin(), count);
   if (!is_in_place) return detail::copy_on(on, turned, to);
@@ -78,7 +78,8 @@ struct transpose_function {
   }
   template <class From, class To, if_matrices<From, To> = nullptr>
   void operator()(stream_ref stream, From&& from, To&& to) const {
-    detail::transpose_on(queue::ordered_on(stream), detail::as_view(from), detail::as_view(to));
+    detail::transpose_on(bound_stream::ordered_on(stream), detail::as_view(from),
+                         detail::as_view(to));
   }
 };
 

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues the copy if one region is transposed, the other has dense rows, and a tile is worth it.
 template <class Cell>
-bool try_transpose(const queue& on, const region& to, const region& from) {
+bool try_transpose(const bound_stream& on, const region& to, const region& from) {
   if constexpr (sizeof(Cell) <= 32) {
     constexpr unsigned tile = sizeof(Cell) <= 4 ? 64 : 32;
     constexpr std::size_t least_extent = 8;

@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/grid/region.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
-#include <gpucontainers/detail/memory/staged_transfer.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -39,7 +39,7 @@ void transpose_on_host(char* to, std::size_t pitch, const char* from, std::size_
 /// Copies a transposed device region to dense rows in pageable memory, and waits. False where
 /// staging would not win, and then part of it may have been copied.
 template <class Region>
-bool try_download_transposed(const queue& on, const Region& to, const Region& from) {
+bool try_download_transposed(const bound_stream& on, const Region& to, const Region& from) {
   const std::size_t cell = to.cell_bytes;
   const auto transpose = cell == 1   ? transpose_on_host<std::uint8_t>
                          : cell == 2 ? transpose_on_host<std::uint16_t>
@@ -49,14 +49,14 @@ bool try_download_transposed(const queue& on, const Region& to, const Region& fr
   const std::size_t length = from.shape.extent[1];
   const std::size_t line_bytes = length * cell;
   if (transpose == nullptr || line_bytes < threshold::wide_row_bytes ||
-      line_bytes > staging_block::bytes) {
+      line_bytes > threshold::staging_block_bytes) {
     return false;
   }
   const std::size_t lines = from.shape.extent[2];
   const std::size_t band =
       detail::divide_up(lines, detail::divide_up(to.bytes(), threshold::band_bytes));
   const std::size_t unit =
-      line_bytes * (std::min)(host_tile_cells, staging_block::bytes / line_bytes);
+      line_bytes * (std::min)(host_tile_cells, threshold::staging_block_bytes / line_bytes);
   const device_scratch<char> packed(on, band * line_bytes);
   bool is_staged = true;
   detail::for_each_chunk(lines, band, [&](std::size_t first, std::size_t count) {
@@ -68,9 +68,8 @@ bool try_download_transposed(const queue& on, const Region& to, const Region& fr
       transpose(to.first + (first + offset / line_bytes) * cell, to.shape.stride[1], chunk,
                 bytes / line_bytes, length);
     };
-    is_staged = staged_transfer(to.first, packed.get(), count * line_bytes,
-                                chunk_unpacker::of(unit, unpack))
-                    .try_run(on);
+    is_staged = try_staged_transfer(on, direction::to_host, to.first, packed.get(),
+                                    count * line_bytes, chunk_unpacker::of(unit, unpack));
   });
   return is_staged;
 }

@@ -2,7 +2,7 @@
 // host cannot ask what a `__device__` lambda returns.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/core/key_order.hpp>
 #include <gpucontainers/detail/memory/element_traits.hpp>
 #include <gpucontainers/detail/runtime/utility.hpp>
 

@@ -50,8 +50,8 @@ struct single_search {
 
 /// The position of the bound, or whether the value is there. Waits for the stream.
 template <bound Wanted, class It, class Needle, class Less>
-std::size_t bound_to_host(const queue& on, const It& first, std::size_t count, const Needle& needle,
-                          const Less& less) {
+std::size_t bound_to_host(const bound_stream& on, const It& first, std::size_t count,
+                          const Needle& needle, const Less& less) {
   result_slot<std::size_t> slot(on);
   detail::for_each_index<1>(
       on, warp::size,
@@ -169,8 +169,8 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues the search of rising numbers for each of at least one needle.
 template <bound Wanted, class Key, class T, class Needles, class To>
-void search_for_each(const queue& on, const T* elements, unsigned count, const Needles& needles,
-                     std::size_t needle_count, const To& to) {
+void search_for_each(const bound_stream& on, const T* elements, unsigned count,
+                     const Needles& needles, std::size_t needle_count, const To& to) {
   detail::launch(on, narrowed_search_kernel<Wanted, Key, T, Needles, To>,
                  divide_up(needle_count, std::size_t{needles_per_thread} * threads_per_block),
                  elements, count, needles, needle_count, to);

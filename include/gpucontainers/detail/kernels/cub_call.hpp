@@ -13,7 +13,8 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 class cub_scratch {
  public:
   template <class Call>
-  cub_scratch(const queue& on, const Call& call) : bytes_(bytes_for(call)), block_(on, bytes_) {}
+  cub_scratch(const bound_stream& on, const Call& call)
+      : bytes_(bytes_for(call)), block_(on, bytes_) {}
 
   template <class Call>
   void run(const Call& call) {
@@ -34,7 +35,7 @@ class cub_scratch {
 
 /// Runs `call(scratch, bytes, count)`, and returns the count that it writes. Waits for the stream.
 template <class Call>
-std::int64_t count_to_host(const queue& on, const Call& call) {
+std::int64_t count_to_host(const bound_stream& on, const Call& call) {
   result_slot<std::int64_t> slot(on);
   const auto counting = [&](void* scratch, std::size_t& bytes) {
     return call(scratch, bytes, slot.get());

@@ -1,7 +1,7 @@
 // Telling the containers that an element's comparisons run on the device.
 #pragma once
 
-#include <gpucontainers/detail/kernels/thrust/numbers.hpp>
+#include <gpucontainers/detail/kernels/number_traits.hpp>
 
 #include <type_traits>
 

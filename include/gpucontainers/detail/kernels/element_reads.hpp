@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/inspection.hpp>
-#include <gpucontainers/detail/core/thrust/unwrap.hpp>
+#include <gpucontainers/detail/core/iterators/unwrap.hpp>
 
 #include <cstddef>
 #include <cuda/std/tuple>

@@ -30,7 +30,7 @@ overflow_slot* inherited_slot_of([[maybe_unused]] To& to) {
 /// Follows a call on `on` that wrote `to` from `from`. That call has waited for a bounded view's
 /// size, so this may wait too; for a scalar it does not.
 template <class To, class From>
-void inherit_overflow([[maybe_unused]] const queue& on, To& to, From& from) {
+void inherit_overflow([[maybe_unused]] const bound_stream& on, To& to, From& from) {
   [[maybe_unused]] constexpr bool can_inherit = has_bounded_state<To> || is_scalar_view<To>;
   if constexpr (can_inherit && is_detected<fetched_overflow, From>) {
     overflow_slot found{};

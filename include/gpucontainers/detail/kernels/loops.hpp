@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues `body(i)` for each `i` below the count, in any order.
 template <class Count = device_count<>, class Body>
-void for_each_below(const queue& on, const Count& count, const Body& body) {
+void for_each_below(const bound_stream& on, const Count& count, const Body& body) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if (count.most == 0) return;
   constexpr auto kernel = for_each_below_kernel<Count, Body>;
@@ -69,7 +69,7 @@ void for_each_below(const queue& on, const Count& count, const Body& body) {
 /// Queues `to.put(i, read(i))` for each `i` below the count, and `to.set_size(count)`. `read` says
 /// in `read_bytes` how much it loads.
 template <class Count = device_count<>, class Read, class Output>
-void write_below(const queue& on, const Count& count, const Read& read, const Output& to) {
+void write_below(const bound_stream& on, const Count& count, const Read& read, const Output& to) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   constexpr auto kernel = write_below_kernel<Count, Read, Output>;
   const std::size_t wanted =

@@ -60,16 +60,18 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
   if constexpr (iterator_space<A> == memory_space::device &&
                 iterator_space<B> == memory_space::device && compares_on_device<a_value> &&
                 compares_on_device<b_value>) {
-    const queue on = detail::first_queue(a).bound();
-    if (on.device == detail::first_queue(b).bound().device) {
-      const device_guard guard(on.device);
-      const default_stream_use turn(on.handle);
+    const bound_stream on = detail::first_stream(a).bound();
+    if (on.device == detail::first_stream(b).bound().device) {
+      const operands_of operands(detail::only_read(a), detail::only_read(b));
+      // The search makes its own wait.
+      ordered_call call(on, call_kind::step, &operands);
       backend::refuse_capture(on.handle, "comparing containers");
-      detail::order_queues(detail::first_queue(b), on);
       using test = pair_test<decltype(detail::for_kernel(a)), decltype(detail::for_kernel(b)),
                              negated<Matches>>;
-      return detail::search_to_host(on, count,
-                                    test{detail::for_kernel(a), detail::for_kernel(b), {}});
+      const std::size_t index =
+          detail::search_to_host(on, count, test{detail::for_kernel(a), detail::for_kernel(b), {}});
+      call.finish();
+      return index;
     }
   }
 #endif

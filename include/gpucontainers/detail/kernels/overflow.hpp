@@ -4,7 +4,7 @@
 #include <gpucontainers/detail/runtime/config.hpp>
 
 #ifndef __CUDACC_RTC__
-#include <gpucontainers/detail/runtime/error.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 
 #include <cstddef>
 #include <cstring>

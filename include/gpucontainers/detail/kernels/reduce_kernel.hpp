@@ -207,7 +207,7 @@ constexpr std::size_t blocks_to_reduce(std::size_t count) {
 }
 
 template <class Count, class Reduction, class T, class Meeting>
-void launch_reduction(const queue& on, const Count& count, const Reduction& reduction,
+void launch_reduction(const bound_stream& on, const Count& count, const Reduction& reduction,
                       const Meeting& meeting, const scalar_output<T>& result) {
   constexpr auto kernel = reduce_kernel<Count, Reduction, T, Meeting>;
   const std::size_t blocks =
@@ -223,14 +223,14 @@ void launch_reduction(const queue& on, const Count& count, const Reduction& redu
 
 /// Queues it. For no elements the result is `reduction.of_nothing()`.
 template <class Count = device_count<>, class Reduction, class T>
-void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
+void reduce_on_device(const bound_stream& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
   detail::launch_reduction(on, count, reduction, earlier_launch{0}, result);
 }
 
 /// Reduces `count` elements, of which there is at least one. Waits for the stream.
 template <class Reduction, class Result = typename Reduction::result_type>
-Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+Result reduce_to_host(const bound_stream& on, std::size_t count, const Reduction& reduction) {
   result_slot<Result> slot(on);
   detail::launch_reduction(on, device_count<>{count}, reduction, slot.counters(),
                            scalar_output<Result>{slot.get()});
@@ -238,7 +238,7 @@ Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduc
 }
 #else
 template <class Count = device_count<>, class Reduction, class T>
-void reduce_on_device(const queue& on, const Count& count, const Reduction& reduction,
+void reduce_on_device(const bound_stream& on, const Count& count, const Reduction& reduction,
                       const scalar_output<T>& result) {
   detail::for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();
@@ -249,7 +249,7 @@ void reduce_on_device(const queue& on, const Count& count, const Reduction& redu
 }
 
 template <class Reduction, class Result = typename Reduction::result_type>
-Result reduce_to_host(const queue& on, std::size_t count, const Reduction& reduction) {
+Result reduce_to_host(const bound_stream& on, std::size_t count, const Reduction& reduction) {
   Result result{};
   detail::reduce_on_device(on, {count}, reduction, scalar_output<Result>{&result});
   return result;

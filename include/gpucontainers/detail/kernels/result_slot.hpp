@@ -3,8 +3,8 @@
 
 #include <gpucontainers/detail/memory/element_traits.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
-#include <gpucontainers/detail/memory/transfer.hpp>
 #include <gpucontainers/detail/runtime/launch.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <cstddef>
 #include <cstring>
@@ -34,7 +34,7 @@ struct counters_ref {
   unsigned block;
 
   [[nodiscard]] __device__ launch_counters& get() const {
-    static launch_counters of_block[staging_block::count];
+    static launch_counters of_block[staging_block_count];
     return elsewhere != nullptr ? *elsewhere : of_block[block];
   }
 };
@@ -44,7 +44,7 @@ struct counters_ref {
 template <class T>
 class result_slot {
  public:
-  explicit result_slot(const queue& on) : on_(on) {
+  explicit result_slot(const bound_stream& on) : on_(on) {
     refuse_captured_read(on);
     if (lease_.try_take(on, sizeof(T))) return;
     spare_.emplace(on, 1);
@@ -80,14 +80,14 @@ class result_slot {
   }
 
  private:
-  static_assert(is_bytewise<T> && alignof(T) <= staging_block::alignment);
+  static_assert(is_bytewise<T> && alignof(T) <= staging_alignment);
 
   struct on_device {
     launch_counters counters;
     alignas(T) char result[sizeof(T)];
   };
 
-  queue on_;
+  bound_stream on_;
   staging_lease lease_;
   std::optional<device_scratch<on_device>> spare_;
   bool is_read_ = false;

@@ -25,6 +25,15 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
 
+/// A tile waits for those before it in shared memory, of which four blocks need 160 kB. On a GPU
+/// with less it waits in registers, and passes through shared memory a third at a time.
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200))
+inline constexpr unsigned most_tile_parts = 1;
+#else
+inline constexpr unsigned most_tile_parts = 3;
+#endif
+
 /// One block's work on a tile. A warp's lanes read and write neighbouring elements, and between
 /// each scans a run of its own in shared memory.
 template <class Scan>
@@ -43,12 +52,10 @@ class tile_scanner {
 
   /// Returns the next tile that this block is to scan.
   __device__ std::size_t run(std::size_t count) {
-    const unsigned threads = (size_ + per_thread - 1) / per_thread;
-    const unsigned lanes = threads - (::min)(threads, warp_index() * warp::size);
-    const state own = size_ == tile_size ? read_run<true>() : read_run<false>();
-    const state in_warp = detail::scan_lanes(scan_, own, lanes);
-    if (warp::lane() + 1 == (::min)(lanes, warp::size)) shared().of_warp[warp_index()] = in_warp;
-    const unsigned busy_warps = (threads + warp::size - 1) / warp::size;
+    state items[per_thread] = {};
+    state before_run[parts] = {};
+    size_ == tile_size ? read<true>(items, before_run) : read<false>(items, before_run);
+    const unsigned busy_warps = (size_ + per_thread * warp::size - 1) / (per_thread * warp::size);
     __syncthreads();
     look_back(busy_warps);
     __syncthreads();
@@ -60,16 +67,7 @@ class tile_scanner {
       const state all = publish_groups(shared().of_warp[busy_warps - 1]);
       if (is_last) scan_.finish(all, count);
     }
-    const state before_lane = warp::shuffle(in_warp, warp::lane() - 1);
-    partial before{};
-    if (warp::lane() < lanes) {
-      if (warp::lane() != 0) before = {before_lane, true};
-      if (warp_index() != 0) before = join(shared().of_warp[warp_index() - 1], before);
-      for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
-        if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
-      }
-    }
-    size_ == tile_size ? write_run<true>(before, own) : write_run<false>(before, own);
+    size_ == tile_size ? write<true>(items, before_run) : write<false>(items, before_run);
     return share(next);
   }
 
@@ -84,6 +82,12 @@ class tile_scanner {
   using words = state_words<state>;
   static constexpr unsigned warps = threads_per_block / warp::size;
 
+  /// In each part of its warp's elements a lane has one run. Every run has an odd length.
+  static constexpr unsigned parts = per_thread > 1 ? most_tile_parts : 1;
+  static constexpr unsigned usual_run = per_thread / parts | 1U;
+  static constexpr unsigned last_run = per_thread - (parts - 1) * usual_run;
+  static constexpr unsigned longest_run = usual_run > last_run ? usual_run : last_run;
+
   /// The total of some elements, or of none.
   struct partial {
     state value;
@@ -91,9 +95,9 @@ class tile_scanner {
   };
 
   struct shared_state {
-    /// Each warp's elements, behind a place for the total before them. Whole states side by side
-    /// would put a warp's reads in the same banks.
-    std::uint32_t runs[per_thread > 1 ? words::size : 1][warps][1 + warp::size * per_thread];
+    /// A part of each warp's elements, behind a place for the total before them. Whole states side
+    /// by side would put a warp's reads in the same banks.
+    std::uint32_t runs[per_thread > 1 ? words::size : 1][warps][1 + warp::size * longest_run];
     state of_warp[warps];
     state of_level[warps];
     std::size_t next_tile;
@@ -124,27 +128,64 @@ class tile_scanner {
     return {b.exists ? scan_.combine(a, b.value) : a, true};
   }
 
-  /// Returns the total of this thread's run.
+  __device__ static constexpr unsigned run_length(unsigned part) {
+    return part + 1 < parts ? usual_run : last_run;
+  }
+
+  /// How many elements of the tile lie in a part of this warp's, or behind it.
+  [[nodiscard]] __device__ unsigned left_from(unsigned part) const {
+    return size_ - (::min)(size_, (warp_index() * per_thread + part * usual_run) * warp::size);
+  }
   template <bool IsFull>
-  [[nodiscard]] __device__ state read_run() const {
-    state items[per_thread] = {};
+  [[nodiscard]] __device__ unsigned busy_lanes(unsigned part) const {
+    return IsFull
+               ? warp::size
+               : (::min)((left_from(part) + run_length(part) - 1) / run_length(part), warp::size);
+  }
+  template <bool IsFull>
+  [[nodiscard]] __device__ bool is_in_run(unsigned part, unsigned k) const {
+    return IsFull || warp::lane() * run_length(part) + k < left_from(part);
+  }
+
+  /// Puts a part in shared memory, and returns the place of this lane's run there.
+  __device__ static unsigned lay_out(const state* items, unsigned part) {
+    if (parts > 1) __syncwarp();
+#pragma unroll
+    for (unsigned k = 0; k < run_length(part); ++k)
+      store(1 + k * warp::size + warp::lane(), items[part * usual_run + k]);
+    __syncwarp();
+    return 1 + warp::lane() * run_length(part);
+  }
+
+  /// Reads this thread's elements, finds the warp's total before each of its runs, and leaves the
+  /// warp's whole total in shared memory.
+  template <bool IsFull>
+  __device__ void read(state* items, state* before_run) const {
 #pragma unroll
     for (unsigned k = 0; k < per_thread; ++k) {
       if (IsFull || striped(k) < size_) items[k] = scan_.read(tile_ * tile_size + striped(k));
     }
-    if constexpr (per_thread > 1) {
+    state of_warp{};
 #pragma unroll
-      for (unsigned k = 0; k < per_thread; ++k) store(1 + k * warp::size + warp::lane(), items[k]);
-      __syncwarp();
-      const unsigned run = 1 + warp::lane() * per_thread;
-      items[0] = load(run);
+    for (unsigned part = 0; part < parts; ++part) {
+      const unsigned lanes = busy_lanes<IsFull>(part);
+      if (lanes == 0) break;
+      state own = items[0];
+      if constexpr (per_thread > 1) {
+        const unsigned run = lay_out(items, part);
+        own = load(run);
 #pragma unroll
-      for (unsigned k = 1; k < per_thread; ++k) {
-        if (IsFull || threadIdx.x * per_thread + k < size_)
-          items[0] = scan_.combine(items[0], load(run + k));
+        for (unsigned k = 1; k < run_length(part); ++k) {
+          if (is_in_run<IsFull>(part, k)) own = scan_.combine(own, load(run + k));
+        }
       }
+      if (part != 0 && warp::lane() == 0) own = scan_.combine(of_warp, own);
+      own = detail::scan_lanes(scan_, own, lanes);
+      const state before_lane = warp::shuffle(own, warp::lane() - 1);
+      before_run[part] = warp::lane() != 0 ? before_lane : of_warp;
+      if (part + 1 < parts) of_warp = warp::shuffle(own, lanes - 1);
+      if (warp::lane() + 1 == lanes) shared().of_warp[warp_index()] = own;
     }
-    return items[0];
   }
 
   /// Leaves the running totals of the warps, and each level's total, in shared memory. Each warp
@@ -179,31 +220,48 @@ class tile_scanner {
     return total;
   }
 
+  /// Adds what lies before the warp to the total before a run.
+  [[nodiscard]] __device__ partial with_earlier_warps(partial before) const {
+    if (warp_index() != 0) before = join(shared().of_warp[warp_index() - 1], before);
+    for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
+      if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
+    }
+    return before;
+  }
+
   template <bool IsFull>
-  __device__ void write_run(const partial& before, const state& own) const {
-    const auto after_start = [&](const state& first) {
-      return before.exists ? scan_.combine(before.value, first) : first;
-    };
-    if constexpr (per_thread == 1) {
-      if (striped(0) < size_)
-        scan_.write(tile_ * tile_size + striped(0), before.value, after_start(own));
-    } else {
-      const unsigned run = 1 + warp::lane() * per_thread;
-      if (warp::lane() == 0) store(0, before.value);
-      state so_far{};
+  __device__ void write(const state* items, const state* before_run) const {
 #pragma unroll
-      for (unsigned k = 0; k < per_thread; ++k) {
-        if (IsFull || threadIdx.x * per_thread + k < size_) {
-          so_far = k == 0 ? after_start(load(run)) : scan_.combine(so_far, load(run + k));
-          store(run + k, so_far);
+    for (unsigned part = 0; part < parts; ++part) {
+      partial before{};
+      if (warp::lane() < busy_lanes<IsFull>(part))
+        before = with_earlier_warps({before_run[part], part != 0 || warp::lane() != 0});
+      const auto after_start = [&](const state& first) {
+        return before.exists ? scan_.combine(before.value, first) : first;
+      };
+      if constexpr (per_thread == 1) {
+        if (striped(0) < size_)
+          scan_.write(tile_ * tile_size + striped(0), before.value, after_start(items[0]));
+      } else {
+        // A tile of one part has stayed in shared memory.
+        const unsigned run = parts > 1 ? lay_out(items, part) : 1 + warp::lane() * per_thread;
+        if (warp::lane() == 0) store(0, before.value);
+        state so_far{};
+#pragma unroll
+        for (unsigned k = 0; k < run_length(part); ++k) {
+          if (is_in_run<IsFull>(part, k)) {
+            so_far = k == 0 ? after_start(load(run)) : scan_.combine(so_far, load(run + k));
+            store(run + k, so_far);
+          }
         }
-      }
-      __syncwarp();
+        __syncwarp();
 #pragma unroll
-      for (unsigned k = 0; k < per_thread; ++k) {
-        const unsigned place = k * warp::size + warp::lane();
-        if (IsFull || striped(k) < size_)
-          scan_.write(tile_ * tile_size + striped(k), load(place), load(place + 1));
+        for (unsigned k = 0; k < run_length(part); ++k) {
+          const unsigned place = k * warp::size + warp::lane();
+          const unsigned in_tile = striped(part * usual_run + k);
+          if (IsFull || in_tile < size_)
+            scan_.write(tile_ * tile_size + in_tile, load(place), load(place + 1));
+        }
       }
     }
   }
@@ -263,7 +321,7 @@ struct clear_word {
 };
 
 template <class Count = device_count<>, class Scan>
-void run_scan(const queue& on, const Count& count, const Scan& scan) {
+void run_scan(const bound_stream& on, const Count& count, const Scan& scan) {
   constexpr auto kernel = scan_kernel<Count, Scan>;
   const tile_words<Count, sizeof(typename Scan::storage_type)> needed{count};
   const std::size_t tiles =
@@ -276,7 +334,7 @@ void run_scan(const queue& on, const Count& count, const Scan& scan) {
 #else
 
 template <class Count = device_count<>, class Scan>
-void run_scan(const queue& on, const Count& count, const Scan& scan) {
+void run_scan(const bound_stream& on, const Count& count, const Scan& scan) {
   detail::for_each_index(on, 1, [&](std::size_t /*index*/) {
     const std::size_t length = count.get();
     decltype(scan.read(0)) so_far{};

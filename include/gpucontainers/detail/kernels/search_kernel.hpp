@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// The first index below `count` that passes, or `count`. Waits for the stream unless that is zero.
 template <class Test>
-std::size_t search_to_host(const queue& on, std::size_t count, const Test& test) {
+std::size_t search_to_host(const bound_stream& on, std::size_t count, const Test& test) {
   if (count == 0) return 0;
   result_slot<std::size_t> slot(on);
   constexpr unsigned in_flight = reads_in_flight<Test::read_bytes>;

@@ -22,13 +22,13 @@ GPUCONTAINERS_DETAIL_BEGIN
 struct count_on_host {};
 
 template <class Call>
-std::size_t run_selection(const queue& on, std::size_t count, count_on_host /*selected*/,
+std::size_t run_selection(const bound_stream& on, std::size_t count, count_on_host /*selected*/,
                           const Call& call) {
   return count != 0 ? static_cast<std::size_t>(detail::count_to_host(on, call)) : 0;
 }
 
 template <class Selected, class Call>
-void run_selection(const queue& on, std::size_t /*count*/, const Selected& selected,
+void run_selection(const bound_stream& on, std::size_t /*count*/, const Selected& selected,
                    const Call& call) {
   const auto counting = [&](void* scratch, std::size_t& bytes) {
     return call(scratch, bytes, selected);
@@ -38,7 +38,7 @@ void run_selection(const queue& on, std::size_t /*count*/, const Selected& selec
 
 /// Keeps element `i` if `keeps(i)`.
 template <class Cub = cub::DeviceSelect, class It, class Test, class Selected, class... To>
-auto select_by_index(const queue& on, const It& first, std::size_t count, const Test& keeps,
+auto select_by_index(const bound_stream& on, const It& first, std::size_t count, const Test& keeps,
                      const Selected& selected, const To&... to) {
   using indices = thrust::counting_iterator<std::int64_t>;
   const thrust::transform_iterator<Test, indices, bool, bool> flags(indices(0), keeps);
@@ -62,8 +62,8 @@ struct cub_predicate {
 };
 
 template <class Cub = cub::DeviceSelect, class It, class Predicate, class Selected, class... To>
-auto select_by_value(const queue& on, const It& first, std::size_t count, const Predicate& keeps,
-                     const Selected& selected, const To&... to) {
+auto select_by_value(const bound_stream& on, const It& first, std::size_t count,
+                     const Predicate& keeps, const Selected& selected, const To&... to) {
   if constexpr (cuda::std::indirectly_readable<It>) {
     return detail::run_selection(
         on, count, selected, [&](void* scratch, std::size_t& bytes, auto number) {

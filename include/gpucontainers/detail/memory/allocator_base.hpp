@@ -1,8 +1,8 @@
 // What the library's stateless allocators have in common.
 #pragma once
 
-#include <gpucontainers/detail/memory/thrust/pointers.hpp>
-#include <gpucontainers/detail/runtime/error.hpp>
+#include <gpucontainers/detail/memory/pointer_traits.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 #include <gpucontainers/detail/runtime/memory_space.hpp>
 
 #include <cstddef>

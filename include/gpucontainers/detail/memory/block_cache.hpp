@@ -2,29 +2,22 @@
 // one takes from microseconds to a millisecond, and freeing waits for the device.
 #pragma once
 
-#include <gpucontainers/detail/memory/address_table.hpp>
 #include <gpucontainers/detail/memory/idle_blocks.hpp>
+#include <gpucontainers/detail/memory/pools.hpp>
+#include <gpucontainers/detail/runtime/block_table.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <mutex>
 
-GPUCONTAINERS_NAMESPACE_BEGIN
-
-/// A snapshot of a pool, in bytes.
-struct pool_statistics {
-  std::size_t in_use = 0;    ///< Handed out and not yet given back.
-  std::size_t peak = 0;      ///< The highest `in_use` since the start or `reset_peak()`.
-  std::size_t reserved = 0;  ///< Taken from the system, whether in use or kept for reuse.
-};
-
-namespace detail {
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// The blocks that one pool has handed out. Safe to share between threads.
 class blocks_in_use {
  public:
   void* add(block_record* block, std::size_t bytes, std::size_t alignment) noexcept {
     void* const address = block->address = first_aligned(block->start, alignment);
+    block->bytes_asked = bytes;
     bytes = block->bytes_in_use = padded_bytes(bytes, alignment);
     table_.add(block);
     const std::size_t used = bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
@@ -34,10 +27,12 @@ class blocks_in_use {
     return address;
   }
 
-  /// As `address_table::take`.
+  /// As `block_table::take`.
   template <class Filter>
-  block_record* take(const void* address, const Filter& accepts) noexcept {
-    block_record* const block = table_.take(address, accepts);
+  block_record* take(const void* address, std::size_t bytes, const Filter& accepts) noexcept {
+    block_record* const block = table_.take(address, bytes, [&](const block_record& each) {
+      return !each.is_claimed && accepts(each);
+    });
     if (block != nullptr) bytes_.fetch_sub(block->bytes_in_use, std::memory_order_relaxed);
     return block;
   }
@@ -48,7 +43,7 @@ class blocks_in_use {
   void reset_peak() noexcept { peak_ = bytes_.load(); }
 
  private:
-  address_table& table_ = address_table::instance();
+  block_table& table_ = block_table::instance();
   std::atomic<std::size_t> bytes_{0};
   std::atomic<std::size_t> peak_{0};
 };
@@ -74,8 +69,8 @@ class block_cache {
 
   /// Null when memory has run out. Never waits.
   GPUCONTAINERS_DETAIL_COLD block_record* try_create(std::size_t bytes, unsigned flags) {
-    auto* const fresh = new block_record(source_);
-    rollback drop([fresh] { delete fresh; });
+    auto* const fresh = block_table::instance().create(source_);
+    rollback drop([fresh] { recycle(fresh); });
     fresh->flags = flags;
     fresh->device = backend::current_device();
     fresh->owner = backend::owning_context();
@@ -107,7 +102,7 @@ class block_cache {
 
   /// Frees a block, which waits for the device, or forgets one that a reset took.
   GPUCONTAINERS_DETAIL_COLD void destroy(block_record* block) {
-    const rollback drop([block] { delete block; });
+    const rollback drop([block] { recycle(block); });
     reserved_ -= block->bytes;
     if (!block->is_alive()) return;
     block->last_use.wait();
@@ -139,7 +134,7 @@ class block_cache {
       if (!(block->owner == current) || !block->last_use.is_done()) continue;
       backend::free_pooled(block->start, stream);
       reserved_ -= block->bytes;
-      delete idle_.remove(block);
+      recycle(idle_.remove(block));
     }
   }
 
@@ -156,5 +151,4 @@ class block_cache {
   std::atomic<std::size_t> reserved_{0};
 };
 
-}  // namespace detail
-GPUCONTAINERS_NAMESPACE_END
+GPUCONTAINERS_RUNTIME_END

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/element_traits.hpp>
-#include <gpucontainers/detail/memory/reach.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
-#include <gpucontainers/detail/memory/transfer.hpp>
 #include <gpucontainers/detail/runtime/launch_any_build.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <cuda/std/utility>
 #include <memory>
@@ -14,8 +13,9 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// Where a write to one element goes, or to two if `other` is the second one's queue.
-GPUCONTAINERS_DETAIL_OUTLINED inline queue element_queue(const queue& own, const queue& other) {
+/// Where a write to one element goes, or to two if `other` is the second one's stream.
+GPUCONTAINERS_DETAIL_OUTLINED inline bound_stream element_stream(const bound_stream& own,
+                                                                 const bound_stream& other) {
   own.check_stamp();
   other.check_stamp();
   return own.is_taken_by_scope() && other.is_taken_by_scope() && own.device == other.device
@@ -27,7 +27,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline queue element_queue(const queue& own, const
 /// an object that is not plain bytes may own what its image points to. If `Object` is not const the
 /// image is brought back, so an object that the device moved from is moved-from on the host too.
 template <class Object, class Use>
-void with_device_image(const queue& on, Object* objects, std::size_t count, Use&& use) {
+void with_device_image(const bound_stream& on, Object* objects, std::size_t count, Use&& use) {
   using image_type = std::remove_const_t<Object>;
   const device_scratch<image_type> image(on, count);
   detail::upload_value(on, image.get(), objects, count * sizeof(Object));
@@ -42,7 +42,7 @@ void with_device_image(const queue& on, Object* objects, std::size_t count, Use&
 }
 
 template <class T>
-T load_element(const queue& on, const T* from) {
+T load_element(const bound_stream& on, const T* from) {
   on.check_stamp();
   ++this_thread().counts.element_reads;
   if constexpr (backend::device_is_host) {
@@ -68,8 +68,8 @@ struct assign_element {
 
 /// Assigns a host value, moving from it unless `From` is const.
 template <class T, class From>
-void store_element(const queue& own, T* to, From& value) {
-  [[maybe_unused]] const queue on = element_queue(own, own);
+void store_element(const bound_stream& own, T* to, From& value) {
+  [[maybe_unused]] const bound_stream on = element_stream(own, own);
   ++this_thread().counts.element_writes;
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
@@ -78,21 +78,21 @@ void store_element(const queue& own, T* to, From& value) {
       upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
                    sizeof(T), source_life::until_call_ends);
     };
-    detail::run_call(on, work, detail::device_origin(to, own));
+    detail::run_call(on, work, detail::device_operand(to, own));
   } else {
     const auto assign = [&](From* image) {
       detail::launch_any_build(on, 1, assign_element<T, From>{to, image});
     };
     detail::run_call(
         on, [&] { detail::with_device_image(on, std::addressof(value), 1, assign); },
-        detail::device_origin(to, own));
+        detail::device_operand(to, own));
   }
 }
 
 /// Assigns one device element to another without a trip through the host.
 template <class T>
-void copy_element(const queue& own, T* to, const queue& from_queue, const T* from) {
-  [[maybe_unused]] const queue on = element_queue(own, from_queue);
+void copy_element(const bound_stream& own, T* to, const bound_stream& from_stream, const T* from) {
+  [[maybe_unused]] const bound_stream on = element_stream(own, from_stream);
   ++this_thread().counts.element_writes;
   if constexpr (backend::device_is_host) {
     *to = *from;
@@ -105,8 +105,8 @@ void copy_element(const queue& own, T* to, const queue& from_queue, const T* fro
         detail::launch_any_build(on, 1, assign_element<T, const T>{to, from});
       }
     };
-    detail::run_call(on, work, detail::device_origin(to, own),
-                     detail::only_read(detail::device_origin(from, from_queue)));
+    detail::run_call(on, work, detail::device_operand(to, own),
+                     detail::only_read(detail::device_operand(from, from_stream)));
   }
 }
 
@@ -122,8 +122,8 @@ struct swap_element {
 };
 
 template <class T>
-void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
-  [[maybe_unused]] const queue on = element_queue(a_queue, b_queue);
+void swap_elements(const bound_stream& a_stream, T* a, const bound_stream& b_stream, T* b) {
+  [[maybe_unused]] const bound_stream on = element_stream(a_stream, b_stream);
   if constexpr (backend::device_is_host) {
     using std::swap;
     swap(*a, *b);
@@ -139,8 +139,8 @@ void swap_elements(const queue& a_queue, T* a, const queue& b_queue, T* b) {
         detail::launch_any_build(on, 1, swap_element<T>{a, b});
       }
     };
-    detail::run_call(on, work, detail::device_origin(a, a_queue),
-                     detail::device_origin(b, b_queue));
+    detail::run_call(on, work, detail::device_operand(a, a_stream),
+                     detail::device_operand(b, b_stream));
   }
 }
 

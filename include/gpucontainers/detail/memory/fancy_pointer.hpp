@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/address_arithmetic.hpp>
-#include <gpucontainers/detail/memory/thrust/pointers.hpp>
+#include <gpucontainers/detail/memory/pointer_traits.hpp>
 
 #ifndef __CUDACC_RTC__
 #include <iterator>

@@ -1,102 +1,117 @@
-// What a graph refers to and does not own.
+// What a graph refers to and does not own. Only the runtime's bodies include this.
 #pragma once
 
-#include <gpucontainers/detail/runtime/graph_operands.hpp>
-#include <gpucontainers/detail/runtime/owned_call.hpp>
+#include <gpucontainers/detail/memory/recorded_graph.hpp>
+#include <gpucontainers/detail/runtime/block_record.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
+#include <gpucontainers/detail/runtime/stream_record.hpp>
 
+#include <array>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <stdexcept>
+#include <tuple>
 #include <vector>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
-/// The containers that the calls in a graph's body were given. It is an operand of each launch.
+/// The containers that the calls in a graph's body were given.
 class graph_references {
  public:
-  graph_references() = default;
-  graph_references(const graph_references&) = delete;
-  graph_references& operator=(const graph_references&) = delete;
-  ~graph_references() {
-    const std::scoped_lock lock(table_.mutex);
-    for (const entry& each : entries_) table_.by_address.erase(each);
-    table_.size -= entries_.size();
-  }
-
-  void add(const origin& found) {
-    if (found.address == nullptr || !found.has_owner()) return;
-    const bool is_captured = found.on.is_ordered && recording::of(found.on.stream()) != nullptr;
-    const auto address = reinterpret_cast<std::uintptr_t>(found.inside());
-    const std::scoped_lock lock(table_.mutex);
-    for (auto [each, last] = table_.by_address.equal_range(address); each != last; ++each) {
-      graph_operand& known = each->second;
-      if (known.graph != this || known.is_freed) continue;
-      known.found.may_be_written = known.found.may_be_written || found.may_be_written;
-      return;
+  void add(const operand& used, bool uses_size) {
+    if (used.address == nullptr || !used.has_owner()) return;
+    const block_record* const block = find_block(used.inside(), false);
+    const std::uint32_t generation = block != nullptr ? block->generation.load() : 0;
+    const key name{block != nullptr ? static_cast<const void*>(block) : used.address, generation,
+                   used.on.handle};
+    auto known = references_.find(name);
+    if (known == references_.end()) {
+      const bool follows_block = block != nullptr && block->stream.handle == used.on.handle;
+      reference fresh{used,
+                      block,
+                      generation,
+                      follows_block,
+                      follows_block ? stream_share() : stream_share(used.on),
+                      used.on.is_ordered && recording::of(used.on) != nullptr};
+      fresh.used.gets_edges = true;
+      known = references_.emplace(name, std::move(fresh)).first;
     }
-    entries_.emplace_back();
-    rollback undo([this] { entries_.pop_back(); });
-    entries_.back() = table_.by_address.emplace(
-        address, graph_operand{this, found, stream_share(found.on), is_captured});
-    undo.dismiss();
-    entries_.back()->second.found.gets_edges = true;
-    ++table_.size;
+    known->second.used.may_be_written |= used.may_be_written;
+    known->second.uses_size |= uses_size;
   }
 
-  void before_each_launch(owned_call* call) {
-    std::unique_ptr<owned_call> held(call);
+  void before_each_launch(unique_function* function) {
+    std::unique_ptr<unique_function> held(function);
     preparations_.push_back(std::move(held));
   }
 
-  /// Forgets the body's temporaries.
+  /// Forgets the body's temporaries, and notes the sizes of the rest.
   void end_capture() noexcept {
-    const std::scoped_lock lock(table_.mutex);
-    auto kept = entries_.begin();
-    for (const entry& each : entries_) {
-      if (each->second.is_freed && each->second.is_on_captured_stream) {
-        table_.by_address.erase(each);
-        --table_.size;
-      } else {
-        *kept++ = each;
+    for (auto next = references_.begin(); next != references_.end();) {
+      reference& each = next->second;
+      if (each.block != nullptr && !each.is_freed()) {
+        each.size = each.block->size;
+        each.shape_change = each.block->shape_change;
       }
+      next =
+          each.is_freed() && each.is_on_captured_stream ? references_.erase(next) : std::next(next);
     }
-    entries_.erase(kept, entries_.end());
   }
 
   /// Throws unless a launch may go ahead. Bringing a mirror up to date can itself take a new block.
   void prepare_launch() const {
-    check_blocks();
+    check();
     for (const auto& each : preparations_) each->run(nullptr);
-    if (!preparations_.empty()) check_blocks();
+    if (!preparations_.empty()) check();
   }
 
-  [[noreturn]] static void fail_for_freed_block() {
-    throw_error<std::logic_error>(
-        "a container that this graph uses has been destroyed or has taken a new block since the "
-        "capture; capture the graph again");
-  }
-
- private:
-  using entry = std::multimap<std::uintptr_t, graph_operand>::iterator;
-
-  void check_blocks() const {
-    for (const entry& each : entries_) {
-      if (each->second.is_freed) fail_for_freed_block();
+  /// The operands of a launch, with the streams that their containers have now.
+  void list_in(operand_list& operands) const {
+    for (const auto& [name, each] : references_) {
+      operand now = each.used;
+      if (each.follows_block) now.on = each.block->stream;
+      operands.push_back(now);
     }
   }
 
-  template <class Visit>
-  friend void gpucontainers_for_each_operand(const graph_references& self, const Visit& visit) {
-    for (const entry& each : self.entries_) visit(each->second.found);
+ private:
+  /// A block in one generation, or an address in no container, and the stream that it came with.
+  using key = std::tuple<const void*, std::uint32_t, backend::native_stream>;
+
+  struct reference {
+    [[nodiscard]] bool is_freed() const noexcept {
+      return block != nullptr && block->generation != generation;
+    }
+
+    operand used;
+    const block_record* block;
+    std::uint32_t generation;
+    /// False for a span that was given a stream of its own, which `share` then keeps alive.
+    bool follows_block;
+    stream_share share;
+    /// Such a container's block stays with the graph if it is freed during the capture.
+    bool is_on_captured_stream;
+    bool uses_size = false;
+    std::size_t size = 0;
+    std::array<std::size_t, 3> shape_change{};
+  };
+
+  void check() const {
+    for (const auto& [name, each] : references_) {
+      if (each.is_freed()) fail_for_freed_block();
+      if (!each.uses_size || each.block == nullptr) continue;
+      if (each.block->size == each.size && each.block->shape_change == each.shape_change) continue;
+      throw_error<std::logic_error>(
+          "a container that this graph uses has changed its size or shape since the capture; "
+          "capture "
+          "the graph again, or pass view() to keep the old size");
+    }
   }
 
-  graph_operand_table& table_ =
-      *this_process().graph_operands.get([] { return new graph_operand_table; });
-  std::vector<entry> entries_;
-  std::vector<std::unique_ptr<owned_call>> preparations_;
+  std::map<key, reference> references_;
+  std::vector<std::unique_ptr<unique_function>> preparations_;
 };
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

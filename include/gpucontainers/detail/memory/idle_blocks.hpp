@@ -1,20 +1,12 @@
 // Idle blocks by size: the size rule and the trimming rule of every cache.
 #pragma once
 
-#include <gpucontainers/detail/memory/block_record.hpp>
+#include <gpucontainers/detail/runtime/block_record.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
-#include <cstring>
 
-GPUCONTAINERS_DETAIL_BEGIN
-
-/// Whether the environment asks that the driver see every block, at its exact size, and every free.
-GPUCONTAINERS_DETAIL_COLD inline bool bypasses_caches() noexcept {
-  const char* const value = std::getenv("GPUCONTAINERS_NO_CACHE");
-  return value != nullptr && *value != '\0' && std::strcmp(value, "0") != 0;
-}
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Eight sizes to each doubling, and none finer than the driver's 512 bytes.
 struct size_class {
@@ -115,4 +107,4 @@ class idle_blocks {
   std::size_t size_ = 0;
 };
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

@@ -1,9 +1,7 @@
 // Temporary storage for the length of one call, on the device and on the host.
 #pragma once
 
-#include <gpucontainers/detail/memory/device_memory.hpp>
-#include <gpucontainers/detail/memory/scratch_source.hpp>
-#include <gpucontainers/detail/runtime/call.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>
 
 #include <algorithm>
@@ -16,30 +14,14 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class T>
 class device_scratch {
  public:
-  device_scratch(const queue& on, std::size_t count)
-      : stream_(on.bound().stream()),
-        memory_(device_memory::of(stream_.device())),
-        source_(this_thread().scratch),
-        block_(source_ != nullptr ? source_->lend(detail::checked_bytes<T>(count), alignment)
-                                  : memory_.allocate_scratch(
-                                        stream_, detail::checked_bytes<T>(count), alignment)) {}
+  // Kernels load and store up to 16 bytes at once, whatever the type.
+  device_scratch(const stream_info& on, std::size_t count)
+      : block_(on, detail::checked_bytes<T>(count), std::max<std::size_t>(alignof(T), 16)) {}
 
-  device_scratch(const device_scratch&) = delete;
-  device_scratch& operator=(const device_scratch&) = delete;
-  ~device_scratch() {
-    if (source_ == nullptr) memory_.deallocate(stream_, block_);
-  }
-
-  [[nodiscard]] T* get() const noexcept { return static_cast<T*>(block_); }
+  [[nodiscard]] T* get() const noexcept { return static_cast<T*>(block_.get()); }
 
  private:
-  /// Kernels load and store up to 16 bytes at once, whatever the type.
-  static constexpr std::size_t alignment = std::max<std::size_t>(alignof(T), 16);
-
-  stream_ref stream_;
-  device_memory& memory_;
-  scratch_source* source_;
-  void* block_;
+  scratch_block block_;
 };
 
 /// Uninitialised host memory. It is on the stack when small, so one element of any size fits.

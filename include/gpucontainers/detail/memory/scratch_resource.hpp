@@ -1,7 +1,7 @@
 // The pool as the memory resource that a policy lends to CUB and to libcu++'s algorithms.
 #pragma once
 
-#include <gpucontainers/detail/memory/device_memory.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -14,15 +14,16 @@ GPUCONTAINERS_DETAIL_BEGIN
 struct scratch_resource {
   static void* allocate(stream_ref stream, std::size_t bytes,
                         std::size_t alignment = backend::allocation_alignment) {
-    return device_memory::of(stream.device()).allocate_scratch(stream, bytes, alignment);
+    return device_memory::of(stream.device()).allocate_scratch(info_of(stream), bytes, alignment);
   }
-  static void deallocate(stream_ref stream, void* block, std::size_t /*bytes*/,
+  static void deallocate(stream_ref stream, void* block, std::size_t bytes,
                          std::size_t /*alignment*/ = backend::allocation_alignment) noexcept {
-    quietly([&] { device_memory::of(stream.device()).deallocate(stream, block); });
+    quietly([&] { device_memory::of(stream.device()).deallocate(info_of(stream), block, bytes); });
   }
   static void* allocate_sync(std::size_t bytes,
                              std::size_t alignment = backend::allocation_alignment) {
-    return device_memory::of(backend::current_device()).allocate_sync(bytes, alignment);
+    return device_memory::of(backend::current_device())
+        .allocate_sync(default_stream(), bytes, alignment);
   }
   static void deallocate_sync(void* block, std::size_t /*bytes*/,
                               std::size_t /*alignment*/ = backend::allocation_alignment) noexcept {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/idle_blocks.hpp>
+#include <gpucontainers/detail/runtime/block_table.hpp>
 #include <gpucontainers/detail/runtime/retire.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>
 
@@ -10,7 +11,7 @@
 #include <mutex>
 #include <utility>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// A stream's later work follows its earlier work, so it can reuse its own blocks with no event and
 /// no call to the pool. Streams are known by their ids, which unlike handles are never issued
@@ -49,7 +50,7 @@ class stream_caches {
 
   /// Gives a block back to the driver's pool.
   GPUCONTAINERS_DETAIL_OUTLINED void free_on(backend::native_stream stream, block_record* block) {
-    const rollback drop([block] { delete block; });
+    const rollback drop([block] { recycle(block); });
     freed_bytes.fetch_add(block->bytes, std::memory_order_relaxed);
     backend::free_pooled(block->start, stream);
   }
@@ -80,7 +81,7 @@ class stream_caches {
       }
     }
     retire(backend::current_device(), [this, taken] {
-      auto* const idle = detail::stream_after_wait(backend::legacy_stream());
+      auto* const idle = backend::spare_stream();
       free_list_on(idle, taken);
       backend::synchronize(idle);  // The pool gives back only what it has seen freed.
     });
@@ -170,4 +171,4 @@ class stream_caches {
   slot slots_[stream_count];
 };
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

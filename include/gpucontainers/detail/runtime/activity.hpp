@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <ostream>
 
-GPUCONTAINERS_NAMESPACE_BEGIN
+namespace gpucontainers {
 
 /// What the library has done for one thread. The difference of two snapshots around a piece of code
 /// shows a loop that moves one element at a time. The copies and waits of calls that Thrust
@@ -38,4 +38,4 @@ struct activity {
   }
 };
 
-GPUCONTAINERS_NAMESPACE_END
+}  // namespace gpucontainers

@@ -1,74 +1,56 @@
-// The one wrapper around all the work that the library queues.
+// The one call: how all the work that the library queues is ordered.
+//
+// A call follows the earlier work of its operands' containers, and their later work follows it,
+// their frees and the CPU's access to them included.
 #pragma once
 
-#include <gpucontainers/detail/runtime/edges.hpp>
+#include <gpucontainers/detail/runtime/default_stream_use.hpp>
+#include <gpucontainers/detail/runtime/device.hpp>
+#include <gpucontainers/detail/runtime/operand.hpp>
+#include <gpucontainers/detail/runtime/stream_order.hpp>
 
 #include <cstdint>
-#include <utility>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
-/// Whether the work now put on `on` will be run again without the host code around it.
-inline bool is_replayed(const queue& on) {
-  if (this_thread().capture != nullptr) return true;
-  const device_guard guard(on.device);
-  return on.is_ordered && backend::is_capturing(on.handle);
-}
-
-/// A `step` is inside another call, and leaves the wait to that.
-enum class call_kind : std::uint8_t { outermost, step };
-
-/// The extent of one library call: see `run_call`.
-class call_scope {
- public:
-  GPUCONTAINERS_DETAIL_OUTLINED call_scope(const queue& on, call_kind kind)
-      : guard_(on.is_ordered ? on.stream().device() : on.device),
-        turn_(on.handle),
-        stream_(on.handle),
-        must_wait_(kind == call_kind::outermost && !on.is_ordered) {
-    if (must_wait_) {
-      backend::refuse_capture(stream_, "a call without a stream");
-      recording::refuse("a call without a stream");
-    } else if (kind == call_kind::outermost && recording::of(on.stream()) == nullptr) {
-      recording::refuse("a call on another stream");
-    }
-  }
-  call_scope(const call_scope&) = delete;
-  call_scope& operator=(const call_scope&) = delete;
-  /// Work queued before a failure must not outlive a blocking call either.
-  GPUCONTAINERS_DETAIL_OUTLINED ~call_scope() {
-    quietly([this] { finish(); });
-  }
-
-  void finish() {
-    if (!std::exchange(must_wait_, false)) return;
-    backend::synchronize(stream_);
-    detail::announce(stream_event::waited, stream_);
-  }
-
- private:
-  device_guard guard_;
-  default_stream_use turn_;
-  backend::native_stream stream_;
-  bool must_wait_;
+enum class call_kind : std::uint8_t {
+  /// One of the library's own. On a blocking stream it waits at its end.
+  outermost,
+  /// A part of another call, which leaves the wait to that.
+  step,
+  /// One of Thrust's, whoever runs it. It makes its own waits, and selects no device unless its
+  /// stream names one.
+  thrust,
 };
 
-/// Runs `work` with the device of `on` current, behind the earlier work of the operands'
-/// containers, and holds back their later work, their frees included. An operand is whatever
-/// `gpucontainers_for_each_operand` takes. In blocking mode the work has finished on return.
-template <call_kind Kind = call_kind::outermost, class Work, class... Operands>
-void run_call(const queue& on, Work&& work, const Operands&... operands) {
-  call_scope scope(on, Kind);
-  if constexpr (sizeof...(Operands) == 0) {
-    std::forward<Work>(work)();
-  } else {
-    detail::follow_operands(on, operands...);
-    rollback after_failure([&] { detail::hold_back_operands(on, operands...); });
-    std::forward<Work>(work)();
-    after_failure.dismiss();
-    detail::hold_back_operands(on, operands...);
-  }
-  scope.finish();
-}
+/// The extent of one call. Construct it, queue the work on its stream, and `finish` it.
+class ordered_call {
+ public:
+  /// Selects the device, refuses what a capture cannot take, and follows the operands. The list may
+  /// be null, and must outlive the call.
+  ordered_call(const stream_info& on, call_kind kind, const operand_list* operands = nullptr);
+  ordered_call(const ordered_call&) = delete;
+  ordered_call& operator=(const ordered_call&) = delete;
+  /// Work that was queued before a failure is ordered all the same.
+  ~ordered_call();
 
-GPUCONTAINERS_DETAIL_END
+  /// Holds the operands back, and waits if the call is blocking.
+  void finish();
+
+ private:
+  void order_operands(edge kind) const;
+
+  stream_info on_;
+  const operand_list* operands_;
+  device_guard guard_;
+  default_stream_use turn_;
+  call_kind kind_;
+  bool must_wait_;
+  bool outer_takes_addresses_ = false;
+};
+
+/// Puts the later work of one stream behind the work now in another, by `choose_order_method`.
+void order_streams(const stream_info& earlier, const stream_info& later,
+                   edge kind = edge::before_call);
+
+GPUCONTAINERS_RUNTIME_END

@@ -1,8 +1,8 @@
 // The back end in use and what the current compiler can do.
 #pragma once
 
+#include <gpucontainers/detail/runtime/cccl_version.hpp>
 #include <gpucontainers/detail/runtime/namespace.hpp>
-#include <gpucontainers/detail/runtime/thrust/version.hpp>
 #include <gpucontainers/version.hpp>
 
 // The views are compiled by NVRTC too, so they take these headers from here.
@@ -81,7 +81,14 @@
 #define GPUCONTAINERS_DETAIL_PURE __attribute__((pure))
 #endif
 
-// SHARED: pools and exception types must be one entity in all the shared objects of a process.
+// BODY starts the definition, in an .ipp file, of what a header declares: see detail/runtime.hpp.
+#ifdef GPUCONTAINERS_COMPILED
+#define GPUCONTAINERS_DETAIL_BODY
+#else
+#define GPUCONTAINERS_DETAIL_BODY GPUCONTAINERS_DETAIL_OUTLINED inline
+#endif
+
+// SHARED: exception types must be one entity in all the shared objects of a process.
 // UNSHARED: each may have its own copy of the CUDA runtime, and unloading one must not stop the
 // others. Windows merges nothing between DLLs.
 #if defined(_WIN32) || defined(__CUDACC_RTC__)
@@ -97,6 +104,13 @@
 // As `require_per_compiler`, for a function that has no template parameters of its own.
 #define GPUCONTAINERS_DETAIL_PER_COMPILER template <class = ::gpucontainers::detail::this_build>
 
+GPUCONTAINERS_RUNTIME_BEGIN
+
+/// Stands for a device that has not been looked up, or for whichever is current.
+inline constexpr int unknown_device = -1;
+
+GPUCONTAINERS_RUNTIME_END
+
 GPUCONTAINERS_DETAIL_BEGIN
 
 #ifdef GPUCONTAINERS_CHECKED
@@ -104,9 +118,6 @@ inline constexpr bool is_checked = true;
 #else
 inline constexpr bool is_checked = false;
 #endif
-
-/// Stands for a device that has not been looked up, or for whichever is current.
-inline constexpr int unknown_device = -1;
 
 /// What checked mode fills unwritten elements with: NaN in any floating-point type, else -1.
 inline constexpr unsigned char poison_byte = 0xff;

@@ -2,25 +2,15 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/backend.hpp>
-#include <gpucontainers/detail/runtime/utility.hpp>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Makes a device or a context current for one scope, and then puts back the context that was. A
 /// negative number changes nothing.
 class device_guard {
  public:
-  GPUCONTAINERS_DETAIL_OUTLINED explicit device_guard(int device) {
-    if (device < 0 || backend::current_device() == device) return;
-    const backend::selection current = backend::current_selection();
-    backend::set_device(device);
-    previous_ = current;
-  }
-  GPUCONTAINERS_DETAIL_COLD explicit device_guard(const backend::context& context) {
-    const backend::selection current = backend::current_selection();
-    backend::set_context(context);
-    previous_ = current;
-  }
+  explicit device_guard(int device);
+  explicit device_guard(const backend::context& context);
   device_guard(const device_guard&) = delete;
   device_guard& operator=(const device_guard&) = delete;
   ~device_guard() {
@@ -28,11 +18,9 @@ class device_guard {
   }
 
  private:
-  GPUCONTAINERS_DETAIL_OUTLINED void restore() const noexcept {
-    quietly([this] { backend::restore(previous_); });
-  }
+  void restore() const noexcept;
 
   backend::selection previous_{unknown_device};
 };
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

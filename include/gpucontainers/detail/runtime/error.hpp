@@ -13,29 +13,16 @@
 #include <string>
 #include <system_error>
 
-#if GPUCONTAINERS_CUDA_BACKEND
-#include <cuda_runtime_api.h>
-#endif
+GPUCONTAINERS_RUNTIME_BEGIN
+const std::error_category& shared_error_category() noexcept;
+GPUCONTAINERS_RUNTIME_END
 
 // They are the same types whatever a file's settings.
 namespace gpucontainers {
 
 /// The category of `cuda_error::code()`; its values are those of `cudaError_t`. Never waits.
-GPUCONTAINERS_DETAIL_SHARED inline const std::error_category& cuda_category() noexcept {
-  struct category final : std::error_category {
-    [[nodiscard]] const char* name() const noexcept override { return "cuda"; }
-    [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::string message(int code) const override {
-#if GPUCONTAINERS_CUDA_BACKEND
-      return cudaGetErrorString(static_cast<cudaError_t>(code));
-#else
-      return "CUDA error " + std::to_string(code);
-#endif
-    }
-  };
-  // Never destroyed: containers with static storage may still fail after main returns.
-  alignas(category) static unsigned char storage[sizeof(category)];
-  static const category* const instance = ::new (static_cast<void*>(storage)) category;
-  return *instance;
+inline const std::error_category& cuda_category() noexcept {
+  return detail_runtime::shared_error_category();
 }
 
 /// A CUDA call failed. `code().value()` is the `cudaError_t`; `what()` names the call.
@@ -99,7 +86,7 @@ class GPUCONTAINERS_DETAIL_SHARED append_overflow : public std::length_error {
 
 }  // namespace gpucontainers
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Throws an `Error` whose message is the library's name and a `printf` format.
 template <class Error>
@@ -141,4 +128,4 @@ inline void check_slice(std::size_t offset, std::size_t count, std::size_t size)
                                  offset, size);
 }
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

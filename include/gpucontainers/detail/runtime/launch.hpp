@@ -1,7 +1,7 @@
 // Running a loop body on the device.
 #pragma once
 
-#include <gpucontainers/detail/runtime/call.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>
 
 #include <algorithm>
@@ -37,7 +37,7 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Queues `body(i)` for each `i` below `count`, in any order, `PerThread` of them to a thread.
 template <unsigned PerThread = 4, class Body>
-void for_each_index(const queue& /*on*/, std::size_t count, const Body& body) {
+void for_each_index(const bound_stream& /*on*/, std::size_t count, const Body& body) {
   thrust::for_each_n(thrust::device, thrust::counting_iterator<std::size_t>(0), count, body);
 }
 
@@ -50,7 +50,7 @@ inline constexpr unsigned threads_per_block = 256;
 
 /// Copies the arguments as bytes, and reports this launch's own status, which `<<<>>>` does not.
 template <class... Parameters>
-static void launch(const queue& on, void (*kernel)(Parameters...), std::size_t blocks,
+static void launch(const bound_stream& on, void (*kernel)(Parameters...), std::size_t blocks,
                    const Parameters&... arguments) {
   const void* addresses[] = {static_cast<const void*>(std::addressof(arguments))...};
   backend::check(
@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(threads_per_block)
 }
 
 template <unsigned PerThread = 4, class Body>
-void for_each_index(const queue& on, std::size_t count, const Body& body) {
+void for_each_index(const bound_stream& on, std::size_t count, const Body& body) {
   if (count == 0) return;
   const std::size_t each = count < PerThread * threshold::filling_threads ? 1 : PerThread;
   detail::launch(on, for_each_index_kernel<PerThread, Body>,
@@ -97,7 +97,7 @@ void for_each_index(const queue& on, std::size_t count, const Body& body) {
 #else
 
 template <unsigned PerThread = 4, class Body>
-void for_each_index(const queue& /*on*/, std::size_t /*count*/, const Body& /*body*/) {
+void for_each_index(const bound_stream& /*on*/, std::size_t /*count*/, const Body& /*body*/) {
   static_cast<void>(sizeof(kernel_check<std::is_void_v<Body> >));
 }
 

@@ -19,7 +19,7 @@ template <class Body>
 struct GPUCONTAINERS_DETAIL_UNSHARED listed_build {
   static inline const listed_build* first = nullptr;
 
-  void (*queue_loop)(const queue& on, std::size_t count, const Body& body);
+  void (*queue_loop)(const bound_stream& on, std::size_t count, const Body& body);
   const listed_build* next = std::exchange(first, this);
 };
 
@@ -32,7 +32,7 @@ struct GPUCONTAINERS_DETAIL_UNSHARED own_build {
 
 /// `for_each_index`, by the first build that has a kernel for the current device.
 template <class Body>
-void launch_any_build(const queue& on, std::size_t count, const Body& body) {
+void launch_any_build(const bound_stream& on, std::size_t count, const Body& body) {
   static_cast<void>(&own_build<Body>::entry);
   // The list may still be empty while the program's statics are being made.
   auto* queue_loop = for_each_index<4, Body>;
@@ -49,7 +49,7 @@ void launch_any_build(const queue& on, std::size_t count, const Body& body) {
 #else
 
 template <class Body, class = this_build>
-void launch_any_build(const queue& on, std::size_t count, const Body& body) {
+void launch_any_build(const bound_stream& on, std::size_t count, const Body& body) {
   detail::for_each_index(on, count, body);
 }
 

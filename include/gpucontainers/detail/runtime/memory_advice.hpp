@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-GPUCONTAINERS_NAMESPACE_BEGIN
+namespace gpucontainers {
 
 /// They change where pages live, never what a program computes.
 enum class memory_advice : std::uint8_t {
@@ -17,4 +17,4 @@ enum class memory_advice : std::uint8_t {
   accessed_by_host,    ///< The CPU reaches pages wherever they are, if the hardware allows.
 };
 
-GPUCONTAINERS_NAMESPACE_END
+}  // namespace gpucontainers

@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
-GPUCONTAINERS_NAMESPACE_BEGIN
+namespace gpucontainers {
 
 /// Where an allocator's memory is, which decides who may touch it and how it is copied.
 enum class memory_space : std::uint8_t {
@@ -13,12 +13,12 @@ enum class memory_space : std::uint8_t {
   pageable,  ///< Ordinary host memory.
 };
 
-namespace detail {
+namespace detail_runtime {
 
 GPUCONTAINERS_HOST_DEVICE constexpr const char* name_of(memory_space space) noexcept {
   constexpr const char* names[] = {"device", "pinned", "managed", "pageable"};
   return names[static_cast<int>(space)];
 }
 
-}  // namespace detail
-GPUCONTAINERS_NAMESPACE_END
+}  // namespace detail_runtime
+}  // namespace gpucontainers

@@ -67,17 +67,12 @@ namespace std {
 using namespace gpucontainers::detail::standard_names;
 }  // namespace std
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 namespace backend {
 
 using native_stream = CUstream_st*;
 
 inline constexpr bool device_is_host = false;
 
-/// `cudaStreamLegacy`.
-__device__ inline native_stream default_stream() noexcept {
-  return reinterpret_cast<native_stream>(1);
-}
-
 }  // namespace backend
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

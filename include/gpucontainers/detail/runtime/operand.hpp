@@ -3,32 +3,34 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/memory_space.hpp>
-#include <gpucontainers/detail/runtime/streams/queue.hpp>
+#include <gpucontainers/detail/runtime/stream_info.hpp>
 
-GPUCONTAINERS_DETAIL_BEGIN
+#include <cstddef>
+#include <type_traits>
+
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Whether both the CPU and queued work use memory of that space.
 constexpr bool is_shared_with_cpu(memory_space space) noexcept {
   return space == memory_space::pinned || space == memory_space::managed;
 }
 
-/// One piece of memory under an argument.
-struct origin {
-  origin() = default;
+/// One piece of memory under an argument, with the stream of its container.
+struct operand {
   template <class T>
-  origin(T* first, memory_space where, const queue& owner) noexcept
+  operand(T* first, memory_space where, const stream_info& owner) noexcept
       : address(const_cast<const void*>(static_cast<const volatile void*>(first))),
-        space(where),
         on(owner),
+        space(where),
         may_be_written(!std::is_const_v<T>),
-        is_used_by_cpu(is_shared_with_cpu(where) || owner.views_host_memory) {}
+        is_used_by_cpu(is_shared_with_cpu(where) || owner.hints.views_host_memory) {}
   /// For memory whose address is hidden.
-  origin(memory_space where, const queue& owner) noexcept : space(where), on(owner) {}
+  operand(memory_space where, const stream_info& owner) noexcept : on(owner), space(where) {}
 
   /// Null where an adaptor hides it.
   const void* address = nullptr;
-  memory_space space = memory_space::pageable;
-  queue on;
+  stream_info on;
+  memory_space space;
   bool may_be_written = true;
   bool is_used_by_cpu = false;
   /// Whether `address` lies just behind the elements, as that of a reverse iterator does.
@@ -51,38 +53,72 @@ struct origin {
 };
 
 template <class T>
-origin device_origin(T* address, const queue& owner) noexcept {
+operand device_operand(T* address, const stream_info& owner) noexcept {
   return {address, memory_space::device, owner};
 }
 
-/// Calls `visit(origin)` for all that an operand refers to and that can have work queued on it.
-/// Iterators have their overload in origins.hpp.
-template <class Visit>
-void gpucontainers_for_each_operand(const origin& operand, const Visit& visit) {
-  if (operand.is_queued()) visit(operand);
-}
+/// The operands of one call. Templates only fill such a list, and all that is asked of it is
+/// compiled once. The first few operands need no allocation.
+class operand_list {
+ public:
+  operand_list() noexcept {}  // NOLINT(modernize-use-equals-default): leaves `local_` unwritten
+  operand_list(const operand_list&) = delete;
+  operand_list& operator=(const operand_list&) = delete;
+  ~operand_list();
 
-/// An operand that is written only if this says so, whether or not it is const.
-template <class Operand>
-struct accessed {
-  Operand operand;
-  bool may_be_written;
-  /// An empty one may point into the next block.
-  bool is_empty = false;
+  void push_back(const operand& next);
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] operand* begin() const noexcept { return first_; }
+  [[nodiscard]] operand* end() const noexcept { return first_ + size_; }
+
+  // These three change the operands from `first` on, which are those of one argument.
+
+  void mark_read_only(std::size_t first) noexcept;
+  /// An empty range may point into the next block.
+  void hide_addresses(std::size_t first) noexcept;
+  /// Under a policy that is not ours, a blocking container gets no edges unless a scope has its
+  /// work. So a program that changed only the type keeps the concurrency that it had.
+  void mark_for_thrust(std::size_t first, bool is_policy_ours);
+
+  /// The first operand that can have work queued on it, or null.
+  [[nodiscard]] const operand* first_queued() const noexcept;
+
+  /// Whether all are containers on the current device whose work a `stream_scope` takes.
+  [[nodiscard]] bool are_taken_by_scope() const;
+
+  /// Whether any starts in `[first, last)`.
+  [[nodiscard]] bool any_starts_among(const void* first, const void* last) const noexcept;
+  /// Whether any is hidden or lies in `[first, last]`. A reverse iterator starts at the end.
+  [[nodiscard]] bool any_may_touch(const void* first, const void* last) const noexcept;
+  [[nodiscard]] bool shares_a_start_with(const operand_list& others) const noexcept;
+  [[nodiscard]] bool shares_a_block_with(const operand_list& others) const noexcept;
+  [[nodiscard]] bool may_share_allocation_with(const operand_list& others) const;
+
+  /// Tells the thread's `capture` that recorded work depends on the sizes of their containers.
+  void note_size_use() const;
+
+  /// Throws unless a kernel on the current device can use them all.
+  void check_reach() const;
+
+  /// Waits until the CPU may touch them all.
+  void wait_for_cpu_access() const;
+
+ private:
+  static constexpr std::size_t local_count = 6;
+
+  union {
+    operand local_[local_count];  // NOLINT(readability-identifier-naming)
+  };
+  operand* first_ = local_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = local_count;
 };
 
-template <class Operand>
-accessed<Operand> only_read(const Operand& operand) {
-  return {operand, false};
-}
+/// The GPU that holds `address` if it is out of the current one's reach, or `unknown_device`.
+int unreachable_owner(const void* address);
 
-template <class Operand, class Visit>
-void gpucontainers_for_each_operand(const accessed<Operand>& access, const Visit& visit) {
-  gpucontainers_for_each_operand(access.operand, [&](origin found) {
-    if (access.is_empty) found = {found.space, found.on};
-    found.may_be_written = found.may_be_written && access.may_be_written;
-    visit(found);
-  });
-}
+/// Throws where a kernel on the current device would fault, which no program can recover from.
+void check_reach(const void* address);
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

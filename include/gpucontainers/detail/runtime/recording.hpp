@@ -1,14 +1,12 @@
-// The `capture` that a thread is inside, for the folders below it.
+// The `capture` that a thread is inside, as calls, containers and the pool see it.
 #pragma once
 
-#include <gpucontainers/detail/runtime/streams/stream.hpp>
+#include <gpucontainers/detail/runtime/operand.hpp>
+#include <gpucontainers/detail/runtime/unique_function.hpp>
 
 #include <cstddef>
 
-GPUCONTAINERS_DETAIL_BEGIN
-
-struct origin;
-struct owned_call;
+GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Lasts as long as a graph's body runs: once on a GPU, and at each launch on the host back end.
 class GPUCONTAINERS_DETAIL_SHARED recording {
@@ -17,25 +15,20 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   recording& operator=(const recording&) = delete;
 
   /// The recording that takes in the work of `stream`, or null.
-  static recording* of(stream_ref stream) {
-    recording* const found = this_thread().capture;
-    return found != nullptr && found->takes(stream) ? found : nullptr;
-  }
+  static recording* of(const stream_info& stream);
 
   /// Throws if there is one on a GPU, where the action would happen now and never again.
-  static void refuse(const char* action) {
-    if (!backend::device_is_host && this_thread().capture != nullptr)
-      backend::fail_in_capture(action);
-  }
+  static void refuse(const char* action);
 
   /// Pooled memory for the work that is recorded. What is given back stays with the graph.
-  virtual void* allocate(stream_ref stream, std::size_t bytes, std::size_t alignment) = 0;
-  virtual void keep(stream_ref stream, void* block) = 0;
+  virtual void* allocate(const stream_info& stream, std::size_t bytes, std::size_t alignment) = 0;
+  virtual void keep(const stream_info& stream, void* block) = 0;
 
-  /// Each launch is ordered with the container that `found` is in.
-  virtual void refer_to(const origin& found) = 0;
-  /// Takes over a call, to run ahead of each launch.
-  virtual void before_each_launch(owned_call* call) = 0;
+  /// Each launch is ordered with the container of `used`. If the recorded work `uses_size`, the
+  /// container's size and shape must stay as they are at the end of the capture.
+  virtual void refer_to(const operand& used, bool uses_size) = 0;
+  /// Takes over a function, to run ahead of each launch.
+  virtual void before_each_launch(unique_function* function) = 0;
 
   [[nodiscard]] unsigned long long capture_id() const noexcept { return id_; }
 
@@ -43,17 +36,16 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   const char* unreplayable = nullptr;
 
  protected:
-  explicit recording(stream_ref stream)
-      : id_(backend::capture_id(stream.get())), device_(stream.device()) {}
+  explicit recording(const stream_info& stream)
+      : id_(backend::capture_id(stream.handle)), device_(stream.device) {}
   ~recording() = default;
 
  private:
-  [[nodiscard]] bool takes(stream_ref stream) const {
-    return id_ != 0 && stream.device() == device_ && backend::capture_id(stream.get()) == id_;
-  }
-
   unsigned long long id_;
   int device_;
 };
 
-GPUCONTAINERS_DETAIL_END
+/// Whether the work now put on `on` will be run again without the host code around it.
+bool is_replayed(const stream_info& on);
+
+GPUCONTAINERS_RUNTIME_END

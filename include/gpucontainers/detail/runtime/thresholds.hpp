@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 namespace threshold {
 
 inline constexpr std::size_t kibibyte = std::size_t{1} << 10U;
@@ -128,10 +128,9 @@ inline constexpr std::size_t carried_value_bytes = 64;
 inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;
 
 /// A look at the keys costs a wait. Once the passes move this many bytes in all, that is a
-/// twentieth of the sort, should it find nothing to leave out. A smaller sort whose look did not
-/// pay makes none for so many more sorts of that memory.
+/// twentieth of the sort, should it find nothing to leave out. A smaller sort looks only at
+/// 64-bit keys.
 inline constexpr std::size_t surveyed_sort_bytes = 256 * mebibyte;
-inline constexpr unsigned char unsurveyed_sorts = 7;
 inline constexpr std::size_t first_surveyed_keys = 256;
 
 /// Beyond this many elements, Thrust's own `unique` saves more by reading each once than its extra
@@ -170,4 +169,4 @@ inline constexpr std::size_t block_sorted_row = std::size_t{1} << 16U;
 inline constexpr std::size_t surveyed_row_group = 128;
 
 }  // namespace threshold
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

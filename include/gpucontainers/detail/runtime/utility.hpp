@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 
 template <bool Condition>
 using require = std::enable_if_t<Condition, int>;
@@ -70,4 +70,4 @@ class rollback {
 };
 #endif
 
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

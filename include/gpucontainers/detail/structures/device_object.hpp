@@ -4,7 +4,7 @@
 #include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/core/iterators/range_access.hpp>
 #include <gpucontainers/detail/core/vector/buffer.hpp>
-#include <gpucontainers/detail/memory/transfer.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/detail/structures/view_operand.hpp>
 
 #include <cstddef>
@@ -23,8 +23,8 @@ class device_object {
   device_object& operator=(const device_object&) = delete;
   virtual ~device_object() = default;
 
-  [[nodiscard]] virtual queue on() const noexcept = 0;
-  virtual void set_queue(const queue& to) = 0;
+  [[nodiscard]] virtual bound_stream on() const noexcept = 0;
+  virtual void rebind_stream(const bound_stream& to) = 0;
 };
 
 template <class T, class... Args>
@@ -64,12 +64,12 @@ class typed_device_object final : public device_object {
 
  public:
   template <class... Args>
-  typed_device_object(const queue& own, const A& allocator, const Args&... arguments)
+  typed_device_object(const bound_stream& own, const A& allocator, const Args&... arguments)
       : owned_(own, allocator) {
-    const queue bound = own.bound();
-    const queue at = detail::stays_in_scope(detail::operand_of(arguments)...)
-                         ? bound.in_scope()
-                         : bound.waiting_in_scope();
+    const bound_stream bound = own.bound();
+    const bound_stream at = detail::stays_in_scope(detail::operand_of(arguments)...)
+                                ? bound.in_scope()
+                                : bound.waiting_in_scope();
     const auto work = [&] {
       owned_.replace(owned_.allocate(1), 0);
       construct(at, construct_object<T, Args...>{get(), {arguments...}});
@@ -79,20 +79,20 @@ class typed_device_object final : public device_object {
   }
 
   [[nodiscard]] T* get() const noexcept { return owned_.memory().get(); }
-  [[nodiscard]] queue on() const noexcept override { return owned_.stamped_queue(); }
-  void set_queue(const queue& to) override { owned_.set_queue(to); }
+  [[nodiscard]] bound_stream on() const noexcept override { return owned_.stamped_stream(); }
+  void rebind_stream(const bound_stream& to) override { owned_.rebind_stream(to); }
 
  private:
   struct ending {
     static constexpr bool need_ending() { return !std::is_trivially_destructible_v<T>; }
-    static void end(A& /*allocator*/, const queue& own, T* object, std::size_t /*count*/) {
-      const queue at = own.in_scope();
+    static void end(A& /*allocator*/, const bound_stream& own, T* object, std::size_t /*count*/) {
+      const bound_stream at = own.in_scope();
       detail::run_call(at, [&] { detail::for_each_index(at, 1, destroy_object<T>{object}); });
     }
   };
 
   template <class Body>
-  void construct([[maybe_unused]] const queue& at, Body body) {
+  void construct([[maybe_unused]] const bound_stream& at, Body body) {
     if constexpr (backend::device_is_host) {
       body(0);  // Here a constructor may throw.
     } else if constexpr (has_kernels || !is_bytewise<T>) {

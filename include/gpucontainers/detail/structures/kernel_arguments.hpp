@@ -130,7 +130,7 @@ bool is_empty_span(const basic_span<T, Space>& view) noexcept {
 template <class Parameter, class Operand>
 struct kernel_argument {
   Parameter parameter;
-  accessed<Operand> operand;
+  accessed<Operand> access;
 };
 
 template <class Parameter, class View>
@@ -150,15 +150,15 @@ auto prepare_argument(Argument& argument) {
   kernel_argument<Parameter, decltype(detail::operand_of(view))> ready{
       detail::converted<Parameter>(view),
       {detail::operand_of(view), may_write_through<Parameter>()}};
-  ready.operand.is_empty = detail::is_empty_span(view);
+  ready.access.is_empty = detail::is_empty_span(view);
+  if constexpr (!std::is_pointer_v<Parameter>)
+    detail::note_size_use(argument, ready.access.argument);
   // A view of columns or of rows tells by its iterators.
-  bool has_origin = false;
-  bool writes = false;
-  gpucontainers_for_each_operand(detail::operand_of(ready.parameter), [&](const origin& found) {
-    has_origin = true;
-    writes = writes || found.may_be_written;
-  });
-  if (has_origin) ready.operand.may_be_written = writes;
+  const operands_of shown(detail::operand_of(ready.parameter));
+  if (shown.first_queued() != nullptr) {
+    ready.access.may_be_written = false;
+    for (const operand& each : shown) ready.access.may_be_written |= each.may_be_written;
+  }
   return ready;
 }
 

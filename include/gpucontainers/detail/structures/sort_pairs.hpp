@@ -21,28 +21,28 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// The library takes the calls over our iterators, and not those over raw pointers.
 template <class T>
-vector_iterator<T, memory_space::device> iterator_on(const queue& on, T* first) noexcept {
+vector_iterator<T, memory_space::device> iterator_on(const bound_stream& on, T* first) noexcept {
   return {first, on};
 }
 
 template <class Key, class Compare>
-void sort_keys(const queue& on, Key* keys, std::size_t count, const Compare& compare) {
-  thrust::stable_sort(policy_on<execution_policy>(on), detail::iterator_on(on, keys),
+void sort_keys(const bound_stream& on, Key* keys, std::size_t count, const Compare& compare) {
+  thrust::stable_sort(execution_policy(on.stream(), !on.is_ordered), detail::iterator_on(on, keys),
                       detail::iterator_on(on, keys + count), compare);
 }
 
 template <class Key, class Value, class Compare>
-void sort_pairs(const queue& on, Key* keys, Value* values, std::size_t count,
+void sort_pairs(const bound_stream& on, Key* keys, Value* values, std::size_t count,
                 const Compare& compare) {
-  thrust::stable_sort_by_key(policy_on<execution_policy>(on), detail::iterator_on(on, keys),
-                             detail::iterator_on(on, keys + count), detail::iterator_on(on, values),
-                             compare);
+  thrust::stable_sort_by_key(execution_policy(on.stream(), !on.is_ordered),
+                             detail::iterator_on(on, keys), detail::iterator_on(on, keys + count),
+                             detail::iterator_on(on, values), compare);
 }
 
 /// For keys from zero up to `highest`, whose other bits need no pass even in a call that cannot
 /// wait.
 template <class Key, class Value>
-void sort_pairs_up_to(const queue& on, Key* keys, Value* values, std::size_t count,
+void sort_pairs_up_to(const bound_stream& on, Key* keys, Value* values, std::size_t count,
                       [[maybe_unused]] std::size_t highest) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
   if (count == 0) return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/gather.hpp>
-#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/core/known_operators.hpp>
 #include <gpucontainers/detail/kernels/binary_search.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
@@ -21,7 +21,7 @@ using if_single_search =
 template <bound Wanted, class It, class T, class Less>
 std::size_t find_bound(const routed_policy& policy, const It& first, const It& last, const T& value,
                        const Less& less) {
-  return detail::bound_to_host<Wanted>(gpucontainers_queue_of(policy), first,
+  return detail::bound_to_host<Wanted>(gpucontainers_stream_of(policy), first,
                                        detail::length_between(first, last), value, less);
 }
 
@@ -62,7 +62,7 @@ To find_bounds(const routed_policy& policy, const It& first, const It& last, con
   using T = value_type_of<It>;
   using key =
       std::conditional_t<is_less<Less, void>, std::common_type_t<T, value_type_of<Needles>>, T>;
-  const queue on = gpucontainers_queue_of(policy);
+  const bound_stream on = gpucontainers_stream_of(policy);
   detail::run_call(on, [&] {
     detail::search_for_each<Wanted, key, T>(
         on, detail::for_kernel(first), static_cast<unsigned>(count), needles, needle_count, to);

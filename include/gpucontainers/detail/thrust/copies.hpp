@@ -2,8 +2,8 @@
 // Thrust moves pageable memory on one thread, and a grid through temporaries on both sides.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_flat.hpp>
 #include <gpucontainers/detail/core/copies/read_on_host.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/detail/thrust/cross_system.hpp>
 
 #include <cstddef>
@@ -33,7 +33,7 @@ template <class From, class To, class = this_build>
 To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   if (count <= 0) return to;
   const auto length = static_cast<std::size_t>(count);
-  const auto copy_on = [&](const queue& on) {
+  const auto copy_on = [&](const bound_stream& on) {
     if constexpr (!is_bytewise<value_type_of<To>>) {
       if constexpr (iterator_space<To> != memory_space::pageable) detail::wait_for_operands({}, to);
       detail::assign_to_host(layout_of<To>::address(to), from, length);
@@ -51,7 +51,7 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
   };
   detail::failing_as_thrust([&] {
     backend::check_last_error();
-    const queue on = queue{}.waiting_in_scope();
+    const bound_stream on = bound_stream{}.waiting_in_scope();
     // A download to pageable memory has waited already.
     constexpr bool has_waited =
         iterator_space<To> == memory_space::pageable && !is_grid_iterator<From>;

@@ -30,8 +30,8 @@ To copy_by_thrust(Systems systems, const From& first, const End& end, const To& 
     if constexpr (iterator_space<From> == memory_space::pinned)
       detail::wait_for_operands({}, detail::only_read(first));
     if constexpr (iterator_space<To> == memory_space::pinned) detail::wait_for_operands({}, to);
-    return detail::run_thrust_call({}, call, thrust_operand<From>{first, false},
-                                   thrust_operand<To>{to, false});
+    return detail::run_thrust_call({}, call, thrust_argument<From>{first, false},
+                                   thrust_argument<To>{to, false});
   });
 }
 

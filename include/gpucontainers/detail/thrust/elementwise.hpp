@@ -31,7 +31,7 @@ template <class It, class Size, class T, if_small_numbers<It> = 0,
           require<std::is_integral_v<T> && std::is_integral_v<Size>> = 0>
 It fill_n(const routed_policy& policy, It first, Size count, const T& value) {
   if (count < 1) return first;
-  const queue on = gpucontainers_queue_of(policy);
+  const bound_stream on = gpucontainers_stream_of(policy);
   const auto length = static_cast<std::size_t>(count);
   detail::run_call(on, [&] {
     detail::fill_values(on, layout_of<It>::address(first), static_cast<value_type_of<It>>(value),
@@ -87,7 +87,8 @@ struct transform_packs {
 };
 
 template <class Op, class Out, class... In>
-void transform_in_packs(const queue& on, std::size_t count, const Op& op, Out* to, In*... from) {
+void transform_in_packs(const bound_stream& on, std::size_t count, const Op& op, Out* to,
+                        In*... from) {
   if (count == 0) return;
   using body = transform_packs<Op, Out, In...>;
   const std::size_t skipped = reinterpret_cast<std::uintptr_t>(to) / sizeof(Out) % body::length;
@@ -101,7 +102,7 @@ void transform_in_packs(const queue& on, std::size_t count, const Op& op, Out* t
 template <class It, class To, class Op, if_small_numbers<It, To> = 0>
 To transform(const routed_policy& policy, It first, It last, To to, Op op) {
   const std::size_t count = detail::length_between(first, last);
-  overloads::transform_in_packs(gpucontainers_queue_of(policy), count, op,
+  overloads::transform_in_packs(gpucontainers_stream_of(policy), count, op,
                                 layout_of<To>::address(to), layout_of<It>::address(first));
   return detail::advanced(to, count);
 }
@@ -109,7 +110,7 @@ To transform(const routed_policy& policy, It first, It last, To to, Op op) {
 template <class A, class B, class To, class Op, if_small_numbers<A, B, To> = 0>
 To transform(const routed_policy& policy, A first, A last, B other, To to, Op op) {
   const std::size_t count = detail::length_between(first, last);
-  overloads::transform_in_packs(gpucontainers_queue_of(policy), count, op,
+  overloads::transform_in_packs(gpucontainers_stream_of(policy), count, op,
                                 layout_of<To>::address(to), layout_of<A>::address(first),
                                 layout_of<B>::address(other));
   return detail::advanced(to, count);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/gather.hpp>
-#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/core/known_operators.hpp>
+#include <gpucontainers/detail/kernels/number_traits.hpp>
 #include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/kernels/selection_scans.hpp>
-#include <gpucontainers/detail/kernels/thrust/numbers.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>
 
 #include <thrust/iterator/discard_iterator.h>
@@ -125,12 +125,12 @@ struct keyed_reduction {
                                             policy.stream().get());
     };
     return after(
-        static_cast<std::size_t>(detail::count_to_host(gpucontainers_queue_of(policy), call)));
+        static_cast<std::size_t>(detail::count_to_host(gpucontainers_stream_of(policy), call)));
   }
 
   template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
   ends by_scan(Equal are_same = {}, Op op = {}) const {
-    const queue on = gpucontainers_queue_of(policy);
+    const bound_stream on = gpucontainers_stream_of(policy);
     const std::size_t count = detail::length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
     const bool is_in_place =
@@ -164,8 +164,8 @@ struct keyed_reduction {
       return {overloads::select_run_starts(policy, keys, count, are_same, keys_to), totals.second};
     };
     if (detail::may_share_allocation(first, values_to) ||
-        (!shows_all_it_reads<Keys>() && detail::may_share_allocation(values, values_to))) {
-      const queue on = gpucontainers_queue_of(policy);
+        (hides_reads::of<Keys>() && detail::may_share_allocation(values, values_to))) {
+      const bound_stream on = gpucontainers_stream_of(policy);
       const device_scratch<key> keys(on, count);
       detail::for_each_index(
           on, count,

@@ -14,13 +14,13 @@ namespace overloads {
 
 /// Tests the elements themselves, or those of a stencil.
 template <class It, class Predicate, class Selected, class To, class = this_build>
-auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
+auto split(const bound_stream& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Predicate& keeps) {
   return detail::select_by_value<cub::DevicePartition>(on, first, count, keeps, selected, to);
 }
 
 template <class It, class Stencil, class Predicate, class Selected, class To, class = this_build>
-auto split(const queue& on, const It& first, std::size_t count, const Selected& selected,
+auto split(const bound_stream& on, const It& first, std::size_t count, const Selected& selected,
            const To& to, const Stencil& stencil, const Predicate& keeps) {
   return detail::select_by_index<cub::DevicePartition>(
       on, first, count, element_test<Stencil, Predicate>{stencil, keeps}, selected, to);
@@ -56,7 +56,7 @@ It partition_in_place(const routed_policy& policy, bool is_stable, const It& fir
   using T = value_type_of<It>;
   const std::size_t count = detail::length_between(first, last);
   if (count == 0) return first;
-  const queue on = gpucontainers_queue_of(policy);
+  const bound_stream on = gpucontainers_stream_of(policy);
   result_slot<std::int64_t> slot(on);
   const device_scratch<T> elements(on, count);
   const device_scratch<std::int64_t> kept(on, 1);
@@ -97,7 +97,7 @@ thrust::pair<Kept, Rejected> partition_to(const routed_policy& policy, const It&
                                           const Rejected& rejected, const Test&... test) {
   const std::size_t count = detail::length_between(first, last);
   const cub::detail::select::partition_distinct_output_t<Kept, Rejected> both{kept, rejected};
-  const std::size_t middle = overloads::split(gpucontainers_queue_of(policy), first, count,
+  const std::size_t middle = overloads::split(gpucontainers_stream_of(policy), first, count,
                                               count_on_host{}, both, test...);
   return {detail::advanced(kept, middle), detail::advanced(rejected, count - middle)};
 }

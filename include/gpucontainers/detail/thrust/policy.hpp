@@ -1,7 +1,7 @@
 // Thrust execution policies that run on a stream and take their scratch memory from the pool.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+#include <gpucontainers/detail/core/stream_policy.hpp>
 #include <gpucontainers/detail/runtime/streams/stream.hpp>
 #include <gpucontainers/detail/thrust/overloads.hpp>
 

@@ -1,7 +1,7 @@
 // Taking a Thrust call's scratch memory from the allocator that its policy names.
 #pragma once
 
-#include <gpucontainers/detail/memory/scratch_source.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <thrust/detail/execute_with_allocator_fwd.h>
 #include <thrust/memory.h>
@@ -38,7 +38,7 @@ auto scratch_of([[maybe_unused]] Policy& policy, [[maybe_unused]] stream_ref str
                                       thrust::pointer<char, Policy>(static_cast<char*>(block)),
                                       static_cast<std::ptrdiff_t>(bytes));
     };
-    return scratch_source(stream, &policy, allocate, deallocate);
+    return scratch_source(info_of(stream), &policy, allocate, deallocate);
   } else {
     return nullptr;
   }

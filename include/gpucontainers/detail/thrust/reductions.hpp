@@ -25,7 +25,7 @@ template <class Terms, class T, class Op>
 T fold_to_host(const routed_policy& policy, std::size_t count, const Terms& terms, const T& init,
                const Op& op) {
   if (count != 0)
-    return detail::reduce_to_host(gpucontainers_queue_of(policy), count,
+    return detail::reduce_to_host(gpucontainers_stream_of(policy), count,
                                   fold<Terms, T, accurate<T, Op>>{terms, init, op});
   policy.stream().synchronize();
   return init;
@@ -146,7 +146,7 @@ thrust::pair<It, It> find_extremes(const routed_policy& policy, const It& first,
   const std::size_t count = detail::length_between(first, last);
   if (count == 0) return {last, last};
   const auto found = detail::reduce_to_host(
-      gpucontainers_queue_of(policy), count,
+      gpucontainers_stream_of(policy), count,
       extremes<kernel_iterator<It>, Less, Wanted...>{detail::for_kernel(first), less});
   return {detail::advanced(first, found.first_index), detail::advanced(first, found.last_index)};
 }

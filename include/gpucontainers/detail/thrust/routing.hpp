@@ -7,8 +7,8 @@
 // on to the overload that Thrust would have picked.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/ordered_call.hpp>
-#include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+#include <gpucontainers/detail/core/stream_policy.hpp>
+#include <gpucontainers/detail/core/thrust_call.hpp>
 #include <gpucontainers/detail/thrust/policy_scratch.hpp>
 
 #include <thrust/detail/seq.h>
@@ -81,7 +81,7 @@ template <class... Args>
 void gpucontainers_is_found(const Args&...);
 
 template <class... Args>
-inline constexpr bool any_argument_shows_container = (shows_container<remove_cvref_t<Args>>() ||
+inline constexpr bool any_argument_shows_container = (shows_container::of<remove_cvref_t<Args>>() ||
                                                       ...);
 
 /// A policy under a type that leads look-up to Thrust's generic algorithms, which Thrust itself
@@ -92,14 +92,9 @@ struct generic_policy : thrust::execution_policy<Policy> {};
 /// The stream that a call goes on, and whether it waits.
 template <class Policy, class... Operands>
 routed_policy route_policy(Policy& policy, const Operands&... operands) {
-  if (thrust::cuda_cub::must_perform_optional_synchronization(policy)) {
-    recording::refuse("a Thrust call that waits");
-  } else if (recording::of(thrust::cuda_cub::stream(policy)) == nullptr) {
-    recording::refuse("a Thrust call on another stream");
-  }
   if constexpr (is_unnamed_policy<Policy>) {
     if (!detail::stays_in_scope(operands...)) return {stream_ref(), true};
-    const queue on = queue{}.in_scope();
+    const bound_stream on = bound_stream{}.in_scope();
     return {on.stream(), !on.is_ordered};
   } else if constexpr (is_our_policy<Policy>) {
     return {policy.stream(), policy.waits()};
@@ -181,15 +176,15 @@ GPUCONTAINERS_HOST_DEVICE decltype(auto) hand_back(Policy& policy, const First& 
 /// An algorithm's arguments start with its `ranges`: pairs of a first and a last, or of a first and
 /// a count. Over a single range that is empty, only `reduce_into` touches any memory.
 template <class Algorithm, class Call, std::size_t... Index, class... Args>
-auto with_edges(const queue& on, bool is_policy_ours, const Call& call,
+auto with_edges(const bound_stream& on, bool is_policy_ours, const Call& call,
                 std::index_sequence<Index...> /*indices*/, const Args&... args) {
   const bool is_idle = Algorithm::ranges == 1 &&
                        !std::is_same_v<Algorithm, reduce_into_algorithm> &&
                        detail::starts_with_empty_range(args...);
   return detail::run_thrust_call(
       on, call,
-      thrust_operand<Args>{args, is_policy_ours,
-                           is_idle || (Index % 2 == 1 && Index < 2 * Algorithm::ranges)}...);
+      thrust_argument<Args>{args, is_policy_ours,
+                            is_idle || (Index % 2 == 1 && Index < 2 * Algorithm::ranges)}...);
 }
 
 GPUCONTAINERS_DETAIL_ANY_CALLEE
@@ -205,7 +200,6 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
           return;
         }
         const routed_policy routed = detail::route_policy(named, operands...);
-        const device_guard guard(is_our_policy<Policy> ? device_to_select(routed) : unknown_device);
         const auto run = [&]() -> Result {
           [[maybe_unused]] const auto scratch = detail::scratch_of(named, routed.stream());
           if constexpr (is_plain_policy<Policy> || has_allocator<Policy>) {
@@ -214,8 +208,10 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
             return detail::hand_back<Algorithm>(named, static_cast<Args&&>(operands)...);
           }
         };
-        return detail::with_edges<Algorithm>(gpucontainers_queue_of(routed), is_our_policy<Policy>,
-                                             run, std::index_sequence_for<Args...>(), operands...);
+        return detail::with_edges<Algorithm>(
+            is_our_policy<Policy> ? gpucontainers_selected_stream_of(routed)
+                                  : gpucontainers_stream_of(routed),
+            is_our_policy<Policy>, run, std::index_sequence_for<Args...>(), operands...);
       });
     }
   };

@@ -21,7 +21,7 @@ template <class It, class Predicate, if_searchable<It> = 0>
 It find_if(const routed_policy& policy, It first, It last, Predicate predicate) {
   return detail::advanced(
       first,
-      detail::search_to_host(gpucontainers_queue_of(policy), detail::length_between(first, last),
+      detail::search_to_host(gpucontainers_stream_of(policy), detail::length_between(first, last),
                              element_test<It, Predicate>{first, predicate}));
 }
 
@@ -42,7 +42,7 @@ template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
 thrust::pair<A, B> mismatch(const routed_policy& policy, A first, A last, B other,
                             Equal are_same = {}) {
   const std::size_t index =
-      detail::search_to_host(gpucontainers_queue_of(policy), detail::length_between(first, last),
+      detail::search_to_host(gpucontainers_stream_of(policy), detail::length_between(first, last),
                              pair_test<A, B, negated<Equal>>{first, other, {are_same}});
   return {detail::advanced(first, index), detail::advanced(other, index)};
 }

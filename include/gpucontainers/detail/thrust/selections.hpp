@@ -1,7 +1,7 @@
 // Thrust's selections, with the count written straight to the host: see routing.hpp.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/core/known_operators.hpp>
 #include <gpucontainers/detail/kernels/select.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
@@ -17,7 +17,7 @@ using if_selectable = require<(is_random_access<Its> && ...)>;
 template <class It, class To, class Predicate, if_selectable<It, To> = 0>
 To copy_if(const routed_policy& policy, It first, It last, To to, Predicate keeps) {
   return detail::advanced(
-      to, detail::select_by_value(gpucontainers_queue_of(policy), first,
+      to, detail::select_by_value(gpucontainers_stream_of(policy), first,
                                   detail::length_between(first, last), keeps, count_on_host{}, to));
 }
 
@@ -26,7 +26,7 @@ To copy_if(const routed_policy& policy, It first, It last, Stencil stencil, To t
            Predicate keeps) {
   return detail::advanced(
       to, detail::select_by_index(
-              gpucontainers_queue_of(policy), first, detail::length_between(first, last),
+              gpucontainers_stream_of(policy), first, detail::length_between(first, last),
               element_test<Stencil, Predicate>{stencil, keeps}, count_on_host{}, to));
 }
 
@@ -49,7 +49,7 @@ To remove_copy(const routed_policy& policy, It first, It last, To to, const T& v
 template <class It, class Predicate, if_selectable<It> = 0>
 It remove_if(const routed_policy& policy, It first, It last, Predicate drops) {
   return detail::advanced(
-      first, detail::select_by_value(gpucontainers_queue_of(policy), first,
+      first, detail::select_by_value(gpucontainers_stream_of(policy), first,
                                      detail::length_between(first, last), negated<Predicate>{drops},
                                      count_on_host{}));
 }
@@ -58,7 +58,7 @@ template <class It, class Stencil, class Predicate, if_selectable<It, Stencil> =
 It remove_if(const routed_policy& policy, It first, It last, Stencil stencil, Predicate drops) {
   return detail::advanced(
       first, detail::select_by_index(
-                 gpucontainers_queue_of(policy), first, detail::length_between(first, last),
+                 gpucontainers_stream_of(policy), first, detail::length_between(first, last),
                  element_test<Stencil, negated<Predicate>>{stencil, {drops}}, count_on_host{}));
 }
 
@@ -73,7 +73,7 @@ auto select_run_starts(const routed_policy& policy, const It& first, std::size_t
                        const Equal& are_same, const To&... to) {
   return detail::advanced(
       cuda::std::get<0>(cuda::std::tie(to..., first)),
-      detail::select_by_index(gpucontainers_queue_of(policy), first, count,
+      detail::select_by_index(gpucontainers_stream_of(policy), first, count,
                               starts_run<It, Equal>{first, are_same}, count_on_host{}, to...));
 }
 

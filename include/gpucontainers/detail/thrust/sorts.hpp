@@ -1,7 +1,7 @@
 // Thrust's sorts by numbers, and by pairs or tuples of integers: see routing.hpp.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/core/known_operators.hpp>
 #include <gpucontainers/detail/kernels/sort/packed_keys.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
@@ -30,7 +30,7 @@ using if_sorted_values = require<is_random_access<It> && is_bytewise<Value> &&
 /// False, with nothing written, if Thrust is to run the call: its way is quicker for these keys, or
 /// may need less scratch memory than could be had.
 template <bool IsDescending, class Keys, class Values>
-bool try_sort(const queue& on, const Keys& keys, const Values& values, std::size_t count) {
+bool try_sort(const bound_stream& on, const Keys& keys, const Values& values, std::size_t count) {
   using key = value_type_of<Keys>;
   if (count > UINT32_MAX) return false;
   if constexpr (!is_number_key<key>) {
@@ -48,7 +48,7 @@ bool try_sort(const queue& on, const Keys& keys, const Values& values, std::size
       }
     });
   } catch (const std::bad_alloc&) {
-    if (scratch_source* const source = this_thread().scratch) source->take_back(false);
+    if (scratch_source* const source = this_thread().scratch) source->take_back();
     return false;
   }
   return is_sorted;
@@ -60,7 +60,7 @@ void sort_stably(const routed_policy& policy, const Keys& first, const Keys& las
                  const Values&... values) {
   using key = value_type_of<Keys>;
   static constexpr bool is_descending = is_greater<Compare, key>;
-  const queue on = gpucontainers_queue_of(policy);
+  const bound_stream on = gpucontainers_stream_of(policy);
   const std::size_t count = detail::length_between(first, last);
   const auto keys = detail::for_kernel(first);
   const auto along = cuda::std::get<0>(

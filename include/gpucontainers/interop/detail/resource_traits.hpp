@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/runtime/memory_space.hpp>
 #include <gpucontainers/detail/runtime/streams/stream.hpp>
-#include <gpucontainers/interop/detail/thrust/properties.hpp>
+#include <gpucontainers/interop/detail/resource_properties.hpp>
 
 #include <cstddef>
 #include <type_traits>

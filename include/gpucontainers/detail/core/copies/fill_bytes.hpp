@@ -3,47 +3,18 @@
 
 #include <gpucontainers/detail/core/copies/fill_kernel.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
-#include <gpucontainers/detail/memory/transfer.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <memory>
 
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// Writes one value and copies what is filled so far. Doubling stops at a length that stays in the
-/// L2 cache, so that the rest costs writes only.
-inline void fill_by_copies(const queue& on, void* to, const void* value, std::size_t size,
-                           std::size_t count) {
-  const std::size_t total = size * count;
-  // The CPU makes the first copies sooner than the driver would start them.
-  const std::size_t seeded =
-      on.is_ordered && backend::is_capturing(on.handle)
-          ? size
-          : std::clamp(threshold::fill_seed_bytes / size * size, size, total);
-  host_scratch<char> seed(seeded);
-  std::memcpy(seed.get(), value, size);
-  for (std::size_t filled = size; filled < seeded; filled *= 2) {
-    std::memcpy(seed.get() + filled, seed.get(), (std::min)(filled, seeded - filled));
-  }
-  // Even a blocking call queues it, so that the copies do not start on an idle stream.
-  if (seeded == size || seeded == total || !try_queue_upload(on, to, seed.get(), seeded)) {
-    upload_value(on, to, seed.get(), seeded);
-  }
-  for (std::size_t filled = seeded, stride = seeded; filled < total;) {
-    const std::size_t length = (std::min)(stride, total - filled);
-    backend::copy(static_cast<char*>(to) + filled, to, length, on.handle);
-    filled += length;
-    if (stride < threshold::fill_source_bytes) stride = filled;
-  }
-}
-
 /// Queues `count` copies of `value`, which has been read when this returns. One that is an aligned
 /// word needs only a memset, so no kernel is compiled.
 template <class T>
-void fill_values(const queue& on, T* to, const T& value, std::size_t count) {
+void fill_values(const bound_stream& on, T* to, const T& value, std::size_t count) {
   const void* const bytes = std::addressof(value);
   if constexpr (sizeof(T) <= 4 && alignof(T) == sizeof(T)) {
     backend::set_words(to, word_at(bytes, sizeof(T)), sizeof(T), count, on.handle);

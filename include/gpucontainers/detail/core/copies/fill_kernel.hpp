@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(threads_per_block)
 
 /// Queues the fill, unless the value's pattern is too long for the kernel.
 template <class Pattern = fill_pattern>
-bool try_fill_by_kernel(const queue& on, void* to, const void* value, std::size_t size,
+bool try_fill_by_kernel(const bound_stream& on, void* to, const void* value, std::size_t size,
                         std::size_t count) {
   constexpr std::size_t words_per_thread = 4;
   constexpr std::size_t most_blocks = 1U << 22U;  // Keeps a thread's number within 32 bits.
@@ -74,7 +74,7 @@ bool try_fill_by_kernel(const queue& on, void* to, const void* value, std::size_
 
 #else
 
-inline bool try_fill_by_kernel(const queue& /*on*/, void* /*to*/, const void* /*value*/,
+inline bool try_fill_by_kernel(const bound_stream& /*on*/, void* /*to*/, const void* /*value*/,
                                std::size_t /*size*/, std::size_t /*count*/) {
   return false;
 }

@@ -4,8 +4,8 @@
 // would have the same effect.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/origins.hpp>
-#include <gpucontainers/detail/core/thrust/unwrap.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_operands.hpp>
+#include <gpucontainers/detail/core/iterators/unwrap.hpp>
 #include <gpucontainers/detail/runtime/launch_any_build.hpp>
 
 #include <cstddef>
@@ -79,7 +79,7 @@ auto for_kernel(const It& at) {
     return is_pinned ? static_cast<decltype(address)>(backend::device_address(address)) : address;
   } else if constexpr (is_pinned && is_grid_iterator<It>) {
     const typename remove_cvref_t<decltype(at.source())>::base_iterator first(
-        at.base().kernel_address(), gpucontainers_queue_of(at.base()));
+        at.base().kernel_address(), gpucontainers_stream_of(at.base()));
     return It(first, at.source().shape) + at.index();
   } else {
     return at;
@@ -91,7 +91,7 @@ using kernel_iterator = decltype(detail::for_kernel(std::declval<const It&>()));
 
 /// Queues one kernel, ordered both ways with the containers under `from`.
 template <class T, class It, class Writer>
-void gather(const queue& on, T* to, const It& from, std::size_t count, const Writer& write) {
+void gather(const bound_stream& on, T* to, const It& from, std::size_t count, const Writer& write) {
   detail::check_reach(to);
   detail::check_reach_of(from);
   const auto run = [&](const auto& body) {

@@ -1,11 +1,10 @@
-// What `copy`, `fill` and `transform` share: checking their ranges and choosing a queue.
+// What `copy`, `fill` and `transform` share: checking their ranges and choosing a stream.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/origins.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_operands.hpp>
 #include <gpucontainers/detail/core/iterators/range_access.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -61,20 +60,20 @@ std::size_t matching_length(From&& from, To& to) {
   return count;
 }
 
-/// Where a call without a stream goes: the destination's queue. Pageable memory has none, so the
+/// Where a call without a stream goes: the destination's stream. Pageable memory has none, so the
 /// call blocks, on the first source's stream.
 template <class To, class... From>
-queue queue_for(const To& to, const From&... from) {
-  std::optional<queue> found;
-  const auto note = [&](const origin& each) { found = found.value_or(each.on); };
-  gpucontainers_for_each_operand(to, note);
-  if (found) {
-    if (this_thread().scope == nullptr) return *found;
-    const device_guard guard(found->device);
-    return detail::stays_in_scope(to, from...) ? found->in_scope() : found->waiting_in_scope();
+bound_stream stream_for(const To& to, const From&... from) {
+  const operands_of written(to);
+  if (const operand* const first = written.first_queued()) {
+    const bound_stream own(first->on);
+    if (this_thread().scope == nullptr) return own;
+    const device_guard guard(own.device);
+    return detail::stays_in_scope(to, from...) ? own.in_scope() : own.waiting_in_scope();
   }
-  (gpucontainers_for_each_operand(from, note), ...);
-  queue blocking = found.value_or(queue{});
+  const operands_of read(from...);
+  const operand* const first = read.first_queued();
+  bound_stream blocking = first != nullptr ? bound_stream(first->on) : bound_stream();
   blocking.is_ordered = false;
   return blocking.waiting_in_scope();
 }

@@ -1,10 +1,9 @@
 // Giving the CPU the values of any range.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_flat.hpp>
 #include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
-#include <gpucontainers/detail/memory/transfer.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,13 +22,13 @@ inline constexpr bool is_read_in_place = iterator_space<It> != memory_space::dev
 /// An iterator over packed values may have a way to fetch them that needs no kernel.
 template <class It>
 using own_download = decltype(gpucontainers_download_values(
-    queue(), std::declval<const It&>(), std::size_t{}, std::declval<value_type_of<It>*>()));
+    bound_stream(), std::declval<const It&>(), std::size_t{}, std::declval<value_type_of<It>*>()));
 
 /// Calls `use(image)` with the bytes of `count` device values in `image`.
 template <class It, class Use>
 void with_host_image(const It& from, std::size_t count, value_type_of<It>* image, const Use& use) {
   using T = value_type_of<It>;
-  const queue on = detail::first_queue(from);
+  const bound_stream on = detail::first_stream(from);
   const device_guard guard(on.device);
   const default_stream_use turn(on.handle);
   if constexpr (layout_of<It>::is_contiguous) {
@@ -92,18 +91,18 @@ void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused
                                const Use& use) {
   using T = value_type_of<It>;
   if constexpr (!is_read_in_place<It> && layout_of<It>::is_contiguous &&
-                std::is_trivially_destructible_v<T> && alignof(T) <= staging_block::alignment) {
+                std::is_trivially_destructible_v<T> && alignof(T) <= staging_alignment) {
     if (count >= threshold::staged_assignment_bytes / sizeof(T)) {
-      const queue on = detail::first_queue(from);
+      const bound_stream on = detail::first_stream(from);
       const device_guard guard(on.device);
       const default_stream_use turn(on.handle);
       refuse_captured_read(on);
       const auto unpack = [&](const char* chunk, std::size_t offset, std::size_t bytes) {
         use(reinterpret_cast<const T*>(chunk), offset / sizeof(T), bytes / sizeof(T));
       };
-      staged_transfer transfer(to, layout_of<It>::address(from), count * sizeof(T),
-                               chunk_unpacker::of(sizeof(T), unpack));
-      if (transfer.try_run(on)) return;
+      if (detail::try_staged_transfer(on, direction::to_host, to, layout_of<It>::address(from),
+                                      count * sizeof(T), chunk_unpacker::of(sizeof(T), unpack)))
+        return;
     }
   }
   detail::read_on_host(from, count, use);

@@ -12,7 +12,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// for ranges that do not overlap. At most one chunk of scratch memory is used, however long the
 /// range. `clear_the_way` runs once that is allocated, before anything moves.
 template <class T, class Relocate, class Clear>
-void shift(const queue& on, T* to, T* from, std::size_t count, const Relocate& relocate,
+void shift(const bound_stream& on, T* to, T* from, std::size_t count, const Relocate& relocate,
            const Clear& clear_the_way) {
   const auto distance = static_cast<std::size_t>(to > from ? to - from : from - to);
   const std::size_t chunk =

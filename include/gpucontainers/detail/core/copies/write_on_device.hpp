@@ -15,7 +15,8 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 /// Queues a copy of a run of plain bytes. A pageable source has been read when the call ends.
 template <class It>
-void copy_byte_run(const queue& on, value_type_of<It>* to, const It& from, std::size_t count) {
+void copy_byte_run(const bound_stream& on, value_type_of<It>* to, const It& from,
+                   std::size_t count) {
   const auto copy = [&] {
     detail::copy_flat(on, to, memory_space::device, layout_of<It>::address(from),
                       iterator_space<It>, count * sizeof(*to), source_life::until_call_ends);
@@ -44,7 +45,7 @@ void stage_on_host(It from, std::size_t count, const Send& send) {
 
 /// Writes values that only the CPU can read, in a few large copies.
 template <class T, class It, class Writer>
-void write_from_host(const queue& on, T* to, const It& from, std::size_t count,
+void write_from_host(const bound_stream& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
     detail::upload(on, to, layout_of<It>::address(from), count * sizeof(T));
@@ -88,7 +89,7 @@ constexpr bool is_gathered() {
 /// Queues the writing of `count` elements at `to`, which must not overlap the source. Host values
 /// have been read when this returns.
 template <class T, class It, class Writer>
-void write_on_device(const queue& on, T* to, const It& from, std::size_t count,
+void write_on_device(const bound_stream& on, T* to, const It& from, std::size_t count,
                      const Writer& write) {
   if constexpr (Writer::is_plain && is_byte_run_of<It, T>) {
     detail::copy_byte_run(on, to, from, count);

@@ -69,7 +69,7 @@ auto periodic(Range& range, std::size_t times) {
   detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
   return iterator_range(
-      indexed_iterator(source{detail::first_of(range), divider(Cycles ? length : times)}),
+      indexed_iterator(source{detail::first_for_adaptor(range), divider(Cycles ? length : times)}),
       checked_product(length, times));
 }
 
@@ -88,7 +88,7 @@ auto strided(Range&& range, std::ptrdiff_t step) {
   detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
   const auto first =
-      detail::advanced(detail::first_of(range), step < 0 && length != 0 ? length - 1 : 0);
+      detail::advanced(detail::first_for_adaptor(range), step < 0 && length != 0 ? length - 1 : 0);
   const auto span = step < 0 ? 0 - static_cast<std::size_t>(step) : static_cast<std::size_t>(step);
   return iterator_range(strided_iterator<detail::iterator_of<Range>>(first, step),
                         detail::divide_up(length, span));

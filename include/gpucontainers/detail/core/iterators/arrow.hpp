@@ -18,11 +18,11 @@ class arrow {
   using plain = std::remove_cv_t<T>;
 
  public:
-  GPUCONTAINERS_HOST_DEVICE arrow(T* address, const queue& on = {}) noexcept
-      : address_(address), queue_(on) {}
+  GPUCONTAINERS_HOST_DEVICE arrow(T* address, const bound_stream& on = {}) noexcept
+      : address_(address), bound_(on) {}
   /// For the same element, which it has not read yet.
   GPUCONTAINERS_HOST_DEVICE arrow(const arrow& other) noexcept
-      : arrow(other.address_, other.queue_) {}
+      : arrow(other.address_, other.bound_) {}
   arrow& operator=(const arrow&) = delete;
 
   GPUCONTAINERS_HOST_DEVICE ~arrow() noexcept(false) {
@@ -44,12 +44,12 @@ class arrow {
 
  private:
   T* read() const {
-    queue_.check_stamp();
+    bound_.check_stamp();
     ++this_thread().counts.element_reads;
     plain* const images = std::allocator<plain>().allocate(2);
     rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
-    const device_guard guard(queue_.device);
-    detail::download_value(queue_, images, address_, sizeof(T));
+    const device_guard guard(bound_.device);
+    detail::download_value(bound_, images, address_, sizeof(T));
     std::memcpy(static_cast<void*>(images + 1), images, sizeof(T));
     free_images.dismiss();
     exceptions_ = std::uncaught_exceptions();
@@ -72,12 +72,12 @@ class arrow {
       if (last == first) continue;
       ++this_thread().counts.element_writes;
       char* const to = reinterpret_cast<char*>(const_cast<plain*>(address_)) + first;
-      detail::run_call(queue_, [&] { upload_value(queue_, to, now + first, last - first); });
+      detail::run_call(bound_, [&] { upload_value(bound_, to, now + first, last - first); });
     }
   }
 
   T* address_;
-  queue queue_;
+  bound_stream bound_;
   /// The element as the expression sees it, and behind that as it was.
   mutable plain* images_ = nullptr;
   mutable int exceptions_ = 0;

@@ -1,9 +1,9 @@
 // The random-access iterator behind every adaptor.
 #pragma once
 
+#include <gpucontainers/detail/core/iterators/iterator_systems.hpp>
 #include <gpucontainers/detail/core/iterators/traits.hpp>
 #include <gpucontainers/detail/core/iterators/vector_iterator.hpp>
-#include <gpucontainers/detail/core/thrust/iterators.hpp>
 #include <gpucontainers/detail/runtime/config.hpp>
 #include <gpucontainers/detail/runtime/utility.hpp>
 
@@ -34,7 +34,7 @@ struct arrow_for<device_reference<T>> {
   using position = vector_iterator<T, memory_space::device>;
   using type = typename position::pointer;
   GPUCONTAINERS_HOST_DEVICE static type to(const device_reference<T>& element) noexcept {
-    return position((&element).get(), gpucontainers_queue_of(element)).operator->();
+    return position((&element).get(), gpucontainers_stream_of(element)).operator->();
   }
 };
 

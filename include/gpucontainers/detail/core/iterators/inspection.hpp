@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpucontainers/detail/core/iterators/indexed_iterator.hpp>
+#include <gpucontainers/detail/core/iterators/reverse_iterator.hpp>
 #include <gpucontainers/detail/core/iterators/traits.hpp>
 #include <gpucontainers/detail/core/iterators/vector_iterator.hpp>
-#include <gpucontainers/detail/core/thrust/reverse_iterator.hpp>
 #include <gpucontainers/detail/memory/element_traits.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
@@ -66,7 +66,10 @@ struct layout_of {
   static auto* address(const It& at) noexcept {
     if constexpr (is_detected<own_address_of, It>) {
       return detail::raw_address(at);
+    } else if constexpr (std::is_pointer_v<It>) {
+      return at;
     } else if constexpr (std::is_reference_v<decltype(*at)>) {
+      const scoped_value no_wait(this_thread().only_takes_addresses, true);
       return std::addressof(*at);
     } else {
       return thrust::raw_pointer_cast(&*at);

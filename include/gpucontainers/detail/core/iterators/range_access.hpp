@@ -1,7 +1,7 @@
 // The ends and the length of a caller's range.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/inspection.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_operands.hpp>
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 
 #include <cstddef>
@@ -43,20 +43,68 @@ using waiting_container =
     std::enable_if_t<Range::space == memory_space::pinned || Range::space == memory_space::managed,
                      typename Range::const_view_type>;
 
+/// Only a container can change its stream.
+template <class Range>
+using container_member = decltype(&std::remove_const_t<Range>::set_blocking);
+
+/// Tells a `capture` that recorded work depends on the size of `range`, if that is a container.
+template <class Range, class It>
+void note_size_use(const Range& /*range*/, [[maybe_unused]] const It& first) {
+  if constexpr (is_detected<container_member, Range> && !backend::device_is_host) {
+    if (this_thread().capture != nullptr) operands_of(first).note_size_use();
+  }
+}
+
 /// The ends of a range for a library call, which orders its own work. Those of a pinned or managed
 /// container would make the CPU wait, and those of its view do not.
 template <class Range>
 iterator_of<Range> first_of(Range& range) {
   if constexpr (is_detected<waiting_container, Range>) {
+    detail::note_size_use(range, range.view().begin());
     return range.view().begin();
   } else {
+    if constexpr (is_detected<container_member, Range>) detail::note_size_use(range, begin(range));
     return begin(range);
+  }
+}
+
+/// A container's view, or a view as it is.
+template <class Range>
+auto as_view(Range& range) {
+  if constexpr (is_detected<view_of, Range>) {
+    detail::note_size_use(range, range.view().begin());
+    return range.view();
+  } else {
+    return range;
   }
 }
 
 template <class It, require<is_endless<It>> = 0>
 std::remove_const_t<It> first_of(It& endless) {
   return endless;
+}
+
+template <class T, memory_space Space>
+vector_iterator<T, Space> watching_block(const vector_iterator<T, Space>& at) {
+  return at.watching(find_block(detail::raw_address(at), true));
+}
+
+template <class Source>
+indexed_iterator<Source> watching_block(const indexed_iterator<Source>& at) {
+  Source source = at.source();
+  source.first = detail::watching_block(source.first);
+  return indexed_iterator<Source>(source) + at.index();
+}
+
+/// `first_of` for an adaptor, which may go to a call or be walked by the CPU. Making it never
+/// waits, but the CPU's access to a pinned or managed container through it does.
+template <class Range>
+auto first_for_adaptor(Range& range) {
+  if constexpr (is_detected<waiting_container, Range>) {
+    return detail::watching_block(detail::first_of(range));
+  } else {
+    return detail::first_of(range);
+  }
 }
 
 template <class Range>

@@ -29,6 +29,9 @@ using difference_of = typename iterator_traits<It>::difference_type;
 template <class It>
 using reference_of = typename iterator_traits<It>::reference;
 
+template <class Container>
+using view_of = decltype(std::declval<Container&>().view());
+
 /// Grids specialise these two. Code that finds one calls `gpucontainers_copy_from_cells` or
 /// `gpucontainers_copy_to_cells`, which come with the grid, by argument-dependent look-up.
 template <class It>

@@ -1,14 +1,14 @@
 // The iterator of every vector and span.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/iterators.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_systems.hpp>
 #include <gpucontainers/detail/runtime/memory_space.hpp>
 #include <gpucontainers/memory/device_ptr.hpp>
 #include <gpucontainers/memory/universal_ptr.hpp>
 
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/detail/core/iterators/arrow.hpp>
-#include <gpucontainers/detail/runtime/pending_work.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 
 #include <iterator>
 #endif
@@ -28,48 +28,52 @@ using space_pointer =
 
 /// Pageable memory never has work queued on it, so its iterators stay the size of a pointer.
 template <memory_space Space>
-class queue_carrier {
+class stream_carrier {
  public:
-  queue_carrier() = default;
-  GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& on) noexcept : queue_(on) {}
-  GPUCONTAINERS_HOST_DEVICE friend queue gpucontainers_queue_of(
-      const queue_carrier& self) noexcept {
-    return self.queue_;
+  stream_carrier() = default;
+  GPUCONTAINERS_HOST_DEVICE explicit stream_carrier(const bound_stream& on) noexcept : bound_(on) {}
+  GPUCONTAINERS_HOST_DEVICE friend bound_stream gpucontainers_stream_of(
+      const stream_carrier& self) noexcept {
+    return self.bound_;
   }
 
  private:
-  queue queue_{};
+  bound_stream bound_{};
 };
 
 template <>
-class queue_carrier<memory_space::pageable> {
+class stream_carrier<memory_space::pageable> {
  public:
-  queue_carrier() = default;
-  GPUCONTAINERS_HOST_DEVICE explicit queue_carrier(const queue& /*on*/) noexcept {}
-  GPUCONTAINERS_HOST_DEVICE friend queue gpucontainers_queue_of(
-      const queue_carrier& /*self*/) noexcept {
+  stream_carrier() = default;
+  GPUCONTAINERS_HOST_DEVICE explicit stream_carrier(const bound_stream& /*on*/) noexcept {}
+  GPUCONTAINERS_HOST_DEVICE friend bound_stream gpucontainers_stream_of(
+      const stream_carrier& /*self*/) noexcept {
     return {};
   }
 };
 
-class pending_work;
-
-/// A universal container's `begin()` cannot wait, since device calls take it. So an iterator that
-/// is made while work is pending carries that fact to the CPU's first access.
-template <memory_space Space>
-struct pending_carrier {};
+/// The block of a pinned or managed iterator whose access on the CPU must wait for queued work. An
+/// iterator of a view has none.
+template <bool IsSharedWithCpu>
+struct block_watch {};
 
 template <>
-struct pending_carrier<memory_space::managed> {
-  const pending_work* pending = nullptr;
+struct block_watch<true> {
+  const block_record* block = nullptr;
+  /// The block's uses up to this number had ended when the iterator was made.
+  std::uint64_t ended_use = 0;
 };
 
+template <memory_space Space>
+using block_watch_for =
+    block_watch<Space == memory_space::pinned || Space == memory_space::managed>;
+
 /// An address together with the stream of the container that it points into. No member throws.
-/// A device reference waits, and so does the access to a managed element that had work pending.
+/// A device reference waits, and so does the access to a managed element with work pending.
 template <class T, memory_space Space>
 class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
-                        public queue_carrier<Space>,
-                        private pending_carrier<Space> {
+                        public stream_carrier<Space>,
+                        private block_watch_for<Space> {
   using arithmetic = address_arithmetic<vector_iterator, T>;
 
  public:
@@ -90,8 +94,8 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 
   vector_iterator() = default;
 
-  GPUCONTAINERS_HOST_DEVICE vector_iterator(T* address, const queue& on) noexcept
-      : arithmetic(address), queue_carrier<Space>(on) {}
+  GPUCONTAINERS_HOST_DEVICE vector_iterator(T* address, const bound_stream& on) noexcept
+      : arithmetic(address), stream_carrier<Space>(on) {}
 
   /// From a pointer, on the default stream.
   template <class Pointer, require<std::is_convertible_v<Pointer, space_pointer<T, Space>>> = 0,
@@ -114,8 +118,8 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   template <class U, require<adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE vector_iterator(const vector_iterator<U, Space>& other) noexcept
       : arithmetic(detail::raw_address(other)),
-        queue_carrier<Space>(other),
-        pending_carrier<Space>(other) {}
+        stream_carrier<Space>(other),
+        block_watch_for<Space>(other) {}
 
   /// The address, without the stream.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE space_pointer<T, Space> base() const noexcept {
@@ -128,7 +132,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     if constexpr (std::is_pointer_v<pointer>) {
       return ready_address();
     } else {
-      return {this->address_, gpucontainers_queue_of(*this)};
+      return {this->address_, gpucontainers_stream_of(*this)};
     }
   }
 
@@ -136,7 +140,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 
   GPUCONTAINERS_HOST_DEVICE reference operator[](std::ptrdiff_t index) const noexcept {
     if constexpr (Space == memory_space::device) {
-      return reference(this->address_ + index, gpucontainers_queue_of(*this));
+      return reference(this->address_ + index, gpucontainers_stream_of(*this));
     } else {
       return ready_address()[index];
     }
@@ -160,16 +164,13 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   }
 
 #ifndef __CUDACC_RTC__
-  /// The same position, for the CPU to use. In pinned memory this waits for the block's work, and
-  /// in managed memory it leaves that to each access.
-  [[nodiscard]] vector_iterator after([[maybe_unused]] const pending_work* work) const noexcept {
-    vector_iterator ready = *this;
-    if constexpr (Space == memory_space::pinned) {
-      ready.address_ = detail::when_ready(work, this->address_);
-    } else if constexpr (Space == memory_space::managed) {
-      if (work != nullptr && work->holds_back(!std::is_const_v<T>)) ready.pending = work;
-    }
-    return ready;
+  /// The same position, whose accesses wait for the work on `record`, whenever that was queued.
+  [[nodiscard]] vector_iterator watching(const block_record* record) const noexcept {
+    vector_iterator watcher = *this;
+    watcher.block = record;
+    if (record != nullptr && !record->holds_back(!std::is_const_v<T>))
+      watcher.ended_use = newest_use_of(*record);
+    return watcher;
   }
 #endif
 
@@ -177,10 +178,21 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   template <class, memory_space>
   friend class vector_iterator;
 
+#ifndef __CUDACC_RTC__
+  /// A read waits only for writes.
+  static std::uint64_t newest_use_of(const block_record& record) noexcept {
+    return static_cast<std::uint64_t>(std::is_const_v<T> ? record.newest_write : record.newest_use);
+  }
+#endif
+
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* ready_address() const noexcept {
 #ifndef __CUDA_ARCH__
-    if constexpr (Space == memory_space::managed)
-      return detail::when_ready(this->pending, this->address_);
+    // Unlike an atomic flag, the number lets the compiler take this test out of a loop.
+    if constexpr (is_shared_with_cpu(Space)) {
+      if (this->block != nullptr && newest_use_of(*this->block) > this->ended_use) {
+        return static_cast<T*>(this->block->when_ready(this->address_, !std::is_const_v<T>));
+      }
+    }
 #endif
     return this->address_;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
-#include <gpucontainers/detail/core/thrust/stream_policy.hpp>
+#include <gpucontainers/detail/core/stream_policy.hpp>
 #include <gpucontainers/detail/core/vector/counted_source.hpp>
 #include <gpucontainers/detail/core/vector/init_tags.hpp>
 #include <gpucontainers/detail/core/vector/kernel_misuse.hpp>
@@ -72,26 +72,26 @@ class basic_vector
   // Blocking vectors.
 
   /// Empty. Makes no CUDA call, and throws only what `A()` does.
-  basic_vector() noexcept(noexcept(A())) : core_(queue{}, A()) {}
+  basic_vector() noexcept(noexcept(A())) : core_(bound_stream{}, A()) {}
   /// Empty. Never throws or waits.
-  basic_vector(const A& allocator) noexcept : core_(queue{}, allocator) {}
+  basic_vector(const A& allocator) noexcept : core_(bound_stream{}, allocator) {}
 
   /// `count` value-initialised elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   explicit basic_vector(size_type count, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default{}) {}
+      : basic_vector(bound_stream{}, allocator, count, from_default{}) {}
   /// `count` copies of `value`. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_copies<T>{value}) {}
+      : basic_vector(bound_stream{}, allocator, count, from_copies<T>{value}) {}
   /// `count` unwritten elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, no_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_no_init<T>()) {}
+      : basic_vector(bound_stream{}, allocator, count, from_no_init<T>()) {}
   /// `count` default-initialised elements. Waits. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue{}, allocator, count, from_default_init<T>{}) {}
+      : basic_vector(bound_stream{}, allocator, count, from_default_init<T>{}) {}
   /// The values of any host or device range. Waits. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   basic_vector(It first, It last, const A& allocator = A()) : basic_vector(allocator) {
@@ -131,25 +131,25 @@ class basic_vector
 
   /// Empty. Asks CUDA only whether the stream is being captured, and never throws.
   explicit basic_vector(stream_ref stream, const A& allocator = A()) noexcept
-      : core_(queue::ordered_on(stream), allocator) {
+      : core_(bound_stream::ordered_on(stream), allocator) {
     core_.owned.note_capture();
   }
   /// `count` value-initialised elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_default{}) {}
+      : basic_vector(bound_stream::ordered_on(stream), allocator, count, from_default{}) {}
   /// `count` copies of `value`. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, const T& value, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_copies<T>{value}) {}
+      : basic_vector(bound_stream::ordered_on(stream), allocator, count, from_copies<T>{value}) {}
   /// `count` unwritten elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, no_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_no_init<T>()) {}
+      : basic_vector(bound_stream::ordered_on(stream), allocator, count, from_no_init<T>()) {}
   /// `count` default-initialised elements. Ordered. Growth errors.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   basic_vector(stream_ref stream, size_type count, default_init_t /*tag*/, const A& allocator = A())
-      : basic_vector(queue::ordered_on(stream), allocator, count, from_default_init<T>{}) {}
+      : basic_vector(bound_stream::ordered_on(stream), allocator, count, from_default_init<T>{}) {}
   /// The values of any host or device range. Ordered. Growth errors.
   template <class It, if_iterator<It> = nullptr>
   basic_vector(stream_ref stream, It first, It last, const A& allocator = A())
@@ -176,7 +176,8 @@ class basic_vector
       : basic_vector(stream, other, other.allocator_for_copy()) {}
   /// A copy on another stream. Ordered. Growth errors.
   basic_vector(stream_ref stream, const basic_vector& other, const A& allocator)
-      : basic_vector(queue::ordered_on(stream), allocator, other.size(), other.as_source()) {}
+      : basic_vector(bound_stream::ordered_on(stream), allocator, other.size(), other.as_source()) {
+  }
   /// Takes the elements and orders their old stream before `stream`. Throws as `set_stream` does,
   /// and then `other` keeps them. Never waits.
   basic_vector(stream_ref stream, basic_vector&& other) : basic_vector(moved_to(stream, other)) {}
@@ -255,8 +256,8 @@ class basic_vector
   //
   // In pinned and managed memory, the members that give an element wait for the calls that have
   // queued work on the vector; const ones only for those that write. So do a pinned vector's
-  // iterators when they are made, and a universal one's when the CPU reads through them. `data`,
-  // `view` and `raw` never wait.
+  // iterators when they are made, and a universal one's whenever the CPU reads through them.
+  // `data`, `view` and `raw` never wait.
 
   /// Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
@@ -480,7 +481,7 @@ class basic_vector
     const auto count = static_cast<size_type>(last - first);
     detail::check_slice(index, count, size());
     core_.erase(index, count);
-    return at_offset(index);
+    return returned_at(index);
   }
 
   /// Exchanges the elements, the modes and the streams. Never waits. Throws
@@ -493,11 +494,11 @@ class basic_vector
   friend struct vector_access;
   friend stream_owner<basic_vector, space>;
 
-  [[nodiscard]] queue own_queue() const noexcept { return core_.owned.stamped_queue(); }
-  void set_queue(const queue& to) { core_.owned.set_queue(to); }
+  [[nodiscard]] bound_stream own_stream() const noexcept { return core_.owned.stamped_stream(); }
+  void rebind_stream(const bound_stream& to) { core_.owned.rebind_stream(to); }
 
   template <class Source>
-  basic_vector(const queue& on, const A& allocator, size_type count, const Source& source)
+  basic_vector(const bound_stream& on, const A& allocator, size_type count, const Source& source)
       : core_(on, allocator) {
     core_.assign_unrelated(count, source);
     if (count == 0) core_.owned.note_capture();
@@ -517,7 +518,7 @@ class basic_vector
     return traits::select_on_container_copy_construction(core_.owned.allocator());
   }
 
-  from_iterator<const_iterator> as_source() const noexcept { return {view().begin()}; }
+  from_iterator<const_iterator> as_source() const { return {detail::first_of(*this)}; }
 
   auto assigner() noexcept {
     return [this](size_type count, const auto& source) { core_.assign(count, source); };
@@ -525,13 +526,18 @@ class basic_vector
 
   GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type index) const noexcept {
     refuse_device_code<space>();
-    return {core_.owned.memory().get() + index, core_.owned.stamped_queue()};
+    return {core_.owned.memory().get() + index, core_.owned.stamped_stream()};
   }
 
   template <class It>
   GPUCONTAINERS_HOST_DEVICE It for_cpu(const It& position) const noexcept {
 #ifndef __CUDA_ARCH__
-    if constexpr (is_shared_with_cpu(space)) return position.after(core_.owned.memory().pending);
+    // Host algorithms copy between pinned iterators as between pointers, so these wait at once. A
+    // universal one cannot, since device calls take it.
+    [[maybe_unused]] const block_record* const record = core_.owned.memory().record;
+    if constexpr (space == memory_space::managed) return position.watching(record);
+    if constexpr (space == memory_space::pinned)
+      return position.moved_to(detail::when_ready(record, detail::raw_address(position)));
 #endif
     return position;
   }
@@ -540,7 +546,7 @@ class basic_vector
   GPUCONTAINERS_HOST_DEVICE decltype(auto) element_at(size_type index) const noexcept {
 #ifndef __CUDA_ARCH__
     if constexpr (is_shared_with_cpu(space)) {
-      return detail::when_ready<Element>(core_.owned.memory().pending,
+      return detail::when_ready<Element>(core_.owned.memory().record,
                                          core_.owned.memory().get())[index];
     } else
 #endif
@@ -558,7 +564,7 @@ class basic_vector
   template <class Source>
   iterator insert_at(size_type index, size_type count, const Source& source) {
     core_.insert(index, count, source);
-    return at_offset(index);
+    return returned_at(index);
   }
 
   template <class... Range, class = this_build>
@@ -566,7 +572,11 @@ class basic_vector
     const size_type index = index_of(position);
     detail::with_counted_source<T>(
         range..., [&](size_type count, const auto& source) { core_.insert(index, count, source); });
-    // A copy from the device stays queued, so a pinned vector's iterator cannot wait for it.
+    return returned_at(index);
+  }
+
+  /// A copy from the device stays queued, so a pinned vector's iterator cannot wait for it.
+  iterator returned_at(size_type index) const noexcept {
     return space == memory_space::managed ? for_cpu(at_offset(index)) : at_offset(index);
   }
 

@@ -1,11 +1,11 @@
-// The one owner of a container's memory. It alone knows how a free meets a capture, a reset, a
-// stream that has ended or a blocking wait.
+// The one owner of a container's memory. Its steps that depend on no type are in
+// runtime/block_owner.hpp.
 #pragma once
 
 #include <gpucontainers/detail/core/vector/adoption.hpp>
-#include <gpucontainers/detail/core/vector/queue_binding.hpp>
+#include <gpucontainers/detail/core/vector/stream_binding.hpp>
 #include <gpucontainers/detail/memory/allocator_base.hpp>
-#include <gpucontainers/detail/runtime/graph_operands.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/memory/allocator_traits.hpp>
 #include <gpucontainers/memory/block_deleter.hpp>
 
@@ -18,16 +18,16 @@
 GPUCONTAINERS_DETAIL_BEGIN
 
 template <class A>
-using system_call = decltype(backend::stream_of_policy(std::declval<A&>().system()));
+using system_call = decltype(detail::stream_of_policy(std::declval<A&>().system()));
 
 template <class A>
 using reset_form =
     decltype(gpucontainers_deallocate_after_reset(std::declval<A&>(), 0, nullptr, 0));
 
-/// A block, the number of elements in it, an allocator and a queue.
+/// A block, the number of elements in it, an allocator and a stream.
 ///
 /// A free may be put off, and the elements must last as long. So the buffer ends them itself, with
-/// `Elements::end(allocator, queue, first, count)`, if `Elements::need_ending()`.
+/// `Elements::end(allocator, stream, first, count)`, if `Elements::need_ending()`.
 template <class A, memory_space Space, class Elements>
 class buffer {
   using traits = allocator_traits<A, Space>;
@@ -38,25 +38,17 @@ class buffer {
   static constexpr bool always_names_stream =
       Space == memory_space::device && traits::is_stream_ordered;
 
-  static constexpr bool has_pending_work = is_shared_with_cpu(Space) && !backend::device_is_host;
+  /// No work is ever queued on pageable memory, so it needs no record.
+  static constexpr bool has_record = Space != memory_space::pageable;
 
  public:
   /// Uninitialised memory.
   struct block {
     typename traits::pointer address{};
     std::size_t capacity = 0;
-    /// The graph capture during which it was allocated, or zero.
-    unsigned long long capture = 0;
-    /// The context that was current then, and the one that owns what is allocated under it.
-    backend::context context{};
-    backend::context owner{};
+    block_record* record = nullptr;
     /// Owned. The deleter, if the memory did not come from the allocator.
-    owned_call* foreign = nullptr;
-    view_stamp stamp = {};
-    /// Whose pools the allocator had in sight. Another DLL has others.
-    process_state* home = nullptr;
-    /// Owned. Only for memory that both the CPU and queued work use.
-    pending_work* pending = nullptr;
+    unique_function* foreign = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept {
       return detail::raw_address(address);
@@ -64,8 +56,8 @@ class buffer {
   };
 
   /// Empty. Blocking, unless `on` is ordered.
-  buffer(const queue& on, A allocator) noexcept
-      : allocator_(std::move(allocator)), binding_(on.is_ordered ? on : blocking_queue()) {}
+  buffer(const bound_stream& on, A allocator) noexcept
+      : allocator_(std::move(allocator)), binding_(on.is_ordered ? on : blocking_stream()) {}
   // NOLINTBEGIN(performance-move-constructor-init): the source keeps its allocator and its stream
   buffer(buffer&& other) noexcept : allocator_(other.allocator_), binding_(other.binding_) {
     take_block(other);
@@ -84,22 +76,25 @@ class buffer {
 
   // The stream.
 
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const queue& on() const noexcept { return binding_.on(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const bound_stream& on() const noexcept {
+    return binding_.on();
+  }
 
   /// What iterators and views carry.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE queue stamped_queue() const noexcept {
-    queue carried = on();
-    static_cast<view_stamp&>(carried) = block_.stamp;
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bound_stream stamped_stream() const noexcept {
+    bound_stream carried = on();
+#ifndef __CUDA_ARCH__
+    carried.stamp_from(block_.record);
+#endif
     return carried;
   }
 
   /// Changes the stream or the mode, with the new stream ordered behind the old.
-  void set_queue(queue to) {
-    if (!to.is_ordered) to = blocking_queue();
-    if (block_.capacity != 0) to = detail::hand_over(Space, on(), to);
-    restamp(to);
+  void rebind_stream(bound_stream to) {
+    if (!to.is_ordered) to = blocking_stream();
+    if (block_.capacity != 0) to = bound_stream(detail::hand_over(Space, on(), to));
+    note_stream(to);
     binding_.rebind(to);
-    tell_graphs_of(block_, &to);
     if (block_.capacity == 0) note_capture();
   }
 
@@ -117,19 +112,25 @@ class buffer {
 
   /// Tells a `capture` of a change on the host to a container that is older than it.
   GPUCONTAINERS_DETAIL_OUTLINED void note_unreplayable(const char* action) const noexcept {
-    if (is_older_than_capture()) this_thread().capture->unreplayable = action;
+    if (recording* const graph = capture_of_older_block()) graph->unreplayable = action;
   }
 
   /// The same for a member that may throw, and has changed nothing yet.
   GPUCONTAINERS_DETAIL_OUTLINED void refuse_resize() const {
-    if (is_older_than_capture()) backend::fail_in_capture("changing the size of a container");
+    if (capture_of_older_block() != nullptr)
+      backend::fail_in_capture("changing the size of a container");
   }
 
   /// Tells a `capture` that a member works on the block.
   GPUCONTAINERS_DETAIL_OUTLINED void note_use() const {
-    if (this_thread().capture != nullptr && block_.capacity != 0) {
-      this_thread().capture->refer_to({block_.get(), Space, on()});
+    if (block_.capacity != 0 && this_thread().capture != nullptr) {
+      this_thread().capture->refer_to({block_.get(), Space, on()}, true);
     }
+  }
+
+  /// For a container whose shape is more than the number of elements. `axis` is below three.
+  void note_shape_change(std::size_t axis, std::size_t before, std::size_t after) const noexcept {
+    if (block_.record != nullptr) block_.record->shape_change[axis] += after - before;
   }
 
   // The block.
@@ -137,13 +138,11 @@ class buffer {
   /// Throws where a capture in progress rules a new block out. The graph would move the elements
   /// only when it runs, and leave an empty container with memory that exists only then.
   GPUCONTAINERS_DETAIL_OUTLINED void check_replaceable() const {
-    const unsigned long long made_in = block_.capacity != 0 ? block_.capture : binding_.capture();
-    if (Space == memory_space::pageable || made_in == backend::unknown_capture) return;
-    if (block_.capacity == 0 && !on().is_ordered) return;
-    const device_guard guard(on().is_ordered ? on().stream().device() : on().device);
-    const default_stream_use turn(on().handle);
-    if (backend::capture_id(on().handle) == made_in) return;
-    backend::refuse_capture(on().handle, "reallocating a container made before the capture");
+    const bool has_block = block_.record != nullptr;
+    const unsigned long long made_in = has_block ? block_.record->capture : binding_.capture();
+    if (has_record && made_in != backend::unknown_capture && (has_block || on().is_ordered)) {
+      detail::check_not_captured_since(on(), made_in);
+    }
   }
 
   /// For `replace` or `deallocate`. A blocking caller must wait for the stream afterwards.
@@ -167,7 +166,7 @@ class buffer {
   void replace(const block& fresh, std::size_t count) noexcept {
     reset();
     block_ = fresh;
-    size_ = count;
+    store_size(count);
     if constexpr (Space == memory_space::device) detail::quietly([this] { note_use(); });
   }
 
@@ -181,14 +180,12 @@ class buffer {
       }
       check_replaceable();
       const device_guard guard(on().device);
-      const process_guard at_home(block_.home);
       if (!grows) wait_until_unused();
       const bool is_done =
           grows ? traits::try_expand(allocator_, block_.address, block_.capacity, capacity)
                 : traits::try_shrink(allocator_, block_.address, block_.capacity, capacity);
       if (!is_done) return false;
-      if (!grows) tell_graphs_of(block_, nullptr);
-      if constexpr (has_pending_work) block_.pending->resize(capacity * sizeof(T));
+      if constexpr (has_record) detail::resize_block(*block_.record, capacity * sizeof(T));
       block_.capacity = capacity;
       return true;
     } else {
@@ -201,15 +198,13 @@ class buffer {
     if constexpr (Space == memory_space::device) {
       if (count != size_) note_unreplayable("changing the size of a vector");
     }
-    size_ = count;
+    store_size(count);
   }
 
   /// Ends the elements from `count` on.
   void truncate(std::size_t count) {
     if constexpr (Elements::need_ending()) {
-      if constexpr (has_pending_work) {
-        if (count != size_ && block_.pending != nullptr) block_.pending->wait(true);
-      }
+      if (count != size_ && block_.record != nullptr) block_.record->wait(true);
       if (count != size_) Elements::end(allocator_, on(), block_.get() + count, size_ - count);
     }
     set_size(count);
@@ -218,20 +213,20 @@ class buffer {
   /// Ends the elements and frees the block, now or as soon as that is safe.
   GPUCONTAINERS_DETAIL_OUTLINED void reset() noexcept {
     if (block_.capacity == 0) return;
-    if constexpr (Space == memory_space::pageable) {
+    detail::quietly([&] {
+      const free_method method =
+          has_record ? detail::choose_free_method(*block_.record, on(), always_names_stream)
+                     : free_method::now;
+      if (method == free_method::abandon) return abandon();
+      if (method == free_method::without_stream) return free_without_stream();
+      const bool cpu_ends_elements =
+          is_shared_with_cpu(Space) && Elements::need_ending() && size_ != 0;
+      if (method == free_method::later ||
+          (cpu_ends_elements && !detail::try_wait_until_unused(block_.record, Space, on()))) {
+        return free_later(leave_block(), size_);
+      }
       truncate(0);
-    } else if (!backend::is_alive(block_.context)) {
-      backend::is_alive(block_.owner) ? free_without_stream() : abandon();
-    } else {
-      detail::quietly([&] {
-        const bool cpu_ends_elements =
-            Space != memory_space::device && Elements::need_ending() && size_ != 0;
-        if (is_held_by_capture() || (cpu_ends_elements && !try_wait_until_unused(block_))) {
-          return free_later(leave_block(), size_);
-        }
-        truncate(0);
-      });
-    }
+    });
     deallocate(leave_block());
     size_ = 0;
   }
@@ -240,26 +235,29 @@ class buffer {
   /// be using it, or be gone.
   GPUCONTAINERS_DETAIL_OUTLINED void deallocate(block old) noexcept {
     if (old.capacity == 0) return;
-    if constexpr (has_pending_work) delete std::exchange(old.pending, nullptr);
-    owned_call* deleter = old.foreign;
+    if constexpr (has_record) detail::hide_block(old.record);
     detail::quietly([&] {
-      const device_guard guard(Space == memory_space::pageable ? unknown_device : on().device);
-      const process_guard at_home(old.home);
-      const queue at = always_names_stream && deleter == nullptr ? on().in_scope() : on();
-      const scoped_value checked(this_thread().uncaptured_stream, uncaptured(at, old.capture));
-      const bool needs_wait = deleter != nullptr || (!at.is_ordered && !waits_in_deallocate<A>);
-      if (needs_wait && !try_wait_until_unused(old)) {
-        deleter = nullptr;
-        free_later(old, 0);
-      } else if (deleter != nullptr) {
-        deleter->run(old.get());
-      } else if (always_names_stream || (Space != memory_space::pageable && on().is_ordered)) {
-        traits::deallocate(allocator_, at.stream_for_free(true), old.address, old.capacity);
+      const device_guard guard(has_record ? on().device : unknown_device);
+      const bound_stream at =
+          always_names_stream && old.foreign == nullptr ? on().in_scope() : on();
+      const bool needs_wait = old.foreign != nullptr || (!at.is_ordered && !waits_in_deallocate<A>);
+      if (has_record && needs_wait && !detail::try_wait_until_unused(old.record, Space, on())) {
+        return free_later(std::exchange(old, block{}), 0);
+      }
+      const bool names_stream = always_names_stream || (has_record && on().is_ordered);
+      const bound_stream hinted(names_stream ? detail::stream_for_free(at, old.record)
+                                             : stream_info());
+      if constexpr (has_record) detail::unclaim_block(std::exchange(old.record, nullptr));
+      if (old.foreign != nullptr) {
+        old.foreign->run(old.get());
+      } else if (names_stream) {
+        traits::deallocate(allocator_, hinted.stream(), old.address, old.capacity);
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }
     });
-    delete deleter;
+    if (old.record != nullptr) detail::unclaim_block(old.record);
+    delete old.foreign;
   }
 
   // Passing blocks on. The allocators are the caller's to exchange or to compare.
@@ -277,24 +275,23 @@ class buffer {
   void follow_if_lost(const buffer& source) noexcept {
     if (!binding_.has_lost_stream_to(source.binding_)) return;
     reset();
-    binding_.rebind(source.on().is_ordered ? source.on() : blocking_queue(), source.binding_);
+    binding_.rebind(source.on().is_ordered ? source.on() : blocking_stream());
   }
 
   /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
   /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
   void take(buffer& other) noexcept {
-    queue to = other.block_.capacity != 0 ? other.on() : on();
+    stream_info to = other.block_.capacity != 0 ? other.on() : on();
     if (other.block_.capacity != 0)
       detail::quietly([&] { to = detail::hand_over(Space, other.on(), on()); });
-    other.restamp(to);
-    to.handle == on().handle ? binding_.rebind(to) : binding_.rebind(to, other.binding_);
+    other.note_stream(to);
+    binding_.rebind(to);
     take_block(other);
-    tell_graphs_of(block_, &to);
   }
 
   void note_moved_from() noexcept {
     // A blocking container picks its device anew.
-    if (!on().is_ordered && block_.capacity == 0) binding_.rebind(blocking_queue());
+    if (!on().is_ordered && block_.capacity == 0) binding_.rebind(blocking_stream());
     binding_.note_moved_from();
   }
 
@@ -307,20 +304,18 @@ class buffer {
     }
     detail::check_adoptable<A, Space>(first);
     detail::check_adoptable<A, Space>(first + (count - 1));
-    queue to = on();
+    stream_info to = on();
     block adopted{typename traits::pointer(first), count};
-    if constexpr (Space != memory_space::pageable) {
-      to = detail::hand_over(Space, queue::blocking_on(backend::device_of_memory(first)), to);
+    if constexpr (has_record) {
+      to =
+          detail::hand_over(Space, bound_stream::blocking_on(backend::device_of_memory(first)), to);
       if (Space == memory_space::managed) note_managed_memory_on(to.device);
       const device_guard guard(to.device);
-      adopted.context = backend::current_context();
-      adopted.owner = backend::owning_context(adopted.context);
+      adopted.record = detail::claim_block(first, count * sizeof(T), Space, to, 0, false);
     }
-    adopted.stamp = view_stamp::issue();
-    adopted.home = &this_process();
-    if constexpr (has_pending_work) adopted.pending = new pending_work(first, count * sizeof(T));
-    rollback undo([&] { delete adopted.pending; });
-    adopted.foreign = detail::own_deleter<T>(std::forward<Deleter>(deleter));
+    rollback undo(
+        [&] { detail::hide_block(adopted.record), detail::unclaim_block(adopted.record); });
+    adopted.foreign = detail::new_deleter<T>(std::forward<Deleter>(deleter));
     undo.dismiss();
     replace(adopted, count);
     binding_.rebind(to);
@@ -331,83 +326,72 @@ class buffer {
     if (block_.capacity == 0) return nullptr;
     wait_until_unused();
     block_deleter<T> deleter;
-    block lent = block_;
-    lent.pending = nullptr;
-    deleter.held_.reset(lent.foreign != nullptr ? lent.foreign : new_owner(lent, size_));
-    T* const first = leave_block().get();
+    deleter.held_.reset(block_.foreign != nullptr ? block_.foreign : new_owner(block_, size_));
+    const block lent = leave_block();
+    if (lent.foreign != nullptr) detail::unclaim_block(lent.record);
     size_ = 0;
-    if (!on().is_ordered) binding_.rebind(blocking_queue());
-    return {first, std::move(deleter)};
+    if (!on().is_ordered) binding_.rebind(blocking_stream());
+    return {lent.get(), std::move(deleter)};
   }
 
  private:
   /// The default stream, unless a Thrust allocator steers work elsewhere with `system()`.
-  [[nodiscard]] queue blocking_queue() noexcept {
+  [[nodiscard]] bound_stream blocking_stream() noexcept {
     if constexpr (is_detected<system_call, A>) {
-      return {{}, stream_ref(backend::stream_of_policy(allocator_.system())).get()};
+      return bound_stream(detail::info_of(detail::stream_of_policy(allocator_.system())));
     } else {
       return {};
     }
   }
 
-  /// Spares the pool from asking the driver again whether the stream is being captured.
-  static backend::native_stream uncaptured(const queue& at, unsigned long long capture) noexcept {
-    return at.is_ordered && capture == 0 ? at.handle : nullptr;
-  }
-
   /// Calls `allocate(stream)` or `allocate()`, whichever the mode asks for, on the right device.
   template <class Allocate>
   block allocate_with(const Allocate& allocate) {
-    if constexpr (Space == memory_space::pageable) {
+    if constexpr (!has_record) {
       binding_.note_block_on(on().device);
       return allocate();
     } else {
-      const queue bound = on().bound();
-      const device_guard guard(bound.device);
-      const unsigned long long capture = bound.is_ordered ? backend::capture_id(bound.handle) : 0;
-      const backend::context context = backend::current_context();
-      const backend::context owner = backend::owning_context(context);
-      if (Space == memory_space::managed) {
-        note_managed_memory_on(bound.device);
-        wait_for_managed_access();
-      }
-      // A user's allocator may call cudaMalloc, which would otherwise spoil the capture.
-      [[maybe_unused]] const backend::beside_capture relaxed(capture != 0);
+      const block_allocation allocation(on(), Space);
       // The CPU is in no stream, so its memory has to be ready now.
       const bool names_stream =
           always_names_stream ||
-          (bound.is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
-      const scoped_value checked(this_thread().uncaptured_stream, uncaptured(bound, capture));
-      const block made =
-          names_stream ? allocate(bound.waiting_in_scope().allocator_stream()) : allocate();
-      binding_.note_block_on(bound.device);
-      if (always_names_stream) binding_.note_capture(capture);
-      block fresh{made.address, made.capacity,       capture,        context, owner,
-                  nullptr,      view_stamp::issue(), &this_process()};
-      if constexpr (has_pending_work) {
-        rollback undo([&] { deallocate(fresh); });
-        fresh.pending = new pending_work(fresh.get(), fresh.capacity * sizeof(T));
-        undo.dismiss();
-      }
+          (on().is_ordered && !std::is_base_of_v<allocates_in_stream_order, A>);
+      block fresh = names_stream
+                        ? allocate(bound_stream(allocation.stream_for_allocator()).stream())
+                        : allocate();
+      binding_.note_block_on(allocation.on().device);
+      if (always_names_stream) binding_.note_capture(allocation.capture());
+      rollback undo([&] { deallocate(fresh); });
+      fresh.record =
+          detail::claim_block(fresh.get(), fresh.capacity * sizeof(T), Space, on(),
+                              allocation.capture(), !traits::can_expand && !traits::can_shrink);
+      undo.dismiss();
       return fresh;
     }
   }
 
-  [[nodiscard]] bool is_older_than_capture() const noexcept {
-    if (Space == memory_space::pageable) return false;
-    const recording* const graph = this_thread().capture;
-    return graph != nullptr && block_.capacity != 0 && block_.capture != graph->capture_id();
+  /// The thread's recording, if the block was allocated before that began.
+  [[nodiscard]] recording* capture_of_older_block() const noexcept {
+    if (block_.record == nullptr) return nullptr;
+    recording* const graph = this_thread().capture;
+    return graph != nullptr && block_.record->capture != graph->capture_id() ? graph : nullptr;
   }
 
-  static void tell_graphs_of(const block& which, const queue* to) noexcept {
-    if (Space == memory_space::pageable || backend::device_is_host || which.capacity == 0) return;
-    detail::tell_graphs(*which.home, which.get(), which.capacity * sizeof(T), to);
+  void store_size(std::size_t count) noexcept {
+    size_ = count;
+    if (has_record && block_.record != nullptr) block_.record->size = count;
   }
 
-  /// From now on no view may refer to the block.
+  /// Tells the record that the block is about to move to the stream `to`.
+  void note_stream(const stream_info& to) noexcept {
+    if (block_.record == nullptr) return;
+    if (on().handle != to.handle || on().is_ordered != to.is_ordered)
+      ++block_.record->stream_changes;
+    block_.record->stream = to;
+  }
+
   block leave_block() noexcept {
-    tell_graphs_of(block_, nullptr);
-    if constexpr (has_pending_work) delete std::exchange(block_.pending, nullptr);
+    if constexpr (has_record) detail::hide_block(block_.record);
     return std::exchange(block_, block{});
   }
 
@@ -417,39 +401,14 @@ class buffer {
     other.note_moved_from();
   }
 
-  /// Views that carry another stream than `to` are no longer valid.
-  void restamp(const queue& to) noexcept {
-    if (on().handle == to.handle && on().is_ordered == to.is_ordered) return;
-    block_.stamp.withdraw_stamp();
-    block_.stamp = view_stamp::issue();
-  }
-
-  /// Waits until no GPU work can be using the memory. False if the buffer is blocking and a capture
-  /// stands in the way.
-  [[nodiscard]] bool try_wait_until_unused([[maybe_unused]] const block& which) const {
-    if constexpr (Space != memory_space::pageable) {
-      const device_guard guard(on().device);
-      if (!on().is_ordered) return try_wait_for_device() && detail::try_wait_for_owner(which.owner);
-      on().wait();
-      if (Space == memory_space::managed) wait_for_managed_access();
-    }
-    return true;
-  }
-
   void wait_until_unused() const {
-    if (!try_wait_until_unused(block_)) backend::fail_in_capture("waiting for the device");
-  }
-
-  /// A capture can record only the free of a block that is itself a node of its graph.
-  [[nodiscard]] bool is_held_by_capture() const {
-    const device_guard guard(on().device);
-    const unsigned long long capture = backend::capture_id(on().handle);
-    return capture != 0 && !(always_names_stream && capture == block_.capture);
+    if (!detail::try_wait_until_unused(block_.record, Space, on()))
+      backend::fail_in_capture("waiting for the device");
   }
 
   /// A call that ends the elements and frees the block. It blocks, since it may outlive the stream.
-  GPUCONTAINERS_DETAIL_COLD owned_call* new_owner(const block& old, std::size_t count) {
-    struct owner final : owned_call {
+  GPUCONTAINERS_DETAIL_COLD unique_function* new_owner(const block& old, std::size_t count) {
+    struct owner final : unique_function {
       explicit owner(const A& allocator) noexcept : held({}, allocator) {}
       void run(void* /*first*/) override { held.reset(); }
       buffer held;
@@ -467,29 +426,24 @@ class buffer {
     detail::retire_later(on().device, new_owner(old, count), on().handle);
   }
 
-  /// The green context that the block was made under is gone, and perhaps the stream with it. The
-  /// memory is not, and work may still be running on it.
-  GPUCONTAINERS_DETAIL_COLD void free_without_stream() noexcept {
-    buffer blocking({}, allocator_);
-    blocking.binding_.note_block_on(on().device);
-    blocking.block_ = leave_block();
-    blocking.block_.context = blocking.block_.owner;
-    blocking.size_ = size_;
+  GPUCONTAINERS_DETAIL_COLD void free_without_stream() {
+    block_.record->context = block_.record->owner;
+    delete new_owner(leave_block(), size_);
   }
 
-  /// Lets go of the block after `cudaDeviceReset` or at exit, without a CUDA call: its stream is
-  /// gone, and so is the memory unless the allocator says otherwise.
+  /// Lets go of the block with no CUDA call. Its memory is gone, unless the allocator says
+  /// otherwise.
   GPUCONTAINERS_DETAIL_COLD void abandon() noexcept {
     const block old = leave_block();
+    detail::unclaim_block(old.record);
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (is_detected<reset_form, A>) {
-      const process_guard at_home(old.home);
       gpucontainers_deallocate_after_reset(allocator_, on().device, old.address, old.capacity);
     }
   }
 
   A allocator_;
-  queue_binding binding_;
+  stream_binding binding_;
   block block_;
   std::size_t size_ = 0;
 };

@@ -50,7 +50,7 @@ class device_elements {
   /// Whether `shift` exists. Without it, elements are rotated into place by assignment.
   static constexpr bool can_shift = true;
 
-  device_elements(A& allocator, const queue& on)
+  device_elements(A& allocator, const bound_stream& on)
       : allocator_(allocator), own_(on), on_(on.in_scope()) {}
 
   /// Brackets one member call.
@@ -125,8 +125,8 @@ class device_elements {
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     const bool scope_must_wait =
         on_.is_ordered && !own_.is_ordered && !detail::stays_in_scope(source.first);
-    const queue on = scope_must_wait ? own_.waiting_in_scope() : on_;
-    call_scope call(on, scope_must_wait ? call_kind::outermost : call_kind::step);
+    const bound_stream on = scope_must_wait ? own_.waiting_in_scope() : on_;
+    ordered_call call(on, scope_must_wait ? call_kind::outermost : call_kind::step);
     if constexpr (needs_destroy<A> && !is_gathered<It, writer>()) {
       // The values come over a chunk at a time, and a later chunk may fail.
       constexpr std::size_t chunk =
@@ -184,9 +184,9 @@ class device_elements {
   }
 
   A& allocator_;
-  /// The container's queue, and the one that its work goes on. They differ in a `stream_scope`.
-  const queue& own_;
-  const queue on_;
+  /// The container's stream, and the one that its work goes on. They differ in a `stream_scope`.
+  const bound_stream& own_;
+  const bound_stream on_;
 };
 
 GPUCONTAINERS_DETAIL_END

@@ -28,7 +28,7 @@ class host_elements {
  public:
   static constexpr bool can_shift = copies_as_bytes<A> && !needs_destroy<A>;
 
-  host_elements(A& allocator, const queue& on) noexcept : allocator_(allocator), on_(on) {}
+  host_elements(A& allocator, const bound_stream& on) noexcept : allocator_(allocator), on_(on) {}
 
   /// Whether the CPU writes the elements that are built from a `Source`.
   template <class Source>
@@ -96,7 +96,7 @@ class host_elements {
     if constexpr (is_queued<It>) {
       detail::run_call(
           on_, [&] { detail::copy_byte_run(on_, to, source.first, count); },
-          origin(to, Space, on_));
+          operand(to, Space, on_));
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {
       detail::copy_to_pageable(to, source.first, count);
     } else {
@@ -145,7 +145,7 @@ class host_elements {
   }
 
   A& allocator_;
-  const queue& on_;
+  const bound_stream& on_;
 };
 
 GPUCONTAINERS_DETAIL_END

@@ -1,7 +1,7 @@
 // Tags that say how new elements start out.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/vectors.hpp>
+#include <gpucontainers/detail/core/vector/thrust_vectors.hpp>
 #include <gpucontainers/detail/runtime/utility.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN

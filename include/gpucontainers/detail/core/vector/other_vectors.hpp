@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gpucontainers/detail/core/copies/read_on_host.hpp>
-#include <gpucontainers/detail/core/thrust/construct_range.hpp>
-#include <gpucontainers/detail/core/thrust/vectors.hpp>
+#include <gpucontainers/detail/core/vector/thrust_host_construction.hpp>
+#include <gpucontainers/detail/core/vector/thrust_vectors.hpp>
 
 #include <algorithm>
 #include <cstddef>

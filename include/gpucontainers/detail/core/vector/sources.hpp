@@ -2,7 +2,7 @@
 // over these. Those whose code differs with and without kernels have a type for each.
 #pragma once
 
-#include <gpucontainers/detail/core/iterators/origins.hpp>
+#include <gpucontainers/detail/core/iterators/iterator_operands.hpp>
 
 #include <memory>
 #include <tuple>

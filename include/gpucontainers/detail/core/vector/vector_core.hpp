@@ -24,10 +24,10 @@ class vector_core {
                                          device_elements<A>, host_elements<A, Space>>;
   // A class and not an alias, so that `T` may be incomplete until a member is used.
   struct elements_type : elements_of<T> {
-    elements_type(A& allocator, const queue& on) : elements_of<T>(allocator, on) {}
+    elements_type(A& allocator, const bound_stream& on) : elements_of<T>(allocator, on) {}
 
     static constexpr bool need_ending() { return needs_destroy<A>; }
-    static void end(A& allocator, const queue& on, T* first, std::size_t count) {
+    static void end(A& allocator, const bound_stream& on, T* first, std::size_t count) {
       const elements_type elements(allocator, on);
       elements.call([&] { elements.destroy(first, count); });
     }
@@ -42,7 +42,7 @@ class vector_core {
   static constexpr bool always_swaps =
       traits::propagate_on_container_swap::value || traits::is_always_equal::value;
 
-  vector_core(const queue& on, const A& allocator) noexcept : owned(on, allocator) {}
+  vector_core(const bound_stream& on, const A& allocator) noexcept : owned(on, allocator) {}
 
   /// Replaces the block with padded rows, as unwritten elements, and returns the pitch.
   std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
@@ -232,7 +232,7 @@ class vector_core {
   using alias_of = decltype(detail::possible_alias<Space>(std::declval<const Source&>()));
 
   [[nodiscard]] std::size_t size() const noexcept { return owned.size(); }
-  [[nodiscard]] const queue& on() const noexcept { return owned.on(); }
+  [[nodiscard]] const bound_stream& on() const noexcept { return owned.on(); }
   [[nodiscard]] const A& allocator() const noexcept { return owned.allocator(); }
   [[nodiscard]] T* begin() const noexcept { return owned.memory().get(); }
   [[nodiscard]] T* end() const noexcept { return begin() + size(); }
@@ -256,7 +256,7 @@ class vector_core {
   }
 
   void wait_for_pending_work() const {
-    if (owned.memory().pending != nullptr) owned.memory().pending->wait(true);
+    if (owned.memory().record != nullptr) owned.memory().record->wait(true);
   }
 
   static constexpr void check_movable() {
@@ -365,10 +365,13 @@ class vector_core {
   void move_each_from(vector_core& other) {
     if (other.size() != 0) {
       other.owned.wait_for_host_access();
-      if constexpr (Space == memory_space::device) detail::order_queues(other.on(), on());
-      assign_unrelated(other.size(), from_moved<T>{other.begin()});
-      if constexpr (Space == memory_space::device)
-        detail::order_queues(on(), other.on(), edge::after_call);
+      const auto move_all = [&] { assign_unrelated(other.size(), from_moved<T>{other.begin()}); };
+      if constexpr (Space == memory_space::device) {
+        detail::run_call<call_kind::step>(on(), move_all,
+                                          detail::device_operand(other.begin(), other.on()));
+      } else {
+        move_all();
+      }
     }
     owned.truncate(other.size());
     other.owned.truncate(0);

@@ -78,7 +78,8 @@ struct sorted_row_reader {
 };
 
 template <class Row, class Position, bool IsWide, class It, class Sort>
-void sort_rows_of_values(const queue& on, const It& values, std::size_t count, const Sort& sort) {
+void sort_rows_of_values(const bound_stream& on, const It& values, std::size_t count,
+                         const Sort& sort) {
   const device_scratch<Row> rows(on, count);
   const device_scratch<Position> positions(on, IsWide ? count : 0);
   const row_output<Row, Position> staged{rows.get(), IsWide ? positions.get() : nullptr};
@@ -101,7 +102,7 @@ inline constexpr bool is_carried_in_place =
 /// are trivially copyable, and a `Position` can count them. None is written before all the scratch
 /// memory is there.
 template <std::size_t KeyBytes, class Position = std::uint32_t, class It, class Sort>
-void carry_values(const queue& on, const It& values, std::size_t count, const Sort& sort) {
+void carry_values(const bound_stream& on, const It& values, std::size_t count, const Sort& sort) {
   using T = value_type_of<It>;
   if constexpr (!has_values<T>) {
     sort(values);
@@ -122,7 +123,8 @@ void carry_values(const queue& on, const It& values, std::size_t count, const So
 
 /// The same for any count, at the price of compiling the sort twice if the values are wide.
 template <std::size_t KeyBytes, class It, class Sort>
-void carry_any_values(const queue& on, const It& values, std::size_t count, const Sort& sort) {
+void carry_any_values(const bound_stream& on, const It& values, std::size_t count,
+                      const Sort& sort) {
   if constexpr (is_wide_value<value_type_of<It>, KeyBytes>) {
     if (count > UINT32_MAX)
       return detail::carry_values<KeyBytes, std::uint64_t>(on, values, count, sort);

@@ -43,7 +43,7 @@ struct varying_bits {
 
 /// Waits for the stream.
 template <class Key>
-bit_range survey_keys(const queue& on, const Key* keys, std::size_t count) {
+bit_range survey_keys(const bound_stream& on, const Key* keys, std::size_t count) {
   using word = std::make_unsigned_t<Key>;
   return bit_range::around(
       detail::reduce_to_host(on, count, varying_bits<word>{reinterpret_cast<const word*>(keys)}));
@@ -113,7 +113,7 @@ struct sample_keys {
 /// Of keys whose top is bit `end`. Waits for the stream. The draw changes with each call, so that
 /// no input is always misjudged; it decides only how the keys are sorted, and never their order.
 template <class Key, class Word = std::conditional_t<sizeof(Key) == 8, std::uint64_t, void>>
-key_sample draw_sample(const queue& on, const Key* keys, std::size_t count, int end) {
+key_sample draw_sample(const bound_stream& on, const Key* keys, std::size_t count, int end) {
   const auto seed =
       static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
   return detail::reduce_to_host(
@@ -132,8 +132,7 @@ struct radix_plan {
 
 /// May wait for the stream.
 template <class Key>
-radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
-                        [[maybe_unused]] bool is_large,
+radix_plan look_at_keys(const bound_stream& on, const Key* keys, std::size_t count,
                         [[maybe_unused]] std::optional<bit_range> known) {
   constexpr bit_range all{0, 8 * sizeof(Key)};
   if constexpr (is_long_integer<Key>) {
@@ -152,7 +151,6 @@ radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
   } else {
     // The first few keys usually show if there is nothing to leave out.
     const bool needs_all =
-        is_large &&
         detail::survey_keys(on, keys, threshold::first_surveyed_keys).passes() == all.passes();
     return {needs_all ? all : detail::survey_keys(on, keys, count)};
   }
@@ -160,19 +158,14 @@ radix_plan look_at_keys(const queue& on, const Key* keys, std::size_t count,
 
 /// For a call that may wait. `known` are the bits that may vary, if the caller has looked.
 template <class Key>
-radix_plan plan_radix_sort(const queue& on, const Key* keys, std::size_t count,
+radix_plan plan_radix_sort(const bound_stream& on, const Key* keys, std::size_t count,
                            std::size_t element_bytes, std::optional<bit_range> known) {
   const radix_plan blind{known.value_or(bit_range{0, 8 * sizeof(Key)})};
   if constexpr (std::is_integral_v<Key> && sizeof(Key) > 1) {
     const bool is_large = count * element_bytes * sizeof(Key) > threshold::surveyed_sort_bytes;
-    // In a small sort, a look pays only if it leaves out two passes.
-    if (known ? known->width() <= 32 : !is_large && sizeof(Key) == 2) return blind;
-    survey_history& history = this_thread().sorts;
-    if (!is_large && history.try_skip(keys, element_bytes)) return blind;
-    const radix_plan plan = detail::look_at_keys(on, keys, count, is_large, known);
-    if (!is_large && plan.bits.passes() + 2 > blind.bits.passes())
-      history.note_wasted_look(keys, element_bytes);
-    return plan;
+    // A look costs a wait, which in a small sort only 64-bit keys are likely to earn back.
+    if (known ? known->width() <= 32 : !is_large && sizeof(Key) < 8) return blind;
+    return detail::look_at_keys(on, keys, count, known);
   } else {
     return blind;
   }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpucontainers/detail/kernels/cub_call.hpp>
+#include <gpucontainers/detail/kernels/sort/cub_radix_sort.hpp>
 #include <gpucontainers/detail/kernels/sort/key_survey.hpp>
 #include <gpucontainers/detail/kernels/sort/tile_sort.hpp>
-#include <gpucontainers/detail/kernels/thrust/radix_sort.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -58,7 +58,7 @@ struct finish_runs {
 
 /// Nothing is written to the caller's ranges before all the scratch memory is there.
 template <class Order, class Key, class Value>
-void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
+void sort_by_radix(const bound_stream& on, Key* keys, Value* values, std::size_t count,
                    const radix_plan& plan) {
   const device_scratch<Key> spare_keys(on, count);
   const device_scratch<Value> spare_values(on, has_values<Value> ? count : 0);
@@ -105,7 +105,7 @@ void sort_by_radix(const queue& on, Key* keys, Value* values, std::size_t count,
 /// A step of a call on `on`. `bits` are those that may vary, if the caller knows. Only the host can
 /// leave other passes out, so a stream-ordered call makes them all.
 template <bool IsDescending, class Key, class Value>
-void sort_numbers(const queue& on, Key* keys, Value* values, std::size_t count,
+void sort_numbers(const bound_stream& on, Key* keys, Value* values, std::size_t count,
                   std::optional<bit_range> bits = {}) {
   using order =
       key_order<Key, std::conditional_t<IsDescending, cuda::std::greater<>, cuda::std::less<>>>;

@@ -155,7 +155,7 @@ struct key_unpacker {
 
 /// Whether `try_sort_packed` may win, as far as can be told without a look at the keys.
 template <class Key, class Packing = packing_of<Key>>
-bool is_worth_packing(const queue& on, std::size_t count) noexcept {
+bool is_worth_packing(const bound_stream& on, std::size_t count) noexcept {
   if (count >= threshold::packed_radix_keys) return Packing::bytes <= 8 || !on.is_ordered;
   return Packing::bytes <= 8 &&
          count <= threshold::tile_sorted_keys<sizeof(typename Packing::word)>;
@@ -163,8 +163,8 @@ bool is_worth_packing(const queue& on, std::size_t count) noexcept {
 
 /// A step of a call on `on`. False, with nothing written, if over 64 bits of the keys vary.
 template <class Keys, class Values>
-bool try_sort_packed(const queue& on, const Keys& keys, const Values& values, std::size_t count,
-                     bool is_descending) {
+bool try_sort_packed(const bound_stream& on, const Keys& keys, const Values& values,
+                     std::size_t count, bool is_descending) {
   using packing_type = packing_of<value_type_of<Keys>>;
   using word = typename packing_type::word;
   packing_type packing;

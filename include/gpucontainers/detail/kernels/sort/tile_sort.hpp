@@ -3,7 +3,7 @@
 // each of the others. Only its rank and its position move until the last step. Only for nvcc.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/core/key_order.hpp>
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
 #include <gpucontainers/detail/kernels/warp.hpp>
 #include <gpucontainers/detail/memory/scratch.hpp>
@@ -138,7 +138,7 @@ __global__ void __launch_bounds__(threads_per_block)
 /// Queues the sort of up to `threshold::tile_sorted_keys` keys. False if there is no scratch memory
 /// for it.
 template <bool IsDescending, class Key, class Value>
-bool try_sort_by_tiles(const queue& on, Key* keys, Value* values, std::size_t count) {
+bool try_sort_by_tiles(const bound_stream& on, Key* keys, Value* values, std::size_t count) {
   using rank = rank_word<Key>;
   const auto size = static_cast<unsigned>(count);
   const std::size_t tiles = divide_up(count, threads_per_block);

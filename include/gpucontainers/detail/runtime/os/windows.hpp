@@ -4,13 +4,24 @@
 
 #include <gpucontainers/detail/runtime/namespace.hpp>
 
+#include <atomic>
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 
 struct _MEMORYSTATUSEX;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
 
 extern "C" {
+__declspec(dllimport) void* __stdcall CreateFileMappingA(void*, _SECURITY_ATTRIBUTES*,
+                                                         unsigned long, unsigned long,
+                                                         unsigned long, const char*);
+__declspec(dllimport) unsigned long __stdcall GetCurrentProcessId();
+__declspec(dllimport) int __stdcall GetModuleHandleExA(unsigned long, const char*, HINSTANCE__**);
+__declspec(dllimport) void* __stdcall MapViewOfFile(void*, unsigned long, unsigned long,
+                                                    unsigned long, std::size_t);
 __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(_MEMORYSTATUSEX*);
 __declspec(dllimport) void* __stdcall VirtualAlloc(void*, std::size_t, unsigned long,
                                                    unsigned long);
@@ -20,7 +31,7 @@ __declspec(dllimport) int __stdcall GetProcessAffinityMask(void*, unsigned long 
 __declspec(dllimport) int __stdcall VirtualFree(void*, std::size_t, unsigned long);
 }
 
-GPUCONTAINERS_DETAIL_BEGIN
+GPUCONTAINERS_RUNTIME_BEGIN
 namespace os {
 
 /// Laid out as `MEMORYSTATUSEX`.
@@ -73,5 +84,22 @@ inline void decommit(void* first, std::size_t bytes) noexcept {
   VirtualFree(first, bytes, mem_decommit);
 }
 
+/// The first `offer` that any module of the process has made under `Key`. From then on the module
+/// that holds `own_address` is never unloaded. DLLs meet in a page that is named after the process.
+template <std::uint32_t Key>
+void* first_offer(void* offer, const void* own_address) noexcept {
+  constexpr unsigned long pin_by_address = 1 | 4;
+  constexpr unsigned long file_map_write = 2;
+  HINSTANCE__* module = nullptr;
+  GetModuleHandleExA(pin_by_address, static_cast<const char*>(own_address), &module);
+  char name[64];
+  std::snprintf(name, sizeof name, "Local\\gpucontainers-%u-%lu", Key, GetCurrentProcessId());
+  void* const no_file = reinterpret_cast<void*>(-1);
+  void* const page = CreateFileMappingA(no_file, nullptr, page_read_write, 0, sizeof(void*), name);
+  auto* const slot = static_cast<std::atomic<void*>*>(MapViewOfFile(page, file_map_write, 0, 0, 0));
+  void* found = nullptr;
+  return slot == nullptr || slot->compare_exchange_strong(found, offer) ? offer : found;
+}
+
 }  // namespace os
-GPUCONTAINERS_DETAIL_END
+GPUCONTAINERS_RUNTIME_END

@@ -1,11 +1,7 @@
 // Being an environment of CCCL's, from which `cuda::get_stream` learns a stream.
 #pragma once
 
-#include <gpucontainers/detail/runtime/utility.hpp>
-
-#ifndef __CUDACC_RTC__
-#include <gpucontainers/detail/runtime/backend.hpp>
-#endif
+#include <gpucontainers/detail/runtime.hpp>
 
 GPUCONTAINERS_DETAIL_BEGIN
 

@@ -2,12 +2,6 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/streams/environment.hpp>
-#include <gpucontainers/detail/runtime/utility.hpp>
-
-#ifndef __CUDACC_RTC__
-#include <gpucontainers/detail/runtime/streams/default_stream_use.hpp>
-#include <gpucontainers/detail/runtime/streams/stream_record.hpp>
-#endif
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 
@@ -16,16 +10,23 @@ class stream_ref;
 
 namespace detail {
 
-struct queue;
+struct bound_stream;
 
-/// What a container tells `device_pool`. It travels in the stream, and so through any allocator
-/// that wraps ours.
-struct allocator_note {
-  /// A free then comes just after a wait for the device.
-  bool is_blocking;
-  /// Whether the block being freed is known not to be from before a reset.
-  bool is_block_alive;
-};
+/// An explicit handle, since what stream 0 means depends on the flags of each source file.
+GPUCONTAINERS_HOST_DEVICE inline backend::native_stream default_stream() noexcept {
+#if !GPUCONTAINERS_CUDA_BACKEND
+  return nullptr;
+#elif defined(__CUDACC_RTC__)
+  return reinterpret_cast<backend::native_stream>(1);  // cudaStreamLegacy
+#elif defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  return cudaStreamPerThread;
+#else
+  return cudaStreamLegacy;
+#endif
+}
+
+/// All that a stream carries, a container's hints included.
+GPUCONTAINERS_HOST_DEVICE inline stream_info info_of(const stream_ref& stream) noexcept;
 
 /// RMM's streams: `value()` gives the handle, and they convert to it.
 template <class Wrapper>
@@ -62,13 +63,13 @@ class stream_ref {
   using native_handle_type = detail::backend::native_stream;
 
   /// The default stream. Never throws or waits.
-  GPUCONTAINERS_HOST_DEVICE stream_ref() noexcept : handle_(detail::backend::default_stream()) {}
+  GPUCONTAINERS_HOST_DEVICE stream_ref() noexcept : info_{detail::default_stream()} {}
 
   /// From a `cudaStream_t`; a null one is the default stream. A literal 0 does not convert, so it
   /// is never mistaken for a count. Never throws or waits.
   template <class Handle, detail::require<std::is_same_v<Handle, native_handle_type>> = 0>
   GPUCONTAINERS_HOST_DEVICE stream_ref(Handle handle) noexcept
-      : handle_(handle != nullptr ? handle : detail::backend::default_stream()) {}
+      : info_{handle != nullptr ? handle : detail::default_stream()} {}
 
 #ifndef __CUDACC_RTC__
   /// From `cuda::stream_ref`, `rmm::cuda_stream_view`, or any class whose `get()` gives a
@@ -88,61 +89,47 @@ class stream_ref {
 
   /// The handle. Never throws or waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE native_handle_type get() const noexcept {
-    return handle_;
+    return info_.handle;
   }
   /// The handle, for kernel launches and CUDA calls. Never throws or waits.
-  GPUCONTAINERS_HOST_DEVICE operator native_handle_type() const noexcept { return handle_; }
+  GPUCONTAINERS_HOST_DEVICE operator native_handle_type() const noexcept { return info_.handle; }
 
   /// Answers `cuda::get_stream`. Never throws or waits.
   template <class Query>
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::stream_answer<Query> query(
       const Query& get_stream) const noexcept {
-    return get_stream(handle_);
+    return get_stream(info_.handle);
   }
 
 #ifndef __CUDACC_RTC__
   /// The device that the stream runs on. Throws `cuda_error`. Never waits.
-  [[nodiscard]] int device() const {
-    return device_ != detail::unknown_device ? device_ : detail::backend::device_of(handle_);
-  }
+  [[nodiscard]] int device() const { return info_.find_device(); }
 
   /// Waits for the work queued so far, and gives back what the pool holds idle beyond its
   /// allowance. Throws `cuda_error`, also for a fault in that work.
-  GPUCONTAINERS_DETAIL_OUTLINED void synchronize() const {
-    const detail::device_guard guard(device_);
-    const detail::default_stream_use turn(handle_);
-    detail::backend::refuse_capture(handle_, "waiting for a stream");
-    detail::backend::synchronize(handle_);
-    detail::announce(detail::stream_event::waited, handle_);
-  }
+  void synchronize() const { info_.synchronize(); }
 
   /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
-  [[nodiscard]] bool is_done() const {
-    const detail::device_guard guard(device_);
-    detail::backend::refuse_capture(handle_, "querying a stream");
-    return detail::backend::is_done(handle_);
-  }
+  [[nodiscard]] bool is_done() const { return info_.is_done(); }
 #endif
 
  private:
   friend class stream;
-  friend struct detail::queue;
+  friend struct detail::bound_stream;
 
-  GPUCONTAINERS_HOST_DEVICE stream_ref(native_handle_type handle, int device,
-                                       std::uint32_t record) noexcept
-      : handle_(handle), device_(static_cast<std::int16_t>(device)), record_(record) {}
+  GPUCONTAINERS_HOST_DEVICE friend detail::stream_info detail::info_of(
+      const stream_ref& stream) noexcept;
 
-  GPUCONTAINERS_HOST_DEVICE friend detail::allocator_note note_of(const stream_ref& self) noexcept {
-    return self.note_;
-  }
+  GPUCONTAINERS_HOST_DEVICE explicit stream_ref(const detail::stream_info& info) noexcept
+      : info_(info) {}
 
-  native_handle_type handle_;
-  // Saves a look-up, and tells the default streams of different devices apart.
-  std::int16_t device_ = detail::unknown_device;
-  detail::allocator_note note_{};
-  // The number of the `stream_record`, if the handle is a `stream`'s.
-  std::uint32_t record_ = 0;
+  detail::stream_info info_;
 };
+
+GPUCONTAINERS_HOST_DEVICE inline detail::stream_info detail::info_of(
+    const stream_ref& stream) noexcept {
+  return stream.info_;
+}
 
 #ifndef __CUDACC_RTC__
 /// The type of `non_blocking`.
@@ -207,8 +194,7 @@ class stream {
   friend class stream_ref;
 
   [[nodiscard]] stream_ref ref() const noexcept {
-    if (record_ == nullptr) return {};
-    return {record_->handle(), record_->device(), record_->number()};
+    return record_ != nullptr ? stream_ref(record_->stream) : stream_ref();
   }
 
   detail::stream_record* record_;

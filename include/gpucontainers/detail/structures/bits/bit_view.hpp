@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
+#include <gpucontainers/detail/structures/bits/bit_iterator.hpp>
 #include <gpucontainers/detail/structures/bits/bit_reference.hpp>
-#include <gpucontainers/detail/structures/bits/thrust/bit_iterator.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
@@ -25,7 +25,7 @@ GPUCONTAINERS_HOST_DEVICE constexpr std::uint32_t last_word_mask(std::size_t bit
 ///
 ///     __global__ void visit(bit_view seen, int node) { if (!seen.set(node)) expand(node); }
 template <class Word>
-class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
+class basic_bit_view : public detail::policy_source<basic_bit_view<Word>> {
   static_assert(std::is_same_v<const Word, const std::uint32_t>);
 
  public:
@@ -56,12 +56,6 @@ class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, basic_bit_view>> = 0>
   basic_bit_view(const Vector&&) = delete;
-
-  /// The container's Thrust policy.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(gpucontainers_queue_of(words_));
-  }
 #endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
@@ -71,7 +65,7 @@ class basic_bit_view : public detail::stream_environment<basic_bit_view<Word>> {
     return {words_, detail::words_for_bits(size_)};
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return gpucontainers_queue_of(words_).stream();
+    return gpucontainers_stream_of(words_).stream();
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {

@@ -24,7 +24,7 @@ struct change_word {
 
 /// Queues the change. Without kernels the word goes by way of the host, which waits.
 template <class Change = change_word>
-void change_on_device(const queue& on, const Change& body) {
+void change_on_device(const bound_stream& on, const Change& body) {
   if constexpr (has_kernels) {
     detail::for_each_index(on, 1, body);
   } else {
@@ -37,7 +37,7 @@ void change_on_device(const queue& on, const Change& body) {
 
 /// Queues the zeroing of what follows `count` bits in their last word.
 template <class Word>
-void clear_past_end(const queue& on, Word* words, std::size_t count) {
+void clear_past_end(const bound_stream& on, Word* words, std::size_t count) {
   if (count % bits_per_word == 0) return;
   detail::change_on_device(
       on, {words + count / bits_per_word, bit_change::reset, ~last_word_mask(count)});
@@ -46,7 +46,7 @@ void clear_past_end(const queue& on, Word* words, std::size_t count) {
 /// Queues the writing of the bits from `old_count` up to `count`. The word that holds old bits is
 /// written last, so that a failure leaves it alone.
 template <class Word>
-void append_bits(const queue& on, Word* words, std::size_t old_count, std::size_t count,
+void append_bits(const bound_stream& on, Word* words, std::size_t old_count, std::size_t count,
                  bool value) {
   const std::size_t old_words = words_for_bits(old_count);
   const std::size_t all_words = words_for_bits(count);

@@ -50,10 +50,10 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   explicit column_block(stream_ref stream, const A& allocator = A()) noexcept
       : block_(stream, unit_allocator(allocator)) {}
   /// Inherits the mode and the stream. Ordered. Growth errors.
-  column_block(const column_block& other) : column_block(other.own_queue(), other) {}
+  column_block(const column_block& other) : column_block(other.own_stream(), other) {}
   /// A copy on another stream. Ordered. Growth errors.
   column_block(stream_ref stream, const column_block& other)
-      : column_block(queue::ordered_on(stream), other) {}
+      : column_block(bound_stream::ordered_on(stream), other) {}
   /// Leaves `other` empty. Never throws or waits.
   column_block(column_block&& other) noexcept : block_(std::move(other.block_)) {
     take_layout(other);
@@ -76,8 +76,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
         layout_ = {};
       }
     }
-    const auto write = [&](const queue& on, Ts*... to) { other.copy_to(on, to...); };
-    overwrite(other.sizes(), write, other.origin());
+    const auto write = [&](const bound_stream& on, Ts*... to) { other.copy_to(on, to...); };
+    overwrite(other.sizes(), write, other.first_unit());
     return *this;
   }
   /// Leaves `other` empty. Chooses its stream, waits and throws as a vector's does.
@@ -106,27 +106,34 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// A number for each column.
   using extents = std::array<size_type, sizeof...(Ts)>;
 
-  column_block(const queue& on, const A& allocator) : column_block(allocator) { set_queue(on); }
+  column_block(const bound_stream& on, const A& allocator) : column_block(allocator) {
+    rebind_stream(on);
+  }
 
   [[nodiscard]] const extents& sizes() const noexcept { return layout_.size; }
   [[nodiscard]] const extents& capacities() const noexcept { return layout_.capacity; }
   [[nodiscard]] const column_pointers<Ts...>& columns() const noexcept { return layout_.columns; }
-  [[nodiscard]] queue own_queue() const noexcept { return gpucontainers_queue_of_owner(block_); }
+  [[nodiscard]] bound_stream own_stream() const noexcept {
+    return gpucontainers_stream_of_owner(block_);
+  }
 
   template <std::size_t Index>
   [[nodiscard]] auto column_span() const noexcept {
     using T = std::remove_pointer_t<decltype(detail::column_at<Index>(columns()))>;
-    const typename device_span<T>::iterator first(detail::column_at<Index>(columns()), own_queue());
+    const typename device_span<T>::iterator first(detail::column_at<Index>(columns()),
+                                                  own_stream());
     return device_span<T>(first, sizes()[Index]);
   }
 
-  /// Runs `work(queue)` as one call on the container's queue, ordered with what it reads.
+  /// Runs `work(stream)` as one call on the container's stream, ordered with what it reads.
   template <class Work, class... Its>
   void call(const Work& work, const Its&... sources) const {
-    const queue on = detail::queue_for(origin(), sources...).bound();
+    detail::note_size_use(*this, first_unit());
+    const bound_stream on = detail::stream_for(first_unit(), sources...).bound();
     detail::run_call(
         on, [&] { work(on); },
-        detail::device_origin(const_cast<column_unit*>(detail::raw_address(origin())), own_queue()),
+        detail::device_operand(const_cast<column_unit*>(detail::raw_address(first_unit())),
+                               own_stream()),
         detail::only_read(sources)...);
   }
 
@@ -143,7 +150,14 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   void set_sizes(const extents& wanted) noexcept {
     if (wanted != sizes()) note_resize();
+    // The first and the last column tell any change of the containers that are built on this one.
+    note_shape_change(0, sizes().front(), wanted.front());
+    note_shape_change(1, sizes().back(), wanted.back());
     layout_.size = wanted;
+  }
+
+  void note_shape_change(size_type axis, size_type before, size_type after) const noexcept {
+    vector_access::buffer_of(block_).note_shape_change(axis, before, after);
   }
 
   void reserve_columns(extents wanted) {
@@ -153,7 +167,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     move_to(wanted);
   }
 
-  /// Lengthens the columns. `write(queue, first elements...)` writes the new part of each, and may
+  /// Lengthens the columns. `write(stream, first elements...)` writes the new part of each, and may
   /// read the old elements through `sources`. A failure changes nothing.
   template <class Write, class... Its>
   void extend(const extents& wanted, const Write& write, const Its&... sources) {
@@ -162,7 +176,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     for (size_type i = 0; i < wanted.size(); ++i) {
       if (wanted[i] > doubled[i]) doubled[i] = (std::max)(wanted[i], 2 * sizes()[i]);
     }
-    const auto keep_and_write = [&](const queue& on, Ts*... to) {
+    const auto keep_and_write = [&](const bound_stream& on, Ts*... to) {
       copy_to(on, to...);
       write(on, to...);
     };
@@ -187,7 +201,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     if (block_.capacity() == 0 || !can_hold(wanted)) {
       *this = std::move(fresh);
     } else {
-      write_over(wanted, [&](const queue& on, Ts*... to) { fresh.copy_to(on, to...); });
+      write_over(wanted, [&](const bound_stream& on, Ts*... to) { fresh.copy_to(on, to...); });
     }
   }
 
@@ -201,14 +215,14 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// Whether reading through `source` might touch the block.
   template <class It>
   [[nodiscard]] bool may_be_read_by(const It& source) const {
-    const column_unit* const first = detail::raw_address(origin());
+    const column_unit* const first = detail::raw_address(first_unit());
     return detail::may_read(source, first, first + block_.size());
   }
 
   /// Whether memory that can be seen under `source` starts in the block.
   template <class It>
   [[nodiscard]] bool holds_start_of(const It& source) const {
-    const column_unit* const first = detail::raw_address(origin());
+    const column_unit* const first = detail::raw_address(first_unit());
     return detail::starts_among(source, first, first + block_.size());
   }
 
@@ -228,7 +242,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   friend class column_block;
   friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
 
-  void set_queue(const queue& to) { gpucontainers_move_to_queue(block_, to); }
+  void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(block_, to); }
 
   struct block_layout {
     column_pointers<Ts...> columns;
@@ -236,17 +250,17 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     extents capacity{};
   };
 
-  column_block(const queue& on, const column_block& other)
+  column_block(const bound_stream& on, const column_block& other)
       : column_block(
             on,
             A(unit_traits::select_on_container_copy_construction(other.block_.get_allocator()))) {
-    const auto write = [&](const queue& at, Ts*... to) { other.copy_to(at, to...); };
+    const auto write = [&](const bound_stream& at, Ts*... to) { other.copy_to(at, to...); };
     allocate(other.sizes());
-    write_in_place(other.sizes(), write, other.origin());
+    write_in_place(other.sizes(), write, other.first_unit());
   }
 
   /// Stands for all the columns when a call is ordered.
-  [[nodiscard]] auto origin() const noexcept {
+  [[nodiscard]] auto first_unit() const noexcept {
     return detail::viewed_in<memory_space::device>(block_.view().begin());
   }
 
@@ -258,8 +272,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// An empty block with the same stream and allocator, on the same device.
   [[nodiscard]] column_block empty_with_capacity(const extents& capacity) const {
     vector_access::buffer_of(block_).check_replaceable();
-    const device_guard guard(own_queue().device);
-    column_block fresh(own_queue(), get_allocator());
+    const device_guard guard(own_stream().device);
+    column_block fresh(own_stream(), get_allocator());
     fresh.allocate(capacity);
     return fresh;
   }
@@ -280,7 +294,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   template <std::size_t... Index>
   void locate(std::index_sequence<Index...> /*indices*/) noexcept {
-    auto* next = const_cast<column_unit*>(detail::raw_address(origin()));
+    auto* next = const_cast<column_unit*>(detail::raw_address(first_unit()));
     layout_.columns = {{reinterpret_cast<Ts*>(std::exchange(
         next,
         next + detail::divide_up(layout_.capacity[Index] * sizeof(Ts), sizeof(column_unit))))}...};
@@ -293,7 +307,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   }
 
   template <class Write, std::size_t... Index>
-  void pass_columns(const queue& on, const Write& write,
+  void pass_columns(const bound_stream& on, const Write& write,
                     std::index_sequence<Index...> /*indices*/) const {
     write(on, detail::column_at<Index>(columns())...);
   }
@@ -302,7 +316,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void write_in_place(const extents& wanted, const Write& write, const Its&... sources) {
     check_resizable(wanted);
     if (wanted != extents{}) {
-      call([&](const queue& on) { pass_columns(on, write, every_column()); }, sources...);
+      call([&](const bound_stream& on) { pass_columns(on, write, every_column()); }, sources...);
     }
     set_sizes(wanted);
   }
@@ -311,7 +325,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void write_over(const extents& wanted, const Write& write, const Its&... sources) {
     bool has_begun = false;
     rollback half_written([&] { has_begun ? clear() : void(); });
-    const auto begin_and_write = [&](const queue& on, Ts*... to) {
+    const auto begin_and_write = [&](const bound_stream& on, Ts*... to) {
       has_begun = true;
       write(on, to...);
     };
@@ -328,11 +342,12 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   void move_to(const extents& capacity) {
     take_written(empty_with_capacity(capacity), sizes(),
-                 [&](const queue& on, Ts*... to) { copy_to(on, to...); });
+                 [&](const bound_stream& on, Ts*... to) { copy_to(on, to...); });
   }
 
-  void copy_to(const queue& on, Ts*... to) const {
-    const auto copy_all = [&](const queue& /*on*/, const Ts*... from) {
+  void copy_to(const bound_stream& on, Ts*... to) const {
+    detail::note_size_use(*this, first_unit());
+    const auto copy_all = [&](const bound_stream& /*on*/, const Ts*... from) {
       size_type column = 0;
       (copy_column(on, to, from, sizes()[column++]), ...);
     };
@@ -340,7 +355,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   }
 
   template <class T>
-  static void copy_column(const queue& on, T* to, const T* from, size_type count) {
+  static void copy_column(const bound_stream& on, T* to, const T* from, size_type count) {
     if (count != 0) backend::copy(to, from, count * sizeof(T), on.handle);
   }
 

@@ -1,7 +1,7 @@
 // Sorting and erasing the rows of parallel columns.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/unwrap.hpp>
+#include <gpucontainers/detail/core/iterators/unwrap.hpp>
 #include <gpucontainers/detail/kernels/element_reads.hpp>
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
@@ -21,7 +21,7 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 /// Queues a stable sort of `keys` that takes the other columns along. No column is written before
 /// all the scratch memory is there.
 template <class Key, class Compare, class... Ts>
-void sort_columns(const queue& on, Key* keys, std::size_t count, const Compare& compare,
+void sort_columns(const bound_stream& on, Key* keys, std::size_t count, const Compare& compare,
                   Ts*... others) {
   if constexpr (sizeof...(Ts) == 0) {
     detail::sort_keys(on, keys, count, compare);
@@ -50,9 +50,10 @@ struct row_test {
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
 /// Moves the rows that do not match to the front, and returns how many. Waits for the stream.
 template <class It, class Predicate>
-std::size_t keep_rows(const queue& on, const It& first, const It& last, const Predicate& matches) {
+std::size_t keep_rows(const bound_stream& on, const It& first, const It& last,
+                      const Predicate& matches) {
   refuse_captured_read(on);
-  const It kept = thrust::remove_if(policy_on<execution_policy>(on), first, last,
+  const It kept = thrust::remove_if(execution_policy(on.stream(), !on.is_ordered), first, last,
                                     row_test<Predicate>{{matches}});
   return static_cast<std::size_t>(kept - first);
 }

@@ -18,7 +18,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       p.column<0>()[threadIdx.x] += p.column<1>()[threadIdx.x];
 ///     }
 template <class... Ts>
-class soa_view : public detail::stream_environment<soa_view<Ts...>> {
+class soa_view : public detail::policy_source<soa_view<Ts...>> {
   using every_column = std::index_sequence_for<Ts...>;
 
  public:
@@ -35,13 +35,13 @@ class soa_view : public detail::stream_environment<soa_view<Ts...>> {
   /// For `soa_vector`.
   template <class... Us, detail::require<(detail::adds_qualifiers<Us, Ts> && ...)> = 0>
   GPUCONTAINERS_HOST_DEVICE soa_view(const detail::indexed_pointers<every_column, Us...>& columns,
-                                     size_type count, const detail::queue& on) noexcept
-      : columns_(convert(columns, every_column())), size_(count), queue_(on) {}
+                                     size_type count, const detail::bound_stream& on) noexcept
+      : columns_(convert(columns, every_column())), size_(count), bound_(on) {}
 
   /// Adds const.
   template <class... Us, detail::require<(detail::adds_qualifiers<Us, Ts> && ...)> = 0>
   GPUCONTAINERS_HOST_DEVICE soa_view(const soa_view<Us...>& other) noexcept
-      : soa_view(other.columns_, other.size_, other.queue_) {}
+      : soa_view(other.columns_, other.size_, other.bound_) {}
 
 #ifndef __CUDACC_RTC__
   /// A `soa_vector`. A temporary one does not convert, since the view would dangle.
@@ -51,18 +51,12 @@ class soa_view : public detail::stream_environment<soa_view<Ts...>> {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, soa_view>> = 0>
   soa_view(const Vector&&) = delete;
-
-  /// The container's Thrust policy.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(queue_);
-  }
 #endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return size_; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return queue_.stream();
+    return bound_.stream();
   }
 
   /// A `device_span`.
@@ -95,7 +89,7 @@ class soa_view : public detail::stream_environment<soa_view<Ts...>> {
 
   template <class T>
   GPUCONTAINERS_HOST_DEVICE device_span<T> span_at(T* first) const noexcept {
-    return {typename device_span<T>::iterator(first, queue_), size_};
+    return {typename device_span<T>::iterator(first, bound_), size_};
   }
 
   template <std::size_t... Index>
@@ -113,7 +107,7 @@ class soa_view : public detail::stream_environment<soa_view<Ts...>> {
 
   detail::column_pointers<Ts...> columns_;
   size_type size_ = 0;
-  detail::queue queue_;
+  detail::bound_stream bound_;
 };
 
 GPUCONTAINERS_NAMESPACE_END

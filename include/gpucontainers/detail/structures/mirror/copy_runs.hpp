@@ -1,8 +1,8 @@
 // Copying many separate runs between two arrays, as one side of a mirror to the other.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_flat.hpp>
 #include <gpucontainers/detail/core/copies/gather.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <cstddef>
 #include <cstring>
@@ -43,14 +43,14 @@ struct scatter_runs {
 /// Lists short runs in one staging block, with their bytes if those are pageable, and queues a
 /// kernel that uploads them. Returns how many it took: none if they are few or no block is free.
 template <class Unit, memory_space From>
-std::size_t try_scatter(const queue& on, char* to, const char* from, const byte_run* runs,
+std::size_t try_scatter(const bound_stream& on, char* to, const char* from, const byte_run* runs,
                         std::size_t count) {
   constexpr bool stages_bytes = From == memory_space::pageable;
   std::size_t taken = 0;
   std::size_t room = 0;
   for (; taken < count && runs[taken].bytes <= threshold::short_run_bytes; ++taken) {
     const std::size_t needed = sizeof(placed_run) + (stages_bytes ? runs[taken].bytes : 0);
-    if (room + needed > staging_block::bytes) break;
+    if (room + needed > threshold::staging_block_bytes) break;
     room += needed;
   }
   staging_lease lease;
@@ -75,7 +75,7 @@ std::size_t try_scatter(const queue& on, char* to, const char* from, const byte_
 }
 
 /// Without a kernel, one call for all the runs takes a fifth of the time of one for each.
-inline bool try_batch(const queue& on, char* to, const char* from,
+inline bool try_batch(const bound_stream& on, char* to, const char* from,
                       const std::vector<byte_run>& runs) {
   if (runs.size() < threshold::many_runs) return false;
   std::vector<void*> targets;
@@ -98,7 +98,7 @@ inline bool try_batch(const queue& on, char* to, const char* from,
 
 /// Queues the copies of runs of `T`s. Pageable memory has been read or written when the call ends.
 template <memory_space To, memory_space From, class T>
-void copy_runs(const queue& on, T* to, const T* from, const std::vector<byte_run>& runs) {
+void copy_runs(const bound_stream& on, T* to, const T* from, const std::vector<byte_run>& runs) {
   auto* const target = reinterpret_cast<char*>(to);
   const auto* const source = reinterpret_cast<const char*>(from);
   constexpr bool scatters = has_kernels && To == memory_space::device;

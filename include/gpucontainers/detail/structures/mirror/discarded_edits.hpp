@@ -5,7 +5,7 @@
 // then. It puts the discarded values back in force, and throws.
 #pragma once
 
-#include <gpucontainers/detail/runtime/error.hpp>
+#include <gpucontainers/detail/runtime.hpp>
 #include <gpucontainers/detail/structures/mirror/freshness_map.hpp>
 
 #include <algorithm>

@@ -159,7 +159,7 @@ struct mirror_core {
   void keep_sides_on_one_stream() {
     if (host.stream() == device.stream() && host.is_stream_ordered() == device.is_stream_ordered())
       return;
-    gpucontainers_move_to_queue(host, gpucontainers_queue_of_owner(device));
+    gpucontainers_move_to_stream(host, gpucontainers_stream_of_owner(device));
   }
 
   void swap(mirror_core& with) {
@@ -204,9 +204,8 @@ struct mirror_core {
     pending.wait_for(first, last, will_write);
     // A pinned vector waits for the calls that use it when its address is taken.
     if constexpr (host_type::space == memory_space::managed) {
-      origin used(detail::raw_address(host.data()), host_type::space, {});
-      used.may_be_written = will_write;
-      pending_work::wait_for(used);
+      if (const block_record* const block = vector_access::buffer_of(host).memory().record)
+        block->wait(will_write);
       wait_for_managed_access();
     }
   }
@@ -234,7 +233,7 @@ struct mirror_core {
         std::uninitialized_fill_n(start, to - from, *filler);
       } else {
         refuse_capture();
-        detail::fill_range(gpucontainers_queue_of(start), to - from, start, *filler);
+        detail::fill_range(gpucontainers_stream_of(start), to - from, start, *filler);
       }
     });
     states.replace(first, last, fresh_on::neither, Side);
@@ -257,7 +256,7 @@ struct mirror_core {
     });
     if (runs.empty()) return;
     refuse_capture();
-    const queue on = gpucontainers_queue_of(device.begin());
+    const bound_stream on = gpucontainers_stream_of(device.begin());
     detail::run_call(on, [&] {
       // If a copy fails or cannot be logged, none may be left running unseen.
       rollback drain([&] { on.wait(); });

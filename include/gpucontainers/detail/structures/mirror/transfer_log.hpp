@@ -1,8 +1,7 @@
 // The transfers of a mirror that may still be using its host side.
 #pragma once
 
-#include <gpucontainers/detail/memory/staged_transfer.hpp>
-#include <gpucontainers/detail/runtime/streams/fence.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,7 +15,7 @@ class transfer_log {
   /// Notes that the work now in `stream` moves elements within `[first, last)`.
   void add(stream_ref stream, direction way, std::size_t first, std::size_t last) {
     constexpr std::size_t most_entries = 32;
-    entry latest{first, last, way == direction::to_host, fence(stream)};
+    entry latest{first, last, way == direction::to_host, fence(info_of(stream))};
     if (entries_.size() == most_entries) {
       // The second oldest stands in for the oldest, which at worst makes a wait longer.
       entry& second = entries_[1];

@@ -15,7 +15,7 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 /// Each member queues its steps. Their sources are iterators that a kernel can read.
 template <class T, class Offset>
 struct async_rows {
-  queue on;
+  bound_stream on;
   T* values;
   std::size_t capacity;
   Offset* offsets;

@@ -140,7 +140,7 @@ struct ragged_launch {
 
 /// Queues `to[row] = op(init, its values...)`, for at least one row. `to` lies apart from them.
 template <class Cell, class Offset, class To, class T, class Op>
-void reduce_ragged(const queue& on, const Cell* values, std::size_t value_count,
+void reduce_ragged(const bound_stream& on, const Cell* values, std::size_t value_count,
                    const Offset* offsets, std::size_t rows, const To& to, const T& init,
                    const Op& op) {
   const std::size_t items = value_count + rows;

@@ -12,7 +12,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       out[threadIdx.x] = graph.row(threadIdx.x).size();
 ///     }
 template <class T, class Offset = int>
-class ragged_view : public detail::stream_environment<ragged_view<T, Offset>> {
+class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
  public:
   using element_type = T;
   using offset_type = Offset;
@@ -39,12 +39,6 @@ class ragged_view : public detail::stream_environment<ragged_view<T, Offset>> {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, ragged_view>> = 0>
   ragged_view(const Vector&&) = delete;
-
-  /// The container's Thrust policy.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return values_.template policy<Policy>();
-  }
 #endif
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type rows() const noexcept {

@@ -54,7 +54,7 @@ struct lengths_scan {
 };
 
 template <class Offset, class It>
-void write_offsets_of_lengths(const queue& on, Offset* offsets, const It& lengths,
+void write_offsets_of_lengths(const bound_stream& on, Offset* offsets, const It& lengths,
                               std::size_t rows) {
   if constexpr (is_read_by_kernel<It>) {
     using scan = lengths_scan<decltype(detail::for_kernel(lengths)), Offset>;
@@ -81,8 +81,8 @@ struct find_row_starts {
 
 /// A key is a row, or `rows` for a value that belongs to none.
 template <class T, class Offset>
-void sort_into_rows(const queue& on, Offset* keys, T* values, std::size_t count, Offset* offsets,
-                    std::size_t rows) {
+void sort_into_rows(const bound_stream& on, Offset* keys, T* values, std::size_t count,
+                    Offset* offsets, std::size_t rows) {
   detail::sort_pairs_up_to(on, keys, values, count, rows);
   detail::for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
 }
@@ -117,8 +117,8 @@ struct take_keyed_value {
 
 /// A counting sort, for where there are no kernels.
 template <class T, class Offset, class Keys, class Values>
-void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, const Keys& keys,
-                   const Values& values, std::size_t count) {
+void group_on_host(const bound_stream& on, T* to, Offset* offsets, std::size_t rows,
+                   const Keys& keys, const Values& values, std::size_t count) {
   std::vector<std::size_t> places(count);
   std::vector<Offset> starts(rows + 1);
   detail::for_each_number(keys, count, [&](std::size_t i, std::size_t row) {
@@ -137,8 +137,8 @@ void group_on_host(const queue& on, T* to, Offset* offsets, std::size_t rows, co
 
 /// Puts each of `count` values, at least one, in the row that its key names, in their order.
 template <class T, class Offset, class Keys, class Values>
-void group_by_keys(const queue& on, T* to, Offset* offsets, std::size_t rows, const Keys& keys,
-                   const Values& values, std::size_t count) {
+void group_by_keys(const bound_stream& on, T* to, Offset* offsets, std::size_t rows,
+                   const Keys& keys, const Values& values, std::size_t count) {
   if constexpr (has_kernels) {
     const device_scratch<Offset> sorted(on, count);
     detail::write_on_device(on, sorted.get(), keys, count, constructing_writer<Offset>{});

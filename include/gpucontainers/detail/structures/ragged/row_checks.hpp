@@ -92,7 +92,7 @@ void for_each_number(const It& first, std::size_t count, const Use& use) {
 
 /// Waits for the range's streams, and for `on` if a kernel reads the range.
 template <class It>
-number_survey survey_numbers(const queue& on, const It& first, const number_rule& rule) {
+number_survey survey_numbers(const bound_stream& on, const It& first, const number_rule& rule) {
   check_row_number_type<It>();
   number_survey all{number_survey::no_fault, 0};
   if (rule.count == 0) return all;
@@ -122,7 +122,7 @@ std::string number_text(const It& first, std::size_t index) {
 }
 
 template <class It>
-void check_offsets(const queue& on, const It& first, std::size_t count, std::size_t values) {
+void check_offsets(const bound_stream& on, const It& first, std::size_t count, std::size_t values) {
   if (count == 0 && values != 0) {
     throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
   }
@@ -136,7 +136,7 @@ void check_offsets(const queue& on, const It& first, std::size_t count, std::siz
 
 /// Returns their sum.
 template <class It>
-std::size_t check_lengths(const queue& on, const It& first, std::size_t count) {
+std::size_t check_lengths(const bound_stream& on, const It& first, std::size_t count) {
   const auto [bad, total] = detail::survey_numbers(on, first, {count, max_elements<char>, false});
   if (bad == number_survey::no_fault) return total;
   detail::throw_error<std::invalid_argument>("lengths[%zu] is %s", bad,
@@ -144,7 +144,8 @@ std::size_t check_lengths(const queue& on, const It& first, std::size_t count) {
 }
 
 template <class It>
-void check_row_numbers(const queue& on, const It& first, std::size_t count, std::size_t rows) {
+void check_row_numbers(const bound_stream& on, const It& first, std::size_t count,
+                       std::size_t rows) {
   const std::size_t bad = detail::survey_numbers(on, first, {count, rows, false}).first_fault;
   if (bad == number_survey::no_fault) return;
   detail::throw_error<std::out_of_range>("keys[%zu] is %s, but there are %zu rows", bad,

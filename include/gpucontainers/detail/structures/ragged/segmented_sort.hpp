@@ -1,10 +1,10 @@
 // Sorting rows of numbers with CUB, and those that are too long for it one by one. Only for nvcc.
 #pragma once
 
-#include <gpucontainers/detail/core/copies/copy_flat.hpp>
-#include <gpucontainers/detail/core/thrust/operators.hpp>
+#include <gpucontainers/detail/core/known_operators.hpp>
 #include <gpucontainers/detail/kernels/cub_call.hpp>
 #include <gpucontainers/detail/kernels/search_kernel.hpp>
+#include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/detail/structures/counters.hpp>
 #include <gpucontainers/detail/structures/ragged/long_rows.hpp>
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
@@ -52,8 +52,8 @@ struct list_long_rows {
 
 /// Waits for the stream if there can be any.
 template <class Offset>
-std::vector<row_extent> find_long_rows(const queue& on, const Offset* offsets, std::size_t rows,
-                                       std::size_t count) {
+std::vector<row_extent> find_long_rows(const bound_stream& on, const Offset* offsets,
+                                       std::size_t rows, std::size_t count) {
   const std::size_t most = (std::min)(rows, count / (threshold::block_sorted_row + 1));
   if (most == 0) return {};
   const std::size_t groups = divide_up(rows, threshold::surveyed_row_group);
@@ -99,7 +99,7 @@ struct is_nan_at {
 /// CUB merges short rows by `<`, which loses values beside a NaN. Waits for the stream if there can
 /// be one.
 template <class Key>
-bool has_nan([[maybe_unused]] const queue& on, [[maybe_unused]] const Key* values,
+bool has_nan([[maybe_unused]] const bound_stream& on, [[maybe_unused]] const Key* values,
              [[maybe_unused]] std::size_t count) {
   if constexpr (std::is_floating_point_v<Key>) {
     return detail::search_to_host(on, count, is_nan_at<Key>{values}) != count;
@@ -111,8 +111,8 @@ bool has_nan([[maybe_unused]] const queue& on, [[maybe_unused]] const Key* value
 /// Waits for the stream, as CUB does to count its kinds of rows. After a failure each row still has
 /// its own values.
 template <class Key, class Offset, class Compare>
-void sort_rows_of_numbers(const queue& on, Key* values, int count, const Offset* offsets, int rows,
-                          const Compare& compare) {
+void sort_rows_of_numbers(const bound_stream& on, Key* values, int count, const Offset* offsets,
+                          int rows, const Compare& compare) {
   const auto value_count = static_cast<std::size_t>(count);
   const auto row_count = static_cast<std::size_t>(rows);
   std::vector<row_extent> long_rows = detail::find_long_rows(on, offsets, row_count, value_count);

@@ -1,10 +1,10 @@
 // Sorting each of a `ragged_vector`'s rows.
 #pragma once
 
-#include <gpucontainers/detail/core/thrust/key_order.hpp>
+#include <gpucontainers/detail/core/key_order.hpp>
+#include <gpucontainers/detail/structures/device_call.hpp>
 #include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
-#include <gpucontainers/detail/structures/results/device_call.hpp>
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
@@ -65,7 +65,7 @@ struct by_row_then {
 
 /// Queues one stable sort of all the values with their row numbers, which suits any rows.
 template <class T, class Offset, class Compare, class = this_build>
-void sort_numbered_rows(const queue& on, T* values, std::size_t count, const Offset* offsets,
+void sort_numbered_rows(const bound_stream& on, T* values, std::size_t count, const Offset* offsets,
                         std::size_t rows, const Compare& compare) {
   auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
   const device_scratch<value_in_row<T, Offset>> numbered(on, count);
@@ -88,14 +88,14 @@ struct sort_rows_call {
 
   template <class Rows, class T = ragged_element<Rows>,
             class Compare = cuda::std::less<std::remove_const_t<T>>, class Build = this_build>
-  static void run(const named_queue& named, Rows& ragged, const Compare& compare = {}) {
+  static void run(const named_stream& named, Rows& ragged, const Compare& compare = {}) {
     const ragged_view_of<Rows> view = ragged;
     check_writable<decltype(view.values().begin())>();
     check_kernels<Build>();
     if constexpr (Build::has_kernels) {
       const std::size_t count = view.values().size();
       if (count < 2) return;
-      const auto work = [&](const queue& on, const auto* offsets) {
+      const auto work = [&](const bound_stream& on, const auto* offsets) {
         sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
       };
       detail::run_over_sources(named, view.values().begin(), count, work, view.offsets().begin());
@@ -104,7 +104,7 @@ struct sort_rows_call {
 
  private:
   template <class T, class Offset, class Compare, class = this_build>
-  static void sort(const queue& on, T* values, std::size_t count, const Offset* offsets,
+  static void sort(const bound_stream& on, T* values, std::size_t count, const Offset* offsets,
                    std::size_t rows, const Compare& compare) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&

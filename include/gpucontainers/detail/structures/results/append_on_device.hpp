@@ -19,7 +19,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
   static_assert(
       detail::is_bytewise<T> && Vector::space != memory_space::pageable,
       "gpucontainers: kernels append trivially copyable elements, to memory that they can reach");
-  const detail::queue on = gpucontainers_queue_of(vector.view().begin()).bound();
+  const detail::bound_stream on = gpucontainers_stream_of(vector.view().begin()).bound();
   const device_span<T> spare(
       detail::advanced(detail::viewed_in<memory_space::device>(vector.view().begin()),
                        vector.size()),

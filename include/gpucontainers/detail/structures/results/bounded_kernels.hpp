@@ -50,8 +50,8 @@ struct swap_places {
   bounded_view<T> b;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    auto& in_a = reinterpret_cast<bytes_of<T>&>(a.room().raw()[i]);
-    auto& in_b = reinterpret_cast<bytes_of<T>&>(b.room().raw()[i]);
+    auto& in_a = reinterpret_cast<bytes_of<T>&>(a.storage().raw()[i]);
+    auto& in_b = reinterpret_cast<bytes_of<T>&>(b.storage().raw()[i]);
     if (i >= a.size()) {
       in_b = in_a;
     } else if (i >= b.size()) {
@@ -64,14 +64,14 @@ struct swap_places {
   }
 };
 
-/// Exchanges the elements and the sizes, as one call on the queue of `a`. Elements that do not fit
+/// Exchanges the elements and the sizes, as one call on the stream of `a`. Elements that do not fit
 /// are an overflow.
 template <class T>
 void swap_contents(const bounded_view<T>& a, const bounded_view<T>& b) {
   if constexpr (!has_kernels) {
     backend::fail_in_capture("swapping bounded vectors from a host compiler");
   } else {
-    const queue on = gpucontainers_queue_of(a.begin());
+    const bound_stream on = gpucontainers_stream_of(a.begin());
     const auto work = [&] {
       detail::check_reach_of(b.begin());
       const device_scratch<bounded_contents> longer(on, 1);

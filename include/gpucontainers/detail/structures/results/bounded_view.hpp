@@ -19,7 +19,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       if (threadIdx.x < from.size() && from[threadIdx.x] % 2) to.push_back(from[threadIdx.x]);
 ///     }
 template <class T>
-class bounded_view : public detail::stream_environment<bounded_view<T>> {
+class bounded_view : public detail::policy_source<bounded_view<T>> {
   using state_type =
       std::conditional_t<std::is_const_v<T>, const detail::bounded_state, detail::bounded_state>;
 
@@ -31,13 +31,13 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   using reference = typename device_span<T>::reference;
 
   /// For `bounded_vector`.
-  GPUCONTAINERS_HOST_DEVICE bounded_view(const device_span<T>& room, state_type* state) noexcept
-      : room_(room), state_(state) {}
+  GPUCONTAINERS_HOST_DEVICE bounded_view(const device_span<T>& storage, state_type* state) noexcept
+      : storage_(storage), state_(state) {}
 
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE bounded_view(const bounded_view<U>& other) noexcept
-      : room_(other.room()), state_(gpucontainers_state_of(other)) {}
+      : storage_(other.storage()), state_(gpucontainers_state_of(other)) {}
 
 #ifndef __CUDACC_RTC__
   /// A `bounded_vector`, and throws as its `view()` does. A temporary one does not convert, since
@@ -48,38 +48,36 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, bounded_view>> = 0>
   bounded_view(const Vector&&) = delete;
-
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(gpucontainers_queue_of(begin()));
-  }
 #endif
 
   /// Never above the capacity. While a kernel appends, it counts elements not yet written.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const {
     const size_type counted =
-        device_reference<const unsigned long long>(&state_->size, gpucontainers_queue_of(begin()));
+        device_reference<const unsigned long long>(&state_->size, gpucontainers_stream_of(begin()));
     return counted < capacity() ? counted : capacity();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const { return size() == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type capacity() const noexcept {
-    return room_.size();
+    return storage_.size();
   }
   /// All `capacity()` places, of which those from `size()` on are unwritten.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> room() const noexcept { return room_; }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> storage() const noexcept {
+    return storage_;
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return room_.stream();
+    return storage_.stream();
   }
 
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return room_.begin(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {
+    return storage_.begin();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const {
     return begin() + static_cast<std::ptrdiff_t>(size());
   }
   /// Checked mode checks the index against the capacity.
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
       noexcept(!detail::is_checked) {
-    return room_[index];
+    return storage_[index];
   }
 
   /// For any device thread, from any branch; the order of the values is unspecified. False, with
@@ -93,7 +91,7 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
 #else
     const unsigned long long place = detail::take_ticket(&state_->size);
     if (place >= capacity()) return detail::raise_to(&state_->needed, place + 1), false;
-    ::new (static_cast<void*>(room_.data().get() + place)) T(value);
+    ::new (static_cast<void*>(storage_.data().get() + place)) T(value);
     return true;
 #endif
   }
@@ -108,12 +106,12 @@ class bounded_view : public detail::stream_environment<bounded_view<T>> {
   /// Why elements are missing, if any are. Waits for the stream.
   friend detail::overflow gpucontainers_fetch_overflow(const bounded_view& self) {
     const detail::bounded_contents now = device_reference<const detail::bounded_contents>(
-        self.state_, gpucontainers_queue_of(self.begin()));
+        self.state_, gpucontainers_stream_of(self.begin()));
     return now.loss(self.capacity());
   }
 #endif
 
-  device_span<T> room_;
+  device_span<T> storage_;
   state_type* state_;
 };
 

@@ -14,7 +14,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       v[threadIdx.x] *= *by;
 ///     }
 template <class T>
-class scalar_view : public detail::stream_environment<scalar_view<T>> {
+class scalar_view : public detail::policy_source<scalar_view<T>> {
   using slot_type =
       std::conditional_t<std::is_const_v<T>, const detail::overflow_slot, detail::overflow_slot>;
 
@@ -49,12 +49,6 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
   template <class Scalar,
             detail::require<std::is_convertible_v<detail::view_of<Scalar>, scalar_view>> = 0>
   scalar_view(const Scalar&&) = delete;
-
-  /// The container's Thrust policy. Never throws or waits.
-  template <class Policy = detail::view_policy>
-  [[nodiscard]] Policy policy() const noexcept {
-    return detail::policy_on<Policy>(gpucontainers_queue_of(position_));
-  }
 #endif
 
   GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return *position_; }
@@ -66,7 +60,7 @@ class scalar_view : public detail::stream_environment<scalar_view<T>> {
     return position_.base();
   }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE stream_ref stream() const noexcept {
-    return gpucontainers_queue_of(position_).stream();
+    return gpucontainers_stream_of(position_).stream();
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept { return position_; }

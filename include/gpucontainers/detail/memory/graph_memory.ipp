@@ -1,0 +1,97 @@
+// The pooled memory that a graph owns.
+#pragma once
+
+#include <gpucontainers/detail/memory/idle_blocks.hpp>
+#include <gpucontainers/detail/memory/pools.hpp>
+#include <gpucontainers/detail/runtime/device.hpp>
+#include <gpucontainers/detail/runtime/stream_record.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <vector>
+
+GPUCONTAINERS_RUNTIME_BEGIN
+
+/// The blocks that a body allocated and freed. A loop's body can have no allocations of its own,
+/// and other graphs launch sooner without them. They are freed in the order of the captured stream,
+/// which follows every launch.
+class graph_memory {
+ public:
+  explicit graph_memory(const stream_info& on) : on_(on), share_(on) {}
+  graph_memory(const graph_memory&) = delete;
+  graph_memory& operator=(const graph_memory&) = delete;
+  ~graph_memory() {
+    if (idle_.empty() || backend::is_exiting()) return;
+    quietly([this] {
+      device_memory& pool = device_memory::of(on_.device);
+      if (!backend::is_alive(owner_)) {
+        for (const block& each : idle_) pool.deallocate_after_reset(each.address);
+        return;
+      }
+      const device_guard guard(on_.device);
+      const bool is_captured = backend::is_capturing(on_.handle);
+      for (const block& each : idle_) {
+        is_captured ? pool.deallocate_later(each.address)
+                    : pool.deallocate(on_, each.address, each.bytes);
+      }
+    });
+  }
+
+  [[nodiscard]] const stream_info& on() const noexcept { return on_; }
+
+  /// A block of the same size class that was freed on `stream`, or else a new one.
+  void* allocate(const stream_info& stream, std::size_t bytes, std::size_t alignment) {
+    bytes = size_class(bytes).bytes;
+    const auto kept = std::find_if(idle_.begin(), idle_.end(), [&](const block& each) {
+      return each.freed_on == stream.handle && each.bytes == bytes &&
+             first_aligned(each.address, alignment) == each.address;
+    });
+    in_use_.push_back({nullptr, bytes, nullptr});
+    rollback undo([this] { in_use_.pop_back(); });
+    void* const address = kept != idle_.end() ? kept->address : create(bytes, alignment);
+    undo.dismiss();
+    if (kept != idle_.end()) idle_.erase(kept);
+    return in_use_.back().address = address;
+  }
+
+  void keep(const stream_info& stream, void* address) {
+    const auto made = std::find_if(in_use_.rbegin(), in_use_.rend(),
+                                   [&](const block& each) { return each.address == address; });
+    idle_.push_back({address, made != in_use_.rend() ? made->bytes : 0, stream.handle});
+    if (made != in_use_.rend()) in_use_.erase(std::next(made).base());
+  }
+
+  /// Once the capture has ended, puts its stream behind the allocations.
+  void end_capture() {
+    if (uncaptured_ == nullptr) return;
+    const rollback give_up([this] { std::exchange(uncaptured_, nullptr)->release(); });
+    record_edge(uncaptured_->stream, on_);
+  }
+
+ private:
+  struct block {
+    void* address;
+    /// Zero for one that is older than the graph, and that each launch may read as it was.
+    std::size_t bytes;
+    /// Later work on this stream may use it again.
+    backend::native_stream freed_on;
+  };
+
+  void* create(std::size_t bytes, std::size_t alignment) {
+    const backend::relaxed_capture_mode relaxed;
+    if (uncaptured_ == nullptr) uncaptured_ = stream_record::create(true);
+    return device_memory::of(on_.device).allocate(uncaptured_->stream, bytes, alignment);
+  }
+
+  stream_info on_;
+  stream_share share_;
+  backend::context owner_ = backend::owning_context();
+  std::vector<block> idle_;
+  /// A block that is still here at the end of the capture belongs to its container.
+  std::vector<block> in_use_;
+  /// The stream of the allocations. It is not captured, so they exist between launches.
+  stream_record* uncaptured_ = nullptr;
+};
+
+GPUCONTAINERS_RUNTIME_END

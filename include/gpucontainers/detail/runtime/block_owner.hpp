@@ -1,0 +1,75 @@
+// The steps of a container's allocation and free that depend on no type. `buffer` takes them.
+#pragma once
+
+#include <gpucontainers/detail/runtime/block_record.hpp>
+#include <gpucontainers/detail/runtime/device.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+GPUCONTAINERS_RUNTIME_BEGIN
+
+/// The extent of a container's call to its allocator, with the right device current.
+class block_allocation {
+ public:
+  block_allocation(const stream_info& on, memory_space space);
+
+  /// The container's stream with its device looked up, and what the allocator is to be given.
+  [[nodiscard]] const stream_info& on() const noexcept { return on_; }
+  [[nodiscard]] stream_info stream_for_allocator() const;
+  /// The graph capture that is in progress, or zero.
+  [[nodiscard]] unsigned long long capture() const noexcept { return capture_; }
+
+ private:
+  stream_info on_;
+  device_guard guard_;
+  unsigned long long capture_;
+  /// A user's allocator may call `cudaMalloc`, which would otherwise spoil the capture.
+  backend::relaxed_capture_mode relaxed_;
+};
+
+/// Makes a block a container's, in the current context. The record is the pool's if that has handed
+/// out just this block and it `keeps_its_size`, and else a new one.
+block_record* claim_block(void* address, std::size_t bytes, memory_space space,
+                          const stream_info& on, unsigned long long capture, bool keeps_its_size);
+
+/// For a block that has grown or shrunk where it is.
+void resize_block(block_record& block, std::size_t bytes) noexcept;
+
+/// From now on no view or graph may refer to the block. It may be null, as in the next.
+void hide_block(block_record* block) noexcept;
+
+/// Ends the claim on a hidden block, just before it goes back to its allocator.
+void unclaim_block(block_record* block) noexcept;
+
+/// How a block can be freed.
+enum class free_method : std::uint8_t {
+  now,
+  /// A capture stands in the way.
+  later,
+  /// The green context that it was made under is gone, and perhaps the stream with it. The memory
+  /// is not, and work may still be running on it.
+  without_stream,
+  /// After `cudaDeviceReset` or at exit: its stream is gone, and most likely the memory too.
+  abandon,
+};
+
+/// A capture can record only the free of a block that is a node of its own graph, and only if the
+/// allocator `frees_in_stream_order`.
+free_method choose_free_method(const block_record& block, const stream_info& on,
+                               bool frees_in_stream_order);
+
+/// What an allocator's `deallocate` is given.
+stream_info stream_for_free(stream_info on, const block_record* block) noexcept;
+
+/// Waits until no GPU work can be using a container's memory. False if the container is blocking
+/// and a capture stands in the way. `block` may be null.
+bool try_wait_until_unused(const block_record* block, memory_space space, const stream_info& on);
+
+/// Throws if `on` is being captured, unless that is the capture that the container was `made_in`.
+void check_not_captured_since(const stream_info& on, unsigned long long made_in);
+
+/// What `to` becomes on taking over memory whose work is on `from`, ordered behind that work.
+stream_info hand_over(memory_space space, const stream_info& from, stream_info to);
+
+GPUCONTAINERS_RUNTIME_END

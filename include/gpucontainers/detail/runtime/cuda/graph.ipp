@@ -1,0 +1,90 @@
+// CUDA back end: recording and launching graphs.
+#pragma once
+
+#include <gpucontainers/detail/runtime/cuda/device.ipp>
+#include <gpucontainers/detail/runtime/cuda/stream.ipp>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+GPUCONTAINERS_RUNTIME_BEGIN
+namespace backend {
+
+struct graph_deleter {
+  void operator()(cudaGraph_t graph) const noexcept {
+    backend::forget_failure(cudaGraphDestroy(graph));
+  }
+};
+using unique_graph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, graph_deleter>;
+
+inline void check_capturable(native_stream stream) {
+  if (stream == cudaStreamLegacy) fail_in_capture("the default stream");
+  backend::refuse_capture(stream, "another capture");
+}
+
+/// Bars only this thread from what a capture cannot take.
+inline void begin_capture(native_stream stream) {
+  backend::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal),
+                 "cudaStreamBeginCapture");
+}
+
+/// Ends the capture even when it throws.
+inline unique_graph end_capture(native_stream stream) {
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &graph);
+  backend::check(
+      status, status == cudaErrorStreamCaptureInvalidated
+                  ? "gpucontainers: the body made a CUDA call that cannot be captured in a graph, "
+                    "such as a wait, cudaMalloc or a use of the default stream"
+                  : "cudaStreamEndCapture");
+  return unique_graph(graph);
+}
+
+GPUCONTAINERS_DETAIL_BODY bool is_graph_memory(native_stream stream, const void* address) {
+  auto* const graph = backend::captured_graph(stream);
+  if (graph == nullptr) return false;
+  std::size_t count = 0;
+  backend::check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
+  if (count == 0) return false;
+  std::vector<cudaGraphNode_t> nodes(count);
+  backend::check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
+  return std::any_of(nodes.rbegin(), nodes.rend(), [&](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    backend::check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
+    if (type != cudaGraphNodeTypeMemAlloc) return false;
+    cudaMemAllocNodeParams block{};
+    backend::check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(block.dptr) <
+           block.bytesize;
+  });
+}
+
+/// A graph that is ready to launch. Launches that are still running outlive it.
+class executable_graph {
+ public:
+  explicit executable_graph(const unique_graph& graph) {
+    backend::check(cudaGraphInstantiateWithFlags(&handle_, graph.get(), 0), "cudaGraphInstantiate");
+  }
+  executable_graph(const executable_graph&) = delete;
+  executable_graph& operator=(const executable_graph&) = delete;
+  ~executable_graph() {
+    if (!is_alive(owner_)) return;
+    const relaxed_capture_mode guard;
+    backend::forget_failure(cudaGraphExecDestroy(handle_));
+  }
+
+  void launch(native_stream stream) const {
+    backend::check(cudaGraphLaunch(handle_, stream), "cudaGraphLaunch");
+  }
+
+ private:
+  context owner_ = current_context();
+  cudaGraphExec_t handle_ = nullptr;
+};
+
+}  // namespace backend
+GPUCONTAINERS_RUNTIME_END

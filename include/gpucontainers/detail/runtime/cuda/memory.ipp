@@ -1,0 +1,172 @@
+// CUDA back end: device memory and pools.
+#pragma once
+
+#include <gpucontainers/detail/runtime/cuda/device.ipp>
+#include <gpucontainers/detail/runtime/cuda/host_memory.ipp>
+#include <gpucontainers/detail/runtime/cuda/stream.ipp>
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+GPUCONTAINERS_RUNTIME_BEGIN
+
+namespace backend {
+
+/// A small `cudaMalloc`, the user's and Thrust's too, is cheap only while another small block is
+/// alive. Each device has one of these.
+struct small_block {
+  std::mutex mutex;
+  void* address = nullptr;
+  context owner{};
+};
+
+GPUCONTAINERS_DETAIL_BODY void* try_allocate_device(std::size_t bytes) {
+  const traced range("gpucontainers: allocate");
+  const relaxed_capture_mode guard;
+  CUdeviceptr block = 0;
+  const CUresult status = in_context([&] { return driver().allocate(&block, bytes); });
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return backend::has_allocated(status, "cuMemAlloc") ? reinterpret_cast<void*>(block) : nullptr;
+}
+
+GPUCONTAINERS_DETAIL_BODY void* try_allocate_pitched(std::size_t rows, std::size_t width,
+                                                     std::size_t& pitch) {
+  const traced range("gpucontainers: allocate");
+  const relaxed_capture_mode guard;
+  void* block = nullptr;
+  const auto call = [&] { return cudaMallocPitch(&block, &pitch, width, rows); };
+  return backend::succeeds(call, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
+}
+
+GPUCONTAINERS_DETAIL_BODY void free_device(void* block) {
+  const traced range("gpucontainers: free");
+  const relaxed_capture_mode guard;
+  backend::check(cudaFree(block), "cudaFree");
+}
+
+inline small_block& current_small_block() {
+  return *this_process().small_blocks.get(current_device(), [] { return new small_block; });
+}
+
+GPUCONTAINERS_DETAIL_BODY void keep_small_block() {
+  small_block& kept = current_small_block();
+  const std::scoped_lock lock(kept.mutex);
+  if (is_alive(kept.owner)) return;
+  kept.address = try_allocate_device(1);
+  if (kept.address != nullptr) kept.owner = owning_context();
+}
+
+GPUCONTAINERS_DETAIL_BODY void free_small_block() {
+  small_block& kept = current_small_block();
+  std::unique_lock<std::mutex> lock(kept.mutex);
+  void* const address = is_alive(std::exchange(kept.owner, context{})) ? kept.address : nullptr;
+  lock.unlock();
+  if (address != nullptr) free_device(address);
+}
+
+GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device() {
+  keep_small_block();
+  const relaxed_capture_mode guard;
+  CUdeviceptr token = 0;
+  if (backend::has_allocated(in_context([&] { return driver().allocate(&token, 1); }),
+                             "cuMemAlloc")) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    backend::check(cudaFree(reinterpret_cast<void*>(token)), "cudaFree");
+  } else if (void* const pinned = try_allocate_pinned(1, 0)) {
+    free_pinned(pinned);
+  } else {
+    return false;
+  }
+
+  ++this_thread().counts.waits;
+  return true;
+}
+
+GPUCONTAINERS_DETAIL_BODY void show_frees_to_pools() {
+  backend::succeeds(cudaDeviceSynchronize, cudaErrorStreamCaptureUnsupported,
+                    "cudaDeviceSynchronize");
+}
+
+/// Free, then total.
+inline std::pair<std::size_t, std::size_t> device_bytes() {
+  const relaxed_capture_mode guard;
+  std::pair<std::size_t, std::size_t> bytes;
+  backend::check(cudaMemGetInfo(&bytes.first, &bytes.second), "cudaMemGetInfo");
+  return bytes;
+}
+
+GPUCONTAINERS_DETAIL_BODY std::size_t free_device_bytes() { return device_bytes().first; }
+GPUCONTAINERS_DETAIL_BODY std::size_t total_device_bytes() { return device_bytes().second; }
+
+GPUCONTAINERS_DETAIL_BODY void set_release_threshold(native_pool pool, std::size_t bytes) {
+  const relaxed_capture_mode guard;
+  std::uint64_t threshold = bytes;
+  backend::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
+                 "cudaMemPoolSetAttribute");
+}
+
+GPUCONTAINERS_DETAIL_BODY native_pool create_pool(int device) {
+  if (backend::device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
+  const relaxed_capture_mode guard;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  native_pool pool = nullptr;
+  backend::check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+  backend::set_release_threshold(pool, SIZE_MAX);
+  return pool;
+}
+
+GPUCONTAINERS_DETAIL_BODY void grant_access(native_pool pool, int owner, int peer) {
+  const relaxed_capture_mode guard;
+  backend::succeeds([&] { return cudaDeviceEnablePeerAccess(owner, 0); },
+                    cudaErrorPeerAccessAlreadyEnabled, "cudaDeviceEnablePeerAccess");
+  if (pool == nullptr) return;
+  const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer},
+                                 cudaMemAccessFlagsProtReadWrite};
+  backend::check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
+}
+
+GPUCONTAINERS_DETAIL_BODY void* try_allocate_pooled(native_pool pool, std::size_t bytes,
+                                                    native_stream stream) {
+  // This and the free go straight to the driver: they are most of the cost of a temporary.
+  const traced range("gpucontainers: allocate");
+  const relaxed_capture_mode guard;
+  CUdeviceptr block = 0;
+  const CUresult status =
+      in_context([&] { return driver().allocate_pooled(&block, bytes, pool, stream); });
+  if (!backend::has_allocated(status, "cuMemAllocFromPoolAsync")) return nullptr;
+  return reinterpret_cast<void*>(block);  // NOLINT(performance-no-int-to-ptr)
+}
+
+GPUCONTAINERS_DETAIL_BODY void free_pooled(void* block, native_stream stream) {
+  const traced range("gpucontainers: free");
+  const relaxed_capture_mode guard;
+  const auto address = reinterpret_cast<CUdeviceptr>(block);
+  check_in_context([&] { return driver().free_pooled(address, stream); }, "cuMemFreeAsync");
+}
+
+GPUCONTAINERS_DETAIL_BODY void trim_pool(native_pool pool, std::size_t keep_bytes) {
+  const relaxed_capture_mode guard;
+  backend::check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
+}
+
+GPUCONTAINERS_DETAIL_COLD inline std::size_t pool_bytes(native_pool pool, cudaMemPoolAttr which) {
+  const relaxed_capture_mode guard;
+  std::uint64_t bytes = 0;
+  backend::check(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
+  return bytes;
+}
+
+GPUCONTAINERS_DETAIL_BODY std::size_t reserved_bytes(native_pool pool) {
+  return backend::pool_bytes(pool, cudaMemPoolAttrReservedMemCurrent);
+}
+GPUCONTAINERS_DETAIL_BODY std::size_t used_bytes(native_pool pool) {
+  return backend::pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
+}
+
+}  // namespace backend
+GPUCONTAINERS_RUNTIME_END

@@ -1,0 +1,48 @@
+// Finding the state that the modules of a process share.
+#pragma once
+
+#include <gpucontainers/detail/runtime/os.hpp>
+#include <gpucontainers/detail/runtime/process_state.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+
+GPUCONTAINERS_RUNTIME_BEGIN
+
+/// Modules share their state only if they lay it out alike: with one version of the library, one
+/// back end, and one standard library, for which the size of a map stands.
+inline constexpr auto layout_key =
+    static_cast<std::uint32_t>((GPUCONTAINERS_VERSION * 2 + GPUCONTAINERS_CUDA_BACKEND) *
+                                   std::size_t{128} +
+                               sizeof(std::map<int, int>)) &
+    INT32_MAX;
+
+GPUCONTAINERS_DETAIL_BODY process_state& this_process() noexcept {
+  // No static's guard may be held here, since the loader's lock is taken.
+  static std::atomic<process_state*> known{nullptr};
+  process_state* state = known.load(std::memory_order_acquire);
+  if (state != nullptr) return *state;
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a program cannot start without it
+  auto* const offer = new process_state;
+  state = static_cast<process_state*>(os::first_offer<layout_key>(offer, &known));
+  if (state != offer) delete offer;
+  known = state;
+  return *state;
+}
+
+GPUCONTAINERS_DETAIL_BODY thread_state& this_thread() noexcept {
+  thread_local thread_state* known = nullptr;
+  if (known == nullptr) known = &this_process().state_of_thread();
+  return *known;
+}
+
+GPUCONTAINERS_DETAIL_BODY const std::error_category& shared_error_category() noexcept {
+  return this_process().errors;
+}
+
+GPUCONTAINERS_DETAIL_BODY void trace_with(const trace_hooks& hooks) noexcept {
+  this_process().tracing = &hooks;
+}
+
+GPUCONTAINERS_RUNTIME_END
