@@ -4,4 +4,7 @@
 #define GPUCONTAINERS_COMPILED
 #endif
 
+#include <gpucontainers/detail/memory/host_memory.ipp>
+#include <gpucontainers/detail/memory/mapped_range.ipp>
+#include <gpucontainers/detail/memory/recorded_graph.ipp>
 #include <gpucontainers/detail/runtime.ipp>

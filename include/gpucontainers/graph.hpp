@@ -1,8 +1,13 @@
 // Recording stream-ordered calls once, and launching them as one.
 #pragma once
 
+#include <gpucontainers/detail/memory/recorded_graph.hpp>
 #include <gpucontainers/detail/runtime/cuda/graph_loop.hpp>
 #include <gpucontainers/device_scalar.hpp>
+
+#ifndef GPUCONTAINERS_COMPILED
+#include <gpucontainers/detail/memory/recorded_graph.ipp>
+#endif
 
 #include <memory>
 #include <optional>

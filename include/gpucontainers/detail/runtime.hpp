@@ -11,7 +11,6 @@
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/detail/memory/copy_method.hpp>
 #include <gpucontainers/detail/memory/pools.hpp>
-#include <gpucontainers/detail/memory/recorded_graph.hpp>
 #include <gpucontainers/detail/memory/scratch_block.hpp>
 #include <gpucontainers/detail/memory/staging.hpp>
 #include <gpucontainers/detail/memory/transfer.hpp>

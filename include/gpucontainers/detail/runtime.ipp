@@ -1,4 +1,5 @@
-// All the bodies of the runtime.
+// The bodies of the runtime that every container needs. Those of graphs, of mapped pages and of the
+// pools of pinned and managed memory come with the public headers that use them.
 #pragma once
 
 #include <gpucontainers/detail/runtime/config.hpp>
@@ -13,14 +14,13 @@
 #endif
 
 #include <gpucontainers/detail/memory/device_memory.ipp>
-#include <gpucontainers/detail/memory/host_memory.ipp>
-#include <gpucontainers/detail/memory/mapped_range.ipp>
-#include <gpucontainers/detail/memory/recorded_graph.ipp>
 #include <gpucontainers/detail/memory/scratch_block.ipp>
 #include <gpucontainers/detail/memory/staging.ipp>
 #include <gpucontainers/detail/memory/transfer.ipp>
+#include <gpucontainers/detail/memory/unpooled_memory.ipp>
 #include <gpucontainers/detail/runtime/block_owner.ipp>
 #include <gpucontainers/detail/runtime/call.ipp>
+#include <gpucontainers/detail/runtime/default_stream_use.ipp>
 #include <gpucontainers/detail/runtime/device.ipp>
 #include <gpucontainers/detail/runtime/fence.ipp>
 #include <gpucontainers/detail/runtime/operand.ipp>

@@ -3,6 +3,10 @@
 
 #include <gpucontainers/detail/runtime/streams/bound_stream.hpp>
 
+#ifndef GPUCONTAINERS_COMPILED
+#include <gpucontainers/detail/memory/host_memory.ipp>
+#endif
+
 #include <cstddef>
 
 GPUCONTAINERS_NAMESPACE_BEGIN

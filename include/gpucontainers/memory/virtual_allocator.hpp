@@ -5,6 +5,10 @@
 #include <gpucontainers/detail/runtime/streams/run_call.hpp>
 #include <gpucontainers/memory/device_malloc.hpp>
 
+#ifndef GPUCONTAINERS_COMPILED
+#include <gpucontainers/detail/memory/mapped_range.ipp>
+#endif
+
 #include <cstddef>
 
 GPUCONTAINERS_NAMESPACE_BEGIN

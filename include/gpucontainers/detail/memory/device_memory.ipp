@@ -46,8 +46,8 @@ class device_allocations final : public device_reserve {
                         alignment);
   }
 
-  void* allocate_sync(backend::native_stream default_stream, std::size_t bytes,
-                      std::size_t alignment) override {
+  GPUCONTAINERS_DETAIL_COLD void* allocate_sync(backend::native_stream default_stream,
+                                                std::size_t bytes, std::size_t alignment) override {
     const stream_info stream = blocking_on(default_stream);
     ordered_call call(stream, call_kind::outermost);
     void* const block = allocate_for(requester::blocking, stream, bytes, alignment);
@@ -70,18 +70,18 @@ class device_allocations final : public device_reserve {
     });
   }
 
-  void deallocate_sync(void* address) noexcept override {
+  GPUCONTAINERS_DETAIL_COLD void deallocate_sync(void* address) noexcept override {
     if (address != nullptr) retire(device_, free_after_wait{this, address});
   }
 
-  void deallocate_later(void* address) override {
+  GPUCONTAINERS_DETAIL_COLD void deallocate_later(void* address) override {
     retire_later(device_, free_after_wait{this, address});
   }
 
   /// A block of the driver's pool outlives `cudaDeviceReset`. Freeing it now would start a new
   /// context in a program that is most likely about to end, so that is left to its next use of the
   /// device.
-  void deallocate_after_reset(void* address) override {
+  GPUCONTAINERS_DETAIL_COLD void deallocate_after_reset(void* address) override {
     if (!try_forget(address, 0)) deallocate_later(address);
   }
 

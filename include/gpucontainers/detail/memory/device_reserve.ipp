@@ -36,7 +36,7 @@ class device_reserve : public device_memory {
     backend::trim_pool(pool_, bytes);
   }
 
-  void release() override {
+  GPUCONTAINERS_DETAIL_COLD void release() override {
     const device_guard guard(device_);
     wait_for_device();
     give_back_all(true);

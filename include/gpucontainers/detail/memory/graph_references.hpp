@@ -1,7 +1,6 @@
 // What a graph refers to and does not own. Only the runtime's bodies include this.
 #pragma once
 
-#include <gpucontainers/detail/memory/recorded_graph.hpp>
 #include <gpucontainers/detail/runtime/block_record.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 #include <gpucontainers/detail/runtime/stream_record.hpp>

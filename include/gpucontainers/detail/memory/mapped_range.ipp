@@ -13,7 +13,7 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
-class mapped_range : public block_record {
+class mapped_range final : public mapped_block {
  public:
   /// Its size changes, so the table has it as a single byte. A container adds its own record.
   static constexpr std::size_t listed_bytes = 1;
@@ -83,7 +83,7 @@ class mapped_range : public block_record {
   }
 
   /// Lets kernels on `peer` use what is mapped now. Any thread may call it.
-  void grant(int peer) {
+  void grant(int peer) override {
     const std::scoped_lock lock(mutex_);
     if (mapped() == 0 || backend::try_grant_pages(first_, mapped(), peer)) return;
     throw out_of_memory("device", mapped(), backend::free_device_bytes(), peer);
@@ -176,23 +176,6 @@ GPUCONTAINERS_DETAIL_BODY bool try_expand_mapped(void* first, std::size_t old_by
 
 GPUCONTAINERS_DETAIL_BODY void shrink_mapped(void* first, std::size_t bytes) {
   mapped_range_at(first).shrink(bytes);
-}
-
-GPUCONTAINERS_DETAIL_BODY void grant_access(device_memory& owner, int peer) {
-  const int device = owner.device();
-  if (&device_memory::of(peer) == &owner) return;
-  // An impossible grant on an unused pool succeeds, and breaks the next allocation.
-  if (!backend::can_access_peer(peer, device)) {
-    throw_error<std::invalid_argument>("device %d cannot access the memory of device %d", peer,
-                                       device);
-  }
-  const device_guard guard(peer);
-  backend::grant_access(owner.pool(), device, peer);
-  owner.note_access_from(peer);
-  block_table::instance().for_each([&](block_record& each) {
-    if (is_mapped_range(each) && each.device == device)
-      static_cast<mapped_range&>(each).grant(peer);
-  });
 }
 
 GPUCONTAINERS_RUNTIME_END

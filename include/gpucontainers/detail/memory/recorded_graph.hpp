@@ -38,6 +38,4 @@ class GPUCONTAINERS_DETAIL_SHARED recorded_graph {
   recorded_graph() = default;
 };
 
-[[noreturn]] void fail_for_freed_block();
-
 GPUCONTAINERS_RUNTIME_END

@@ -145,10 +145,4 @@ GPUCONTAINERS_DETAIL_BODY std::unique_ptr<recorded_graph> recorded_graph::record
   return contents;
 }
 
-GPUCONTAINERS_DETAIL_BODY void fail_for_freed_block() {
-  throw_error<std::logic_error>(
-      "a container that this graph uses has been destroyed or has taken a new block since the "
-      "capture; capture the graph again");
-}
-
 GPUCONTAINERS_RUNTIME_END

@@ -147,14 +147,15 @@ class staged_transfer {
   std::exception_ptr unpack_error_;
 };
 
-GPUCONTAINERS_DETAIL_BODY bool try_staged_transfer(const stream_info& on, direction way, void* to,
-                                                   const void* from, std::size_t bytes,
-                                                   const chunk_unpacker& unpacker) {
+GPUCONTAINERS_DETAIL_COLD_BODY bool try_staged_transfer(const stream_info& on, direction way,
+                                                        void* to, const void* from,
+                                                        std::size_t bytes,
+                                                        const chunk_unpacker& unpacker) {
   return staged_transfer(way, to, from, bytes, unpacker).try_run(on);
 }
 
 /// A process may be pinned to its cores at any time, so they are counted anew.
-GPUCONTAINERS_DETAIL_BODY unsigned staging_threads() noexcept {
+GPUCONTAINERS_DETAIL_COLD_BODY unsigned staging_threads() noexcept {
   const int requested = this_process().transfer_threads;
   if (requested >= 0) return static_cast<unsigned>(requested);
   // Fewer than four threads do not beat the driver, and some cores are left to the program.
@@ -172,11 +173,12 @@ GPUCONTAINERS_DETAIL_BODY void set_staging_threads(unsigned count) {
   this_process().transfer_threads = static_cast<int>(count);
 }
 
-GPUCONTAINERS_DETAIL_BODY void release_staging_blocks() {
+GPUCONTAINERS_DETAIL_COLD_BODY void release_staging_blocks() {
   for (unsigned i = 0; i < staging_block_count; ++i) staging_block::at(i).release();
 }
 
-GPUCONTAINERS_DETAIL_BODY bool staging_lease::try_take(const stream_info& on, std::size_t bytes) {
+GPUCONTAINERS_DETAIL_COLD_BODY bool staging_lease::try_take(const stream_info& on,
+                                                            std::size_t bytes) {
   stream_id_ = backend::stream_id(on.handle);
   for (number_ = 0; number_ < staging_block_count; ++number_) {
     staging_block& each = staging_block::at(number_);

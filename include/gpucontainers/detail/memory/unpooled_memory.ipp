@@ -1,4 +1,4 @@
-// Device memory that comes straight from `cudaMalloc`.
+// Device memory from outside the pool, and other GPUs' access to all device memory.
 #pragma once
 
 #include <gpucontainers/detail/memory/pools.hpp>
@@ -60,6 +60,31 @@ GPUCONTAINERS_DETAIL_BODY void free_unpooled(void* address, std::size_t alignmen
     backend::free_device(block->start);
   };
   quietly([&] { retire(backend::device_of_memory(address), free); });
+}
+
+/// The record of a `mapped_range`, whose pages a grant must cover too.
+struct mapped_block : block_record {
+  virtual void grant(int peer) = 0;
+
+ protected:
+  ~mapped_block() = default;
+};
+
+GPUCONTAINERS_DETAIL_BODY void grant_access(device_memory& owner, int peer) {
+  const int device = owner.device();
+  if (&device_memory::of(peer) == &owner) return;
+  // An impossible grant on an unused pool succeeds, and breaks the next allocation.
+  if (!backend::can_access_peer(peer, device)) {
+    throw_error<std::invalid_argument>("device %d cannot access the memory of device %d", peer,
+                                       device);
+  }
+  const device_guard guard(peer);
+  backend::grant_access(owner.pool(), device, peer);
+  owner.note_access_from(peer);
+  block_table::instance().for_each([&](block_record& each) {
+    if (each.source == block_source::mapped_pages && each.device == device)
+      static_cast<mapped_block&>(each).grant(peer);
+  });
 }
 
 GPUCONTAINERS_RUNTIME_END

@@ -35,8 +35,7 @@ GPUCONTAINERS_DETAIL_BODY block_record* find_block(const void* address,
 }
 
 /// Notes that the work now in `on` uses `used`. The stream's device must be current.
-GPUCONTAINERS_DETAIL_OUTLINED inline void note_pending_use(const operand& used,
-                                                           const stream_info& on) {
+GPUCONTAINERS_DETAIL_COLD inline void note_pending_use(const operand& used, const stream_info& on) {
   block_record* const block = find_block(used.inside(), true);
   if (block == nullptr || block->pending == nullptr || backend::is_capturing(on.handle)) return;
   rollback wait_instead([&] { backend::synchronize(on.handle); });
@@ -62,8 +61,8 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void note_pending_use(const operand& used,
 }
 
 /// Puts `on` behind the uses of a block that its container's stream knows nothing of.
-GPUCONTAINERS_DETAIL_OUTLINED inline void follow_uses_without_edges(const operand& used,
-                                                                    const stream_info& on) {
+GPUCONTAINERS_DETAIL_COLD inline void follow_uses_without_edges(const operand& used,
+                                                                const stream_info& on) {
   const block_record* const block = find_block(used.inside(), true);
   if (block == nullptr || !block->holds_back(used.may_be_written)) return;
   const std::scoped_lock lock(block->pending->mutex);
@@ -73,7 +72,7 @@ GPUCONTAINERS_DETAIL_OUTLINED inline void follow_uses_without_edges(const operan
   }
 }
 
-GPUCONTAINERS_DETAIL_BODY void block_record::wait_for_uses(bool will_write) const {
+GPUCONTAINERS_DETAIL_COLD_BODY void block_record::wait_for_uses(bool will_write) const {
   const std::scoped_lock one_waiter(pending->waiting);
   for (auto& uses = pending->uses;;) {
     std::unique_lock<std::mutex> lock(pending->mutex);
@@ -92,8 +91,8 @@ GPUCONTAINERS_DETAIL_BODY void block_record::wait_for_uses(bool will_write) cons
   }
 }
 
-GPUCONTAINERS_DETAIL_BODY void* block_record::when_ready(const void* element,
-                                                         bool will_write) const noexcept {
+GPUCONTAINERS_DETAIL_COLD_BODY void* block_record::when_ready(const void* element,
+                                                              bool will_write) const noexcept {
   if (holds_back(will_write) && !this_thread().only_takes_addresses)
     quietly([&] { wait_for_uses(will_write); });
   // The compiler would drop the call if it could see what that returns.

@@ -84,7 +84,8 @@ class block_table {
   }
 
   /// See `find_block`.
-  block_record* find_inside(const void* address, bool is_used_by_cpu) noexcept {
+  GPUCONTAINERS_DETAIL_COLD block_record* find_inside(const void* address,
+                                                      bool is_used_by_cpu) noexcept {
     const auto holds_address = [&](const block_record& each) {
       return number_of(address) - number_of(each.address) < each.bytes_asked && each.is_visible &&
              each.is_alive();
@@ -150,8 +151,7 @@ class block_table {
   }
 
   template <class Filter>
-  GPUCONTAINERS_DETAIL_OUTLINED block_record* search(std::uint64_t key, bool removes,
-                                                     const Filter& accepts) noexcept {
+  block_record* search(std::uint64_t key, bool removes, const Filter& accepts) noexcept {
     shard& part = shard_of(key);
     const std::scoped_lock lock(part.mutex);
     for (auto** link = &part.chain_of(key); block_record* const block = *link;

@@ -29,8 +29,8 @@ inline void add_edge(const stream_info& earlier, const stream_info& later) {
   kept->point.hold_back(later);
 }
 
-GPUCONTAINERS_DETAIL_BODY void order_streams(const stream_info& earlier, const stream_info& later,
-                                             edge kind) {
+GPUCONTAINERS_DETAIL_COLD_BODY void order_streams(const stream_info& earlier,
+                                                  const stream_info& later, edge kind) {
   const auto facts_of = [](const stream_info& which) {
     return stream_facts{which.is_ordered, which.handle == backend::legacy_stream(),
                         backend::is_per_thread(which.handle)};
@@ -154,6 +154,12 @@ GPUCONTAINERS_DETAIL_BODY bool is_replayed(const stream_info& on) {
   if (this_thread().capture != nullptr) return true;
   const device_guard guard(on.device);
   return on.is_ordered && backend::is_capturing(on.handle);
+}
+
+GPUCONTAINERS_DETAIL_BODY void fail_for_freed_block() {
+  throw_error<std::logic_error>(
+      "a container that this graph uses has been destroyed or has taken a new block since the "
+      "capture; capture the graph again");
 }
 
 GPUCONTAINERS_RUNTIME_END

@@ -82,10 +82,13 @@
 #endif
 
 // BODY starts the definition, in an .ipp file, of what a header declares: see detail/runtime.hpp.
+// COLD_BODY is for one that is rare, or slow in any case, and need not be optimised in each file.
 #ifdef GPUCONTAINERS_COMPILED
 #define GPUCONTAINERS_DETAIL_BODY
+#define GPUCONTAINERS_DETAIL_COLD_BODY
 #else
 #define GPUCONTAINERS_DETAIL_BODY GPUCONTAINERS_DETAIL_OUTLINED inline
+#define GPUCONTAINERS_DETAIL_COLD_BODY GPUCONTAINERS_DETAIL_COLD inline
 #endif
 
 // SHARED: exception types must be one entity in all the shared objects of a process.

@@ -17,7 +17,7 @@ GPUCONTAINERS_DETAIL_BODY device_guard::device_guard(const backend::context& con
   backend::set_context(context);
 }
 
-GPUCONTAINERS_DETAIL_BODY void device_guard::restore() const noexcept {
+GPUCONTAINERS_DETAIL_COLD_BODY void device_guard::restore() const noexcept {
   quietly([this] { backend::restore(previous_); });
 }
 

@@ -40,20 +40,22 @@ GPUCONTAINERS_DETAIL_BODY bool lazy_event::is_done() const {
   return !exists() || backend::is_done(handle_);
 }
 
-GPUCONTAINERS_DETAIL_BODY void lazy_event::hold_back(const stream_info& stream) const {
+GPUCONTAINERS_DETAIL_COLD_BODY void lazy_event::hold_back(const stream_info& stream) const {
   if (handle_ == nullptr) return;
   const device_guard guard(stream.find_device());
   backend::wait(stream.handle, handle_);
 }
 
-GPUCONTAINERS_DETAIL_BODY void record_edge(const stream_info& earlier, const stream_info& later) {
+GPUCONTAINERS_DETAIL_COLD_BODY void record_edge(const stream_info& earlier,
+                                                const stream_info& later) {
   if (earlier.handle == later.handle && earlier.find_device() == later.find_device()) return;
   lazy_event mark(false);
   mark.record(earlier);
   mark.hold_back(later);
 }
 
-GPUCONTAINERS_DETAIL_BODY void fence::set(const stream_info& stream, unsigned long long stream_id) {
+GPUCONTAINERS_DETAIL_COLD_BODY void fence::set(const stream_info& stream,
+                                               unsigned long long stream_id) {
   stream_id_ = stream_id;
   is_set_ = quietly([&] { point_.record(stream); });
   if (is_set_) return;

@@ -7,12 +7,16 @@
 #include <gpucontainers/detail/runtime/retire.hpp>
 #include <gpucontainers/detail/runtime/thread_state.hpp>
 
-#include <algorithm>
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <new>
 
 GPUCONTAINERS_RUNTIME_BEGIN
+
+/// `<` for addresses that may lie in different blocks.
+inline bool is_before(const void* a, const void* b) noexcept {
+  return reinterpret_cast<std::uintptr_t>(a) < reinterpret_cast<std::uintptr_t>(b);
+}
 
 GPUCONTAINERS_DETAIL_BODY operand_list::~operand_list() {
   if (first_ != local_) std::allocator<operand>().deallocate(first_, capacity_);
@@ -66,7 +70,6 @@ GPUCONTAINERS_DETAIL_BODY bool operand_list::are_taken_by_scope() const {
 
 GPUCONTAINERS_DETAIL_BODY bool operand_list::any_starts_among(const void* first,
                                                               const void* last) const noexcept {
-  const std::less<const void*> is_before;  // NOLINT(modernize-use-transparent-functors)
   for (const operand& each : *this) {
     if (!is_before(each.inside(), first) && is_before(each.inside(), last)) return true;
   }
@@ -75,7 +78,6 @@ GPUCONTAINERS_DETAIL_BODY bool operand_list::any_starts_among(const void* first,
 
 GPUCONTAINERS_DETAIL_BODY bool operand_list::any_may_touch(const void* first,
                                                            const void* last) const noexcept {
-  const std::less<const void*> is_before;  // NOLINT(modernize-use-transparent-functors)
   for (const operand& each : *this) {
     if (each.address == nullptr ||
         !(is_before(each.address, first) || is_before(last, each.address)))

@@ -48,4 +48,7 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
 /// Whether the work now put on `on` will be run again without the host code around it.
 bool is_replayed(const stream_info& on);
 
+/// What a graph's launch throws once one of its containers has given up its block.
+[[noreturn]] void fail_for_freed_block();
+
 GPUCONTAINERS_RUNTIME_END

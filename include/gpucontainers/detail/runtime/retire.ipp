@@ -68,8 +68,8 @@ GPUCONTAINERS_DETAIL_BODY bool try_wait_for_owner(const backend::context& owner)
   return try_synchronize(unknown_device);
 }
 
-GPUCONTAINERS_DETAIL_BODY void retire_later(int device, unique_function* free,
-                                            backend::native_stream captured) {
+GPUCONTAINERS_DETAIL_COLD_BODY void retire_later(int device, unique_function* free,
+                                                 backend::native_stream captured) {
   free->device = device;
   backend::call_when_graph_ends(captured, keep_retired, free);
 }

@@ -6,28 +6,33 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
+#include <string>
+#include <vector>
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
 /// Modules share their state only if they lay it out alike: with one version of the library, one
-/// back end, and one standard library, for which the size of a map stands.
+/// back end, and one standard library, for which the sizes of a string and a vector stand.
 inline constexpr auto layout_key =
     static_cast<std::uint32_t>((GPUCONTAINERS_VERSION * 2 + GPUCONTAINERS_CUDA_BACKEND) *
                                    std::size_t{128} +
-                               sizeof(std::map<int, int>)) &
+                               sizeof(std::string) + sizeof(std::vector<int>)) &
     INT32_MAX;
+
+GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline process_state* find_shared_state(
+    const void* own_address) noexcept {
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a program cannot start without it
+  auto* const offer = new process_state;
+  auto* const first = static_cast<process_state*>(os::first_offer<layout_key>(offer, own_address));
+  if (first != offer) delete offer;
+  return first;
+}
 
 GPUCONTAINERS_DETAIL_BODY process_state& this_process() noexcept {
   // No static's guard may be held here, since the loader's lock is taken.
   static std::atomic<process_state*> known{nullptr};
   process_state* state = known.load(std::memory_order_acquire);
-  if (state != nullptr) return *state;
-  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a program cannot start without it
-  auto* const offer = new process_state;
-  state = static_cast<process_state*>(os::first_offer<layout_key>(offer, &known));
-  if (state != offer) delete offer;
-  known = state;
+  if (state == nullptr) known = state = find_shared_state(&known);
   return *state;
 }
 

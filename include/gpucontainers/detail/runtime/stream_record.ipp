@@ -32,7 +32,7 @@ struct stream_table {
   stream_record* unused = nullptr;
 };
 
-GPUCONTAINERS_DETAIL_BODY stream_record* stream_record::create(bool is_non_blocking) {
+GPUCONTAINERS_DETAIL_COLD_BODY stream_record* stream_record::create(bool is_non_blocking) {
   const int device = backend::current_device();
   const backend::context context = backend::current_context();
   stream_table& all = *this_process().streams.get([] { return new stream_table; });

@@ -19,17 +19,17 @@ GPUCONTAINERS_DETAIL_BODY int current_device() {
   return device;
 }
 
-GPUCONTAINERS_DETAIL_BODY void set_device(int device) {
+GPUCONTAINERS_DETAIL_COLD_BODY void set_device(int device) {
   backend::check(cudaSetDevice(device), "cudaSetDevice");
 }
 
-GPUCONTAINERS_DETAIL_BODY selection current_selection() {
+GPUCONTAINERS_DETAIL_COLD_BODY selection current_selection() {
   selection current{current_device()};
   backend::check(driver().current_context(&current.context), "cuCtxGetCurrent");
   return current;
 }
 
-GPUCONTAINERS_DETAIL_BODY void restore(const selection& saved) {
+GPUCONTAINERS_DETAIL_COLD_BODY void restore(const selection& saved) {
   if (saved.context == nullptr) return set_device(saved.device);
   backend::check(driver().set_context(saved.context), "cuCtxSetCurrent");
 }
@@ -109,7 +109,7 @@ GPUCONTAINERS_DETAIL_BODY native_stream spare_stream() noexcept {
   return is_green ? cudaStreamLegacy : cudaStreamPerThread;
 }
 
-GPUCONTAINERS_DETAIL_BODY void set_context(const context& chosen) {
+GPUCONTAINERS_DETAIL_COLD_BODY void set_context(const context& chosen) {
   backend::check(driver().set_context(chosen.handle), "cuCtxSetCurrent");
 }
 

@@ -21,11 +21,11 @@ GPUCONTAINERS_DETAIL_BODY void forget_failure(cudaError_t status) noexcept {
   }
 }
 
-GPUCONTAINERS_DETAIL_BODY void fail(cudaError_t status, const char* call) {
+GPUCONTAINERS_DETAIL_COLD_BODY void fail(cudaError_t status, const char* call) {
   throw cuda_error(status, call);
 }
 
-GPUCONTAINERS_DETAIL_BODY void fail_in_runtime(cudaError_t status, const char* call) {
+GPUCONTAINERS_DETAIL_COLD_BODY void fail_in_runtime(cudaError_t status, const char* call) {
   backend::forget_failure(status);
   backend::fail(status, call);
 }
@@ -72,8 +72,8 @@ GPUCONTAINERS_DETAIL_BODY const char* error_text(int status) {
   return cudaGetErrorString(static_cast<cudaError_t>(status));
 }
 
-GPUCONTAINERS_DETAIL_BODY void* driver_address(const char* name,
-                                               [[maybe_unused]] unsigned version) {
+GPUCONTAINERS_DETAIL_COLD_BODY void* driver_address(const char* name,
+                                                    [[maybe_unused]] unsigned version) {
   void* address = nullptr;
 #if CUDART_VERSION >= 12050
   backend::check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream),

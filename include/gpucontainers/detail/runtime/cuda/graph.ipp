@@ -4,11 +4,8 @@
 #include <gpucontainers/detail/runtime/cuda/device.ipp>
 #include <gpucontainers/detail/runtime/cuda/stream.ipp>
 
-#include <algorithm>
-#include <cstdint>
 #include <memory>
 #include <type_traits>
-#include <vector>
 
 GPUCONTAINERS_RUNTIME_BEGIN
 namespace backend {
@@ -41,26 +38,6 @@ inline unique_graph end_capture(native_stream stream) {
                     "such as a wait, cudaMalloc or a use of the default stream"
                   : "cudaStreamEndCapture");
   return unique_graph(graph);
-}
-
-GPUCONTAINERS_DETAIL_BODY bool is_graph_memory(native_stream stream, const void* address) {
-  auto* const graph = backend::captured_graph(stream);
-  if (graph == nullptr) return false;
-  std::size_t count = 0;
-  backend::check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
-  if (count == 0) return false;
-  std::vector<cudaGraphNode_t> nodes(count);
-  backend::check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
-  return std::any_of(nodes.rbegin(), nodes.rend(), [&](cudaGraphNode_t node) {
-    cudaGraphNodeType type{};
-    backend::check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
-    if (type != cudaGraphNodeTypeMemAlloc) return false;
-    cudaMemAllocNodeParams block{};
-    backend::check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
-    return reinterpret_cast<std::uintptr_t>(address) -
-               reinterpret_cast<std::uintptr_t>(block.dptr) <
-           block.bytesize;
-  });
 }
 
 /// A graph that is ready to launch. Launches that are still running outlive it.

@@ -10,7 +10,7 @@
 GPUCONTAINERS_RUNTIME_BEGIN
 namespace backend {
 
-GPUCONTAINERS_DETAIL_BODY void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
+GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
   const traced range("gpucontainers: allocate");
   const relaxed_capture_mode guard;
   void* block = nullptr;
@@ -19,13 +19,13 @@ GPUCONTAINERS_DETAIL_BODY void* try_allocate_pinned(std::size_t bytes, unsigned 
   return backend::has_allocated(status, "cuMemHostAlloc") ? block : nullptr;
 }
 
-GPUCONTAINERS_DETAIL_BODY void free_pinned(void* block) {
+GPUCONTAINERS_DETAIL_COLD_BODY void free_pinned(void* block) {
   const traced range("gpucontainers: free");
   const relaxed_capture_mode guard;
   backend::check(cudaFreeHost(block), "cudaFreeHost");
 }
 
-GPUCONTAINERS_DETAIL_BODY void* try_allocate_managed(std::size_t bytes) {
+GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_managed(std::size_t bytes) {
   const traced range("gpucontainers: allocate");
   const relaxed_capture_mode guard;
   void* block = nullptr;

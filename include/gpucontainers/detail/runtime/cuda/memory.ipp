@@ -5,10 +5,12 @@
 #include <gpucontainers/detail/runtime/cuda/host_memory.ipp>
 #include <gpucontainers/detail/runtime/cuda/stream.ipp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
@@ -22,7 +24,7 @@ struct small_block {
   context owner{};
 };
 
-GPUCONTAINERS_DETAIL_BODY void* try_allocate_device(std::size_t bytes) {
+GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_device(std::size_t bytes) {
   const traced range("gpucontainers: allocate");
   const relaxed_capture_mode guard;
   CUdeviceptr block = 0;
@@ -40,7 +42,7 @@ GPUCONTAINERS_DETAIL_BODY void* try_allocate_pitched(std::size_t rows, std::size
   return backend::succeeds(call, cudaErrorMemoryAllocation, "cudaMallocPitch") ? block : nullptr;
 }
 
-GPUCONTAINERS_DETAIL_BODY void free_device(void* block) {
+GPUCONTAINERS_DETAIL_COLD_BODY void free_device(void* block) {
   const traced range("gpucontainers: free");
   const relaxed_capture_mode guard;
   backend::check(cudaFree(block), "cudaFree");
@@ -50,7 +52,7 @@ inline small_block& current_small_block() {
   return *this_process().small_blocks.get(current_device(), [] { return new small_block; });
 }
 
-GPUCONTAINERS_DETAIL_BODY void keep_small_block() {
+GPUCONTAINERS_DETAIL_COLD_BODY void keep_small_block() {
   small_block& kept = current_small_block();
   const std::scoped_lock lock(kept.mutex);
   if (is_alive(kept.owner)) return;
@@ -58,7 +60,7 @@ GPUCONTAINERS_DETAIL_BODY void keep_small_block() {
   if (kept.address != nullptr) kept.owner = owning_context();
 }
 
-GPUCONTAINERS_DETAIL_BODY void free_small_block() {
+GPUCONTAINERS_DETAIL_COLD_BODY void free_small_block() {
   small_block& kept = current_small_block();
   std::unique_lock<std::mutex> lock(kept.mutex);
   void* const address = is_alive(std::exchange(kept.owner, context{})) ? kept.address : nullptr;
@@ -84,7 +86,7 @@ GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device() {
   return true;
 }
 
-GPUCONTAINERS_DETAIL_BODY void show_frees_to_pools() {
+GPUCONTAINERS_DETAIL_COLD_BODY void show_frees_to_pools() {
   backend::succeeds(cudaDeviceSynchronize, cudaErrorStreamCaptureUnsupported,
                     "cudaDeviceSynchronize");
 }
@@ -100,14 +102,14 @@ inline std::pair<std::size_t, std::size_t> device_bytes() {
 GPUCONTAINERS_DETAIL_BODY std::size_t free_device_bytes() { return device_bytes().first; }
 GPUCONTAINERS_DETAIL_BODY std::size_t total_device_bytes() { return device_bytes().second; }
 
-GPUCONTAINERS_DETAIL_BODY void set_release_threshold(native_pool pool, std::size_t bytes) {
+GPUCONTAINERS_DETAIL_COLD_BODY void set_release_threshold(native_pool pool, std::size_t bytes) {
   const relaxed_capture_mode guard;
   std::uint64_t threshold = bytes;
   backend::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
                  "cudaMemPoolSetAttribute");
 }
 
-GPUCONTAINERS_DETAIL_BODY native_pool create_pool(int device) {
+GPUCONTAINERS_DETAIL_COLD_BODY native_pool create_pool(int device) {
   if (backend::device_attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return nullptr;
   const relaxed_capture_mode guard;
   cudaMemPoolProps properties{};
@@ -149,7 +151,7 @@ GPUCONTAINERS_DETAIL_BODY void free_pooled(void* block, native_stream stream) {
   check_in_context([&] { return driver().free_pooled(address, stream); }, "cuMemFreeAsync");
 }
 
-GPUCONTAINERS_DETAIL_BODY void trim_pool(native_pool pool, std::size_t keep_bytes) {
+GPUCONTAINERS_DETAIL_COLD_BODY void trim_pool(native_pool pool, std::size_t keep_bytes) {
   const relaxed_capture_mode guard;
   backend::check(cudaMemPoolTrimTo(pool, keep_bytes), "cudaMemPoolTrimTo");
 }
@@ -166,6 +168,26 @@ GPUCONTAINERS_DETAIL_BODY std::size_t reserved_bytes(native_pool pool) {
 }
 GPUCONTAINERS_DETAIL_BODY std::size_t used_bytes(native_pool pool) {
   return backend::pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
+}
+
+GPUCONTAINERS_DETAIL_BODY bool is_graph_memory(native_stream stream, const void* address) {
+  auto* const graph = backend::captured_graph(stream);
+  if (graph == nullptr) return false;
+  std::size_t count = 0;
+  backend::check(cudaGraphGetNodes(graph, nullptr, &count), "cudaGraphGetNodes");
+  if (count == 0) return false;
+  std::vector<cudaGraphNode_t> nodes(count);
+  backend::check(cudaGraphGetNodes(graph, nodes.data(), &count), "cudaGraphGetNodes");
+  return std::any_of(nodes.rbegin(), nodes.rend(), [&](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    backend::check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
+    if (type != cudaGraphNodeTypeMemAlloc) return false;
+    cudaMemAllocNodeParams block{};
+    backend::check(cudaGraphMemAllocNodeGetParams(node, &block), "cudaGraphMemAllocNodeGetParams");
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(block.dptr) <
+           block.bytesize;
+  });
 }
 
 }  // namespace backend

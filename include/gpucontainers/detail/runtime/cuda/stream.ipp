@@ -76,8 +76,8 @@ inline cudaGraph_t captured_graph(native_stream stream) {
   return status == cudaStreamCaptureStatusActive ? graph : nullptr;
 }
 
-GPUCONTAINERS_DETAIL_BODY void call_when_graph_ends(native_stream stream, void (*callback)(void*),
-                                                    void* payload) {
+GPUCONTAINERS_DETAIL_COLD_BODY void call_when_graph_ends(native_stream stream,
+                                                         void (*callback)(void*), void* payload) {
   auto* const graph = backend::captured_graph(stream);
   if (graph == nullptr) return callback(payload);
 
@@ -89,7 +89,7 @@ GPUCONTAINERS_DETAIL_BODY void call_when_graph_ends(native_stream stream, void (
                  "cudaGraphRetainUserObject");
 }
 
-GPUCONTAINERS_DETAIL_BODY void fail_in_capture(const char* action) {
+GPUCONTAINERS_DETAIL_COLD_BODY void fail_in_capture(const char* action) {
   char message[160];
   static_cast<void>(std::snprintf(message, sizeof message,
                                   "gpucontainers: %s cannot be captured in a graph", action));

@@ -11,7 +11,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 struct bound_stream : stream_info, view_stamp {
   /// Blocking, on the default stream.
   GPUCONTAINERS_HOST_DEVICE bound_stream() noexcept : stream_info{default_stream()} {}
-  GPUCONTAINERS_HOST_DEVICE explicit bound_stream(const stream_info& info) noexcept
+  GPUCONTAINERS_HOST_DEVICE constexpr explicit bound_stream(const stream_info& info) noexcept
       : stream_info(info) {}
 
   GPUCONTAINERS_HOST_DEVICE static bound_stream ordered_on(stream_ref stream) noexcept {
