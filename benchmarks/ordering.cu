@@ -117,18 +117,30 @@ void small_blocking_calls() {
   bench::release_thrust_pool();
 }
 
-/// A capture must not take longer for the graphs that are alive.
-void many_graphs() {
+/// The library's part of a capture must not grow with the graphs that are alive.
+void many_graphs(std::size_t count) {
   const gc::stream stream;
   gc::device_vector<int> v(stream, table_size);
-  const auto capturing = [&](std::size_t count) {
-    return [&, count] {
-      std::vector<gc::graph> graphs(count);
-      for (gc::graph& each : graphs) each = gc::capture(stream, [&] { gc::fill(v, 1); });
-    };
+  const auto plain = [&] {
+    std::vector<cudaGraphExec_t> graphs(count);
+    for (cudaGraphExec_t& each : graphs) {
+      cudaGraph_t recorded = nullptr;
+      cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+      apply<plain_copy><<<1, table_size, 0, stream>>>(v.data().get(), v.data().get());
+      cudaStreamEndCapture(stream, &recorded);
+      bench::verify(cudaGraphInstantiateWithFlags(&each, recorded, 0) == cudaSuccess, "a capture");
+      cudaGraphDestroy(recorded);
+    }
+    for (cudaGraphExec_t each : graphs) cudaGraphExecDestroy(each);
   };
-  const auto [few, many] = bench::race({3, 1}, capturing(1000), capturing(10'000));
-  bench::report("capture 10,000 graphs over one vector", "ten times 1,000", 10 * few, many, 0.8);
+  const auto [peer, own] = bench::race({3, 1}, plain, [&] {
+    std::vector<gc::graph> graphs(count);
+    for (gc::graph& each : graphs) {
+      each = gc::capture(stream, [&] { gc::launch({1, table_size}, apply<plain_copy>, v, v); });
+    }
+  });
+  bench::report("capture " + std::to_string(count) + " graphs over one vector", "plain CUDA", peer,
+                own, 0.8);
 }
 
 // Out of line, so that every vector gets the same loop under the same conditions.
@@ -179,7 +191,8 @@ const bench::group group("ordering", [] {
   fan_out("non-blocking", gc::non_blocking);
   small_calls();
   small_blocking_calls();
-  many_graphs();
+  many_graphs(1000);
+  many_graphs(10'000);
   cpu_loops<gc::pinned_vector<float>>("pinned_vector");
   cpu_loops<gc::universal_vector<float>>("universal_vector");
 });

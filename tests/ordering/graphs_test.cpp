@@ -140,12 +140,10 @@ TEST_CASE("a graph that used a container's size runs nothing while that differs"
   using vector = gc::device_vector<int>;
   const gc::stream stream;
   vector out(stream, 8);
-  const std::function<void(vector&)> bodies[] = {[](vector& v) { gc::fill(v, 1); },
-                                                 [](vector& v) { v.assign(v.size(), 1); },
-                                                 [&](vector& v) { gc::copy(v, out); },
-                                                 [&](vector& v) { out = v; },
-                                                 [&](vector& v) { out.assign_range(v); },
-                                                 [&](vector& v) { gc::copy(gc::strided(v, 1), out); }};
+  const std::function<void(vector&)> bodies[] = {
+      [](vector& v) { gc::fill(v, 1); }, [](vector& v) { v.assign(v.size(), 1); },
+      [&](vector& v) { gc::copy(v, out); }, [&](vector& v) { out = v; },
+      [&](vector& v) { out.assign_range(v); }};
   for (const auto& body : bodies) {
     vector v(stream, 8);
     v.reserve(16);

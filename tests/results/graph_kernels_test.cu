@@ -125,7 +125,9 @@ TEST_CASE("a captured sum is refused once its vector has another size") {
   gc::device_scalar<int> sum(stream, 0);
   const gc::graph whole = gc::capture(stream, [&] { gc::reduce_into(v, sum); });
   const gc::graph front = gc::capture(stream, [&] { gc::reduce_into(v.view().first(3), sum); });
+  const gc::graph adapted = gc::capture(stream, [&] { gc::reduce_into(gc::strided(v, 2), sum); });
   v = {1, 2, 3};
+  CHECK_THROWS_AS(adapted.launch(), std::logic_error);
   CHECK_THROWS_AS(whole.launch(), std::logic_error);
   front.launch();
   CHECK(sum.value() == 6);

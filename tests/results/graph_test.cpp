@@ -59,7 +59,8 @@ TEST_CASE("a graph can be destroyed while it runs, and then gives its memory bac
     const gc::graph steps = gc::capture(shift.stream, [&] {
       for (int step = 0; step < 10; ++step) shift();
     });
-    CHECK(test::pool_bytes_in_use() - before == (test::on_gpu ? 999 * sizeof(int) : 0));
+    CHECK(test::pool_bytes_in_use() - before ==
+          (test::on_gpu ? 4096 : 0));  // The size class of 999 ints.
     test::hold(other);
     steps.launch(other);
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cuda/std/bit>
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
@@ -14,8 +15,7 @@ struct size_class {
 
   /// For at least one byte.
   explicit constexpr size_class(std::size_t wanted) noexcept {
-    unsigned shift = 9;
-    while ((wanted - 1) >> shift >= 16) ++shift;
+    const auto shift = static_cast<unsigned>(::cuda::std::bit_width((wanted - 1) | 0x1fffU)) - 4;
     const std::size_t steps = ((wanted - 1) >> shift) + 1;
     bytes = (std::max)(steps << shift, wanted);  // The last class would wrap round.
     number = 8 * (shift - 9) + static_cast<unsigned>(steps);

@@ -78,7 +78,9 @@ GPUCONTAINERS_DETAIL_BODY void free_for_thrust(const stream_info& on, void* bloc
                                                std::size_t bytes, bool has_waited) noexcept {
   if (scratch_source* const source = this_thread().scratch) return source->deallocate(block, bytes);
   quietly([&] {
-    device_memory::of(on.find_device()).deallocate(on, block, bytes);
+    stream_info hinted = on;
+    hinted.hints.is_likely_idle = has_waited;
+    device_memory::of(on.find_device()).deallocate(hinted, block, bytes);
     if (has_waited) detail::trim_idle_memory(stream_event::waited, on.handle);
   });
 }

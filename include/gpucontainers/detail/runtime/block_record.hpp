@@ -56,7 +56,8 @@ struct block_record {
 
   /// Returns `element` once the CPU may use it. A fault is left to the next call that can throw.
   /// As a pure function it does not make the compiler reload what a loop keeps in registers.
-  GPUCONTAINERS_DETAIL_PURE void* when_ready(const void* element, bool will_write) const noexcept;
+  GPUCONTAINERS_DETAIL_COLD_PURE void* when_ready(const void* element,
+                                                  bool will_write) const noexcept;
 
   // The memory.
 

@@ -8,8 +8,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cuda/std/bit>
 #include <mutex>
 #include <new>
+#include <thread>
 #include <utility>
 
 GPUCONTAINERS_RUNTIME_BEGIN
@@ -115,10 +117,9 @@ class block_table {
   /// The first level's cells have 512 bytes, and each next level's four times as many.
   static constexpr unsigned cell_bits(unsigned level) noexcept { return 9 + 2 * level; }
 
+  /// For at least one byte.
   static unsigned level_of(std::size_t bytes) noexcept {
-    unsigned level = 0;
-    while (bytes > std::size_t{1} << cell_bits(level)) ++level;
-    return level;
+    return (static_cast<unsigned>(::cuda::std::bit_width((bytes - 1) | 0x1ffU)) - 8) / 2;
   }
 
   static std::uintptr_t number_of(const void* address) noexcept {
@@ -163,6 +164,18 @@ class block_table {
     return nullptr;
   }
 
+  /// It is held for a few nanoseconds, and a mutex would be a fifth of a small allocation.
+  class spin_lock {
+   public:
+    void lock() noexcept {
+      while (is_held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    }
+    void unlock() noexcept { is_held_.store(false, std::memory_order_release); }
+
+   private:
+    std::atomic<bool> is_held_{false};
+  };
+
   struct alignas(64) shard {
     [[nodiscard]] block_record*& chain_of(std::uint64_t key) const noexcept {
       return chains[key >> 32U & (chain_count - 1)];
@@ -183,7 +196,7 @@ class block_table {
       if (old != first_chains) delete[] old;
     }
 
-    std::mutex mutex;
+    spin_lock mutex;
     std::size_t size = 0;
     std::size_t chain_count = 8;
     block_record** chains = first_chains;

@@ -73,12 +73,12 @@
 #define GPUCONTAINERS_DETAIL_OUTLINED __declspec(noinline)
 #define GPUCONTAINERS_DETAIL_COLD __declspec(noinline)
 #define GPUCONTAINERS_DETAIL_MAY_ALIAS
-#define GPUCONTAINERS_DETAIL_PURE
+#define GPUCONTAINERS_DETAIL_COLD_PURE
 #else
 #define GPUCONTAINERS_DETAIL_OUTLINED __attribute__((noinline))
 #define GPUCONTAINERS_DETAIL_COLD __attribute__((noinline, cold))
 #define GPUCONTAINERS_DETAIL_MAY_ALIAS [[gnu::may_alias]]
-#define GPUCONTAINERS_DETAIL_PURE __attribute__((pure))
+#define GPUCONTAINERS_DETAIL_COLD_PURE __attribute__((pure, cold))
 #endif
 
 // BODY starts the definition, in an .ipp file, of what a header declares: see detail/runtime.hpp.

@@ -9,7 +9,9 @@ GPUCONTAINERS_RUNTIME_BEGIN
 /// negative number changes nothing.
 class device_guard {
  public:
-  explicit device_guard(int device);
+  explicit device_guard(int device) {
+    if (device >= 0 && device != backend::current_device()) select(device);
+  }
   explicit device_guard(const backend::context& context);
   device_guard(const device_guard&) = delete;
   device_guard& operator=(const device_guard&) = delete;
@@ -18,6 +20,7 @@ class device_guard {
   }
 
  private:
+  void select(int device);
   void restore() const noexcept;
 
   backend::selection previous_{unknown_device};

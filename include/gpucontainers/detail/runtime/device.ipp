@@ -5,8 +5,7 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
-GPUCONTAINERS_DETAIL_BODY device_guard::device_guard(int device) {
-  if (device < 0 || backend::current_device() == device) return;
+GPUCONTAINERS_DETAIL_COLD_BODY void device_guard::select(int device) {
   const backend::selection current = backend::current_selection();
   backend::set_device(device);
   previous_ = current;

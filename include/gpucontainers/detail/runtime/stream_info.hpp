@@ -16,6 +16,8 @@ struct block_record;
 struct stream_hints {
   /// A blocking container asks. Its free comes just after a wait for the device.
   bool is_blocking : 1;
+  /// The caller has most likely just waited for the stream.
+  bool is_likely_idle : 1;
   /// The block being freed is not from before a reset.
   bool is_block_alive : 1;
   /// The stream is not being captured. An allocator may keep the stream that it was given for a

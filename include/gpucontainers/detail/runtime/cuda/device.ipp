@@ -14,9 +14,7 @@ namespace backend {
 GPUCONTAINERS_DETAIL_BODY int device_count() { return driver().device_count; }
 
 GPUCONTAINERS_DETAIL_BODY int current_device() {
-  int device = 0;
-  if (device_count() > 1) backend::check(cudaGetDevice(&device), "cudaGetDevice");
-  return device;
+  return driver().device_count == 1 ? 0 : ask_for_device();
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void set_device(int device) {
@@ -146,7 +144,7 @@ GPUCONTAINERS_DETAIL_COLD inline int look_up_device(cudaStream_t stream) {
 }
 
 GPUCONTAINERS_DETAIL_BODY int device_of(native_stream stream) {
-  return device_count() == 1 ? 0 : backend::look_up_device(stream);
+  return driver().device_count == 1 ? 0 : backend::look_up_device(stream);
 }
 
 inline cudaPointerAttributes attributes_of(const void* address) {

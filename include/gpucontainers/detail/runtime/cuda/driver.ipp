@@ -156,13 +156,17 @@ GPUCONTAINERS_DETAIL_UNSHARED inline const driver_functions& driver() {
   return loaded != nullptr ? *loaded : load_driver();
 }
 
+GPUCONTAINERS_DETAIL_OUTLINED inline int ask_for_device() {
+  int device = 0;
+  backend::check(cudaGetDevice(&device), "cudaGetDevice");
+  return device;
+}
+
 inline thread_local bool is_thread_attached = false;
 
 /// Unlike the runtime, the driver gives a thread no context by itself.
 GPUCONTAINERS_DETAIL_COLD inline void attach_thread() {
-  int device = 0;
-  backend::check(cudaGetDevice(&device), "cudaGetDevice");
-  backend::check(cudaSetDevice(device), "cudaSetDevice");
+  backend::check(cudaSetDevice(ask_for_device()), "cudaSetDevice");
 }
 
 /// A first call is not left to fail, because debuggers and compute-sanitizer would report that.
