@@ -3,13 +3,15 @@
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
+#include <cuda/cmath>
+#include <cuda/std/type_traits>
+
 GPUCONTAINERS_RUNTIME_BEGIN
 
 template <bool Condition>
 using require = std::enable_if_t<Condition, int>;
 
-template <class T>
-using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
+using ::cuda::std::remove_cvref_t;
 
 template <class Void, template <class...> class Expression, class... Args>
 struct detector : std::false_type {};
@@ -29,9 +31,10 @@ inline constexpr bool adds_qualifiers = std::is_same_v<From, To> || std::is_same
 template <class T>
 inline constexpr std::size_t max_elements = ~std::size_t{0} / 2 / sizeof(T);
 
+/// `cuda::ceil_div`, with both numbers widened first.
 GPUCONTAINERS_HOST_DEVICE constexpr std::size_t divide_up(std::size_t value,
                                                           std::size_t divisor) noexcept {
-  return value / divisor + (value % divisor != 0 ? 1 : 0);
+  return ::cuda::ceil_div(value, divisor);
 }
 
 GPUCONTAINERS_HOST_DEVICE constexpr std::size_t round_up(std::size_t value,

@@ -169,7 +169,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     vector_iterator watcher = *this;
     watcher.block = record;
     if (record != nullptr && !record->holds_back(!std::is_const_v<T>))
-      watcher.ended_use = newest_use_of(*record);
+      watcher.ended_use = newest_use_of(record);
     return watcher;
   }
 #endif
@@ -179,9 +179,16 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   friend class vector_iterator;
 
 #ifndef __CUDACC_RTC__
-  /// A read waits only for writes.
-  static std::uint64_t newest_use_of(const block_record& record) noexcept {
-    return static_cast<std::uint64_t>(std::is_const_v<T> ? record.newest_write : record.newest_use);
+  /// A read waits only for writes. The compiler takes the load out of a loop only if no branch
+  /// leads to it, so the choice is between two numbers and not two pointers.
+  static std::uint64_t newest_use_of(const block_record* record) noexcept {
+    static constexpr use_number unused{};
+    const auto offset = std::is_const_v<T> ? offsetof(block_record, newest_write)
+                                           : offsetof(block_record, newest_use);
+    const auto in_record = reinterpret_cast<std::uintptr_t>(record) + offset;
+    const auto place = record != nullptr ? in_record : reinterpret_cast<std::uintptr_t>(&unused);
+    return static_cast<std::uint64_t>(
+        *reinterpret_cast<const use_number*>(place));  // NOLINT(performance-no-int-to-ptr)
   }
 #endif
 
@@ -189,7 +196,7 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 #ifndef __CUDA_ARCH__
     // Unlike an atomic flag, the number lets the compiler take this test out of a loop.
     if constexpr (is_shared_with_cpu(Space)) {
-      if (this->block != nullptr && newest_use_of(*this->block) > this->ended_use) {
+      if (newest_use_of(this->block) > this->ended_use) {
         return static_cast<T*>(this->block->when_ready(this->address_, !std::is_const_v<T>));
       }
     }
