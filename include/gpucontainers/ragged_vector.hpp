@@ -174,7 +174,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const size_type length = detail::length_of(offsets);
     const size_type count = detail::length_of(values);
     check_countable(count, length == 0 ? 0 : length - 1);
-    detail::check_offsets(queue_to_check_on(), detail::first_of(offsets), length, count);
+    detail::check_offsets(stream_to_check_on(), detail::first_of(offsets), length, count);
     const auto write_both = [&](const bound_stream& on, T* to, Offset* starts) {
       write(on, to, values, count);
       write(on, starts, offsets, length);
@@ -188,7 +188,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   void assign_keys(size_type row_count, Keys&& keys, Values&& values) {
     const size_type count = detail::common_length(keys, values);
     check_countable(count, row_count);
-    detail::check_row_numbers(queue_to_check_on(), detail::first_of(keys), count, row_count);
+    detail::check_row_numbers(stream_to_check_on(), detail::first_of(keys), count, row_count);
     const auto group = [&](const bound_stream& on, T* to, Offset* starts) {
       if (count == 0) return detail::fill_values(on, starts, Offset(), row_count + 1);
       detail::group_by_keys(on, to, starts, row_count, detail::first_of(keys),
@@ -442,13 +442,13 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
                             detail::constructing_writer<U>{});
   }
 
-  [[nodiscard]] bound_stream queue_to_check_on() const {
+  [[nodiscard]] bound_stream stream_to_check_on() const {
     return this->own_stream().bound().waiting_in_scope();
   }
 
   template <class Lengths, class = build>
   size_type sum_of(Lengths& lengths) const {
-    return detail::check_lengths(queue_to_check_on(), detail::first_of(lengths),
+    return detail::check_lengths(stream_to_check_on(), detail::first_of(lengths),
                                  detail::length_of(lengths));
   }
 

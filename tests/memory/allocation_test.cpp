@@ -75,8 +75,8 @@ TEST_CASE("the records of many blocks of any size are found from any address, in
       new gc::detail::block_table;  // Like the library's own, it is never freed.
   // Nothing reads the blocks, so they need addresses but no memory.
   const auto at = [](std::uintptr_t number) {
-    return reinterpret_cast<char*>(number);
-  };  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<char*>(number);  // NOLINT(performance-no-int-to-ptr)
+  };
   std::deque<block_record> blocks(500);
   std::vector<block_record*> order;
   std::uintptr_t next = 4096;

@@ -102,7 +102,7 @@ TEST_CASE_TEMPLATE("a sort that looks at its keys first is Thrust's", Key, int, 
 
 TEST_CASE_TEMPLATE("a sort's waits depend on its size and key type, and not on earlier sorts", Key,
                    int, long long) {
-  constexpr std::ptrdiff_t count = 200'000;
+  static constexpr std::ptrdiff_t count = 200'000;
   gc::device_vector<Key> v(count);
   const auto waits_with = [&](const test::drawn<Key>& spread) {
     v = draw<Key>(count, spread);

@@ -68,8 +68,8 @@ bool try_download_transposed(const bound_stream& on, const Region& to, const Reg
       transpose(to.first + (first + offset / line_bytes) * cell, to.shape.stride[1], chunk,
                 bytes / line_bytes, length);
     };
-    is_staged = try_staged_transfer(on, direction::to_host, to.first, packed.get(),
-                                    count * line_bytes, chunk_unpacker::of(unit, unpack));
+    is_staged = detail::try_staged_transfer(on, direction::to_host, to.first, packed.get(),
+                                            count * line_bytes, chunk_unpacker::of(unit, unpack));
   });
   return is_staged;
 }

@@ -46,6 +46,7 @@ class ordered_call {
   default_stream_use turn_;
   call_kind kind_;
   bool must_wait_;
+  /// What the thread's `only_takes_addresses` was before a call of Thrust's set it.
   bool outer_takes_addresses_ = false;
 };
 

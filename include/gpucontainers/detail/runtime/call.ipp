@@ -84,6 +84,7 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::order_operands(edge kind) const {
   const bool is_before = kind == edge::before_call;
   recording* const graph = is_before ? this_thread().capture : nullptr;
   for (const operand& used : *operands_) {
+    // The CPU is in no stream, so its part of the order is kept in the block's record.
     if (!backend::device_is_host && used.is_used_by_cpu) {
       if (is_before && used.has_owner() && (used.gets_edges || used.on.handle == on_.handle)) {
         follow_uses_without_edges(used, on_);

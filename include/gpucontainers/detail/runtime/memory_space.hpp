@@ -15,7 +15,7 @@ enum class memory_space : std::uint8_t {
 
 namespace detail_runtime {
 
-GPUCONTAINERS_HOST_DEVICE constexpr const char* name_of(memory_space space) noexcept {
+GPUCONTAINERS_HOST_DEVICE constexpr const char* space_name(memory_space space) noexcept {
   constexpr const char* names[] = {"device", "pinned", "managed", "pageable"};
   return names[static_cast<int>(space)];
 }

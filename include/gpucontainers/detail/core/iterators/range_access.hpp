@@ -86,7 +86,7 @@ std::remove_const_t<It> first_of(It& endless) {
 
 template <class T, memory_space Space>
 vector_iterator<T, Space> watching_block(const vector_iterator<T, Space>& at) {
-  return at.watching(find_block(detail::raw_address(at), true));
+  return at.watching(detail::find_block(detail::raw_address(at), true));
 }
 
 template <class Source>

@@ -27,7 +27,7 @@ void check_adoptable(const void* address) {
                      !is_detected<declared_space, A>);
   if (fits || backend::device_is_host) return;
   throw_error<std::invalid_argument>("a vector in %s memory cannot adopt %s memory at %p",
-                                     name_of(Space), name_of(found), address);
+                                     detail::space_name(Space), detail::space_name(found), address);
 }
 
 GPUCONTAINERS_DETAIL_END

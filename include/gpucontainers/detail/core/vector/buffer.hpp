@@ -227,6 +227,7 @@ class buffer {
       }
       truncate(0);
     });
+    // Unless it has been passed on above, the block is still here.
     deallocate(leave_block());
     size_ = 0;
   }
@@ -390,6 +391,7 @@ class buffer {
     block_.record->stream = to;
   }
 
+  /// Takes the block out of the buffer, and out of the sight of views and graphs.
   block leave_block() noexcept {
     if constexpr (has_record) detail::hide_block(block_.record);
     return std::exchange(block_, block{});
@@ -406,7 +408,8 @@ class buffer {
       backend::fail_in_capture("waiting for the device");
   }
 
-  /// A call that ends the elements and frees the block. It blocks, since it may outlive the stream.
+  /// A function that ends the elements and frees the block. It may outlive the stream, so it holds
+  /// them in a blocking buffer.
   GPUCONTAINERS_DETAIL_COLD unique_function* new_owner(const block& old, std::size_t count) {
     struct owner final : unique_function {
       explicit owner(const A& allocator) noexcept : held({}, allocator) {}
@@ -420,12 +423,14 @@ class buffer {
     return fresh;
   }
 
-  /// Until the end of the graph being captured, or if that is another stream's, of its capture.
+  /// Puts the free off until the graph being captured is gone. If it is another stream's capture
+  /// that stands in the way, the end of that capture will do.
   GPUCONTAINERS_DETAIL_COLD void free_later(const block& old, std::size_t count) {
     const device_guard guard(on().device);
     detail::retire_later(on().device, new_owner(old, count), on().handle);
   }
 
+  /// Frees as a blocking container would, under the context that owns the memory.
   GPUCONTAINERS_DETAIL_COLD void free_without_stream() {
     block_.record->context = block_.record->owner;
     delete new_owner(leave_block(), size_);

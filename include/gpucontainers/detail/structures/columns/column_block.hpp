@@ -150,9 +150,10 @@ class column_block : public stream_owner<column_block<A, Ts...>,
 
   void set_sizes(const extents& wanted) noexcept {
     if (wanted != sizes()) note_resize();
-    // The first and the last column tell any change of the containers that are built on this one.
-    note_shape_change(0, sizes().front(), wanted.front());
-    note_shape_change(1, sizes().back(), wanted.back());
+    // No container has more than three columns whose sizes differ.
+    for (size_type axis = 0; axis < std::min<size_type>(wanted.size(), 3); ++axis) {
+      note_shape_change(axis, sizes()[axis], wanted[axis]);
+    }
     layout_.size = wanted;
   }
 
