@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gpucontainers/detail/core/vector/printing.hpp>
-#include <gpucontainers/detail/memory/graph_references.hpp>
 #include <gpucontainers/detail/structures/mirror/mirror_core.hpp>
 #include <gpucontainers/detail/structures/mirror/relocatable.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>
