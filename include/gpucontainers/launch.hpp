@@ -73,7 +73,7 @@ bound_stream stream_for_kernel(const operand_list& operands,
                                const accessed<Arguments>&... arguments) {
   const operand* chosen = nullptr;
   for (const operand& each : operands) {
-    if (!each.is_queued() || !each.has_owner()) continue;
+    if (!each.is_gpu_accessible() || !each.has_owner()) continue;
     if (chosen == nullptr || (each.may_be_written && !chosen->may_be_written)) chosen = &each;
   }
   const bound_stream on = chosen != nullptr ? bound_stream(chosen->on) : bound_stream();

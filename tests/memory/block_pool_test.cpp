@@ -21,6 +21,14 @@ struct alignas(8192) aligned {
   char byte;
 };
 
+/// Hands out a block that its owner frees.
+struct arena_allocator : gc::pinned_allocator<int> {
+  explicit arena_allocator(void* start) : block(static_cast<int*>(start)) {}
+  [[nodiscard]] int* allocate(std::size_t /*count*/) const { return block; }
+  void deallocate(int* /*first*/, std::size_t /*count*/) const noexcept {}
+  int* block;
+};
+
 }  // namespace
 
 using rebound = std::allocator_traits<gc::pinned_allocator<int, uncached>>::rebind_alloc<char>;
@@ -89,6 +97,15 @@ TEST_CASE_TEMPLATE("a block is not reused while work may touch it" *
   allocator.deallocate(later, 64);
   CHECK(stream.is_done());
   for (int* block : others) allocator.deallocate(block, 64);
+}
+
+TEST_CASE("an arena's block goes back to the pool though a vector still points into it") {
+  gc::block_pool& pool = gc::block_pool::pinned();
+  const std::size_t before = pool.statistics().in_use;
+  void* const block = pool.allocate(100 * sizeof(int));
+  const gc::pinned_vector<int, arena_allocator> v(100, arena_allocator(block));
+  pool.deallocate(block);
+  CHECK(pool.statistics().in_use == before);
 }
 
 TEST_CASE("a failure to pin empties the pool before it throws") {

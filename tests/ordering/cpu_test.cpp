@@ -96,6 +96,15 @@ TEST_CASE_TEMPLATE("the CPU waits for work on a view that was converted for a ke
   CHECK(v[0] == 1);
 }
 
+TEST_CASE("the CPU waits for a universal vector whose memory a device vector has adopted") {
+  const gc::stream stream(gc::non_blocking);
+  gc::universal_vector<int> v(stream, test::width);
+  gc::device_vector<int> alias;
+  alias.adopt(v.raw().data(), v.size(), [](int* /*first*/) {});
+  test::launch_fill(v.view(), 1);
+  CHECK(v[0] == 1);
+}
+
 TEST_CASE("the iterator that a universal vector's insert returns waits for the copy") {
   const gc::stream stream(gc::non_blocking);
   const gc::device_vector<int> ones(stream, test::width, 1);
@@ -192,4 +201,18 @@ TEST_CASE("calls follow a Thrust call that left a blocking universal vector's st
     CHECK(read(v) == value);
     stream.synchronize();
   }
+}
+
+TEST_CASE("a call follows such a Thrust call while another thread waits for it") {
+  const gc::stream stream(gc::non_blocking);
+  const gc::device_vector<int> ones(stream, test::width, 1);
+  gc::device_vector<int> copy(test::width);
+  gc::pinned_vector<int> v(test::width);
+  test::hold(stream);
+  test::copy_as_thrust(stream, false, ones.begin(), v.view().begin());
+  auto reader = std::async(std::launch::async, [&] { return std::as_const(v)[0]; });
+  reader.wait_for(std::chrono::milliseconds(2));
+  gc::copy(std::as_const(v), copy);
+  CHECK(test::starts_with(copy, 1));
+  CHECK(reader.get() == 1);
 }

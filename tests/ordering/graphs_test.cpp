@@ -92,6 +92,18 @@ TEST_CASE_TEMPLATE("a graph runs nothing once a block of its has gone", C, WRITA
   CHECK(starts_with(target, 4));
 }
 
+TEST_CASE("a graph watches a container of which another has adopted a part") {
+  const gc::stream stream(gc::non_blocking);
+  auto source = filled<gc::device_vector<int>>(1, stream);
+  auto target = filled<gc::device_vector<int>>(0, stream);
+  gc::device_vector<int> part(stream);
+  part.adopt(target.data().get(), 1, [](int* /*first*/) {});
+  const copying_graph copy(stream, source, target);
+  copy.launch();
+  target.reserve(2 * target.capacity());
+  CHECK_THROWS_AS(copy.launch(), std::logic_error);
+}
+
 TEST_CASE("an assignment that fits keeps the block") {
   const test::ints numbers = test::iota(6);
   auto columns = gc::soa_vector<int, int>::from_columns(numbers, test::ints(6, 9));
@@ -186,6 +198,18 @@ TEST_CASE("a graph notices a new shape, and new sizes of columns and bits") {
   expect_refusal(columns, [&] { columns.resize(9); });
   gc::bit_vector bits(stream, 10);
   expect_refusal(bits, [&] { bits.resize(9); });
+}
+
+TEST_CASE("a launch holds the CPU back, whichever operand named the block first") {
+  const gc::stream stream(gc::non_blocking);
+  gc::universal_vector<int> v(stream, test::width);
+  const gc::device_span<int> tail(stream, v.raw().data() + 1, 1);
+  const gc::graph step = gc::capture(stream, [&] {
+    gc::fill(tail, 0);
+    test::launch_fill(gc::device_span<int>(v), 1);
+  });
+  step.launch();
+  CHECK(v[0] == 1);
 }
 
 TEST_CASE("each launch brings a mirror up to date, and marks what it writes") {

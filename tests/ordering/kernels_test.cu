@@ -77,6 +77,20 @@ TEST_CASE("in a kernel, an element that is given a name keeps its value") {
   CHECK(static_cast<point>(points[1]).y == 2);
 }
 
+TEST_CASE("a mirror that is back at its captured size lets a graph run") {
+  const gc::stream stream;
+  gc::mirrored_vector<int> mirror(stream, 8);
+  const auto add = [&] { gc::launch({1, 1}, add_old_value, mirror); };
+  add();
+  const gc::graph step = gc::capture(stream, add);
+  mirror.resize(4);
+  add();
+  CHECK_THROWS_AS(step.launch(), std::logic_error);
+  add();
+  mirror.resize(8);
+  CHECK_NOTHROW(step.launch());
+}
+
 TEST_CASE("a few elements get a thread each, and many are all transformed") {
   constexpr std::size_t limit = 4 * gc::detail::threshold::filling_threads;
   for (const std::size_t count : {std::size_t{64}, limit - 4, limit, limit + 4}) {

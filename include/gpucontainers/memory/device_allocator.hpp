@@ -85,4 +85,10 @@ class device_allocator : public detail::pool_allocator<T, 1> {
       const device_allocator<U>& /*other*/) noexcept {}
 };
 
+namespace detail {
+
+template <class T>
+inline constexpr bool hands_out_pool_blocks<device_allocator<T>> = true;
+
+}  // namespace detail
 GPUCONTAINERS_NAMESPACE_END

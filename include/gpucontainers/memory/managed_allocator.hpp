@@ -27,6 +27,8 @@ namespace detail {
 
 template <class T>
 inline constexpr bool waits_in_deallocate<managed_allocator<T>> = true;
+template <class T>
+inline constexpr bool hands_out_pool_blocks<managed_allocator<T>> = true;
 
 }  // namespace detail
 GPUCONTAINERS_NAMESPACE_END

@@ -44,6 +44,8 @@ namespace detail {
 
 template <class T, pinned_flags Flags>
 inline constexpr bool waits_in_deallocate<pinned_allocator<T, Flags>> = true;
+template <class T, pinned_flags Flags>
+inline constexpr bool hands_out_pool_blocks<pinned_allocator<T, Flags>> = true;
 
 }  // namespace detail
 GPUCONTAINERS_NAMESPACE_END

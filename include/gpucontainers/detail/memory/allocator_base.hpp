@@ -15,6 +15,11 @@ GPUCONTAINERS_DETAIL_BEGIN
 template <class A>
 inline constexpr bool waits_in_deallocate = false;
 
+/// Whether each block of exactly this type comes straight from a pool, and goes straight back. A
+/// user's arena may free its block while a container still points into it.
+template <class A>
+inline constexpr bool hands_out_pool_blocks = false;
+
 /// All allocators of one `Family` are equal, whatever their element types.
 template <class Family>
 struct stateless_family {

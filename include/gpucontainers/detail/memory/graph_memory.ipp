@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/memory/pools.hpp>
 #include <gpucontainers/detail/runtime/device.hpp>
 #include <gpucontainers/detail/runtime/stream_record.hpp>
+#include <gpucontainers/detail/runtime/thresholds.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -42,17 +43,17 @@ class graph_memory {
 
   /// A block of the same size class that was freed on `stream`, or else a new one.
   void* allocate(const stream_info& stream, std::size_t bytes, std::size_t alignment) {
-    bytes = size_class(bytes).bytes;
+    const std::size_t rounded = size_class(bytes).bytes;
     const auto kept = std::find_if(idle_.begin(), idle_.end(), [&](const block& each) {
-      return each.freed_on == stream.handle && each.bytes == bytes &&
+      return each.freed_on == stream.handle && bytes <= each.bytes && each.bytes <= rounded &&
              first_aligned(each.address, alignment) == each.address;
     });
-    in_use_.push_back({nullptr, bytes, nullptr});
+    in_use_.emplace_back();
     rollback undo([this] { in_use_.pop_back(); });
-    void* const address = kept != idle_.end() ? kept->address : create(bytes, alignment);
+    in_use_.back() = kept != idle_.end() ? *kept : create(bytes, rounded, alignment);
     undo.dismiss();
     if (kept != idle_.end()) idle_.erase(kept);
-    return in_use_.back().address = address;
+    return in_use_.back().address;
   }
 
   void keep(const stream_info& stream, void* address) {
@@ -78,10 +79,14 @@ class graph_memory {
     backend::native_stream freed_on;
   };
 
-  void* create(std::size_t bytes, std::size_t alignment) {
+  /// The size is exact when memory is short.
+  block create(std::size_t bytes, std::size_t rounded, std::size_t alignment) {
     const backend::relaxed_capture_mode relaxed;
     if (uncaptured_ == nullptr) uncaptured_ = stream_record::create(true);
-    return device_memory::of(on_.device).allocate(uncaptured_->stream, bytes, alignment);
+    if (rounded >= threshold::fresh_query_bytes && rounded > backend::free_device_bytes() / 8)
+      rounded = bytes;
+    return {device_memory::of(on_.device).allocate(uncaptured_->stream, rounded, alignment),
+            rounded, nullptr};
   }
 
   stream_info on_;

@@ -1,10 +1,11 @@
 // What a graph refers to and does not own. Only the runtime's bodies include this.
 #pragma once
 
-#include <gpucontainers/detail/runtime/block_record.hpp>
+#include <gpucontainers/detail/runtime/block_table.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 #include <gpucontainers/detail/runtime/stream_record.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <iterator>
@@ -21,24 +22,16 @@ class graph_references {
  public:
   void add(const operand& used, bool uses_size) {
     if (used.address == nullptr || !used.has_owner()) return;
-    const block_record* const block = find_block(used.inside(), false);
-    const std::uint32_t generation = block != nullptr ? block->generation.load() : 0;
-    const key name{block != nullptr ? static_cast<const void*>(block) : used.address, generation,
-                   used.on.handle};
-    auto known = references_.find(name);
-    if (known == references_.end()) {
-      const bool follows_block = block != nullptr && block->stream.handle == used.on.handle;
-      reference fresh{used,
-                      block,
-                      generation,
-                      follows_block,
-                      follows_block ? stream_share() : stream_share(used.on),
-                      used.on.is_ordered && recording::of(used.on) != nullptr};
-      fresh.used.gets_edges = true;
-      known = references_.emplace(name, std::move(fresh)).first;
+    // Containers overlap if one has adopted a part of another, and the operand may be of either.
+    std::vector<const block_record*> blocks;
+    const auto is_new = [&](const block_record& each) {
+      return std::find(blocks.begin(), blocks.end(), &each) == blocks.end();
+    };
+    while (const auto* block = block_table::instance().find_inside(used.inside(), false, is_new)) {
+      add(used, block, uses_size && (blocks.empty() || block->address == used.address));
+      blocks.push_back(block);
     }
-    known->second.used.may_be_written |= used.may_be_written;
-    known->second.uses_size |= uses_size;
+    if (blocks.empty()) add(used, nullptr, false);
   }
 
   void before_each_launch(unique_function* function) {
@@ -59,11 +52,12 @@ class graph_references {
     }
   }
 
-  /// Throws unless a launch may go ahead. Bringing a mirror up to date can itself take a new block.
+  /// Throws unless a launch may go ahead. Bringing a mirror up to date can change its block and
+  /// size.
   void prepare_launch() const {
-    check();
+    if (!preparations_.empty()) check(false);
     for (const auto& each : preparations_) each->run(nullptr);
-    if (!preparations_.empty()) check();
+    check(true);
   }
 
   /// The operands of a launch, with the streams that their containers have now.
@@ -97,15 +91,35 @@ class graph_references {
     std::array<std::size_t, 3> shape_change{};
   };
 
-  void check() const {
+  void add(const operand& used, const block_record* block, bool uses_size) {
+    const std::uint32_t generation = block != nullptr ? block->generation.load() : 0;
+    const key name{block != nullptr ? static_cast<const void*>(block) : used.address, generation,
+                   used.on.handle};
+    auto known = references_.find(name);
+    if (known == references_.end()) {
+      const bool follows_block = block != nullptr && block->stream.handle == used.on.handle;
+      reference fresh{used,
+                      block,
+                      generation,
+                      follows_block,
+                      follows_block ? stream_share() : stream_share(used.on),
+                      used.on.is_ordered && recording::of(used.on) != nullptr};
+      fresh.used.gets_edges = true;
+      known = references_.emplace(name, std::move(fresh)).first;
+    }
+    known->second.used.may_be_written |= used.may_be_written;
+    known->second.used.is_used_by_cpu |= used.is_used_by_cpu;
+    known->second.uses_size |= uses_size;
+  }
+
+  void check(bool with_sizes) const {
     for (const auto& [name, each] : references_) {
       if (each.is_freed()) fail_for_freed_block();
-      if (!each.uses_size || each.block == nullptr) continue;
+      if (!with_sizes || !each.uses_size) continue;
       if (each.block->size == each.size && each.block->shape_change == each.shape_change) continue;
       throw_error<std::logic_error>(
           "a container that this graph uses has changed its size or shape since the capture; "
-          "capture "
-          "the graph again, or pass view() to keep the old size");
+          "capture the graph again, or pass view() to keep the old size");
     }
   }
 

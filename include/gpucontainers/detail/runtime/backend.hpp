@@ -146,6 +146,7 @@ float elapsed_milliseconds(native_event start, native_event stop);
 void* try_allocate_device(std::size_t bytes);
 void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch);
 void free_device(void* block);
+/// While one small block is alive, the driver need not map and unmap a page for each other one.
 void keep_small_block();
 void free_small_block();
 /// Waits for the device by freeing a block made for the purpose. That takes a few microseconds more

@@ -9,10 +9,11 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
-/// The extent of a container's call to its allocator, with the right device current.
-class block_allocation {
+/// Lives while a container calls its allocator. It makes the container's device current, and allows
+/// `cudaMalloc` during a capture.
+class allocation_guard {
  public:
-  block_allocation(const stream_info& on, memory_space space);
+  allocation_guard(const stream_info& on, memory_space space);
 
   /// The container's stream with its device looked up, and what the allocator is to be given.
   [[nodiscard]] const stream_info& on() const noexcept { return on_; }
@@ -28,10 +29,10 @@ class block_allocation {
   backend::relaxed_capture_mode relaxed_;
 };
 
-/// Makes a block a container's, in the current context. The record is the pool's if that has handed
-/// out just this block and it `keeps_its_size`, and else a new one.
+/// Makes a block a container's, in the current context. One that `is_from_pool` keeps the record
+/// that the pool gave it. Any other gets a new one.
 block_record* claim_block(void* address, std::size_t bytes, memory_space space,
-                          const stream_info& on, unsigned long long capture, bool keeps_its_size);
+                          const stream_info& on, unsigned long long capture, bool is_from_pool);
 
 /// For a block that has grown or shrunk where it is.
 void resize_block(block_record& block, std::size_t bytes) noexcept;

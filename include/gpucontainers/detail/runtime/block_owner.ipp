@@ -16,7 +16,7 @@ inline stream_info with_device(stream_info on) {
   return on;
 }
 
-GPUCONTAINERS_DETAIL_BODY block_allocation::block_allocation(const stream_info& on,
+GPUCONTAINERS_DETAIL_BODY allocation_guard::allocation_guard(const stream_info& on,
                                                              memory_space space)
     : on_(with_device(on)),
       guard_(on_.device),
@@ -27,7 +27,7 @@ GPUCONTAINERS_DETAIL_BODY block_allocation::block_allocation(const stream_info& 
   wait_for_managed_access();
 }
 
-GPUCONTAINERS_DETAIL_BODY stream_info block_allocation::stream_for_allocator() const {
+GPUCONTAINERS_DETAIL_BODY stream_info allocation_guard::stream_for_allocator() const {
   stream_info hinted = on_.moved_to_scope(false);
   hinted.hints.is_blocking = !on_.is_ordered;
   hinted.hints.allocates_uncaptured = on_.is_ordered && capture_ == 0;
@@ -36,13 +36,12 @@ GPUCONTAINERS_DETAIL_BODY stream_info block_allocation::stream_for_allocator() c
 
 GPUCONTAINERS_DETAIL_BODY block_record* claim_block(void* address, std::size_t bytes,
                                                     memory_space space, const stream_info& on,
-                                                    unsigned long long capture,
-                                                    bool keeps_its_size) {
+                                                    unsigned long long capture, bool is_from_pool) {
   const backend::context context = backend::current_context();
   const backend::context owner = backend::owning_context(context);
   block_table& table = block_table::instance();
   block_record* block =
-      !keeps_its_size ? nullptr : table.find(address, bytes, [&](block_record& each) {
+      !is_from_pool ? nullptr : table.find(address, bytes, [&](block_record& each) {
         const bool is_it = each.source <= block_source::managed && each.bytes_asked == bytes &&
                            !each.is_claimed &&
                            (each.source == block_source::driver_pool || each.owner == owner);
@@ -58,7 +57,8 @@ GPUCONTAINERS_DETAIL_BODY block_record* claim_block(void* address, std::size_t b
     block->is_claimed = true;
     table.add(block);
   }
-  if (is_shared_with_cpu(space) && !backend::device_is_host) {
+  block->is_used_by_cpu = is_shared_with_cpu(space) && !backend::device_is_host;
+  if (block->is_used_by_cpu) {
     rollback undo([&] { unclaim_block(block); });
     if (block->pending == nullptr) block->pending = new pending_uses;
     undo.dismiss();
@@ -77,7 +77,7 @@ GPUCONTAINERS_DETAIL_BODY void resize_block(block_record& block, std::size_t byt
   table.remove(&block);
   block.bytes_asked = bytes;
   table.add(&block);
-  if (block.pending != nullptr) table.note_use_by_cpu(block);
+  if (block.is_used_by_cpu) table.note_use_by_cpu(block);
 }
 
 GPUCONTAINERS_DETAIL_BODY void hide_block(block_record* block) noexcept {
@@ -88,6 +88,8 @@ GPUCONTAINERS_DETAIL_BODY void hide_block(block_record* block) noexcept {
   const std::scoped_lock lock(block->pending->mutex);
   block->pending->uses.clear();
   block->has_uses = block->has_writes = false;
+  block->ended_use = block->newest_use;
+  block->ended_write = block->newest_write;
 }
 
 GPUCONTAINERS_DETAIL_BODY void unclaim_block(block_record* block) noexcept {

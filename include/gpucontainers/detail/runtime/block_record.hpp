@@ -46,11 +46,11 @@ struct block_record {
   }
 
   /// Whether the CPU must wait before it uses the block. A read waits only for writes.
-  [[nodiscard]] bool holds_back(bool will_write) const noexcept {
+  [[nodiscard]] bool cpu_must_wait(bool will_write) const noexcept {
     return (will_write ? has_uses : has_writes).load(std::memory_order_acquire);
   }
   void wait(bool will_write) const {
-    if (holds_back(will_write)) wait_for_uses(will_write);
+    if (cpu_must_wait(will_write)) wait_for_uses(will_write);
   }
   void wait_for_uses(bool will_write) const;
 
@@ -93,8 +93,9 @@ struct block_record {
   /// Rises whenever the container changes its stream, which checked mode's views must not survive.
   std::atomic<std::uint32_t> stream_changes{0};
   stream_info stream;
-  /// The context that was current at the allocation, and the graph capture, or zero.
+  /// The context that was current at the allocation. Only a green one differs from `owner`.
   backend::context context{};
+  /// The graph capture that was in progress then, or zero.
   unsigned long long capture = 0;
   /// The elements in use.
   std::size_t size = 0;
@@ -103,21 +104,26 @@ struct block_record {
 
   // For the CPU's access to pinned and managed memory.
 
-  /// The queued calls that use the block. Made by the first, and then kept.
+  bool is_used_by_cpu = false;
+  /// The queued calls that use the block. Made for the first such container, and then kept.
   pending_uses* pending = nullptr;
   mutable std::atomic<bool> has_uses{false};
   mutable std::atomic<bool> has_writes{false};
   use_number newest_use{1};
   use_number newest_write{1};
+  /// The uses, and the writes, up to these numbers are over.
+  mutable std::atomic<use_number> ended_use{use_number{1}};
+  mutable std::atomic<use_number> ended_write{use_number{1}};
 };
 
-/// The record of the container's block that `address` lies in, or null.
+/// The record of a container's block that `address` lies in, or null. With `is_used_by_cpu`, only
+/// pinned and managed containers count.
 block_record* find_block(const void* address, bool is_used_by_cpu) noexcept;
 
 /// `address`, once the CPU may use a `T` there. `block` may be null.
 template <class T>
 T* when_ready(const block_record* block, T* address) noexcept {
-  if (block == nullptr || !block->holds_back(!std::is_const_v<T>)) return address;
+  if (block == nullptr || !block->cpu_must_wait(!std::is_const_v<T>)) return address;
   return static_cast<T*>(block->when_ready(address, !std::is_const_v<T>));
 }
 

@@ -30,14 +30,15 @@ struct pending_uses {
 GPUCONTAINERS_DETAIL_BODY block_record* find_block(const void* address,
                                                    bool is_used_by_cpu) noexcept {
   block_table* const table = this_process().blocks.find();
-  return table != nullptr && address != nullptr ? table->find_inside(address, is_used_by_cpu)
-                                                : nullptr;
+  if (table == nullptr || address == nullptr) return nullptr;
+  return table->find_inside(address, is_used_by_cpu,
+                            [](const block_record& /*block*/) { return true; });
 }
 
 /// Notes that the work now in `on` uses `used`. The stream's device must be current.
 GPUCONTAINERS_DETAIL_COLD inline void note_pending_use(const operand& used, const stream_info& on) {
   block_record* const block = find_block(used.inside(), true);
-  if (block == nullptr || block->pending == nullptr || backend::is_capturing(on.handle)) return;
+  if (block == nullptr || backend::is_capturing(on.handle)) return;
   rollback wait_instead([&] { backend::synchronize(on.handle); });
   const unsigned long long id = backend::stream_id(on.handle);
   const std::scoped_lock lock(block->pending->mutex);
@@ -64,11 +65,11 @@ GPUCONTAINERS_DETAIL_COLD inline void note_pending_use(const operand& used, cons
 GPUCONTAINERS_DETAIL_COLD inline void follow_uses_without_edges(const operand& used,
                                                                 const stream_info& on) {
   const block_record* const block = find_block(used.inside(), true);
-  if (block == nullptr || !block->holds_back(used.may_be_written)) return;
+  if (block == nullptr || !block->cpu_must_wait(used.may_be_written)) return;
   const std::scoped_lock lock(block->pending->mutex);
   for (pending_uses::use& each : block->pending->uses) {
     if (each.has_edge || !(each.writes || used.may_be_written)) continue;
-    backend::is_capturing(on.handle) ? each.end.wait() : each.end.hold_back(on);
+    backend::is_capturing(on.handle) ? each.end.wait() : each.end.make_wait(on);
   }
 }
 
@@ -81,19 +82,23 @@ GPUCONTAINERS_DETAIL_COLD_BODY void block_record::wait_for_uses(bool will_write)
     });
     if (next == uses.end()) {
       has_writes = false;
+      ended_write = newest_write;
       has_uses = !uses.empty();
+      if (uses.empty()) ended_use = newest_use;
       return;
     }
     fence end = std::move(next->end);
+    // Another thread's call must follow a use with no edge, and can no longer find it.
+    const bool lets_others_queue = next->has_edge;
     uses.erase(next);
-    lock.unlock();
+    if (lets_others_queue) lock.unlock();
     end.wait();
   }
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void* block_record::when_ready(const void* element,
                                                               bool will_write) const noexcept {
-  if (holds_back(will_write) && !this_thread().only_takes_addresses)
+  if (cpu_must_wait(will_write) && !this_thread().only_takes_addresses)
     quietly([&] { wait_for_uses(will_write); });
   // The compiler would drop the call if it could see what that returns.
   const void* const volatile hidden = element;

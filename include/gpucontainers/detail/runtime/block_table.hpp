@@ -85,12 +85,14 @@ class block_table {
     search(key_of(*block), true, [&](const block_record& each) { return &each == block; });
   }
 
-  /// See `find_block`.
-  GPUCONTAINERS_DETAIL_COLD block_record* find_inside(const void* address,
-                                                      bool is_used_by_cpu) noexcept {
+  /// As `find_block`, among the records that `accepts`. Containers overlap if one has adopted a
+  /// part of another.
+  template <class Filter>
+  GPUCONTAINERS_DETAIL_COLD block_record* find_inside(const void* address, bool is_used_by_cpu,
+                                                      const Filter& accepts) noexcept {
     const auto holds_address = [&](const block_record& each) {
       return number_of(address) - number_of(each.address) < each.bytes_asked && each.is_visible &&
-             each.is_alive();
+             (each.is_used_by_cpu || !is_used_by_cpu) && each.is_alive() && accepts(each);
     };
     return first_among(is_used_by_cpu ? cpu_levels_ : levels_, [&](unsigned level) {
       block_record* const found = search(key_of(level, address), false, holds_address);

@@ -34,7 +34,7 @@ class ordered_call {
   /// Work that was queued before a failure is ordered all the same.
   ~ordered_call();
 
-  /// Holds the operands back, and waits if the call is blocking.
+  /// Makes the operands' streams wait for this call, and the CPU too if the call is blocking.
   void finish();
 
  private:
@@ -43,6 +43,7 @@ class ordered_call {
   stream_info on_;
   const operand_list* operands_;
   device_guard guard_;
+  /// Keeps other threads' captures from starting while the call uses the legacy stream.
   default_stream_use turn_;
   call_kind kind_;
   bool must_wait_;

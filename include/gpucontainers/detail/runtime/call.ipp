@@ -23,10 +23,10 @@ inline void add_edge(const stream_info& earlier, const stream_info& later) {
   quietly([&] {
     kept = this_process().edge_fences.get(earlier.find_device(), [] { return new edge_fence; });
   });
-  if (kept == nullptr || !kept->mutex.try_lock()) return fence(earlier).hold_back(later);
+  if (kept == nullptr || !kept->mutex.try_lock()) return fence(earlier).make_wait(later);
   const std::scoped_lock lock(std::adopt_lock, kept->mutex);
   kept->point.set(earlier);
-  kept->point.hold_back(later);
+  kept->point.make_wait(later);
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void order_streams(const stream_info& earlier,
@@ -91,7 +91,7 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::order_operands(edge kind) const {
       }
       if (!is_before && on_.is_ordered) note_pending_use(used, on_);
     }
-    if (!used.is_queued()) continue;
+    if (!used.is_gpu_accessible()) continue;
     if (graph != nullptr) graph->refer_to(used, false);
     // The default streams have one handle on all devices, and the per-thread one in all threads.
     const bool shares_stream =

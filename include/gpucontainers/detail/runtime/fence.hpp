@@ -23,7 +23,7 @@ class lazy_event {
   void synchronize() const;
   [[nodiscard]] bool is_done() const;
   /// Puts the later work of `stream` behind it.
-  void hold_back(const stream_info& stream) const;
+  void make_wait(const stream_info& stream) const;
 
   [[nodiscard]] backend::native_event get() const noexcept { return handle_; }
   [[nodiscard]] bool has_time() const noexcept { return handle_ != nullptr && is_timed_; }
@@ -73,7 +73,7 @@ class fence {
   }
 
   /// Puts the later work of `stream` behind it.
-  void hold_back(const stream_info& stream);
+  void make_wait(const stream_info& stream);
 
   void reset() noexcept { is_set_ = false; }
 

@@ -40,7 +40,7 @@ GPUCONTAINERS_DETAIL_BODY bool lazy_event::is_done() const {
   return !exists() || backend::is_done(handle_);
 }
 
-GPUCONTAINERS_DETAIL_COLD_BODY void lazy_event::hold_back(const stream_info& stream) const {
+GPUCONTAINERS_DETAIL_COLD_BODY void lazy_event::make_wait(const stream_info& stream) const {
   if (handle_ == nullptr) return;
   const device_guard guard(stream.find_device());
   backend::wait(stream.handle, handle_);
@@ -51,7 +51,7 @@ GPUCONTAINERS_DETAIL_COLD_BODY void record_edge(const stream_info& earlier,
   if (earlier.handle == later.handle && earlier.find_device() == later.find_device()) return;
   lazy_event mark(false);
   mark.record(earlier);
-  mark.hold_back(later);
+  mark.make_wait(later);
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void fence::set(const stream_info& stream,
@@ -63,8 +63,8 @@ GPUCONTAINERS_DETAIL_COLD_BODY void fence::set(const stream_info& stream,
   backend::synchronize(stream.handle);
 }
 
-GPUCONTAINERS_DETAIL_BODY void fence::hold_back(const stream_info& stream) {
-  if (is_set_ && !quietly([&] { point_.hold_back(stream); })) wait();
+GPUCONTAINERS_DETAIL_BODY void fence::make_wait(const stream_info& stream) {
+  if (is_set_ && !quietly([&] { point_.make_wait(stream); })) wait();
 }
 
 GPUCONTAINERS_RUNTIME_END

@@ -39,7 +39,7 @@ struct operand {
   bool gets_edges = true;
 
   /// Pageable memory never has work queued on it.
-  [[nodiscard]] bool is_queued() const noexcept { return space != memory_space::pageable; }
+  [[nodiscard]] bool is_gpu_accessible() const noexcept { return space != memory_space::pageable; }
 
   /// A bare pointer has neither a stream nor a device.
   [[nodiscard]] bool has_owner() const noexcept {

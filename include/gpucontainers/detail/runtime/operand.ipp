@@ -48,13 +48,13 @@ GPUCONTAINERS_DETAIL_BODY void operand_list::mark_for_thrust(std::size_t first,
     each.gets_edges =
         each.has_owner() && (is_policy_ours || each.on.is_ordered || each.on.is_taken_by_scope());
     // A mirror's host side and a pinned vector's `data()` look pageable, yet a kernel can use them.
-    each.is_used_by_cpu = each.is_used_by_cpu || !each.is_queued();
+    each.is_used_by_cpu = each.is_used_by_cpu || !each.is_gpu_accessible();
   }
 }
 
 GPUCONTAINERS_DETAIL_BODY const operand* operand_list::first_queued() const noexcept {
   for (const operand& each : *this) {
-    if (each.is_queued()) return &each;
+    if (each.is_gpu_accessible()) return &each;
   }
   return nullptr;
 }
@@ -112,7 +112,7 @@ GPUCONTAINERS_DETAIL_BODY bool operand_list::may_share_allocation_with(
     for (const operand& other : others) {
       if (one.address == nullptr || other.address == nullptr) continue;
       // Asking about pageable memory would start CUDA, which knows nothing of it.
-      if (!one.is_queued() && !other.is_queued()) return true;
+      if (!one.is_gpu_accessible() && !other.is_gpu_accessible()) return true;
       if (backend::may_share_allocation(one.inside(), other.inside())) return true;
     }
   }
@@ -122,19 +122,19 @@ GPUCONTAINERS_DETAIL_BODY bool operand_list::may_share_allocation_with(
 GPUCONTAINERS_DETAIL_BODY void operand_list::note_size_use() const {
   for (operand each : *this) {
     each.may_be_written = false;
-    if (each.is_queued()) this_thread().capture->refer_to(each, true);
+    if (each.is_gpu_accessible()) this_thread().capture->refer_to(each, true);
   }
 }
 
 GPUCONTAINERS_DETAIL_BODY void operand_list::check_reach() const {
   for (const operand& each : *this) {
-    if (each.is_queued()) detail::check_reach(each.address);
+    if (each.is_gpu_accessible()) detail::check_reach(each.address);
   }
 }
 
 GPUCONTAINERS_DETAIL_BODY void operand_list::wait_for_cpu_access() const {
   for (const operand& each : *this) {
-    if (!each.is_queued()) continue;
+    if (!each.is_gpu_accessible()) continue;
     each.on.wait();
     const block_record* const block =
         each.is_used_by_cpu ? find_block(each.inside(), true) : nullptr;

@@ -168,8 +168,10 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
   [[nodiscard]] vector_iterator watching(const block_record* record) const noexcept {
     vector_iterator watcher = *this;
     watcher.block = record;
-    if (record != nullptr && !record->holds_back(!std::is_const_v<T>))
-      watcher.ended_use = newest_use_of(record);
+    if (record != nullptr) {
+      const auto& ended = std::is_const_v<T> ? record->ended_write : record->ended_use;
+      watcher.ended_use = static_cast<std::uint64_t>(ended.load(std::memory_order_acquire));
+    }
     return watcher;
   }
 #endif

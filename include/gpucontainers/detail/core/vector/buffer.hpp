@@ -352,7 +352,7 @@ class buffer {
       binding_.note_block_on(on().device);
       return allocate();
     } else {
-      const block_allocation allocation(on(), Space);
+      const allocation_guard allocation(on(), Space);
       // The CPU is in no stream, so its memory has to be ready now.
       const bool names_stream =
           always_names_stream ||
@@ -363,9 +363,8 @@ class buffer {
       binding_.note_block_on(allocation.on().device);
       if (always_names_stream) binding_.note_capture(allocation.capture());
       rollback undo([&] { deallocate(fresh); });
-      fresh.record =
-          detail::claim_block(fresh.get(), fresh.capacity * sizeof(T), Space, on(),
-                              allocation.capture(), !traits::can_expand && !traits::can_shrink);
+      fresh.record = detail::claim_block(fresh.get(), fresh.capacity * sizeof(T), Space, on(),
+                                         allocation.capture(), hands_out_pool_blocks<A>);
       undo.dismiss();
       return fresh;
     }

@@ -66,7 +66,7 @@ class event {
 
 /// Work queued on `later` from now on starts after `earlier`. Throws `cuda_error`. Never waits.
 inline void order(const event& earlier, stream_ref later) {
-  earlier.point_.hold_back(detail::info_of(later));
+  earlier.point_.make_wait(detail::info_of(later));
 }
 
 /// Work queued on `later` from now on starts after the work now in `earlier`. Throws `cuda_error`.
