@@ -1,5 +1,6 @@
 // Containers in a program that has a context of its own, or a green one.
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 #include <optional>
 

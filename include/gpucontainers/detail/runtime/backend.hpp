@@ -234,6 +234,12 @@ void forget_failure(cudaError_t status) noexcept;
 void check_last_error();
 /// Goes through the runtime, so that programs need not link to the driver.
 void* driver_address(const char* name, unsigned version);
+
+/// Declares a member that points to a driver function. One name can stand for several signatures,
+/// so the version that is asked for also picks the type.
+#define GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(member, name, version) \
+  PFN_##name##_v##version member =                                  \
+      reinterpret_cast<PFN_##name##_v##version>(driver_address(#name, version))
 int device_attribute(cudaDeviceAttr attribute, int device);
 /// Whether `address` is in memory that the graph being captured on `stream` allocates. Until that
 /// graph runs, the driver takes such an address for one of pageable memory.

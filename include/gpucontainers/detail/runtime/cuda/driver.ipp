@@ -86,12 +86,6 @@ GPUCONTAINERS_DETAIL_COLD_BODY void* driver_address(const char* name,
   return address;
 }
 
-/// Declares a member that points to a driver function. One name can stand for several signatures,
-/// so the version that is asked for also picks the type.
-#define GPUCONTAINERS_DETAIL_DRIVER_FUNCTION(member, name, version) \
-  PFN_##name##_v##version member =                                  \
-      reinterpret_cast<PFN_##name##_v##version>(driver_address(#name, version))
-
 struct driver_functions {
   GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD driver_functions() {
     // Registered after the runtime's own handler, so it runs before that one.
