@@ -86,6 +86,10 @@
 #ifdef GPUCONTAINERS_COMPILED
 #define GPUCONTAINERS_DETAIL_BODY
 #define GPUCONTAINERS_DETAIL_COLD_BODY
+#elif defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+// This nvcc marks the declaration inline too, and g++ then warns of a body that says noinline.
+#define GPUCONTAINERS_DETAIL_BODY inline
+#define GPUCONTAINERS_DETAIL_COLD_BODY inline
 #else
 #define GPUCONTAINERS_DETAIL_BODY GPUCONTAINERS_DETAIL_OUTLINED inline
 #define GPUCONTAINERS_DETAIL_COLD_BODY GPUCONTAINERS_DETAIL_COLD inline
