@@ -123,13 +123,16 @@ class cccl_launch_argument {
       : view_(view),
         operands_(detail::operand_of(view)),
         call_(bound_stream::ordered_on(stream).bound(), call_kind::step, &operands_) {}
+  // nvcc would take an implicit destructor for a device function too, as `cuda::launch` is one.
+  ~cccl_launch_argument() {
+    detail::quietly([this] { call_.finish(); });
+  }
 
   [[nodiscard]] View transformed_argument() const { return view_; }
 
  private:
   View view_;
   operands_of operands_;
-  /// Its end holds the container back.
   ordered_call call_;
 };
 

@@ -94,13 +94,13 @@ TEST_CASE("the records of many blocks of any size are found from any address, in
     const auto first = reinterpret_cast<std::uintptr_t>(block->address);
     for (const std::size_t offset :
          {std::size_t{0}, block->bytes_asked / 2, block->bytes_asked - 1}) {
-      REQUIRE(table->find_inside(at(first + offset), false) == block);
+      REQUIRE(table->find_inside(at(first + offset), false, any) == block);
     }
-    REQUIRE(table->find_inside(at(first + block->bytes_asked), false) != block);
+    REQUIRE(table->find_inside(at(first + block->bytes_asked), false, any) != block);
     // The size is only a hint.
     const std::size_t hints[] = {0, block->bytes_asked, 12345};
     REQUIRE(table->take(block->address, hints[engine() % 3], any) == block);
-    REQUIRE(table->find_inside(block->address, false) == nullptr);
+    REQUIRE(table->find_inside(block->address, false, any) == nullptr);
   }
 }
 
