@@ -54,13 +54,22 @@ void report_figure(const std::string& what, double value, const std::string& uni
 
 std::string size_text(std::size_t bytes);
 
+inline std::string of_count(const std::string& work, int count) {
+  return work + ", " + std::to_string(count);
+}
+
+/// This program, or its twin that links `gpucontainers::every_thrust_call`.
+enum class build : bool { usual, every_call };
+
 /// Work for a process of its own. It must be defined before `main` starts.
 class errand {
  public:
   errand(const std::string& name, double (*run)());
+  errand(const std::string& name, std::vector<double> (*run)());
 
   /// What `run` returns there.
-  [[nodiscard]] double in_new_process() const;
+  [[nodiscard]] double in_new_process() const { return all_in_new_process(build::usual).at(0); }
+  [[nodiscard]] std::vector<double> all_in_new_process(build which) const;
 
  private:
   std::string name_;

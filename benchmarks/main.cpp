@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <iomanip>
 #include <iostream>
 #include <map>
@@ -19,8 +20,8 @@ std::map<std::string, void (*)()>& groups() {
   return all;
 }
 
-std::map<std::string, double (*)()>& errands() {
-  static std::map<std::string, double (*)()> all;
+std::map<std::string, std::function<std::vector<double>()>>& errands() {
+  static std::map<std::string, std::function<std::vector<double>()>> all;
   return all;
 }
 
@@ -93,17 +94,25 @@ void run(std::vector<std::string> names) {
 
 group::group(const char* name, void (*run)()) { groups()[name] = run; }
 
-errand::errand(const std::string& name, double (*run)()) : name_(name) { errands()[name] = run; }
+errand::errand(const std::string& name, double (*run)()) : name_(name) {
+  errands()[name] = [run] { return std::vector<double>{run()}; };
+}
 
-double errand::in_new_process() const {
-  const std::string command =
-      "'" + std::filesystem::read_symlink("/proc/self/exe").string() + "' --errand '" + name_ + "'";
-  // NOLINTNEXTLINE(bugprone-command-processor): it starts this very program
+errand::errand(const std::string& name, std::vector<double> (*run)()) : name_(name) {
+  errands()[name] = run;
+}
+
+std::vector<double> errand::all_in_new_process(build which) const {
+  const std::string command = "'" + std::filesystem::read_symlink("/proc/self/exe").string() +
+                              (which == build::every_call ? "_every_call" : "") + "' --errand '" +
+                              name_ + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor): it starts this very program, or its twin
   FILE* const output = popen(command.c_str(), "r");
-  double result = 0;
-  const bool was_read = output != nullptr && std::fread(&result, sizeof result, 1, output) == 1;
-  verify(output != nullptr && pclose(output) == 0 && was_read, command);
-  return result;
+  verify(output != nullptr, command);
+  std::vector<double> results;
+  for (double next = 0; std::fread(&next, sizeof next, 1, output) == 1;) results.push_back(next);
+  verify(pclose(output) == 0, command);
+  return results;
 }
 
 void verify(bool is_right, const std::string& what) {
@@ -148,8 +157,10 @@ std::string size_text(std::size_t bytes) {
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() == 2 && arguments[0] == "--errand") {
-    const double result = bench::errands().at(arguments[1])();
-    return std::fwrite(&result, sizeof result, 1, stdout) == 1 ? 0 : 1;
+    const std::vector<double> results = bench::errands().at(arguments[1])();
+    return std::fwrite(results.data(), sizeof(double), results.size(), stdout) == results.size()
+               ? 0
+               : 1;
   }
   bench::run(arguments);
   return 0;

@@ -10,6 +10,8 @@
 
 namespace {
 
+using bench::of_count;
+
 constexpr int twelve_million = 12'000'000;
 
 /// Random bits under `mask`. Of each 256 keys, `tied` have their upper half cleared.
@@ -34,10 +36,6 @@ struct random_key {
 struct corners {
   float at[6];
 };
-
-std::string of_count(const std::string& work, int count) {
-  return work + ", " + std::to_string(count);
-}
 
 template <class Key>
 void sort_numbers(const std::string& keys, int count, double target, random_key<Key> draw = {}) {

@@ -10,7 +10,7 @@ install(FILES tools/gdb/gpucontainers_printers.py DESTINATION ${CMAKE_INSTALL_DA
 install(TARGETS gpucontainers EXPORT gpucontainers-targets)
 install(EXPORT gpucontainers-targets NAMESPACE gpucontainers:: DESTINATION ${package_dir})
 install(FILES cmake/gpucontainers-config.cmake cmake/gpucontainers-backend.cmake
-              cmake/gpucontainers-compiled.cmake
+              cmake/gpucontainers-compiled.cmake cmake/gpucontainers-every-thrust-call.cmake
               ${PROJECT_BINARY_DIR}/gpucontainers-config-version.cmake
         DESTINATION ${package_dir})
 

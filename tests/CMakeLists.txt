@@ -193,6 +193,7 @@ if(WIN32)
 endif()
 
 add_subdirectory(debugger)
+add_subdirectory(every_call)
 add_subdirectory(linking)
 add_subdirectory(neighbours)
 add_subdirectory(compile_errors)

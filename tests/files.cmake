@@ -129,6 +129,7 @@ set(gpu_files
 # The Thrust calls that the library takes, on a real GPU.
 set(thrust_call_files
   thrust_calls/accuracy_test.cu
+  thrust_calls/classes_test.cu
   thrust_calls/elementwise_test.cu
   thrust_calls/errors_test.cu
   thrust_calls/huge_test.cu
@@ -147,6 +148,7 @@ set(differential_files
   differential/keyed_test.cu
   differential/sorted_test.cu
   differential/sorts_test.cu
+  differential/struct_sorts_test.cu
   differential/structs_test.cu
   differential/tuples_test.cu
   differential/values_test.cu)

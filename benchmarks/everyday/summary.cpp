@@ -91,6 +91,32 @@ auto waiting_sorts(std::vector<std::string> calls) {
   };
 }
 
+/// In the twin of this program, `time_all` has raw pointers in the place of Thrust's vector.
+const bench::errand over_pointers("everyday over pointers", [] {
+  std::vector<double> speeds;
+  for (const unsigned power : powers) {
+    for (const row& each : measure(power)) speeds.push_back(1 / each.speed());
+  }
+  return speeds;
+});
+
+const bench::group pointer_calls("everyday_pointers", [] {
+  const std::vector<double> found = over_pointers.all_in_new_process(bench::build::every_call);
+  std::vector<timing> calls = time_all(library::ours, powers[0]);
+  calls.erase(std::unique(calls.begin(), calls.end(), gc::by(&timing::call, std::equal_to<>())),
+              calls.end());
+  bench::verify(found.size() == calls.size() * powers.size(), "the twin's list of calls");
+  bench::report_figure("worst call over pointers, against our iterators",
+                       *std::min_element(found.begin(), found.end()), "x", 0.95);
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    std::vector<bench::speed> speeds;
+    speeds.reserve(powers.size());
+    for (std::size_t size = 0; size < powers.size(); ++size)
+      speeds.push_back({"2^" + std::to_string(powers[size]), found[size * calls.size() + i]});
+    bench::report_speeds(calls[i].call + ", over pointers against our iterators", speeds);
+  }
+});
+
 const bench::group everyday_calls("everyday", [] {
   const results all;
   all.report_worst("any call", 0.95, [](const row& /*each*/) { return true; });

@@ -96,11 +96,16 @@ class contest {
     return seconds;
   }
 
+  /// The sum of one run's answer.
+  static double once(way how, int power) { return checksum_of(run(how, input{1 << power}, {})); }
+
  private:
   using input = typename Program::input;
   static constexpr bool has_on_device = gc::detail::is_detected<on_device_version, Program>;
 
-  static bool is_close(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); }
+  static double checksum_of(const answer& given) {
+    return std::accumulate(given.begin(), given.end(), 0.0);
+  }
 
   template <template <class> class Vector, class Policy>
   static answer run_tuned(bool hoists, const input& problem, const Policy& policy) {
@@ -138,7 +143,7 @@ class contest {
               const gc::stream stream;
               const answer result = run(cold_ways[Place], input{1 << cold_power}, stream);
               bench::release_thrust_pool();
-              return std::accumulate(result.begin(), result.end(), 0.0);
+              return checksum_of(result);
             }};
   }
 
@@ -148,7 +153,8 @@ class contest {
 
 template <class Program>
 entry entry_for(style kind = style::ordinary) {
-  return {Program::name, kind, contest<Program>::warm, contest<Program>::cold};
+  return {Program::name, kind, contest<Program>::warm, contest<Program>::cold,
+          contest<Program>::once};
 }
 
 }  // namespace programs

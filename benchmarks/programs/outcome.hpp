@@ -2,7 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace programs {
 
@@ -33,9 +36,28 @@ inline constexpr int cold_power = 24;
 /// Those that spend their time in one sort have targets of their own.
 enum class style : std::uint8_t { ordinary, other, sorting };
 
-/// Defining one adds a program to the group `programs`, and an ordinary one to `programs_cold`.
+inline bool is_close(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); }
+
+/// Defining one adds a program to the groups `programs` and `no_edit`, and an ordinary one to
+/// `programs_cold`.
 struct entry {
-  entry(const char* name, style kind, outcome (*warm)(int power), outcome (*cold)());
+  entry(const char* title, style manner, outcome (*warm_times)(int power), outcome (*cold_times)(),
+        double (*run_once)(way how, int power));
+  entry(const entry&) = delete;
+  entry& operator=(const entry&) = delete;
+  ~entry() = default;
+
+  /// By style, and then by name.
+  static std::vector<const entry*> all();
+
+  [[nodiscard]] std::string at(int power) const { return name + ", 2^" + std::to_string(power); }
+
+  std::string name;
+  style kind;
+  outcome (*warm)(int power);
+  outcome (*cold)();
+  /// Returns a checksum.
+  double (*once)(way how, int power);
 };
 
 }  // namespace programs

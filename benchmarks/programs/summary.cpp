@@ -1,5 +1,6 @@
 // Runs every program at three sizes and sums the results up.
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "../harness.hpp"
@@ -18,17 +19,8 @@ constexpr std::array<const char*, way_count> way_names{"Thrust",
                                                        "on a stream",
                                                        "results on the device"};
 
-struct program {
-  std::string name;
-  style kind;
-  outcome (*warm)(int power);
-  outcome (*cold)();
-
-  [[nodiscard]] std::string at(int power) const { return name + ", 2^" + std::to_string(power); }
-};
-
-std::vector<program>& all_programs() {
-  static std::vector<program> all;
+std::vector<const entry*>& entries() {
+  static std::vector<const entry*> all;
   return all;
 }
 
@@ -108,9 +100,8 @@ void report_peers(const run& each) {
 
 const bench::group warm_runs("programs", [] {
   std::vector<run> runs;
-  std::stable_sort(all_programs().begin(), all_programs().end(),
-                   [](const program& a, const program& b) { return a.kind < b.kind; });
-  for (const program& each : all_programs()) {
+  for (const entry* listed : entry::all()) {
+    const entry& each = *listed;
     for (const int power : {14, each.kind == style::sorting ? 20 : 19, 24}) {
       const run& done = runs.emplace_back(run{each.at(power), each.kind, power, each.warm(power)});
       const auto timed = [&](way how) {
@@ -131,20 +122,30 @@ const bench::group warm_runs("programs", [] {
 });
 
 const bench::group cold_runs("programs_cold", [] {
-  for (const program& each : all_programs()) {
-    if (each.kind != style::ordinary) continue;
-    const outcome seconds = each.cold();
+  for (const entry* each : entry::all()) {
+    if (each->kind != style::ordinary) continue;
+    const outcome seconds = each->cold();
     std::vector<bench::contender> contenders;
     contenders.reserve(cold_ways.size());
     for (const way how : cold_ways) contenders.push_back({way_names[how], seconds[how]});
-    bench::report_contest(each.at(cold_power), contenders);
+    bench::report_contest(each->at(cold_power), contenders);
   }
 });
 
 }  // namespace
 
-entry::entry(const char* name, style kind, outcome (*warm)(int), outcome (*cold)()) {
-  all_programs().push_back({name, kind, warm, cold});
+entry::entry(const char* title, style manner, outcome (*warm_times)(int), outcome (*cold_times)(),
+             double (*run_once)(way, int))
+    : name(title), kind(manner), warm(warm_times), cold(cold_times), once(run_once) {
+  entries().push_back(this);
+}
+
+std::vector<const entry*> entry::all() {
+  std::vector<const entry*> sorted = entries();
+  std::sort(sorted.begin(), sorted.end(), [](const entry* a, const entry* b) {
+    return std::tie(a->kind, a->name) < std::tie(b->kind, b->name);
+  });
+  return sorted;
 }
 
 }  // namespace programs

@@ -93,3 +93,18 @@ TEST_CASE_TEMPLATE("zipped elements are swapped whole", Vector, gc::host_vector<
   CHECK(test::values(a) == test::ints{0, 1, 2, 3});
   CHECK(b == test::ints{4, 5, 6, 7});
 }
+
+TEST_CASE("a comparison by a key works on the CPU, and orders NaNs as the sorts do") {
+  using entry = std::pair<float, int>;
+  gc::host_vector<entry> v{{2, 0}, {NAN, 1}, {-1, 2}, {2, 3}, {0, 4}};
+  const auto places = [&] {
+    ints found;
+    for (const entry& each : v) found.push_back(each.second);
+    return found;
+  };
+  thrust::stable_sort(v.begin(), v.end(), gc::by(&entry::first));
+  CHECK(places() == ints{2, 4, 0, 3, 1});
+  std::sort(v.begin(), v.end(),
+            gc::by([](const entry& each) { return each.second; }, std::greater<>()));
+  CHECK(places() == ints{4, 3, 2, 1, 0});
+}

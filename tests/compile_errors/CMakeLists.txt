@@ -21,6 +21,7 @@ function(expect_compile_error file message)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 endfunction()
 
+expect_compile_error(by_function_pointer.cpp "cannot call a pointer to a function" ERRORS 1)
 expect_compile_error(container_in_kernel.cu "pass_the_kernel_a_view_and_not_the_container" CUDA_ONLY)
 expect_compile_error(fill_const_view.cpp "pass a range that can be written")
 expect_compile_error(host_range_for_kernel.cpp "copy_it_to_a_device_container" ERRORS 1)

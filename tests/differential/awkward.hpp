@@ -38,6 +38,25 @@ struct guarded {
   __host__ __device__ bool operator<(const guarded& other) const { return get() < other.get(); }
 };
 
+/// Has copy operations of its own, which a move of its bytes would get wrong.
+struct anchored {
+  __host__ __device__ explicit anchored(int number = 0) : value(number) {}
+  __host__ __device__ anchored(const anchored& other) : value(other.value) {}
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment, cert-oop54-cpp)
+  __host__ __device__ anchored& operator=(const anchored& other) {
+    value = other.value;
+    return *this;
+  }
+  ~anchored() = default;
+
+  __host__ __device__ bool operator==(const anchored& other) const {
+    return value == other.value && self == this && other.self == &other;
+  }
+
+  int value;
+  const anchored* self = this;
+};
+
 using nested = cuda::std::tuple<int, cuda::std::tuple<short, short>>;
 
 enum class spread : std::uint8_t { all_equal, few, extremes, with_nans };
@@ -93,3 +112,6 @@ struct digest {
 };
 
 }  // namespace test
+
+template <>
+struct gpucontainers::is_device_comparable<test::anchored> : std::true_type {};

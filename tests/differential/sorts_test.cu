@@ -1,37 +1,13 @@
 // Sorts by floats, by long integers and by tuples, with values that are wide or zipped.
 #include <thrust/sort.h>
 
-#include "differential/trial.hpp"
+#include "differential/sorts.hpp"
 
+using test::compare_sorts;
 using test::draw;
-using test::unserved;
+using test::sorted_counts;
 
 namespace {
-
-std::vector<std::ptrdiff_t> sorted_counts() {
-  namespace threshold = test::threshold;
-  std::vector<std::size_t> counts =
-      test::counts_around<char>({1, threshold::sort_tile_keys, 16 * threshold::sort_tile_keys,
-                                 64 * threshold::sort_tile_keys, 256 * threshold::sort_tile_keys,
-                                 threshold::tile_sorted_keys<8>, threshold::packed_radix_keys});
-  if (!test::is_under_compute_sanitizer()) counts.push_back(3'000'001);
-  return {counts.begin(), counts.end()};
-}
-
-/// `sort(first, policy...)` must leave the vectors as Thrust does, whether or not the call waits.
-template <class Sort, class... Vectors>
-void compare_sorts(const Sort& sort, Vectors&... vectors) {
-  const std::tuple before{vectors...};
-  sort([](auto& v) { return unserved(v); });
-  const std::tuple expected{vectors...};
-  const auto check = [&](auto... policy) {
-    std::tie(vectors...) = before;
-    sort([](auto& v) { return v.begin(); }, policy...);
-    CHECK((std::tie(vectors...) == expected));
-  };
-  check();
-  check(thrust::cuda::par_nosync);
-}
 
 gc::device_vector<int> places(std::ptrdiff_t count) {
   return gc::to_device(
@@ -57,9 +33,12 @@ struct widen {
 
 TEST_CASE("floats sort as in Thrust, bit for bit" * doctest::test_suite("Thrust copies padding")) {
   test::for_each_trial<float>([](const auto& inputs, test::spread /*kind*/) {
-    inputs.compare("sort", [](auto r) { return thrust::sort(r.a, r.a_end), 0; });
-    inputs.compare("falling", [](auto r) {
-      return thrust::stable_sort_by_key(r.a, r.a_end, r.places, cuda::std::greater<float>()), 0;
+    inputs.compare("sort",
+                   [](auto r, auto... policy) { return thrust::sort(policy..., r.a, r.a_end), 0; });
+    inputs.compare("falling", [](auto r, auto... policy) {
+      return thrust::stable_sort_by_key(policy..., r.a, r.a_end, r.places,
+                                        cuda::std::greater<float>()),
+             0;
     });
   });
 }
@@ -140,6 +119,8 @@ TEST_CASE("wide and zipped values go with their keys" *
   }
 }
 
+// Thrust's own sort cannot be given that allocator when the library takes every call.
+#ifndef SERVED_ITERATOR
 namespace {
 
 /// Has so many bytes to give.
@@ -178,8 +159,9 @@ TEST_CASE("a sort takes at most twice Thrust's scratch memory, and makes do with
     return allocator.peak;
   };
   const auto ours = [](auto& v) { return v.begin(); };
-  const std::ptrdiff_t thrusts = peak_of([](auto& v) { return unserved(v); }, PTRDIFF_MAX);
+  const std::ptrdiff_t thrusts = peak_of([](auto& v) { return test::unserved(v); }, PTRDIFF_MAX);
   const std::ptrdiff_t unlimited = peak_of(ours, PTRDIFF_MAX);
   CHECK((thrusts < unlimited && unlimited <= 2 * thrusts));
   CHECK(peak_of(ours, thrusts) == thrusts);
 }
+#endif

@@ -78,14 +78,15 @@ class trial {
     thrust::sequence(places_.rbegin(), places_.rend());
   }
 
-  /// `call(operands)` must return the same number both times, and leave the same bits everywhere.
+  /// `call(operands, policy...)` must return the same number both times, and leave the same bits
+  /// everywhere.
   template <class Call>
   void compare(const char* name, const Call& call) const {
     CAPTURE(std::string(name));
     bool is_peer = true;
-    compare_with_thrust([&](const auto& start_of) {
+    compare_with_thrust([&](const auto& start_of, auto... policy) {
       outcome result{*this, 0};
-      result.answer = result.after.run(call, start_of);
+      result.answer = result.after.run(call, start_of, policy...);
       // Thrust's own calls may apply an operator to values that nobody constructed.
       CHECK((take_stray_uses() == 0 || is_peer));
       is_peer = false;
@@ -96,16 +97,16 @@ class trial {
  private:
   struct outcome;
 
-  template <class Call, class Start>
-  long long run(const Call& call, const Start& start_of) {
+  template <class Call, class Start, class... Policy>
+  long long run(const Call& call, const Start& start_of, Policy... policy) {
     out_ = b_;
     const auto count = static_cast<std::ptrdiff_t>(a_.size());
     const auto walk = [&](auto& v) {
       return Walk::walk(start_of(v), count, start_of(fixed_places()));
     };
     using ranges = operands<decltype(walk(a_)), decltype(start_of(places_))>;
-    return static_cast<long long>(
-        call(ranges{walk(a_), walk(a_) + count, walk(b_), walk(out_), start_of(places_)}));
+    return static_cast<long long>(call(
+        ranges{walk(a_), walk(a_) + count, walk(b_), walk(out_), start_of(places_)}, policy...));
   }
 
   gc::device_vector<int>& fixed_places() {

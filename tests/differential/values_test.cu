@@ -11,17 +11,25 @@ namespace {
 /// The calls that take a value, and the forms that the others do not reach.
 template <class Trial, class T>
 void compare_other_forms(const Trial& inputs, const T& value) {
-  inputs.compare("count", [&](auto r) { return thrust::count(r.a, r.a_end, value); });
-  inputs.compare("find", [&](auto r) { return thrust::find(r.a, r.a_end, value) - r.a; });
-  inputs.compare("find_if_not", [](auto r) {
-    return thrust::find_if_not(r.a, r.a_end, test::is_picked<T>{}) - r.a;
+  inputs.compare("count", [&](auto r, auto... policy) {
+    return thrust::count(policy..., r.a, r.a_end, value);
   });
-  inputs.compare("remove", [&](auto r) { return thrust::remove(r.a, r.a_end, value) - r.a; });
-  inputs.compare("remove_copy",
-                 [&](auto r) { return thrust::remove_copy(r.a, r.a_end, r.out, value) - r.out; });
-  inputs.compare("unique_copy",
-                 [](auto r) { return thrust::unique_copy(r.a, r.a_end, r.out) - r.out; });
-  inputs.compare("copy both ways", [](auto r) {
+  inputs.compare("find", [&](auto r, auto... policy) {
+    return thrust::find(policy..., r.a, r.a_end, value) - r.a;
+  });
+  inputs.compare("find_if_not", [](auto r, auto... policy) {
+    return thrust::find_if_not(policy..., r.a, r.a_end, test::is_picked<T>{}) - r.a;
+  });
+  inputs.compare("remove", [&](auto r, auto... policy) {
+    return thrust::remove(policy..., r.a, r.a_end, value) - r.a;
+  });
+  inputs.compare("remove_copy", [&](auto r, auto... policy) {
+    return thrust::remove_copy(policy..., r.a, r.a_end, r.out, value) - r.out;
+  });
+  inputs.compare("unique_copy", [](auto r, auto... policy) {
+    return thrust::unique_copy(policy..., r.a, r.a_end, r.out) - r.out;
+  });
+  inputs.compare("copy both ways", [](auto r, auto... /*policy*/) {
     std::vector<T> on_host(static_cast<std::size_t>(r.a_end - r.a));
     thrust::copy(r.a, r.a_end, on_host.begin());
     return thrust::copy_n(on_host.begin(), on_host.size(), r.out) - r.out;

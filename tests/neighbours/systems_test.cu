@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "thrust_calls/support.hpp"
+#include "neighbours/users_systems.hpp"
 
 using two_keys = cuda::std::tuple<short, unsigned>;
 
@@ -66,7 +66,7 @@ struct tens_of {
 
 }  // namespace users
 
-TEST_CASE("an overload for the base of a user's system is called, behind the container's work") {
+TEST_CASE("a final system's overloads are called, behind the container's work") {
   const gc::stream stream(gc::non_blocking);
   gc::device_vector<int> v(stream, 100);
   users::tag system;
@@ -80,6 +80,11 @@ TEST_CASE("an overload for the base of a user's system is called, behind the con
     CHECK(thrust::all_of(system, v.begin(), v.end(), test::is_above{10 * value - 1}));
     CHECK(system.calls == 2);
   }
+}
+
+TEST_CASE("whatever a system overloads is called, and the library runs its other calls") {
+  gc::device_vector<int> ones(systems::count, 1);
+  systems::check_every_system(ones.begin(), ones.data().get());
 }
 
 TEST_CASE("a specialised less orders a sort, at every size") {

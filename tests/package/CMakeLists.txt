@@ -25,7 +25,8 @@ if(DEFINED OWN_PACKAGE)
 endif()
 
 add_executable(host_compiled custom_allocator.cpp)
-target_link_libraries(host_compiled PRIVATE gpucontainers::gpucontainers)
+target_link_libraries(host_compiled PRIVATE gpucontainers::gpucontainers
+  gpucontainers::every_thrust_call)
 
 # The compiled runtime in a shared and in a static library, which the project exports as its own.
 if(NOT GPUCONTAINERS_BACKEND STREQUAL "CUDA" OR ROUTE STREQUAL "find_package")
@@ -43,4 +44,6 @@ if(GPUCONTAINERS_BACKEND STREQUAL "CUDA" AND ROUTE STREQUAL "find_package")
   enable_language(CUDA)
   add_executable(nvcc_compiled quick_start.cu)
   target_link_libraries(nvcc_compiled PRIVATE gpucontainers::gpucontainers)
+  add_executable(unedited_compiled unedited.cu)
+  target_link_libraries(unedited_compiled PRIVATE gpucontainers::every_thrust_call)
 endif()

@@ -10,7 +10,7 @@ cd "$work"
 
 mkdir library consumer
 cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include,tools} library
-cp "$root"/{tests/package/{CMakeLists.txt,own_*.cpp},examples/custom_allocator.cpp,examples/quick_start.cu} consumer
+cp "$root"/{tests/package/{CMakeLists.txt,own_*.cpp,unedited.cu},examples/custom_allocator.cpp,examples/quick_start.cu} consumer
 
 case $route in
   find_package)

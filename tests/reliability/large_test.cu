@@ -1,6 +1,7 @@
 // The limits of a real GPU.
 #include <thrust/count.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/reduce.h>
 
 #include <list>
 
@@ -61,6 +62,7 @@ TEST_CASE("a narrow block of bytes that ends on either side of 4 GiB") {
     m(rows - 1, side - 1) = 9;
     CHECK(thrust::count(block.begin(), block.end(), 9) == 1);
     CHECK(*(block.end() - 1) == 9);
+    CHECK(thrust::reduce(block.begin(), block.end(), std::size_t{0}) == 7 * rows + 8);
     m(rows - 1, side - 1) = 1;
   }
 }

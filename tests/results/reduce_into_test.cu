@@ -76,6 +76,28 @@ TEST_CASE("a source may be a view, an adaptor or a host range, and the destinati
   CHECK(any.value());
 }
 
+TEST_CASE("sums over the interior of a volume leave its faces out") {
+  for (const std::size_t side : {3U, 20U, test::on_gpu ? 150U : 30U}) {
+    CAPTURE(side);
+    const std::size_t inner = side - 2;
+    const ints numbers = test::random_ints(inner * inner * inner, 9, 4);
+    gc::pitched_volume<int> volume(side, side, side, 1000);
+    const auto interior = volume.view().block(1, 1, 1, inner, inner, inner);
+    gc::copy(numbers, interior);
+    gc::device_vector<int> flat = numbers;
+    gc::device_scalar<long long> sum;
+    const long long squares =
+        std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0LL);
+    gc::transform_reduce_into(interior, sum, squared{});
+    CHECK(sum.value() == squares);
+    gc::inner_product_into(flat, interior, sum);
+    CHECK(sum.value() == squares);
+    gc::transform_reduce_into(gc::zip(interior, flat), sum, move_and_report{});
+    CHECK(sum.value() == 2 * std::accumulate(numbers.begin(), numbers.end(), 0LL));
+    CHECK(gc::to_host(interior) == ints(numbers.size()));
+  }
+}
+
 TEST_CASE("sizes that differ are an error that gives both") {
   gc::device_vector<int> a(3);
   gc::device_vector<int> b(4);

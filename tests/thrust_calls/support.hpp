@@ -15,11 +15,14 @@ inline std::vector<std::ptrdiff_t> served_counts(unsigned seed) {
   const auto processors = static_cast<std::size_t>(
       gc::detail::backend::device_attribute(cudaDevAttrMultiProcessorCount, 0));
   constexpr std::size_t block = threshold::elements_per_reducing_block;
+  constexpr std::size_t keyed_tile =
+      std::size_t{gc::detail::threads_per_block} *
+      threshold::scanned_per_thread(gc::detail::keyed_element_bytes<int, int>);
   std::vector<std::size_t> counts = counts_around<char>(
       {1, gc::detail::threads_per_block, threshold::one_block_reduced_elements,
        threshold::sort_tile_keys, 8 * threshold::sort_tile_keys, threshold::tile_sorted_keys<4>,
        processors * block, 8 * processors * block, 16 * processors * block,
-       8 * threshold::filling_threads, threshold::keyed_reduction_bytes / 8});
+       8 * threshold::filling_threads, keyed_tile});
   std::mt19937 engine(seed);
   for (unsigned power = 6; power <= 24; power += 3) counts.push_back(engine() % (1U << power));
   if (is_under_compute_sanitizer()) counts.resize(19);

@@ -8,8 +8,7 @@
 // destination, and `cuda_error` and `out_of_memory`.
 #pragma once
 
-#include <gpucontainers/detail/kernels/scan.hpp>
-#include <gpucontainers/detail/kernels/selection_scans.hpp>
+#include <gpucontainers/detail/kernels/keyed_tiles.hpp>
 #include <gpucontainers/detail/structures/device_call.hpp>
 #include <gpucontainers/detail/structures/results/bounded_output.hpp>
 
@@ -128,12 +127,12 @@ struct reduce_by_key_into_call : into_bounded {
                      remove_cvref_t<decltype(first_value)>, Value, Op,
                      bounded_output<Key, count_for<Keys, Values>>,
                      bounded_output<Value, count_for<Keys, Values>>>;
-      detail::run_scan(on, count,
-                       scan{{first_key, {}},
-                            first_value,
-                            {op},
-                            bounded_output(kept_keys, count),
-                            bounded_output(totals, count)});
+      detail::run_keyed_scan(on, count,
+                             scan{{first_key, {}},
+                                  first_value,
+                                  {op},
+                                  bounded_output(kept_keys, count),
+                                  bounded_output(totals, count)});
     };
     detail::run_over_sources(named, thrust::make_zip_iterator(kept_keys.begin(), totals.begin()),
                              count.most, work, detail::first_of(keys), detail::first_of(values));

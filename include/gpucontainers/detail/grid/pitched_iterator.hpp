@@ -48,8 +48,16 @@ class cell_offsets {
   /// The same, quicker in a region under 4 GiB and slower in a larger one of under 2^31 cells.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t offset_of_byte(
       std::size_t cell) const noexcept {
-    return is_within_4_gib_ ? sum<std::uint32_t>(static_cast<std::uint32_t>(cell))
-                            : sum<std::size_t>(cell);
+    return is_within_4_gib_ ? small_offset_of(cell) : sum<std::size_t>(cell);
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool is_within_4_gib() const noexcept {
+    return is_within_4_gib_;
+  }
+  /// Only for such a region.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::uint32_t small_offset_of(
+      std::size_t cell) const noexcept {
+    return sum<std::uint32_t>(static_cast<std::uint32_t>(cell));
   }
 
  private:
@@ -105,7 +113,11 @@ struct grid_cells {
   GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
       std::ptrdiff_t index) const noexcept {
     const auto cell = static_cast<std::size_t>(index);
-    const std::size_t offset = sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell);
+    return at_offset(sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell));
+  }
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference at_offset(
+      std::size_t offset) const noexcept {
     return *first.moved_to(detail::add_bytes(detail::raw_address(first), offset));
   }
 

@@ -4,6 +4,7 @@
 #include <gpucontainers/detail/kernels/accumulator.hpp>
 #include <gpucontainers/detail/kernels/element_reads.hpp>
 #include <gpucontainers/detail/kernels/pairwise.hpp>
+#include <gpucontainers/detail/kernels/small_grids.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -15,12 +16,15 @@ template <class Reduction>
 using costly_flag = require<Reduction::may_be_costly>;
 template <class Reduction>
 using packs_flag = require<Reduction::reads_packs>;
+template <class Reduction>
+using grids_flag = require<Reduction::reads_grids>;
 
 /// Whether a kernel can load several elements at once.
 template <class It>
 inline constexpr bool is_packable = false;
 template <class T>
-inline constexpr bool is_packable<T*> = std::is_arithmetic_v<T> && sizeof(T) <= 4;
+inline constexpr bool is_packable<T*> =
+    std::is_arithmetic_v<T> && !std::is_volatile_v<T> && sizeof(T) <= 4;
 
 template <class T>
 inline constexpr unsigned pack_length = 16 / sizeof(T);
@@ -35,6 +39,7 @@ struct mapped_terms {
   static constexpr bool may_be_costly =
       !std::is_pointer_v<It> || !is_cheap_function<Function, value_type_of<It>>;
   static constexpr bool reads_packs = AsValue && is_packable<It>;
+  static constexpr bool reads_grids = grids_under<It>::exist;
 
   It first;
   mutable Function function;
@@ -47,6 +52,13 @@ struct mapped_terms {
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto of(Value element) const {
     return function(element);
   }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bool has_small_grids() const {
+    return grids_under<It>::are_small(first);
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto over_small_grids() const {
+    auto quick = grids_under<It>::as_small(first);
+    return mapped_terms<decltype(quick), Function, AsValue>{quick, function};
+  }
 };
 
 template <class It>
@@ -54,6 +66,7 @@ struct plain_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<It>);
   static constexpr bool may_be_costly = !std::is_pointer_v<It>;
   static constexpr bool reads_packs = is_packable<It>;
+  static constexpr bool reads_grids = grids_under<It>::exist;
 
   It first;
 
@@ -64,6 +77,13 @@ struct plain_terms {
   GPUCONTAINERS_DETAIL_KERNEL_CODE static Value of(Value element) {
     return element;
   }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bool has_small_grids() const {
+    return grids_under<It>::are_small(first);
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto over_small_grids() const {
+    auto quick = grids_under<It>::as_small(first);
+    return plain_terms<decltype(quick)>{quick};
+  }
 };
 
 template <class A, class B, class Function>
@@ -71,6 +91,7 @@ struct paired_terms {
   static constexpr std::size_t read_bytes = sizeof(value_type_of<A>) + sizeof(value_type_of<B>);
   static constexpr bool may_be_costly = !std::is_pointer_v<A> || !std::is_pointer_v<B> ||
                                         !is_cheap_function<Function, value_type_of<A>>;
+  static constexpr bool reads_grids = grids_under<A>::exist || grids_under<B>::exist;
 
   A a;
   B b;
@@ -80,6 +101,14 @@ struct paired_terms {
     return detail::with_element<true>(a, i, [&](auto& left) {
       return detail::with_element<true>(b, i, [&](auto& right) { return function(left, right); });
     });
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bool has_small_grids() const {
+    return grids_under<A>::are_small(a) && grids_under<B>::are_small(b);
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE auto over_small_grids() const {
+    auto left = grids_under<A>::as_small(a);
+    auto right = grids_under<B>::as_small(b);
+    return paired_terms<decltype(left), decltype(right), Function>{left, right, function};
   }
 };
 
@@ -91,6 +120,7 @@ struct fold {
   static constexpr std::size_t read_bytes = Terms::read_bytes;
   static constexpr bool may_be_costly = is_detected<costly_flag, Terms>;
   static constexpr bool reads_packs = is_detected<packs_flag, Terms>;
+  static constexpr bool reads_grids = is_detected<grids_flag, Terms>;
 
   Terms terms;
   mutable T init;

@@ -31,14 +31,16 @@ __device__ void write_in_batches(const Count& limit, const Read& read, const Out
   const std::size_t stride = std::size_t{gridDim.x} * threads_per_block;
   const std::size_t thread = std::size_t{blockIdx.x} * threads_per_block + threadIdx.x;
   if (thread == 0) to.set_size(count);
-  const std::size_t batched = batch > 1 && count >= batch * threshold::filling_threads
-                                  ? count - count % (batch * threads_per_block)
-                                  : 0;
-  for (std::size_t i = (thread - threadIdx.x) * batch + threadIdx.x; i < batched;
-       i += batch * stride) {
-    // No load may pass a store that could alias it, so all the loads come first.
-    const decltype(read(i)) values[] = {read(i + Step * threads_per_block)...};
-    (to.put(i + Step * threads_per_block, values[Step]), ...);
+  std::size_t batched = 0;
+  if constexpr (batch > 1) {
+    if (count >= batch * threshold::filling_threads)
+      batched = count - count % (batch * threads_per_block);
+    for (std::size_t i = (thread - threadIdx.x) * batch + threadIdx.x; i < batched;
+         i += batch * stride) {
+      // No load may pass a store that could alias it, so all the loads come first.
+      const decltype(read(i)) values[] = {read(i + Step * threads_per_block)...};
+      (to.put(i + Step * threads_per_block, values[Step]), ...);
+    }
   }
 #pragma unroll 1
   for (std::size_t i = batched + thread; i < count; i += stride) to.put(i, read(i));

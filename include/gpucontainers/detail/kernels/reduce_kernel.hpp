@@ -8,7 +8,7 @@
 //
 // One that runs a caller's function sets `may_be_costly`. One that sets `reads_packs` also has
 // `elements()`, a pointer to small numbers, and `read_pack(values, i)`, the total of the 16 bytes
-// of them that start at `i`.
+// of them that start at `i`. Only a `fold` sets `reads_grids`.
 #pragma once
 
 #include <gpucontainers/detail/kernels/device_count.hpp>
@@ -92,8 +92,17 @@ class block_reducer {
     constexpr std::size_t half_total = sizeof(total_type) / 2;
     constexpr unsigned in_flight =
         reads_in_flight<(Reduction::read_bytes > half_total ? Reduction::read_bytes : half_total)>;
-    return detail::reduce_in_thread<in_flight, total_type>(
-        thread, stride, count, [&](std::size_t i) { return reduction_.read(i); }, *this);
+    const auto read = [&](std::size_t i) { return reduction_.read(i); };
+    if constexpr (is_detected<grids_flag, Reduction>) {
+      if (!reduction_.terms.has_small_grids())
+        return detail::reduce_in_thread<1, total_type>(thread, stride, count, read, *this);
+      const auto terms = reduction_.terms.over_small_grids();
+      return detail::reduce_in_thread<in_flight, total_type>(
+          thread, stride, count, [&](std::size_t i) { return reduction_.total_of(terms(i)); },
+          *this);
+    } else {
+      return detail::reduce_in_thread<in_flight, total_type>(thread, stride, count, read, *this);
+    }
   }
 
   /// Each thread has a pack, and the first few take the elements that are left over. A

@@ -80,7 +80,7 @@ class result_slot {
   }
 
  private:
-  static_assert(is_bytewise<T> && alignof(T) <= staging_alignment);
+  static_assert(is_simple_value<T> && alignof(T) <= staging_alignment);
 
   struct on_device {
     launch_counters counters;

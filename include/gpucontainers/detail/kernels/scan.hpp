@@ -15,7 +15,7 @@
 #include <cstdint>
 
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
-#include <gpucontainers/detail/kernels/look_back.hpp>
+#include <gpucontainers/detail/kernels/tile_prefix.hpp>
 
 #include <cub/util_type.cuh>
 #endif
@@ -46,7 +46,7 @@ class tile_scanner {
   __device__ tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
                           std::size_t count)
       : scan_(scan),
-        totals_(totals),
+        prefix_(scan, totals, tile),
         tile_(tile),
         size_(static_cast<unsigned>((::min)(count - tile * tile_size, std::size_t{tile_size}))) {}
 
@@ -56,29 +56,14 @@ class tile_scanner {
     state before_run[parts] = {};
     size_ == tile_size ? read<true>(items, before_run) : read<false>(items, before_run);
     const unsigned busy_warps = (size_ + per_thread * warp::size - 1) / (per_thread * warp::size);
-    __syncthreads();
-    look_back(busy_warps);
-    __syncthreads();
-
-    const bool is_last = tile_ + 1 == totals_.tiles;
-    std::size_t next = totals_.tiles;
-    if (threadIdx.x == 0) {
-      if (!is_last) next = totals_.take_tile();
-      const state all = publish_groups(shared().of_warp[busy_warps - 1]);
-      if (is_last) scan_.finish(all, count);
-    }
+    const std::size_t next = prefix_.meet(busy_warps, count);
     size_ == tile_size ? write<true>(items, before_run) : write<false>(items, before_run);
-    return share(next);
-  }
-
-  /// The first thread's `tile`.
-  __device__ static std::size_t share(std::size_t tile) {
-    if (threadIdx.x == 0) shared().next_tile = tile;
-    __syncthreads();
-    return shared().next_tile;
+    return prefix::share(next);
   }
 
  private:
+  using prefix = tile_prefix<Scan>;
+  using partial = typename prefix::partial;
   using words = state_words<state>;
   static constexpr unsigned warps = threads_per_block / warp::size;
 
@@ -88,19 +73,10 @@ class tile_scanner {
   static constexpr unsigned last_run = per_thread - (parts - 1) * usual_run;
   static constexpr unsigned longest_run = usual_run > last_run ? usual_run : last_run;
 
-  /// The total of some elements, or of none.
-  struct partial {
-    state value;
-    bool exists;
-  };
-
   struct shared_state {
     /// A part of each warp's elements, behind a place for the total before them. Whole states side
     /// by side would put a warp's reads in the same banks.
     std::uint32_t runs[per_thread > 1 ? words::size : 1][warps][1 + warp::size * longest_run];
-    state of_warp[warps];
-    state of_level[warps];
-    std::size_t next_tile;
   };
 
   __device__ static shared_state& shared() {
@@ -122,10 +98,6 @@ class tile_scanner {
   /// Where in the tile the `k`th element lies that this thread reads and writes.
   __device__ static unsigned striped(unsigned k) {
     return (warp_index() * per_thread + k) * warp::size + warp::lane();
-  }
-
-  [[nodiscard]] __device__ partial join(const state& a, const partial& b) const {
-    return {b.exists ? scan_.combine(a, b.value) : a, true};
   }
 
   __device__ static constexpr unsigned run_length(unsigned part) {
@@ -158,7 +130,7 @@ class tile_scanner {
   }
 
   /// Reads this thread's elements, finds the warp's total before each of its runs, and leaves the
-  /// warp's whole total in shared memory.
+  /// warp's whole total.
   template <bool IsFull>
   __device__ void read(state* items, state* before_run) const {
 #pragma unroll
@@ -184,49 +156,8 @@ class tile_scanner {
       const state before_lane = warp::shuffle(own, warp::lane() - 1);
       before_run[part] = warp::lane() != 0 ? before_lane : of_warp;
       if (part + 1 < parts) of_warp = warp::shuffle(own, lanes - 1);
-      if (warp::lane() + 1 == lanes) shared().of_warp[warp_index()] = own;
+      if (warp::lane() + 1 == lanes) prefix::leave_warp_total(own);
     }
-  }
-
-  /// Leaves the running totals of the warps, and each level's total, in shared memory. Each warp
-  /// takes a level.
-  __device__ void look_back(unsigned busy_warps) const {
-    const unsigned level = warp_index();
-    const bool is_publisher = level == 0 && warp::lane() + 1 == busy_warps;
-    state own{};
-    if (level == 0) {
-      if (warp::lane() < busy_warps) own = shared().of_warp[warp::lane()];
-      own = detail::scan_lanes(scan_, own, busy_warps);
-      if (warp::lane() < busy_warps) shared().of_warp[warp::lane()] = own;
-      if (is_publisher && tile_ + 1 != totals_.tiles) totals_.publish(tile_, 0, own);
-    }
-    if (tile_totals::rank(tile_, level) == 0) return;
-    const auto before = totals_.template total_before<state>(scan_, tile_, level);
-    if (warp::lane() == 0) shared().of_level[level] = before;
-    // Were this left until the higher levels are known, each group would wait for the one before.
-    if (is_publisher && tile_totals::rank(tile_, 0) + 1 == warp::size)
-      totals_.publish(tile_, 1, scan_.combine(before, own));
-  }
-
-  /// Publishes the larger groups that end with this tile, and returns the total so far.
-  [[nodiscard]] __device__ state publish_groups(state total) const {
-    bool ends_group = true;
-    for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
-      const unsigned rank = tile_totals::rank(tile_, level);
-      if (rank != 0) total = scan_.combine(shared().of_level[level], total);
-      ends_group = ends_group && rank + 1 == warp::size;
-      if (ends_group && level != 0) totals_.publish(tile_, level + 1, total);
-    }
-    return total;
-  }
-
-  /// Adds what lies before the warp to the total before a run.
-  [[nodiscard]] __device__ partial with_earlier_warps(partial before) const {
-    if (warp_index() != 0) before = join(shared().of_warp[warp_index() - 1], before);
-    for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
-      if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
-    }
-    return before;
   }
 
   template <bool IsFull>
@@ -235,7 +166,7 @@ class tile_scanner {
     for (unsigned part = 0; part < parts; ++part) {
       partial before{};
       if (warp::lane() < busy_lanes<IsFull>(part))
-        before = with_earlier_warps({before_run[part], part != 0 || warp::lane() != 0});
+        before = prefix_.with_earlier_warps({before_run[part], part != 0 || warp::lane() != 0});
       const auto after_start = [&](const state& first) {
         return before.exists ? scan_.combine(before.value, first) : first;
       };
@@ -267,7 +198,7 @@ class tile_scanner {
   }
 
   const Scan& scan_;
-  const tile_totals& totals_;
+  prefix prefix_;
   std::size_t tile_;
   unsigned size_;
 };
@@ -282,28 +213,26 @@ inline constexpr unsigned resident_scan_blocks =
                           1;
 
 /// `words` is null if there is only one tile.
-template <class Count, class Scan>
+template <template <class> class Scanner, class Count, class Scan>
 __global__ void __launch_bounds__(threads_per_block,
                                   resident_scan_blocks<typename Scan::storage_type>)
     scan_kernel(Count limit, Scan scan, unsigned long long* words) {
-  using scanner = tile_scanner<Scan>;
+  using scanner = Scanner<Scan>;
   static_assert(sizeof(typename scanner::state) <= sizeof(typename Scan::storage_type));
   const std::size_t count = limit.get();
   const tile_totals totals{words, detail::divide_up(count, scanner::tile_size)};
   if (count == 0 && blockIdx.x == 0 && threadIdx.x == 0) scan.finish(typename scanner::state{}, 0);
   if (blockIdx.x >= totals.tiles) return;
   std::size_t tile =
-      totals.tiles == 1 ? 0 : scanner::share(threadIdx.x == 0 ? totals.take_tile() : 0);
+      totals.tiles == 1 ? 0 : tile_prefix<Scan>::share(threadIdx.x == 0 ? totals.take_tile() : 0);
   while (tile < totals.tiles) tile = scanner(scan, totals, tile, count).run(count);
 }
 
 /// The words of the `tile_totals` that a count needs at most: the host knows only a bound on the
 /// size of the state.
-template <class Count, std::size_t StateBytes>
+template <class Count, std::size_t StateBytes, std::size_t PerThread>
 struct tile_words {
-  static constexpr std::size_t tile_size =
-      // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a small constant
-      threshold::scanned_per_thread(StateBytes) * threads_per_block;
+  static constexpr std::size_t tile_size = PerThread * threads_per_block;
 
   GPUCONTAINERS_HOST_DEVICE static std::size_t of(std::size_t count) {
     return tile_totals::words_for(divide_up(count, tile_size), StateBytes);
@@ -320,15 +249,23 @@ struct clear_word {
   __device__ void operator()(std::size_t i) const { words[i] = 0; }
 };
 
-template <class Count = device_count<>, class Scan>
-void run_scan(const bound_stream& on, const Count& count, const Scan& scan) {
-  constexpr auto kernel = scan_kernel<Count, Scan>;
-  const tile_words<Count, sizeof(typename Scan::storage_type)> needed{count};
+/// Each thread of the `Scanner` takes at least `PerThread` elements of a tile.
+template <template <class> class Scanner, std::size_t PerThread, class Count, class Scan>
+void launch_scan(const bound_stream& on, const Count& count, const Scan& scan) {
+  constexpr auto kernel = scan_kernel<Scanner, Count, Scan>;
+  const tile_words<Count, sizeof(typename Scan::storage_type), PerThread> needed{count};
   const std::size_t tiles =
       std::max<std::size_t>(detail::divide_up(count.most, needed.tile_size), 1);
   const device_scratch<unsigned long long> words(on, tiles > 1 ? needed.most : 0);
   if (tiles > 1) detail::for_each_below(on, needed, clear_word{words.get()});
   detail::launch(on, kernel, detail::resident_blocks(kernel, tiles), count, scan, words.get());
+}
+
+template <class Count = device_count<>, class Scan>
+void run_scan(const bound_stream& on, const Count& count, const Scan& scan) {
+  constexpr unsigned per_thread =
+      threshold::scanned_per_thread(sizeof(typename Scan::storage_type));
+  detail::launch_scan<tile_scanner, per_thread>(on, count, scan);
 }
 
 #else

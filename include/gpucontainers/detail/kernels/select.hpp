@@ -55,9 +55,9 @@ template <class Predicate>
 struct cub_predicate {
   mutable Predicate predicate;
 
-  template <class T>
-  __device__ bool operator()(T&& element) const {
-    return static_cast<bool>(predicate(static_cast<T&&>(element)));
+  template <class... Ts>
+  __device__ bool operator()(Ts&&... elements) const {
+    return static_cast<bool>(predicate(static_cast<Ts&&>(elements)...));
   }
 };
 

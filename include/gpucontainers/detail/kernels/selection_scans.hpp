@@ -38,9 +38,11 @@ struct keyed_state {
   Total total;
 };
 
-/// The scan that reduces each run of equal keys to a `Value`.
+/// The scan that reduces each run of equal keys to a `Value`. `run_keyed_scan` runs it.
 template <class Starts, class Values, class Value, class Op, class KeysTo, class ValuesTo>
 struct keyed_scan {
+  using key_type = value_type_of<decltype(Starts::first)>;
+  using value_type = Value;
   using storage_type = keyed_state<partial_storage<Value>>;
 
   Starts is_start;
@@ -60,12 +62,17 @@ struct keyed_scan {
             b.runs != 0 ? b.total : static_cast<decltype(a.total)>(op(a.total, b.total))};
   }
   /// The start of a run is the end of the one before.
+  template <class Total>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void start_run(std::size_t run, const key_type& key,
+                                                  const Total& ended) const {
+    keys_to.put(run, key);
+    if (run != 0) values_to.put(run - 1, static_cast<Value>(ended));
+  }
   template <class State>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, const State& before,
                                               const State& so_far) const {
-    if (so_far.runs == before.runs) return;
-    keys_to.put(before.runs, detail::value_at(is_start.first, i));
-    if (i != 0) values_to.put(before.runs - 1, static_cast<Value>(before.total));
+    if (so_far.runs != before.runs)
+      start_run(before.runs, detail::value_at(is_start.first, i), before.total);
   }
   template <class State>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const State& all, std::size_t count) const {

@@ -69,11 +69,8 @@ class block_cache {
 
   /// Null when memory has run out. Never waits.
   GPUCONTAINERS_DETAIL_COLD block_record* try_create(std::size_t bytes, unsigned flags) {
-    auto* const fresh = block_table::instance().create(source_);
-    rollback drop([fresh] { recycle(fresh); });
-    fresh->flags = flags;
-    fresh->device = backend::current_device();
-    fresh->owner = backend::owning_context();
+    block_record* const fresh = attach(nullptr, bytes, flags);
+    rollback drop([&] { detach(fresh); });
     if (source_ == block_source::pinned) {
       fresh->start = backend::try_allocate_pinned(bytes, flags);
     } else {
@@ -82,8 +79,29 @@ class block_cache {
     }
     if (fresh->start == nullptr) return nullptr;
     drop.dismiss();
+    return fresh;
+  }
+
+  /// A record for a block that was allocated under the current context.
+  GPUCONTAINERS_DETAIL_COLD block_record* attach(void* start, std::size_t bytes,
+                                                 unsigned flags = 0) {
+    const int device = backend::current_device();
+    const backend::context owner = backend::owning_context();
+    block_record* const fresh = block_table::instance().create(source_);
+    fresh->start = start;
+    fresh->flags = flags;
+    fresh->device = device;
+    fresh->owner = owner;
     reserved_ += fresh->bytes = bytes;
     return fresh;
+  }
+
+  /// Drops the record of a block that is not idle, and returns its memory.
+  void* detach(block_record* block) noexcept {
+    void* const start = block->start;
+    reserved_ -= block->bytes;
+    recycle(block);
+    return start;
   }
 
   /// The same, but rounded up for the sake of later requests if that comes to at most `keepable`.
@@ -102,8 +120,7 @@ class block_cache {
 
   /// Frees a block, which waits for the device, or forgets one that a reset took.
   GPUCONTAINERS_DETAIL_COLD void destroy(block_record* block) {
-    const rollback drop([block] { recycle(block); });
-    reserved_ -= block->bytes;
+    const rollback drop([&] { detach(block); });
     if (!block->is_alive()) return;
     block->last_use.wait();
     source_ == block_source::pinned ? backend::free_pinned(block->start)
@@ -133,8 +150,7 @@ class block_cache {
       next = block->by_age.next;
       if (!(block->owner == current) || !block->last_use.is_done()) continue;
       backend::free_pooled(block->start, stream);
-      reserved_ -= block->bytes;
-      recycle(idle_.remove(block));
+      detach(idle_.remove(block));
     }
   }
 

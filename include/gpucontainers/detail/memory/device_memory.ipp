@@ -74,6 +74,24 @@ class device_allocations final : public device_reserve {
     if (address != nullptr) retire(device_, free_after_wait{this, address});
   }
 
+  GPUCONTAINERS_DETAIL_COLD void* allocate_detached(std::size_t bytes) override {
+    if (bytes == 0) return nullptr;
+    const device_guard guard(device_);
+    const request wanted{nullptr, bytes, 1, false};
+    block_record* const block = try_malloc(wanted, true);
+    return mallocs_.detach(block != nullptr ? block : allocate_after_release(wanted, false));
+  }
+
+  /// A graph being captured may use the block, so a capture that bars `cudaFree` must bar this too.
+  GPUCONTAINERS_DETAIL_COLD bool try_keep_detached(void* address) override {
+    const device_guard guard(device_);
+    const std::size_t bytes = has_caches_ ? backend::bytes_of_malloc(address) : 0;
+    if (bytes == 0 || !backend::try_synchronize_device(false)) return false;
+    mallocs_.keep(mallocs_.attach(address, bytes));
+    trim(bytes >= threshold::fresh_query_bytes);
+    return true;
+  }
+
   GPUCONTAINERS_DETAIL_COLD void deallocate_later(void* address) override {
     retire_later(device_, free_after_wait{this, address});
   }
@@ -96,7 +114,8 @@ class device_allocations final : public device_reserve {
 
  private:
   struct request {
-    const stream_info& stream;
+    /// Null if any stream may use the block at once.
+    const stream_info* stream;
     std::size_t bytes;
     std::size_t alignment;
     bool is_captured;
@@ -126,7 +145,7 @@ class device_allocations final : public device_reserve {
     if (recording* const graph = recording::of(stream))
       return graph->allocate(stream, bytes, alignment);
     const request wanted{
-        stream, bytes, alignment,
+        &stream, bytes, alignment,
         !stream.hints.allocates_uncaptured && backend::is_capturing(stream.handle)};
     bool is_pooled = pool_ != nullptr && (who == requester::stream_ordered || wanted.is_captured);
     block_record* block = is_pooled ? try_pooled(wanted) : try_malloc(wanted, false);
@@ -146,7 +165,7 @@ class device_allocations final : public device_reserve {
     std::size_t bytes = padded_bytes(wanted.bytes, wanted.alignment);
     if (!wanted.is_captured && fits_stream_cache(bytes)) {
       bytes = size_class(bytes).bytes;
-      if (block_record* const kept = streams_.take(wanted.stream.handle, bytes)) return kept;
+      if (block_record* const kept = streams_.take(wanted.stream->handle, bytes)) return kept;
     }
     auto* const fresh = block_table::instance().create(
         wanted.is_captured ? block_source::graph_node : block_source::driver_pool);
@@ -154,7 +173,7 @@ class device_allocations final : public device_reserve {
     fresh->bytes = bytes;
     fresh->device = device_;
     if (wanted.is_captured) fresh->owner = backend::owning_context();
-    fresh->start = backend::try_allocate_pooled(pool_, bytes, wanted.stream.handle);
+    fresh->start = backend::try_allocate_pooled(pool_, bytes, wanted.stream->handle);
     if (fresh->start == nullptr) return nullptr;
     drop.dismiss();
     if (!has_small_block_.load(std::memory_order_relaxed)) keep_small_block();
@@ -164,11 +183,13 @@ class device_allocations final : public device_reserve {
   /// IPC opens a block at its start, so padding is the last resort: the driver aligns most blocks
   /// far better than it promises.
   GPUCONTAINERS_DETAIL_COLD block_record* try_malloc(const request& wanted, bool may_create) {
+    const auto try_reuse = [&](std::size_t bytes) {
+      return mallocs_.try_reuse(
+          bytes, 0,
+          wanted.stream != nullptr ? backend::stream_id(wanted.stream->handle) : fence::no_stream);
+    };
     for (const std::size_t bytes : {wanted.bytes, padded_bytes(wanted.bytes, wanted.alignment)}) {
-      block_record* block =
-          wanted.is_captured
-              ? nullptr
-              : mallocs_.try_reuse(bytes, 0, backend::stream_id(wanted.stream.handle));
+      block_record* block = wanted.is_captured ? nullptr : try_reuse(bytes);
       if (block == nullptr && may_create) block = try_create(bytes);
       if (block == nullptr || bytes != wanted.bytes ||
           first_aligned(block->start, wanted.alignment) == block->start) {

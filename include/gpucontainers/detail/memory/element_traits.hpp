@@ -35,6 +35,12 @@ struct bytewise<cuda::std::tuple<Members...>> : all_bytewise<Members...> {};
 template <class T>
 inline constexpr bool is_bytewise = bytewise<std::remove_cv_t<T>>::value;
 
+/// Whether a kernel may make copies of a `T` and abandon them. It may have copy operations of its
+/// own, as a small matrix type often has.
+template <class T>
+inline constexpr bool is_simple_value = is_bytewise<T> || (std::is_trivially_destructible_v<T> &&
+                                                           std::is_copy_constructible_v<T>);
+
 template <class T>
 inline constexpr bool is_cuda_tuple = false;
 template <class... Members>

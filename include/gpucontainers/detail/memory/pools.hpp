@@ -41,6 +41,12 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
                               std::size_t alignment) = 0;
   virtual void deallocate_sync(void* address) noexcept = 0;
 
+  /// A whole `cudaMalloc` block that no work uses. The pool forgets it, so `cudaFree` may end it.
+  virtual void* allocate_detached(std::size_t bytes) = 0;
+  /// Keeps a `cudaMalloc` block, whoever made it, after the wait that `cudaFree` would make. False
+  /// for memory that it cannot keep, which the caller must then free.
+  virtual bool try_keep_detached(void* address) = 0;
+
   /// For a block that cannot be freed now, or that was alive across a reset. Neither calls CUDA.
   virtual void deallocate_later(void* address) = 0;
   virtual void deallocate_after_reset(void* address) = 0;

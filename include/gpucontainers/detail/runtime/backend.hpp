@@ -146,13 +146,17 @@ float elapsed_milliseconds(native_event start, native_event stop);
 void* try_allocate_device(std::size_t bytes);
 void* try_allocate_pitched(std::size_t rows, std::size_t width, std::size_t& pitch);
 void free_device(void* block);
+/// The size of the `cudaMalloc` block of the current context that starts at `address`, or else
+/// zero.
+std::size_t bytes_of_malloc(const void* address);
 /// While one small block is alive, the driver need not map and unmap a page for each other one.
 void keep_small_block();
 void free_small_block();
 /// Waits for the device by freeing a block made for the purpose. That takes a few microseconds more
 /// than `cudaDeviceSynchronize`, which spoils any capture in progress and can crash if another
 /// thread is working on it. False, with no wait, when device and pinned memory have both run out.
-bool try_synchronize_device();
+/// Unless it `is_relaxed`, it fails during a capture wherever the caller's own `cudaFree` would.
+bool try_synchronize_device(bool is_relaxed = true);
 /// The wait above shows a pool no free, and a pool gives back only what it has seen freed. This one
 /// shows it those of every stream, and spoils any capture in progress.
 void show_frees_to_pools();

@@ -97,10 +97,6 @@ inline constexpr std::size_t transform_pack_bytes = 8;
 inline constexpr std::size_t one_block_reduced_elements = 6144;
 inline constexpr std::size_t elements_per_reducing_block = 2048;
 
-/// Beyond this many bytes of values the count's way back is a small part of a keyed reduction, and
-/// Thrust's kernel is quicker than CUB's on wide values.
-inline constexpr std::size_t keyed_reduction_bytes = 4 * mebibyte;
-
 /// From this many needles, a block's share of them can narrow its search.
 inline constexpr std::size_t narrowed_needles = std::size_t{1} << 20U;
 
@@ -123,6 +119,11 @@ inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
 /// A radix sort moves each value once for each byte of the key. Beyond this many bytes in all,
 /// sorting positions and moving each value once is quicker.
 inline constexpr std::size_t carried_value_bytes = 64;
+
+/// A shorter merge sort takes so few launches that it beats one with more steps: one of positions
+/// in the place of wide values, or a sort of the keys that `by` computes.
+inline constexpr std::size_t merged_positions = 2;
+inline constexpr std::size_t computed_keys = 2;
 
 /// From here CUB sorts pairs of four bytes each more quickly if it counts them in 32 bits.
 inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;

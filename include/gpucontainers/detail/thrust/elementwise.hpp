@@ -21,16 +21,26 @@ template <class T>
 inline constexpr bool is_small_number<T, std::enable_if_t<std::is_arithmetic_v<T>>> = sizeof(T) <=
                                                                                       2;
 
+template <class It>
+inline constexpr bool is_device_run =
+    layout_of<It>::is_contiguous&& iterator_space<It> == memory_space::device;
+template <class T>
+inline constexpr bool is_device_run<T*> = !std::is_volatile_v<T>;
+
 template <class... Its>
 using if_small_numbers =
-    require<((layout_of<Its>::is_contiguous && iterator_space<Its> == memory_space::device &&
-              is_small_number<value_type_of<Its>>)&&...)>;
+    require<((is_device_run<Its> && is_small_number<value_type_of<Its>>)&&...)>;
 
 /// The CPU converts the value, so it must be one that converts the same way on the GPU.
 template <class It, class Size, class T, if_small_numbers<It> = 0,
           require<std::is_integral_v<T> && std::is_integral_v<Size>> = 0>
 It fill_n(const routed_policy& policy, It first, Size count, const T& value) {
   if (count < 1) return first;
+  if constexpr (std::is_pointer_v<It>) {
+    // Some GPUs let a kernel write pageable memory, which a memset cannot.
+    if (backend::is_pageable(first))
+      return fill_n_algorithm::run(detail::left_to_thrust(policy), first, count, value);
+  }
   const bound_stream on = gpucontainers_stream_of(policy);
   const auto length = static_cast<std::size_t>(count);
   detail::run_call(on, [&] {

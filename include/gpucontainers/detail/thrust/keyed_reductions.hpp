@@ -3,16 +3,14 @@
 
 #include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/core/known_operators.hpp>
+#include <gpucontainers/detail/kernels/keyed_tiles.hpp>
 #include <gpucontainers/detail/kernels/number_traits.hpp>
-#include <gpucontainers/detail/kernels/scan.hpp>
-#include <gpucontainers/detail/kernels/selection_scans.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>
 
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/pair.h>
 
 #include <cstdint>
-#include <cub/device/device_reduce.cuh>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -30,21 +28,15 @@ template <class To, class T>
 inline constexpr bool takes_as_is = is_random_access<To> &&
                                     (std::is_same_v<value_type_of<To>, T> || discards<To>);
 
-template <class Op, class T>
-using keeps_type =
-    std::enable_if_t<std::is_same_v<std::decay_t<std::invoke_result_t<Op, const T&, const T&>>, T>>;
-
-/// The kernels of Thrust and of CUB both write the last key of each run, where Thrust documents the
-/// first. This is whether that could show.
+/// Thrust's kernel writes the last key of each run, where Thrust documents the first. This is
+/// whether that could show.
 template <class Key, class KeysTo, class Equal>
 inline constexpr bool shows_which_key =
     !discards<KeysTo> && !(is_made_of_integers<Key> && is_equality<Equal, Key>);
 
 enum class keyed_way : std::uint8_t {
   by_thrust,
-  /// It applies the operators to memory that nothing wrote, so they must run no code of the user's.
-  by_cub,
-  /// For a class's own `+` or `<`, which Thrust's kernel would apply to such memory too.
+  /// It gives the operators only values from the input, which Thrust's kernel does not.
   by_scan,
   keys_apart,
 };
@@ -55,23 +47,24 @@ template <class Keys, class Values, class KeysTo, class ValuesTo,
 constexpr keyed_way choose_keyed_way() {
   using key = value_type_of<Keys>;
   using value = value_type_of<Values>;
-  constexpr bool needs_keys_apart = shows_which_key<key, KeysTo, Equal>;
   // Thrust has rules of its own for mixed types.
-  if constexpr (takes_as_is<KeysTo, key> && takes_as_is<ValuesTo, value> &&
-                is_arithmetic_operator<Op, value>) {
-    if (is_detected<keeps_type, Op, value>) {
-      if (is_made_of_numbers<value>) {
-        if (is_made_of_numbers<key> && is_equality<Equal, key> && !needs_keys_apart)
-          return keyed_way::by_cub;
-      } else if (is_bytewise<key> && is_bytewise<value> && std::is_default_constructible_v<value> &&
-                 std::is_copy_assignable_v<value> &&
-                 sizeof(value) <= threshold::kernel_value_bytes) {
-        return keyed_way::by_scan;
-      }
-    }
+  if constexpr (takes_as_is<KeysTo, key> && takes_as_is<ValuesTo, value> && is_simple_value<key> &&
+                is_simple_value<value> && std::is_default_constructible_v<value> &&
+                std::is_copy_assignable_v<value> &&
+                sizeof(value) <= threshold::kernel_value_bytes) {
+    return keyed_way::by_scan;
+  } else {
+    return shows_which_key<key, KeysTo, Equal> ? keyed_way::keys_apart : keyed_way::by_thrust;
   }
-  return needs_keys_apart ? keyed_way::keys_apart : keyed_way::by_thrust;
 }
+
+/// As in Thrust, a running total has the values' type, whatever the operator returns.
+template <class T, class Op>
+struct narrowed_to {
+  mutable Op op;
+
+  __device__ T operator()(T a, T b) const { return static_cast<T>(op(a, b)); }
+};
 
 /// One of Thrust's outputs as `keyed_scan` writes it: directly, or to `staged` if there is that.
 template <class To, class T>
@@ -113,42 +106,32 @@ struct keyed_reduction {
   ValuesTo values_to;
 
   template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
-  ends by_cub(Equal are_same = {}, Op op = {}) const {
-    const std::size_t count = detail::length_between(first, last);
-    if (count > threshold::keyed_reduction_bytes / sizeof(value)) {
-      return reduce_by_key_algorithm::run(left_to_thrust(policy), first, last, values, keys_to,
-                                          values_to, are_same, op);
-    }
-    const auto call = [&](void* scratch, std::size_t& bytes, std::int64_t* found) {
-      return cub::DeviceReduce::ReduceByKey(scratch, bytes, first, keys_to, values, values_to,
-                                            found, op, static_cast<int>(count),
-                                            policy.stream().get());
-    };
-    return after(
-        static_cast<std::size_t>(detail::count_to_host(gpucontainers_stream_of(policy), call)));
-  }
-
-  template <class Equal = usual_equal, class Op = cuda::std::plus<value>>
   ends by_scan(Equal are_same = {}, Op op = {}) const {
     const bound_stream on = gpucontainers_stream_of(policy);
     const std::size_t count = detail::length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
-    const bool is_in_place =
-        detail::share_a_start(first, keys_to) || detail::share_a_start(values, values_to) ||
-        detail::share_a_start(first, values_to) || detail::share_a_start(values, keys_to);
+    // Only elements too wide for a tile need help with that.
+    const bool is_staged =
+        !has_keyed_tiles<key, value> &&
+        operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
     result_slot<std::size_t> slot(on);
-    const device_scratch<key> staged_keys(on, is_in_place ? count : 0);
-    const device_scratch<value> staged_values(on, is_in_place ? count : 0);
+    const device_scratch<key> staged_keys(on, is_staged ? count : 0);
+    const device_scratch<value> staged_values(on, is_staged ? count : 0);
     const scanned_output<KeysTo, key> kept{keys_to, staged_keys.get(), slot.get()};
     const scanned_output<ValuesTo, value> totals{values_to, staged_values.get(), slot.get()};
-    using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, Op, scanned_output<KeysTo, key>,
-                            scanned_output<ValuesTo, value>>;
-    detail::run_scan(on, {count}, scan{{first, are_same}, values, {op}, kept, totals});
+    using combine =
+        std::conditional_t<is_plus<Op, value> && is_float_key<value>, Op, narrowed_to<value, Op>>;
+    using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, combine,
+                            scanned_output<KeysTo, key>, scanned_output<ValuesTo, value>>;
+    detail::run_keyed_scan(on, {count},
+                           scan{{first, are_same}, values, {combine{op}}, kept, totals});
     const std::size_t runs = slot.read();
-    if (is_in_place) {
-      detail::for_each_index(on, runs, kept);
-      detail::for_each_index(on, runs, totals);
-      backend::synchronize(on.handle);
+    if constexpr (!has_keyed_tiles<key, value>) {
+      if (is_staged) {
+        detail::for_each_index(on, runs, kept);
+        detail::for_each_index(on, runs, totals);
+        backend::synchronize(on.handle);
+      }
     }
     return after(runs);
   }
@@ -195,9 +178,7 @@ thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys f
   if (first == last) return {keys_to, values_to};
   const keyed_reduction<Keys, Values, KeysTo, ValuesTo> call{policy, first,   last,
                                                              values, keys_to, values_to};
-  if constexpr (Way == keyed_way::by_cub) {
-    return call.by_cub(operators...);
-  } else if constexpr (Way == keyed_way::by_scan) {
+  if constexpr (Way == keyed_way::by_scan) {
     return call.by_scan(operators...);
   } else {
     return call.keys_apart(operators...);

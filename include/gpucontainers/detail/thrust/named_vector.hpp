@@ -2,6 +2,7 @@
 // can overload on them, and neither deduction guides nor the return type of `=` are inherited.
 #pragma once
 
+#include <gpucontainers/detail/core/compare_by.hpp>
 #include <gpucontainers/detail/core/vector/basic_vector.hpp>
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/kernels/vector_operators.hpp>

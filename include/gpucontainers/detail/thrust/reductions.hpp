@@ -15,9 +15,10 @@
 GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
 
-/// Whether a `T` can be a kernel's total, and come back as bytes.
+/// Whether a `T` can be a kernel's total. It moves between threads and to the host as bytes, as it
+/// does in Thrust.
 template <class T, class... Its>
-using if_reducible = require<is_bytewise<T> && sizeof(T) <= threshold::reduced_value_bytes &&
+using if_reducible = require<is_simple_value<T> && sizeof(T) <= threshold::reduced_value_bytes &&
                              std::is_default_constructible_v<T> && std::is_copy_assignable_v<T> &&
                              (is_random_access<Its> && ...)>;
 

@@ -5,7 +5,10 @@
 #include <gpucontainers/detail/kernels/select.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
 
+#include <thrust/pair.h>
+
 #include <climits>
+#include <cstdint>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -103,6 +106,34 @@ To unique_copy(const routed_policy& policy, It first, It last, To to, Equal are_
 template <class It, class Equal = cuda::std::equal_to<value_type_of<It>>, if_selectable<It> = 0>
 It unique(const routed_policy& policy, It first, It last, Equal are_same = {}) {
   return overloads::keep_run_starts<unique_algorithm>(policy, first, last, are_same);
+}
+
+template <class Keys, class Values, class KeysTo, class ValuesTo,
+          class Equal = cuda::std::equal_to<value_type_of<Keys>>,
+          if_selectable<Keys, Values, KeysTo, ValuesTo> = 0, class = this_build>
+thrust::pair<KeysTo, ValuesTo> unique_by_key_copy(const routed_policy& policy, Keys first,
+                                                  Keys last, Values values, KeysTo keys_to,
+                                                  ValuesTo values_to, Equal are_same = {}) {
+  const bound_stream on = gpucontainers_stream_of(policy);
+  const std::size_t count = detail::length_between(first, last);
+  const auto select = [&](auto length) {
+    return detail::run_selection(
+        on, count, count_on_host{}, [&](void* scratch, std::size_t& bytes, auto* kept) {
+          return cub::DeviceSelect::UniqueByKey(scratch, bytes, first, values, keys_to, values_to,
+                                                kept, length, cub_predicate<Equal>{are_same},
+                                                on.handle);
+        });
+  };
+  const std::size_t kept =
+      count <= UINT32_MAX ? select(static_cast<std::uint32_t>(count)) : select(count);
+  return {detail::advanced(keys_to, kept), detail::advanced(values_to, kept)};
+}
+
+template <class Keys, class Values, class Equal = cuda::std::equal_to<value_type_of<Keys>>,
+          if_selectable<Keys, Values> = 0, class = this_build>
+thrust::pair<Keys, Values> unique_by_key(const routed_policy& policy, Keys first, Keys last,
+                                         Values values, Equal are_same = {}) {
+  return overloads::unique_by_key_copy(policy, first, last, values, first, values, are_same);
 }
 
 }  // namespace overloads

@@ -1,9 +1,12 @@
-// Thrust's sorts by numbers, and by pairs or tuples of integers: see routing.hpp.
+// Thrust's sorts by numbers, by pairs or tuples of integers, and with wide values: see routing.hpp.
 #pragma once
 
 #include <gpucontainers/detail/core/known_operators.hpp>
+#include <gpucontainers/detail/kernels/sort/computed_keys.hpp>
 #include <gpucontainers/detail/kernels/sort/packed_keys.hpp>
 #include <gpucontainers/detail/thrust/routing.hpp>
+
+#include <thrust/iterator/zip_iterator.h>
 
 #include <cstdint>
 #include <new>
@@ -13,93 +16,176 @@ GPUCONTAINERS_DETAIL_BEGIN
 namespace overloads {
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-template <class T>
-inline constexpr bool is_number_key = (std::is_integral_v<T> && !std::is_same_v<T, bool> &&
-                                       sizeof(T) <= 8) ||
-                                      std::is_same_v<T, float> || std::is_same_v<T, double>;
-
-template <class It, class Compare, class Key = value_type_of<It>>
-using if_sorted_keys = require<((layout_of<It>::is_contiguous && is_number_key<Key>) ||
-                                (is_random_access<It> && is_detected<packing_of, Key>)) &&
-                               (is_less<Compare, Key> || is_greater<Compare, Key>)>;
-
+/// Whether a sort can take these values along.
 template <class It, class Value = value_type_of<It>>
-using if_sorted_values = require<is_random_access<It> && is_bytewise<Value> &&
-                                 sizeof(Value) <= threshold::kernel_value_bytes>;
+inline constexpr bool is_carriable = is_random_access<It>&& is_simple_value<Value> &&
+                                     sizeof(Value) <= threshold::kernel_value_bytes;
 
-/// False, with nothing written, if Thrust is to run the call: its way is quicker for these keys, or
-/// may need less scratch memory than could be had.
-template <bool IsDescending, class Keys, class Values>
-bool try_sort(const bound_stream& on, const Keys& keys, const Values& values, std::size_t count) {
+/// Whether Thrust's sort had better move positions, and the values only once. Its merge sort makes
+/// about as many passes as a radix sort of eight bytes.
+template <class Keys, class Compare, class Values, class Key = value_type_of<Keys>>
+inline constexpr bool has_wide_values = is_carriable<Values>&&
+    is_wide_value<value_type_of<Values>, is_radix_sorted<Key, Compare> ? sizeof(Key) : 8>;
+
+/// Whether the library's radix sort can take the keys as they are, and any values.
+template <class Keys, class Compare, class... Values>
+constexpr bool has_radix_keys() {
   using key = value_type_of<Keys>;
+  return is_radix_key<key, Compare> &&
+         (is_number_key<key> ? layout_of<Keys>::is_contiguous : is_random_access<Keys>)&&(
+             (is_bytewise<value_type_of<Values>> ? is_carriable<Values>
+                                                 : has_wide_values<Keys, Compare, Values>)&&...);
+}
+
+/// Whether it can take the keys that a comparison from `by` computes.
+template <class Keys, class Compare, class... Values>
+constexpr bool has_computed_keys() {
+  return is_detected<computed_key, Compare, value_type_of<Keys>> &&
+         (is_carriable<Keys> && ... && is_carriable<Values>);
+}
+
+template <class Keys, class Compare, class... Values>
+using if_sorted = require<has_radix_keys<Keys, Compare, Values...>() ||
+                          has_computed_keys<Keys, Compare, Values...>() ||
+                          (has_wide_values<Keys, Compare, Values> || ...)>;
+
+/// Makes `sort()` a call. False, with nothing written, if that says so or finds too little scratch
+/// memory: Thrust's own way may need less.
+template <class Sort>
+bool try_sort(const bound_stream& on, std::size_t count, const Sort& sort) {
   if (count > UINT32_MAX) return false;
-  if constexpr (!is_number_key<key>) {
-    if (!detail::is_worth_packing<key>(on, count)) return false;
-  }
-  bool is_sorted = true;
+  bool is_sorted = false;
   try {
-    detail::run_call(on, [&] {
-      if constexpr (is_number_key<key>) {
-        detail::carry_values<sizeof(key)>(on, values, count, [&](auto* along) {
-          detail::sort_numbers<IsDescending>(on, keys, along, count);
-        });
-      } else {
-        is_sorted = detail::try_sort_packed(on, keys, values, count, IsDescending);
-      }
-    });
+    detail::run_call(on, [&] { is_sorted = sort(); });
   } catch (const std::bad_alloc&) {
-    if (scratch_source* const source = this_thread().scratch) source->take_back();
+    // The user's allocator must not get back a block that a kernel is still writing.
+    if (scratch_source* const source = this_thread().scratch) on.wait(), source->take_back();
     return false;
   }
   return is_sorted;
 }
 
-/// `values` is an iterator, or none.
-template <class Algorithm, class Compare, class Keys, class... Values>
-void sort_stably(const routed_policy& policy, const Keys& first, const Keys& last,
-                 const Values&... values) {
+/// A step of a call. False, with nothing written, if the keys cannot be packed.
+template <bool IsDescending, class Keys, class Values>
+bool try_radix_sort(const bound_stream& on, const Keys& keys, const Values& values,
+                    std::size_t count) {
   using key = value_type_of<Keys>;
-  static constexpr bool is_descending = is_greater<Compare, key>;
-  const bound_stream on = gpucontainers_stream_of(policy);
-  const std::size_t count = detail::length_between(first, last);
-  const auto keys = detail::for_kernel(first);
-  const auto along = cuda::std::get<0>(
-      cuda::std::make_tuple(detail::for_kernel(values)..., static_cast<no_values*>(nullptr)));
-  if (count == 0) return;
-  if constexpr (is_number_key<key> &&
-                is_carried_in_place<std::remove_const_t<decltype(along)>, sizeof(key)>) {
-    // This takes the scratch memory that Thrust would, so its kernels need not be compiled.
-    detail::run_call(on, [&] {
-      detail::carry_values<sizeof(key)>(on, along, count, [&](auto* moved) {
-        detail::sort_numbers<is_descending>(on, keys, moved, count);
-      });
+  if constexpr (is_number_key<key>) {
+    detail::carry_values<sizeof(key)>(on, values, count, [&](auto* along) {
+      detail::sort_numbers<IsDescending>(on, keys, along, count);
     });
-  } else if (!overloads::try_sort<is_descending>(on, keys, along, count)) {
-    Algorithm::run(left_to_thrust(policy), first, last, values..., Compare());
+    return true;
+  } else {
+    return detail::try_sort_packed(on, keys, values, count, IsDescending);
   }
 }
 
-template <class It, class Compare = cuda::std::less<value_type_of<It>>,
-          if_sorted_keys<It, Compare> = 0>
-void stable_sort(const routed_policy& policy, It first, It last, Compare /*compare*/ = {}) {
-  overloads::sort_stably<stable_sort_algorithm, Compare>(policy, first, last);
+template <class Key>
+bool is_worth_radix_sort([[maybe_unused]] const bound_stream& on,
+                         [[maybe_unused]] std::size_t count) {
+  if constexpr (is_number_key<Key>) {
+    return true;
+  } else {
+    return detail::is_worth_packing<Key>(on, count);
+  }
 }
 
-template <class It, class Compare = cuda::std::less<value_type_of<It>>,
-          if_sorted_keys<It, Compare> = 0>
+/// The one iterator that goes along with the keys.
+inline no_values* carried_along() noexcept { return nullptr; }
+template <class Values>
+auto carried_along(const Values& values) {
+  return detail::for_kernel(values);
+}
+template <class Elements, class Values>
+auto carried_along(const Elements& elements, const Values& values) {
+  return thrust::make_zip_iterator(detail::for_kernel(elements), detail::for_kernel(values));
+}
+
+/// Sorts the keys that `order` computes, and carries the elements as values.
+template <class It, class Function, class Compare, class... Values>
+bool try_sort_by_computed_keys(const bound_stream& on, const It& first, std::size_t count,
+                               const compare_by<Function, Compare>& order,
+                               const Values&... values) {
+  using key = computed_key<compare_by<Function, Compare>, value_type_of<It>>;
+  if (count < threshold::computed_keys || !overloads::is_worth_radix_sort<key>(on, count))
+    return false;
+  return overloads::try_sort(on, count, [&] {
+    const device_scratch<key> keys(on, count);
+    detail::compute_keys(on, detail::for_kernel(first), count, order.key, keys.get());
+    return overloads::try_radix_sort<is_greater<Compare, key>>(
+        on, keys.get(), overloads::carried_along(first, values...), count);
+  });
+}
+
+/// Lets Thrust sort the keys, with positions in the place of the values.
+template <class Keys, class Compare, class Values>
+bool try_sort_positions(const routed_policy& policy, const Keys& first, const Keys& last,
+                        const Compare& compare, const Values& values) {
+  const bound_stream on = gpucontainers_stream_of(policy);
+  const std::size_t count = detail::length_between(first, last);
+  return count >= threshold::merged_positions && overloads::try_sort(on, count, [&] {
+           detail::carry_values<8>(
+               on, detail::for_kernel(values), count, [&](std::uint32_t* positions) {
+                 stable_sort_by_key_algorithm::run(detail::left_to_thrust(policy), first, last,
+                                                   positions, compare);
+               });
+           return true;
+         });
+}
+
+/// `values` is an iterator, or none.
+template <class Algorithm, class Keys, class Compare, class... Values>
+void sort_stably(const routed_policy& policy, const Keys& first, const Keys& last,
+                 [[maybe_unused]] const Compare& compare, const Values&... values) {
+  using key = value_type_of<Keys>;
+  constexpr bool is_radix = has_radix_keys<Keys, Compare, Values...>();
+  const bound_stream on = gpucontainers_stream_of(policy);
+  const std::size_t count = detail::length_between(first, last);
+  if (count == 0) return;
+  // Generic, so that it is compiled only where it is called.
+  [[maybe_unused]] const auto by_radix = [&](const auto& keys) {
+    return overloads::try_radix_sort<is_greater<Compare, key>>(
+        on, detail::for_kernel(keys), overloads::carried_along(values...), count);
+  };
+  if constexpr (is_radix && is_number_key<key> &&
+                (is_carried_in_place<kernel_iterator<Values>, sizeof(key)> && ...)) {
+    // This takes the scratch memory that Thrust would, so its kernels need not be compiled.
+    detail::run_call(on, [&] { by_radix(first); });
+  } else {
+    if constexpr (is_radix) {
+      if (overloads::is_worth_radix_sort<key>(on, count) &&
+          overloads::try_sort(on, count, [&] { return by_radix(first); }))
+        return;
+    } else if constexpr (has_computed_keys<Keys, Compare, Values...>()) {
+      if (overloads::try_sort_by_computed_keys(on, first, count, compare, values...)) return;
+    }
+    if constexpr (!(is_radix && is_number_key<key>)&&(has_wide_values<Keys, Compare, Values> ||
+                                                      ...)) {
+      if (overloads::try_sort_positions(policy, first, last, compare, values...)) return;
+    }
+    Algorithm::run(detail::left_to_thrust(policy), first, last, values..., compare);
+  }
+}
+
+template <class It, class Compare = cuda::std::less<value_type_of<It>>, if_sorted<It, Compare> = 0>
+void stable_sort(const routed_policy& policy, It first, It last, Compare compare = {}) {
+  overloads::sort_stably<stable_sort_algorithm>(policy, first, last, compare);
+}
+
+template <class It, class Compare = cuda::std::less<value_type_of<It>>, if_sorted<It, Compare> = 0>
 void sort(const routed_policy& policy, It first, It last, Compare compare = {}) {
   overloads::stable_sort(policy, first, last, compare);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
-          if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
+          if_sorted<Keys, Compare, Values> = 0>
 void stable_sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
-                        Compare /*compare*/ = {}) {
-  overloads::sort_stably<stable_sort_by_key_algorithm, Compare>(policy, first, last, values);
+                        Compare compare = {}) {
+  overloads::sort_stably<stable_sort_by_key_algorithm>(policy, first, last, compare, values);
 }
 
 template <class Keys, class Values, class Compare = cuda::std::less<value_type_of<Keys>>,
-          if_sorted_keys<Keys, Compare> = 0, if_sorted_values<Values> = 0>
+          if_sorted<Keys, Compare, Values> = 0>
 void sort_by_key(const routed_policy& policy, Keys first, Keys last, Values values,
                  Compare compare = {}) {
   overloads::stable_sort_by_key(policy, first, last, values, compare);

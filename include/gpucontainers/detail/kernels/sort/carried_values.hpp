@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <type_traits>
 
 GPUCONTAINERS_DETAIL_BEGIN
@@ -36,6 +37,12 @@ struct alignas(Alignment) value_row {
   std::uint32_t words[round_up(Bytes, Alignment) / 4];
 };
 
+/// The same for a value with copy operations of its own.
+template <class T>
+struct alignas(alignof(T) > 16 ? alignof(T) : 16) object_row {
+  T value;
+};
+
 template <class It, class Row>
 struct row_reader {
   static constexpr std::size_t read_bytes = sizeof(Row);
@@ -43,10 +50,14 @@ struct row_reader {
   It first;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE Row operator()(std::size_t i) const {
-    const value_type_of<It> value = detail::value_at(first, i);
-    Row row{};
-    ::memcpy(&row, &value, sizeof value);
-    return row;
+    if constexpr (is_bytewise<value_type_of<It>>) {
+      const value_type_of<It> value = detail::value_at(first, i);
+      Row row{};
+      ::memcpy(&row, &value, sizeof value);
+      return row;
+    } else {
+      return {detail::value_at(first, i)};
+    }
   }
 };
 
@@ -57,7 +68,7 @@ struct row_output {
   Position* positions;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t i, const Row& row) const {
-    rows[i] = row;
+    ::new (static_cast<void*>(rows + i)) Row(row);
     if (positions != nullptr) positions[i] = static_cast<Position>(i);
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static void set_size(std::size_t /*count*/) {}
@@ -70,10 +81,15 @@ struct sorted_row_reader {
   row_output<Row, Position> from;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(std::size_t i) const {
-    const Row row = from.rows[from.positions != nullptr ? from.positions[i] : i];
-    bytes_of<T> value;
-    ::memcpy(&value, &row, sizeof value);
-    return reinterpret_cast<const T&>(value);
+    const Row& stored = from.rows[from.positions != nullptr ? from.positions[i] : i];
+    if constexpr (is_bytewise<T>) {
+      const Row row = stored;
+      bytes_of<T> value;
+      ::memcpy(&value, &row, sizeof value);
+      return reinterpret_cast<const T&>(value);
+    } else {
+      return stored.value;
+    }
   }
 };
 
@@ -96,10 +112,11 @@ void sort_rows_of_values(const bound_stream& on, const It& values, std::size_t c
 /// Whether the values are sorted where they are.
 template <class It, std::size_t KeyBytes>
 inline constexpr bool is_carried_in_place =
-    std::is_pointer_v<It> && !is_wide_value<value_type_of<It>, KeyBytes>;
+    std::is_pointer_v<It>&& is_bytewise<value_type_of<It>> &&
+    !is_wide_value<value_type_of<It>, KeyBytes>;
 
 /// Calls `sort(first)` with values that lie side by side, and gives `values` their new order. They
-/// are trivially copyable, and a `Position` can count them. None is written before all the scratch
+/// are simple values, and a `Position` can count them. None is written before all the scratch
 /// memory is there.
 template <std::size_t KeyBytes, class Position = std::uint32_t, class It, class Sort>
 void carry_values(const bound_stream& on, const It& values, std::size_t count, const Sort& sort) {
@@ -108,6 +125,8 @@ void carry_values(const bound_stream& on, const It& values, std::size_t count, c
     sort(values);
   } else if constexpr (is_carried_in_place<It, KeyBytes>) {
     sort(reinterpret_cast<carried<T>*>(values));
+  } else if constexpr (!is_bytewise<T>) {
+    detail::sort_rows_of_values<object_row<T>, Position, true>(on, values, count, sort);
   } else {
     constexpr bool is_wide = is_wide_value<T, KeyBytes>;
     constexpr std::size_t size = round_up(sizeof(T), 4);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -48,6 +49,26 @@ GPUCONTAINERS_DETAIL_COLD_BODY void free_device(void* block) {
   backend::check(cudaFree(block), "cudaFree");
 }
 
+GPUCONTAINERS_DETAIL_COLD_BODY std::size_t bytes_of_malloc(const void* address) {
+  const auto pointer = reinterpret_cast<CUdeviceptr>(address);
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  CUcontext owner = nullptr;
+  CUmemoryPool pool = nullptr;
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  CUpointer_attribute wanted[] = {
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+      CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  void* answers[] = {&start, &bytes,     static_cast<void*>(&owner), static_cast<void*>(&pool),
+                     &type,  &is_managed};
+  backend::check(driver().pointer_attributes(std::size(wanted), wanted, answers, pointer),
+                 "cuPointerGetAttributes");
+  const bool is_malloc = type == CU_MEMORYTYPE_DEVICE && is_managed == 0 && pool == nullptr;
+  return is_malloc && start == pointer && owner == owning_context().handle ? bytes : 0;
+}
+
 inline small_block& current_small_block() {
   return *this_process().small_blocks.get(current_device(), [] { return new small_block; });
 }
@@ -68,9 +89,9 @@ GPUCONTAINERS_DETAIL_COLD_BODY void free_small_block() {
   if (address != nullptr) free_device(address);
 }
 
-GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device() {
+GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device(bool is_relaxed) {
   keep_small_block();
-  const relaxed_capture_mode guard;
+  const relaxed_capture_mode guard(is_relaxed);
   CUdeviceptr token = 0;
   if (backend::has_allocated(in_context([&] { return driver().allocate(&token, 1); }),
                              "cuMemAlloc")) {

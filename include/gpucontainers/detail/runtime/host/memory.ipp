@@ -23,6 +23,8 @@ GPUCONTAINERS_DETAIL_BODY void* try_allocate_pitched(std::size_t rows, std::size
   return try_allocate_device(checked_product(rows, pitch));
 }
 
+GPUCONTAINERS_DETAIL_BODY std::size_t bytes_of_malloc(const void* /*address*/) { return 0; }
+
 GPUCONTAINERS_DETAIL_BODY void free_device(void* block) {
   ::operator delete (block, std::align_val_t{allocation_alignment});
 }

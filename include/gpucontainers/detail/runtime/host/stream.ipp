@@ -19,7 +19,7 @@ GPUCONTAINERS_DETAIL_BODY int current_device() { return 0; }
 GPUCONTAINERS_DETAIL_BODY void set_device(int /*device*/) {}
 GPUCONTAINERS_DETAIL_BODY selection current_selection() { return {}; }
 GPUCONTAINERS_DETAIL_BODY void restore(const selection& /*saved*/) {}
-GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device() {
+GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device(bool /*is_relaxed*/) {
   return ++this_thread().counts.waits, true;
 }
 GPUCONTAINERS_DETAIL_BODY bool has_context() { return true; }

@@ -1,0 +1,185 @@
+// Running a `keyed_scan`. Any other scan writes every element, but this one only the runs, so it
+// has a way of its own through a tile.
+#pragma once
+
+#include <gpucontainers/detail/kernels/scan.hpp>
+#include <gpucontainers/detail/kernels/selection_scans.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+
+GPUCONTAINERS_DETAIL_BEGIN
+inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// The most shared memory that an element takes. The host knows only a bound on a total's size.
+template <class Key, class Total>
+inline constexpr std::size_t keyed_element_bytes = sizeof(Key) + sizeof(Total) + 2;
+
+/// Whether a tile fits in shared memory. Then it is read whole before any of it is written over.
+template <class Key, class Value>
+inline constexpr bool has_keyed_tiles =
+    is_simple_value<Key>&& std::is_trivially_destructible_v<Value>&&
+        keyed_element_bytes<Key, partial_storage<Value>> <= threshold::scanned_bytes;
+
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+
+/// One block's work on a tile. Each warp copies its part to shared memory, where each lane reduces
+/// a stretch of neighbouring elements.
+template <class Scan>
+class keyed_tile_scanner {
+  using prefix = tile_prefix<Scan>;
+
+ public:
+  using state = typename prefix::state;
+  using key = typename Scan::key_type;
+  using total = decltype(state::total);
+  /// A lane has one bit of a word for each of its elements.
+  static constexpr unsigned per_thread =
+      (std::min)(threshold::scanned_per_thread(keyed_element_bytes<key, total>), 31U);
+  static constexpr unsigned tile_size = per_thread * threads_per_block;
+
+  __device__ keyed_tile_scanner(const Scan& scan, const tile_totals& totals, std::size_t tile,
+                                std::size_t count)
+      : scan_(scan),
+        prefix_(scan, totals, tile),
+        first_(tile * tile_size + threadIdx.x / warp::size * warp_elements),
+        tile_elements_(
+            static_cast<unsigned>((::min)(count - tile * tile_size, std::size_t{tile_size}))),
+        size_(static_cast<unsigned>(
+            (::min)(count - (::min)(count, first_), std::size_t{warp_elements}))) {}
+
+  /// Returns the next tile that this block is to scan.
+  __device__ std::size_t run(std::size_t count) {
+    const unsigned busy_lanes = (size_ + per_thread - 1) / per_thread;
+    state so_far{};
+    if (size_ != 0) {
+      size_ == warp_elements ? load<true>() : load<false>();
+      if (warp::lane() < busy_lanes) so_far = reduce_stretch();
+      so_far = detail::scan_lanes(scan_, so_far, busy_lanes);
+      if (warp::lane() + 1 == busy_lanes) prefix::leave_warp_total(so_far);
+    }
+    const std::size_t next =
+        prefix_.meet((tile_elements_ + warp_elements - 1) / warp_elements, count);
+    if (size_ != 0) write(so_far, busy_lanes);
+    return prefix::share(next);
+  }
+
+ private:
+  static constexpr unsigned warp_elements = per_thread * warp::size;
+
+  struct warp_part {
+    /// Behind the key that comes before the part.
+    key keys[1 + warp_elements];
+    /// The values. Where a run starts, the total of the run before takes that value's place.
+    total totals[warp_elements];
+    /// The places at which runs start.
+    std::uint16_t starts[warp_elements];
+  };
+
+  __device__ static warp_part& part() {
+    __shared__ cub::Uninitialized<warp_part> parts[threads_per_block / warp::size];
+    return parts[threadIdx.x / warp::size].Alias();
+  }
+
+  /// Lanes beyond the end read the last element again, so that no branch lies between the loads.
+  template <bool IsFull>
+  __device__ void load() const {
+    const auto& keys = scan_.is_start.first;
+    const std::size_t own = first_ + (IsFull ? warp::lane() : 0);
+    const key before = detail::value_at(keys, first_ != 0 ? first_ - 1 : 0);
+#pragma unroll
+    for (unsigned k = 0; k < per_thread; ++k) {
+      const unsigned place = k * warp::size + warp::lane();
+      const std::size_t i = own + (IsFull ? k * warp::size : (::min)(place, size_ - 1));
+      ::new (static_cast<void*>(part().keys + 1 + place)) key(detail::value_at(keys, i));
+      ::new (static_cast<void*>(part().totals + place))
+          total(scan_.op.total_of(detail::value_at(scan_.values, i)));
+    }
+    if (warp::lane() == 0) ::new (static_cast<void*>(part().keys)) key(before);
+    __syncwarp();
+  }
+
+  [[nodiscard]] __device__ total add(const total& earlier, const total& later) const {
+    return static_cast<total>(scan_.op(earlier, later));
+  }
+
+  /// Finds the starts in this lane's stretch. The total that it leaves at the first of them still
+  /// lacks what lies before the stretch.
+  __device__ state reduce_stretch() {
+    const unsigned stretch = warp::lane() * per_thread;
+    total sum = part().totals[stretch];
+#pragma unroll
+    for (unsigned k = 0; k < per_thread; ++k) {
+      if (k != 0 && stretch + k >= size_) break;
+      key before = part().keys[stretch + k];
+      key own = part().keys[stretch + k + 1];
+      const bool is_first = k == 0 && first_ + stretch == 0;
+      const bool starts = is_first || !scan_.is_start.are_same(before, own);
+      starts_ |= starts ? 1U << k : 0;
+      if (k == 0) continue;
+      const total value = part().totals[stretch + k];
+      if (starts) part().totals[stretch + k] = sum;
+      sum = starts ? value : add(sum, value);
+    }
+    return {static_cast<std::size_t>(__popc(starts_)), sum};
+  }
+
+  /// `so_far` is the state of this warp's elements up to the end of this lane's stretch.
+  __device__ void write(const state& so_far, unsigned busy_lanes) const {
+    const unsigned stretch = warp::lane() * per_thread;
+    typename prefix::partial before{warp::shuffle(so_far, warp::lane() - 1), warp::lane() != 0};
+    if (warp::lane() < busy_lanes) before = prefix_.with_earlier_warps(before);
+    const std::size_t first_run = warp::shuffle(before.exists ? before.value.runs : 0, 0);
+    const auto runs_so_far = static_cast<unsigned>(so_far.runs);
+    if (starts_ != 0 && before.exists) {
+      const auto k = static_cast<unsigned>(__ffs(static_cast<int>(starts_)) - 1);
+      total& ended = part().totals[stretch + k];
+      ended = k == 0 ? before.value.total : add(before.value.total, ended);
+    }
+    for (unsigned left = starts_; left != 0; left &= left - 1) {
+      part().starts[runs_so_far - __popc(left)] =
+          static_cast<std::uint16_t>(stretch + __ffs(static_cast<int>(left)) - 1);
+    }
+    const unsigned runs = warp::shuffle(runs_so_far, busy_lanes - 1);
+    __syncwarp();
+    for (unsigned run = warp::lane(); run < runs; run += warp::size) {
+      const unsigned place = part().starts[run];
+      scan_.start_run(first_run + run, part().keys[1 + place], part().totals[place]);
+    }
+  }
+
+  const Scan& scan_;
+  prefix prefix_;
+  /// Where this warp's part starts in the whole range.
+  std::size_t first_;
+  unsigned tile_elements_;
+  /// Of this warp's part.
+  unsigned size_;
+  /// A bit for each element of this lane's stretch that starts a run.
+  unsigned starts_ = 0;
+};
+
+#endif
+
+template <class Count = device_count<>, class Scan>
+void run_keyed_scan(const bound_stream& on, const Count& count, const Scan& scan) {
+#if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+  using key = typename Scan::key_type;
+  using value = typename Scan::value_type;
+  if constexpr (has_keyed_tiles<key, value>) {
+    constexpr unsigned per_thread =
+        threshold::scanned_per_thread(keyed_element_bytes<key, partial_storage<value>>);
+    detail::launch_scan<keyed_tile_scanner, per_thread>(on, count, scan);
+  } else {
+    detail::run_scan(on, count, scan);
+  }
+#else
+  detail::run_scan(on, count, scan);
+#endif
+}
+
+}  // namespace GPUCONTAINERS_DETAIL_BUILD
+GPUCONTAINERS_DETAIL_END
