@@ -11,7 +11,7 @@ constexpr int entries_per_node = 8;
 struct link_entry {
   int node_count;
 
-  __host__ __device__ thrust::tuple<int, int, double> operator()(int entry) const {
+  __host__ __device__ cuda::std::tuple<int, int, double> operator()(int entry) const {
     const int node = entry / entries_per_node;
     const int other = (node + (entry / 4 % 2 == 0 ? 1 : 97)) % node_count;
     const int row = entry % 2 == 0 ? node : other;

@@ -17,6 +17,7 @@
 #include <thrust/transform.h>
 
 #include <cstddef>
+#include <cuda/std/tuple>
 
 namespace sparse {
 
@@ -70,8 +71,8 @@ void assemble(execution_policy<System>& system, coo_matrix& a) {
 }
 
 struct product {
-  __host__ __device__ double operator()(const thrust::tuple<double, double>& factors) const {
-    return thrust::get<0>(factors) * thrust::get<1>(factors);
+  __host__ __device__ double operator()(const cuda::std::tuple<double, double>& factors) const {
+    return cuda::std::get<0>(factors) * cuda::std::get<1>(factors);
   }
 };
 

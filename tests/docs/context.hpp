@@ -18,6 +18,11 @@ namespace gc = gpucontainers;
 
 namespace context {
 
+struct particle {
+  int cell;
+  float mass;
+};
+
 extern gc::stream stream;
 extern gc::device_vector<float> a, b, v;
 extern gc::pinned_vector<float> pinned;

@@ -29,6 +29,18 @@ struct write_seven {
   __device__ void operator()(int i) const { to[i] = 7; }
 };
 
+/// Its `==` is not const, and only a kernel can call it.
+struct device_compared : thrust::counting_iterator<int> {
+  using counting_iterator::counting_iterator;
+
+  [[maybe_unused]] __device__ bool operator==(const device_compared& other) {
+    return **this == *other;
+  }
+  __host__ __device__ device_compared operator+(difference_type steps) const {
+    return device_compared(**this + static_cast<int>(steps));
+  }
+};
+
 int* temporary_ints(std::ptrdiff_t length) {
   return thrust::get_temporary_buffer<int>(thrust::device, length).first.get();
 }
@@ -78,7 +90,7 @@ TEST_CASE("a call follows its own stream, and waits for no other") {
 TEST_CASE("a call that names no container waits in a scope") {
   thrust::device_vector<int> v(10);
   const gc::stream_scope scope;
-  const thrust::counting_iterator<int> indices(0);
+  const device_compared indices(0);
   test::hold(nullptr);
   thrust::for_each(indices, indices + 10, write_seven{v.data().get()});
   CHECK(cudaStreamQuery(nullptr) == cudaSuccess);
@@ -119,10 +131,11 @@ TEST_CASE("small numbers are filled through a pointer to any memory that a kerne
   CHECK(std::count(pinned.begin(), pinned.end(), 300) == 999);
 }
 
-TEST_CASE("an error of the program's is thrown by a call, and left by a read of an element") {
+TEST_CASE("an error of the program's is thrown by a call, and left by a copy of an element") {
   thrust::device_vector<int> v(3, 1);
   sum_in_kernel<<<1, 5000>>>(nullptr);
-  CHECK(v[0] == 1);
+  v[1] = v[0];
+  CHECK(v[1] == 1);
   CHECK_THROWS_AS(thrust::reduce(v.begin(), v.end()), thrust::system_error);
   CHECK(thrust::reduce(v.begin(), v.end()) == 3);
 }

@@ -1,4 +1,5 @@
 // Calls over structs and over classes with copy operations of their own.
+#include <thrust/extrema.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
@@ -23,7 +24,7 @@ struct weight_of {
 };
 
 struct interval {
-  interval() = default;
+  explicit interval() = default;
   __host__ __device__ explicit interval(int only) : low(only), high(only) {}
   // NOLINTNEXTLINE(modernize-use-equals-default)
   __host__ __device__ interval(const interval& other) : low(other.low), high(other.high) {}
@@ -98,6 +99,16 @@ TEST_CASE("the library reduces a class with its own copy constructor") {
     CHECK(found.high == (n != 0 ? *std::max_element(values.begin(), values.end()) : INT_MIN));
     CHECK(test::library_waits_in(reduce) == 1);
   }
+}
+
+TEST_CASE("a class's default constructor may be explicit") {
+  const gc::device_vector<int> keys{1, 1, 2};
+  gc::device_vector<interval> v{interval(5), interval(2), interval(3)};
+  CHECK(thrust::min_element(v.begin(), v.end(), gc::by(&interval::low)) == v.begin() + 1);
+  thrust::reduce_by_key(keys.begin(), keys.end(), v.begin(), thrust::discard_iterator<>(),
+                        v.begin(), cuda::std::equal_to<int>(), hull{});
+  const std::vector<interval> hulls = gc::to_host(v);
+  CHECK(ints{hulls[0].low, hulls[0].high, hulls[1].low} == ints{2, 5, 3});
 }
 
 TEST_CASE("runs are reduced and thinned in place, with one wait, whatever their lengths") {

@@ -34,8 +34,9 @@ struct selection_scan {
 /// The runs that start in a stretch of elements, and the total of its last.
 template <class Total>
 struct keyed_state {
-  std::size_t runs;
-  Total total;
+  std::size_t runs = 0;
+  /// Braces would not call an explicit constructor.
+  Total total = Total();
 };
 
 /// The scan that reduces each run of equal keys to a `Value`. `run_keyed_scan` runs it.

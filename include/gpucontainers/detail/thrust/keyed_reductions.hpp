@@ -175,7 +175,7 @@ template <class Keys, class Values, class KeysTo, class ValuesTo, class... Opera
 thrust::pair<KeysTo, ValuesTo> reduce_by_key(const routed_policy& policy, Keys first, Keys last,
                                              Values values, KeysTo keys_to, ValuesTo values_to,
                                              Operators... operators) {
-  if (first == last) return {keys_to, values_to};
+  if (detail::length_between(first, last) == 0) return {keys_to, values_to};
   const keyed_reduction<Keys, Values, KeysTo, ValuesTo> call{policy, first,   last,
                                                              values, keys_to, values_to};
   if constexpr (Way == keyed_way::by_scan) {

@@ -82,8 +82,9 @@ enum class extreme : bool { least, greatest };
 template <class It, class Less, extreme... Wanted>
 struct extremes {
   struct candidate {
-    value_type_of<It> value;
-    std::size_t index;
+    /// Braces would not call an explicit constructor.
+    value_type_of<It> value = value_type_of<It>();
+    std::size_t index = 0;
   };
   struct total_type {
     candidate best[sizeof...(Wanted)];

@@ -149,8 +149,9 @@ routed_policy route_policy(Policy& policy, const Operands&... operands) {
 /// Whether a call's first two arguments show that it has no elements.
 template <class First, class Second, class... Rest>
 bool starts_with_empty_range(const First& first, const Second& second, const Rest&... /*rest*/) {
-  if constexpr (std::is_same_v<First, Second>) {
-    return first == second;
+  if constexpr (std::is_same_v<First, Second> && is_random_access<First>) {
+    // Thrust needs no `==` on the host, so an iterator may have none.
+    return second - first == 0;
   } else if constexpr (std::is_integral_v<Second>) {
     return second < 1;
   } else {
@@ -159,12 +160,16 @@ bool starts_with_empty_range(const First& first, const Second& second, const Res
 }
 
 struct binary_search_algorithm;
+struct copy_algorithm;
+struct copy_n_algorithm;
 struct lower_bound_algorithm;
 struct reduce_into_algorithm;
 struct sort_algorithm;
 struct sort_by_key_algorithm;
 struct stable_sort_algorithm;
 struct stable_sort_by_key_algorithm;
+struct uninitialized_copy_algorithm;
+struct uninitialized_copy_n_algorithm;
 struct unique_count_algorithm;
 struct upper_bound_algorithm;
 namespace probes {
@@ -178,6 +183,12 @@ inline constexpr bool is_one_of = (std::is_same_v<T, Others> || ...);
 template <class Algorithm>
 inline constexpr bool is_sort = is_one_of<Algorithm, sort_algorithm, sort_by_key_algorithm,
                                           stable_sort_algorithm, stable_sort_by_key_algorithm>;
+
+/// Thrust may make these with no launch, and then does not look at the last error.
+template <class Algorithm>
+inline constexpr bool is_copy =
+    is_one_of<Algorithm, copy_algorithm, copy_n_algorithm, uninitialized_copy_algorithm,
+              uninitialized_copy_n_algorithm>;
 
 /// Whether a call can be made under a policy of ours, and skip no overload of the user's. One that
 /// Thrust builds on other algorithms keeps its system, and those are asked about in their turn.
@@ -270,7 +281,8 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
       return detail::failing_as_thrust([&]() -> Result {
         if (!detail::starts_with_empty_range(operands...)) {
           // As Thrust does, report a launch of the user's that failed.
-          backend::check_last_error();
+          if constexpr (is_any_ours<Policy, Args...> || !is_copy<Algorithm>)
+            backend::check_last_error();
         } else if constexpr (is_sort<Algorithm> && changes_policy::value) {
           return;
         }

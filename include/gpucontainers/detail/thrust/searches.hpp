@@ -50,7 +50,7 @@ thrust::pair<A, B> mismatch(const routed_policy& policy, A first, A last, B othe
 template <class A, class B, class Equal = cuda::std::equal_to<value_type_of<A>>,
           if_searchable<A, B> = 0, require<!is_iterator<Equal>> = 0>
 bool equal(const routed_policy& policy, A first, A last, B other, Equal are_same = {}) {
-  return overloads::mismatch(policy, first, last, other, are_same).first == last;
+  return last - overloads::mismatch(policy, first, last, other, are_same).first == 0;
 }
 
 }  // namespace overloads
