@@ -85,7 +85,7 @@ void keep_first_of_runs(int count, double target) {
 }
 
 const bench::group keyed("keyed", [] {
-  for (const int power : {10, 14, 17, 20, 22, 25}) {
+  for (const int power : {10, 14, 17, 20, 21, 22, 23, 25}) {
     const int count = 1 << power;
     const auto if_small = [&](double target) { return power <= 20 ? target : 0.95; };
     const run_number numbers{1 << 16};

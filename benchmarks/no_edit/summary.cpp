@@ -39,6 +39,8 @@ std::vector<double> time_programs(way how) {
   std::vector<double> found;
   for (const program& each : all_programs()) {
     for (const int power : powers) {
+      // No program inherits another's pool.
+      gc::device_pool::current().release();
       double checksum = 0;
       const auto [seconds] =
           bench::race({power < 24 ? 9 : 3, 1}, [&] { checksum = each.run(how, power); });

@@ -131,13 +131,18 @@ TEST_CASE("small numbers are filled through a pointer to any memory that a kerne
   CHECK(std::count(pinned.begin(), pinned.end(), 300) == 999);
 }
 
-TEST_CASE("an error of the program's is thrown by a call, and left by a copy of an element") {
+TEST_CASE("as in Thrust, a call throws an error of the program's, and a copy clears it") {
   thrust::device_vector<int> v(3, 1);
-  sum_in_kernel<<<1, 5000>>>(nullptr);
-  v[1] = v[0];
-  CHECK(v[1] == 1);
+  const auto fail = [] { sum_in_kernel<<<1, 5000>>>(nullptr); };
+  fail();
   CHECK_THROWS_AS(thrust::reduce(v.begin(), v.end()), thrust::system_error);
+  fail();
+  thrust::copy(v.begin(), v.begin() + 1, v.begin() + 1);
   CHECK(thrust::reduce(v.begin(), v.end()) == 3);
+  fail();
+  const test::ints twos(3, 2);
+  thrust::copy(twos.begin(), twos.end(), v.begin());
+  CHECK(thrust::reduce(v.begin(), v.end()) == 6);
 }
 
 TEST_CASE("a program's temporary buffer is reused, and is outside the pool while it is out") {

@@ -83,6 +83,28 @@ TEST_CASE("runs of equal keys may span any number of tiles") {
   CHECK(groups.size() == expected.size());
 }
 
+TEST_CASE("a keyed reduction takes few elements of a large capacity") {
+  const std::size_t capacity = test::on_gpu ? test::threshold::spanned_keys : 200'000;
+  gc::bounded_vector<int> keys(capacity);
+  gc::bounded_vector<int> groups(capacity);
+  gc::bounded_vector<int> lengths(capacity);
+  for (const int count : {0, 1, 256, 257, 1024, 140'000}) {
+    // Runs of 256 start just where the spans do.
+    for (const int length : {1, 256, 1000}) {
+      CAPTURE(count);
+      CAPTURE(length);
+      test::ints given = test::iota(static_cast<std::size_t>(count));
+      for (int& each : given) each /= length;
+      keys.assign_range(given);
+      gc::reduce_by_key_into(keys, test::constant_iterator<int>(1), groups, lengths);
+      test::ints expected(static_cast<std::size_t>(count / length), length);
+      if (count % length != 0) expected.push_back(count % length);
+      CHECK(
+          (gc::to_host(lengths) == expected && gc::to_host(groups) == test::iota(expected.size())));
+    }
+  }
+}
+
 TEST_CASE("scans of floats that share the device give the same bits each time") {
   const test::ints numbers = test::random_ints(counts_for(test::scan_tile<16>).back(), 999, 9);
   const gc::device_vector<float> terms(numbers.begin(), numbers.end());

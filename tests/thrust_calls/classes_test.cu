@@ -1,5 +1,8 @@
 // Calls over structs and over classes with copy operations of their own.
+#include <thrust/count.h>
 #include <thrust/extrema.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
@@ -53,6 +56,12 @@ struct last_unless_zero {
     if (earlier % 1000 != 0 || later % 1000 != 0) __trap();
     return later != 0 ? later : earlier;
   }
+};
+
+struct element_of {
+  const int* first;
+
+  __host__ __device__ int operator()(int i) const { return first[i]; }
 };
 
 void sort_by_device_lambda(gc::device_vector<item>& v) {
@@ -111,13 +120,27 @@ TEST_CASE("a class's default constructor may be explicit") {
   CHECK(ints{hulls[0].low, hulls[0].high, hulls[1].low} == ints{2, 5, 3});
 }
 
-TEST_CASE("runs are reduced and thinned in place, with one wait, whatever their lengths") {
+TEST_CASE("a large keyed reduction may write over what its function object reads") {
+  constexpr int count = test::threshold::spanned_keys;
+  gc::device_vector<int> v(count, 1);
+  const thrust::counting_iterator<int> places(0);
+  const auto keys = thrust::make_transform_iterator(places, thrust::placeholders::_1 / 2);
+  const auto ends = thrust::reduce_by_key(
+      keys, keys + count, thrust::make_transform_iterator(places, element_of{v.data().get()}),
+      thrust::discard_iterator<>(), v.begin());
+  CHECK(thrust::count(v.begin(), ends.second, 2) == count / 2);
+}
+
+TEST_CASE("runs are reduced and thinned, in place too, with one wait, whatever their lengths") {
   unsigned turn = 0;
-  for (const std::ptrdiff_t n : test::served_counts(9)) {
+  std::vector<std::ptrdiff_t> counts = test::served_counts(9);
+  constexpr auto spanned = static_cast<std::ptrdiff_t>(test::threshold::spanned_keys);
+  counts.insert(counts.end(), {spanned - 1, spanned, spanned + 1, spanned + 777, 3 * spanned + 5});
+  for (const std::ptrdiff_t n : counts) {
     if (n == 0) continue;
     CAPTURE(n);
     std::mt19937 engine(++turn);
-    const unsigned longest = 1U << (turn % 4 * 5);
+    const unsigned longest = 1U << (turn % 5 * 5);
     ints keys;
     ints values;
     ints run_keys;
@@ -133,19 +156,25 @@ TEST_CASE("runs are reduced and thinned in place, with one wait, whatever their 
       keys.push_back(run_keys.back());
       if (values.back() != 0) totals.back() = values.back();
     }
+    const gc::device_vector<int> given_keys = keys;
+    const gc::device_vector<int> given_values = values;
     const auto check = [&](const ints& expected, const auto& call) {
-      gc::device_vector<int> k = keys;
-      gc::device_vector<int> v = values;
+      gc::device_vector<int> k = given_keys;
+      gc::device_vector<int> v = given_values;
       auto ends = thrust::make_pair(k.end(), v.end());
       CHECK(test::library_waits_in([&] { ends = call(k, v); }) == 1);
       k.erase(ends.first, k.end());
       v.erase(ends.second, v.end());
       CHECK((test::values(k) == run_keys && test::values(v) == expected));
     };
-    check(totals, [](auto& k, auto& v) {
-      return thrust::reduce_by_key(k.begin(), k.end(), v.begin(), k.begin(), v.begin(),
-                                   cuda::std::equal_to<int>(), last_unless_zero{});
-    });
+    for (const bool is_in_place : {false, true}) {
+      check(totals, [&](auto& k, auto& v) {
+        const auto first = is_in_place ? k.cbegin() : given_keys.begin();
+        return thrust::reduce_by_key(first, first + n,
+                                     is_in_place ? v.cbegin() : given_values.begin(), k.begin(),
+                                     v.begin(), cuda::std::equal_to<int>(), last_unless_zero{});
+      });
+    }
     check(firsts,
           [](auto& k, auto& v) { return thrust::unique_by_key(k.begin(), k.end(), v.begin()); });
   }

@@ -8,7 +8,7 @@
 // destination, and `cuda_error` and `out_of_memory`.
 #pragma once
 
-#include <gpucontainers/detail/kernels/keyed_tiles.hpp>
+#include <gpucontainers/detail/kernels/keyed_reduction.hpp>
 #include <gpucontainers/detail/structures/device_call.hpp>
 #include <gpucontainers/detail/structures/results/bounded_output.hpp>
 

@@ -106,6 +106,12 @@ struct starts_run {
     value_type_of<It> value = detail::value_at(first, i);
     return i == 0 || !are_same(before, value);
   }
+  /// The same for any element but the first.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE bool differs_from_previous(std::size_t i) const {
+    value_type_of<It> before = detail::value_at(first, i - 1);
+    value_type_of<It> value = detail::value_at(first, i);
+    return !are_same(before, value);
+  }
 };
 
 template <class... Members>

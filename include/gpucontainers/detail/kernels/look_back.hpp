@@ -37,6 +37,18 @@ struct state_words {
   std::uint32_t at[size];
 };
 
+/// The total of some elements, or of none.
+template <class State>
+struct partial_total {
+  State value;
+  bool exists;
+
+  template <class Scan>
+  [[nodiscard]] __device__ partial_total after(const State& earlier, const Scan& scan) const {
+    return {exists ? scan.combine(earlier, value) : earlier, true};
+  }
+};
+
 /// The running totals of the first `lanes` lanes. What the others hold is never combined.
 template <class State, class Scan>
 __device__ State scan_lanes(const Scan& scan, State own, unsigned lanes) {

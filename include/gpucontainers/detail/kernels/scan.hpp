@@ -48,22 +48,23 @@ class tile_scanner {
       : scan_(scan),
         prefix_(scan, totals, tile),
         tile_(tile),
+        count_(count),
         size_(static_cast<unsigned>((::min)(count - tile * tile_size, std::size_t{tile_size}))) {}
 
   /// Returns the next tile that this block is to scan.
-  __device__ std::size_t run(std::size_t count) {
+  __device__ std::size_t run() {
     state items[per_thread] = {};
     state before_run[parts] = {};
     size_ == tile_size ? read<true>(items, before_run) : read<false>(items, before_run);
     const unsigned busy_warps = (size_ + per_thread * warp::size - 1) / (per_thread * warp::size);
-    const std::size_t next = prefix_.meet(busy_warps, count);
+    const std::size_t next = prefix_.meet(busy_warps, count_);
     size_ == tile_size ? write<true>(items, before_run) : write<false>(items, before_run);
     return prefix::share(next);
   }
 
  private:
   using prefix = tile_prefix<Scan>;
-  using partial = typename prefix::partial;
+  using partial = partial_total<state>;
   using words = state_words<state>;
   static constexpr unsigned warps = threads_per_block / warp::size;
 
@@ -200,6 +201,7 @@ class tile_scanner {
   const Scan& scan_;
   prefix prefix_;
   std::size_t tile_;
+  std::size_t count_;
   unsigned size_;
 };
 
@@ -225,7 +227,7 @@ __global__ void __launch_bounds__(threads_per_block,
   if (blockIdx.x >= totals.tiles) return;
   std::size_t tile =
       totals.tiles == 1 ? 0 : tile_prefix<Scan>::share(threadIdx.x == 0 ? totals.take_tile() : 0);
-  while (tile < totals.tiles) tile = scanner(scan, totals, tile, count).run(count);
+  while (tile < totals.tiles) tile = scanner{scan, totals, tile, count}.run();
 }
 
 /// The words of the `tile_totals` that a count needs at most: the host knows only a bound on the

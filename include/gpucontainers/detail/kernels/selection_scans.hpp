@@ -62,12 +62,16 @@ struct keyed_scan {
     return {a.runs + b.runs,
             b.runs != 0 ? b.total : static_cast<decltype(a.total)>(op(a.total, b.total))};
   }
+  template <class Total>
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void end_run(std::size_t run, const Total& total) const {
+    values_to.put(run, static_cast<Value>(total));
+  }
   /// The start of a run is the end of the one before.
   template <class Total>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void start_run(std::size_t run, const key_type& key,
                                                   const Total& ended) const {
     keys_to.put(run, key);
-    if (run != 0) values_to.put(run - 1, static_cast<Value>(ended));
+    if (run != 0) end_run(run - 1, ended);
   }
   template <class State>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, const State& before,
@@ -77,7 +81,7 @@ struct keyed_scan {
   }
   template <class State>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(const State& all, std::size_t count) const {
-    if (count != 0) values_to.put(all.runs - 1, static_cast<Value>(all.total));
+    if (count != 0) end_run(all.runs - 1, all.total);
     keys_to.set_size(all.runs);
     values_to.set_size(all.runs);
   }

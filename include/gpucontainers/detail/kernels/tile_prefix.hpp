@@ -17,11 +17,7 @@ class tile_prefix {
  public:
   using state = decltype(std::declval<const Scan&>().read(0));
 
-  /// The total of some elements, or of none.
-  struct partial {
-    state value;
-    bool exists;
-  };
+  using partial = partial_total<state>;
 
   __device__ tile_prefix(const Scan& scan, const tile_totals& totals, std::size_t tile)
       : scan_(scan), totals_(totals), tile_(tile) {}
@@ -49,9 +45,10 @@ class tile_prefix {
 
   /// Adds what lies before the warp to the total before a run.
   [[nodiscard]] __device__ partial with_earlier_warps(partial before) const {
-    if (warp_index() != 0) before = join(shared().of_warp[warp_index() - 1], before);
+    if (warp_index() != 0) before = before.after(shared().of_warp[warp_index() - 1], scan_);
     for (unsigned level = 0; tile_ >> (level * tile_totals::level_bits) != 0; ++level) {
-      if (tile_totals::rank(tile_, level) != 0) before = join(shared().of_level[level], before);
+      if (tile_totals::rank(tile_, level) != 0)
+        before = before.after(shared().of_level[level], scan_);
     }
     return before;
   }
@@ -77,10 +74,6 @@ class tile_prefix {
     return storage.Alias();
   }
   __device__ static unsigned warp_index() { return threadIdx.x / warp::size; }
-
-  [[nodiscard]] __device__ partial join(const state& a, const partial& b) const {
-    return {b.exists ? scan_.combine(a, b.value) : a, true};
-  }
 
   /// Leaves the running totals of the warps, and each level's total, in shared memory. Each warp
   /// takes a level.

@@ -97,6 +97,9 @@ inline constexpr std::size_t transform_pack_bytes = 8;
 inline constexpr std::size_t one_block_reduced_elements = 6144;
 inline constexpr std::size_t elements_per_reducing_block = 2048;
 
+/// From here a keyed reduction reads its keys twice, sooner than let its tiles wait for each other.
+inline constexpr std::size_t spanned_keys = std::size_t{1} << 22U;
+
 /// From this many needles, a block's share of them can narrow its search.
 inline constexpr std::size_t narrowed_needles = std::size_t{1} << 20U;
 
@@ -114,16 +117,17 @@ inline constexpr std::size_t tile_sorted_keys = (KeyBytes == 1   ? 1
 
 /// Tuples are packed into one key for the tiles, and from here on. Between, Thrust's merge sort is
 /// as quick.
-inline constexpr std::size_t packed_radix_keys = std::size_t{1} << 19U;
+inline constexpr std::size_t packed_radix_keys = 640 * kibibyte;
 
 /// A radix sort moves each value once for each byte of the key. Beyond this many bytes in all,
 /// sorting positions and moving each value once is quicker.
 inline constexpr std::size_t carried_value_bytes = 64;
 
-/// A shorter merge sort takes so few launches that it beats one with more steps: one of positions
-/// in the place of wide values, or a sort of the keys that `by` computes.
-inline constexpr std::size_t merged_positions = 2;
-inline constexpr std::size_t computed_keys = 2;
+/// A smaller merge sort takes so few launches that it beats a sort with more steps: one of
+/// positions in the place of this many bytes of wide values, or one of this many keys that `by`
+/// computes.
+inline constexpr std::size_t merged_value_bytes = 512 * kibibyte;
+inline constexpr std::size_t computed_keys = 4096;
 
 /// From here CUB sorts pairs of four bytes each more quickly if it counts them in 32 bits.
 inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;

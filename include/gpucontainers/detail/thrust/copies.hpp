@@ -50,8 +50,12 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
     }
   };
   detail::failing_as_thrust([&] {
-    // Programs read an element of Thrust's vector and only then ask for their last error.
-    if constexpr (is_any_ours<From, To>) backend::check_last_error();
+    if constexpr (is_any_ours<From, To>) {
+      backend::check_last_error();
+    } else {
+      // Thrust's own copy clears an earlier error, and programs that ignore one lean on that.
+      detail::quietly(backend::check_last_error);
+    }
     const bound_stream on = bound_stream{}.waiting_in_scope();
     // A download to pageable memory has waited already.
     constexpr bool has_waited =

@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/core/copies/gather.hpp>
 #include <gpucontainers/detail/core/known_operators.hpp>
-#include <gpucontainers/detail/kernels/keyed_tiles.hpp>
+#include <gpucontainers/detail/kernels/keyed_reduction.hpp>
 #include <gpucontainers/detail/kernels/number_traits.hpp>
 #include <gpucontainers/detail/thrust/selections.hpp>
 
@@ -110,10 +110,14 @@ struct keyed_reduction {
     const bound_stream on = gpucontainers_stream_of(policy);
     const std::size_t count = detail::length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
-    // Only elements too wide for a tile need help with that.
-    const bool is_staged =
-        !has_keyed_tiles<key, value> &&
-        operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
+    const auto may_overlap = [&] {
+      return operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
+    };
+    static constexpr bool may_hide_overlap =
+        hides_allocations::of<Keys>() || hides_allocations::of<Values>() ||
+        (!discards<KeysTo> && hides_allocations::of<KeysTo>()) ||
+        (!discards<ValuesTo> && hides_allocations::of<ValuesTo>());
+    const bool is_staged = !has_keyed_tiles<key, value> && may_overlap();
     result_slot<std::size_t> slot(on);
     const device_scratch<key> staged_keys(on, is_staged ? count : 0);
     const device_scratch<value> staged_values(on, is_staged ? count : 0);
@@ -124,7 +128,8 @@ struct keyed_reduction {
     using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, combine,
                             scanned_output<KeysTo, key>, scanned_output<ValuesTo, value>>;
     detail::run_keyed_scan(on, {count},
-                           scan{{first, are_same}, values, {combine{op}}, kept, totals});
+                           scan{{first, are_same}, values, {combine{op}}, kept, totals},
+                           [&] { return may_hide_overlap || may_overlap(); });
     const std::size_t runs = slot.read();
     if constexpr (!has_keyed_tiles<key, value>) {
       if (is_staged) {

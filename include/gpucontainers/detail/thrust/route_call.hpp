@@ -184,7 +184,7 @@ template <class Algorithm>
 inline constexpr bool is_sort = is_one_of<Algorithm, sort_algorithm, sort_by_key_algorithm,
                                           stable_sort_algorithm, stable_sort_by_key_algorithm>;
 
-/// Thrust may make these with no launch, and then does not look at the last error.
+/// Thrust may make these with no launch, and then clears an earlier error without throwing it.
 template <class Algorithm>
 inline constexpr bool is_copy =
     is_one_of<Algorithm, copy_algorithm, copy_n_algorithm, uninitialized_copy_algorithm,

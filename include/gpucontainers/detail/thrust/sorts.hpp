@@ -21,11 +21,11 @@ template <class It, class Value = value_type_of<It>>
 inline constexpr bool is_carriable = is_random_access<It>&& is_simple_value<Value> &&
                                      sizeof(Value) <= threshold::kernel_value_bytes;
 
-/// Whether Thrust's sort had better move positions, and the values only once. Its merge sort makes
-/// about as many passes as a radix sort of eight bytes.
+/// Whether Thrust's sort had better move positions, and the values only once. Its merge sort gains
+/// from that where a radix sort of four bytes does.
 template <class Keys, class Compare, class Values, class Key = value_type_of<Keys>>
 inline constexpr bool has_wide_values = is_carriable<Values>&&
-    is_wide_value<value_type_of<Values>, is_radix_sorted<Key, Compare> ? sizeof(Key) : 8>;
+    is_wide_value<value_type_of<Values>, is_radix_sorted<Key, Compare> ? sizeof(Key) : 4>;
 
 /// Whether the library's radix sort can take the keys as they are, and any values.
 template <class Keys, class Compare, class... Values>
@@ -109,6 +109,12 @@ bool try_sort_by_computed_keys(const bound_stream& on, const It& first, std::siz
   using key = computed_key<compare_by<Function, Compare>, value_type_of<It>>;
   if (count < threshold::computed_keys || !overloads::is_worth_radix_sort<key>(on, count))
     return false;
+  // Here eight radix passes take longer than a merge sort of such narrow elements.
+  constexpr std::size_t moved_bytes =
+      (sizeof(value_type_of<It>) + ... + sizeof(value_type_of<Values>));
+  if (sizeof(key) == 8 && moved_bytes <= 16 && count > threshold::tile_sorted_keys<8> &&
+      count < threshold::packed_radix_keys)
+    return false;
   return overloads::try_sort(on, count, [&] {
     const device_scratch<key> keys(on, count);
     detail::compute_keys(on, detail::for_kernel(first), count, order.key, keys.get());
@@ -123,14 +129,16 @@ bool try_sort_positions(const routed_policy& policy, const Keys& first, const Ke
                         const Compare& compare, const Values& values) {
   const bound_stream on = gpucontainers_stream_of(policy);
   const std::size_t count = detail::length_between(first, last);
-  return count >= threshold::merged_positions && overloads::try_sort(on, count, [&] {
-           detail::carry_values<8>(
-               on, detail::for_kernel(values), count, [&](std::uint32_t* positions) {
-                 stable_sort_by_key_algorithm::run(detail::left_to_thrust(policy), first, last,
-                                                   positions, compare);
-               });
-           return true;
-         });
+  if (count < threshold::merged_value_bytes / sizeof(value_type_of<Values>)) return false;
+  // Thrust frees its scratch memory as it returns. Only the pool takes that back with no wait.
+  const routed_policy step(policy.stream(), policy.waits() && this_thread().scratch != nullptr);
+  return overloads::try_sort(on, count, [&] {
+    detail::carry_values<8>(on, detail::for_kernel(values), count, [&](std::uint32_t* positions) {
+      stable_sort_by_key_algorithm::run(detail::left_to_thrust(step), first, last, positions,
+                                        compare);
+    });
+    return true;
+  });
 }
 
 /// `values` is an iterator, or none.

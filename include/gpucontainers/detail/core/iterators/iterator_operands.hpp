@@ -154,6 +154,21 @@ struct hides_reads {
   }
 };
 
+/// The same of whole allocations. A permutation stays within those that are listed under it.
+struct hides_allocations {
+  template <class It>
+  static constexpr bool of() {
+    if constexpr (is_detected<parts_type, It> &&
+                  (is_detected<zipped_of, It> || is_detected<base_of, It>)) {
+      return any_part<hides_allocations, parts_type<It>>;
+    } else if constexpr (is_detected<functor_of, It>) {
+      return sizeof(functor_of<It>) >= sizeof(void*) || of<remove_cvref_t<base_of<It>>>();
+    } else {
+      return hides_reads::of<It>();
+    }
+  }
+};
+
 /// Whether reading through `at` might touch `[begin, end]`.
 template <class It>
 bool may_read(const It& at, const void* begin, const void* end) {

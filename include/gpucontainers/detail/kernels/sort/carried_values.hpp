@@ -37,11 +37,27 @@ struct alignas(Alignment) value_row {
   std::uint32_t words[round_up(Bytes, Alignment) / 4];
 };
 
-/// The same for a value with copy operations of its own.
-template <class T>
+/// The same for a value with copy operations of its own. The padding is written too, since a sector
+/// that is written in part must first be read.
+template <class T, std::size_t Padding = (0 - sizeof(T)) % 16 / 4>
 struct alignas(alignof(T) > 16 ? alignof(T) : 16) object_row {
   T value;
+  std::uint32_t padding[Padding] = {};
 };
+template <class T>
+struct alignas(alignof(T) > 16 ? alignof(T) : 16) object_row<T, 0> {
+  T value;
+};
+
+/// Lets the compiler join the small accesses of such copy operations into wide ones.
+template <class Row>
+GPUCONTAINERS_DETAIL_KERNEL_CODE Row* assume_aligned(Row* row) {
+#ifdef __CUDA_ARCH__
+  return static_cast<Row*>(__builtin_assume_aligned(row, alignof(Row)));
+#else
+  return row;
+#endif
+}
 
 template <class It, class Row>
 struct row_reader {
@@ -68,7 +84,7 @@ struct row_output {
   Position* positions;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t i, const Row& row) const {
-    ::new (static_cast<void*>(rows + i)) Row(row);
+    ::new (static_cast<void*>(detail::assume_aligned(rows + i))) Row(row);
     if (positions != nullptr) positions[i] = static_cast<Position>(i);
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static void set_size(std::size_t /*count*/) {}
@@ -81,7 +97,8 @@ struct sorted_row_reader {
   row_output<Row, Position> from;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE T operator()(std::size_t i) const {
-    const Row& stored = from.rows[from.positions != nullptr ? from.positions[i] : i];
+    const Row& stored =
+        *detail::assume_aligned(from.rows + (from.positions != nullptr ? from.positions[i] : i));
     if constexpr (is_bytewise<T>) {
       const Row row = stored;
       bytes_of<T> value;
