@@ -24,7 +24,9 @@ match callExpr(ours, unless(cxxOperatorCallExpr()), callee(functionDecl(ours, un
 # Operators, qualified names, the standard's and CCCL's hooks, ours,
 # and what takes only numbers or only types of ours.
 ALLOWED = re.compile(r"\W|\w+(<[^(]*>)?::|(begin|end|swap|get_property|stable_sort(_by_key)?)\(|gpucontainers_"
-                     r"|GPUCONTAINERS_|(isnan|__\w+)\(")
+                     r"|GPUCONTAINERS_|(isnan|__\w+)\(|get_temporary_buffer<")
+# These macros look for Thrust's functions and the user's overloads of them.
+ON_PURPOSE = ("GPUCONTAINERS_DETAIL_ROUTE", "GPUCONTAINERS_DETAIL_PROBE")
 
 
 def main():
@@ -38,7 +40,7 @@ def main():
     for path, line, column in sorted(places):
         text = pathlib.Path(path).read_text("utf-8").splitlines()[int(line) - 1]
         call = text[int(column) - 1:]
-        if not ALLOWED.match(call) and not text.startswith("GPUCONTAINERS_DETAIL_ROUTE"):
+        if not ALLOWED.match(call) and not text.startswith(ON_PURPOSE):
             open_calls.append(f"{path}:{line}: qualify this call: {call}")
     if open_calls:
         sys.exit("\n".join(open_calls))

@@ -49,8 +49,7 @@ struct make_anchored {
 std::vector<std::ptrdiff_t> counts() {
   std::vector<std::ptrdiff_t> all = test::sorted_counts();
   for (const std::size_t each : test::counts_around<char>(
-           {test::threshold::computed_keys,
-            test::threshold::merged_value_bytes / sizeof(cuda::std::tuple<anchored, int>)}))
+           {test::threshold::merged_value_bytes / sizeof(cuda::std::tuple<anchored, int>)}))
     all.push_back(static_cast<std::ptrdiff_t>(each));
   return all;
 }

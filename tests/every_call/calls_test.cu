@@ -12,6 +12,16 @@
 
 #include "neighbours/users_systems.hpp"
 
+/// Its `==` is not const, and only a kernel can call it.
+struct device_compared : thrust::counting_iterator<int> {
+  using counting_iterator::counting_iterator;
+
+  __device__ bool operator==(const device_compared& other) { return **this == *other; }
+  __host__ __device__ device_compared operator+(difference_type steps) const {
+    return device_compared(**this + static_cast<int>(steps));
+  }
+};
+
 namespace {
 
 constexpr int count = systems::count;
@@ -27,18 +37,6 @@ struct write_seven {
   int* to;
 
   __device__ void operator()(int i) const { to[i] = 7; }
-};
-
-/// Its `==` is not const, and only a kernel can call it.
-struct device_compared : thrust::counting_iterator<int> {
-  using counting_iterator::counting_iterator;
-
-  [[maybe_unused]] __device__ bool operator==(const device_compared& other) {
-    return **this == *other;
-  }
-  __host__ __device__ device_compared operator+(difference_type steps) const {
-    return device_compared(**this + static_cast<int>(steps));
-  }
 };
 
 int* temporary_ints(std::ptrdiff_t length) {

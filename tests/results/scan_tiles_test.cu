@@ -84,7 +84,7 @@ TEST_CASE("runs of equal keys may span any number of tiles") {
 }
 
 TEST_CASE("a keyed reduction takes few elements of a large capacity") {
-  const std::size_t capacity = test::on_gpu ? test::threshold::spanned_keys : 200'000;
+  const std::size_t capacity = test::on_gpu ? test::threshold::spanned_bytes / 8 : 200'000;
   gc::bounded_vector<int> keys(capacity);
   gc::bounded_vector<int> groups(capacity);
   gc::bounded_vector<int> lengths(capacity);

@@ -75,7 +75,7 @@ void sort_by_lambda(gc::device_vector<item>& v) {
 
 TEST_CASE("a sort by a key is stable, however the key is spelled") {
   for (const std::size_t count :
-       test::counts_around<char>({1, test::threshold::computed_keys, 300'000})) {
+       test::counts_around<char>({1, test::threshold::sort_tile_keys, 300'000})) {
     CAPTURE(count);
     std::vector<item> given;
     for (const int each : test::random_ints(count, 200, 3))
@@ -121,7 +121,7 @@ TEST_CASE("a class's default constructor may be explicit") {
 }
 
 TEST_CASE("a large keyed reduction may write over what its function object reads") {
-  constexpr int count = test::threshold::spanned_keys;
+  constexpr int count = test::threshold::spanned_bytes / 8;
   gc::device_vector<int> v(count, 1);
   const thrust::counting_iterator<int> places(0);
   const auto keys = thrust::make_transform_iterator(places, thrust::placeholders::_1 / 2);
@@ -134,8 +134,8 @@ TEST_CASE("a large keyed reduction may write over what its function object reads
 TEST_CASE("runs are reduced and thinned, in place too, with one wait, whatever their lengths") {
   unsigned turn = 0;
   std::vector<std::ptrdiff_t> counts = test::served_counts(9);
-  constexpr auto spanned = static_cast<std::ptrdiff_t>(test::threshold::spanned_keys);
-  counts.insert(counts.end(), {spanned - 1, spanned, spanned + 1, spanned + 777, 3 * spanned + 5});
+  constexpr auto spanned = static_cast<std::ptrdiff_t>(test::threshold::spanned_bytes / 8);
+  counts.insert(counts.end(), {spanned - 1, spanned, spanned + 1, spanned + 777, 2 * spanned + 5});
   for (const std::ptrdiff_t n : counts) {
     if (n == 0) continue;
     CAPTURE(n);

@@ -52,7 +52,7 @@ void run_keyed_scan(const bound_stream& on, const Count& count, const Scan& scan
   using key = typename Scan::key_type;
   using value = typename Scan::value_type;
   if constexpr (has_keyed_tiles<key, value>) {
-    if (count.most >= threshold::spanned_keys && !may_overlap())
+    if (count.most >= threshold::spanned_bytes / (sizeof(key) + sizeof(value)) && !may_overlap())
       return detail::scan_by_spans(on, count, scan);
     constexpr unsigned per_thread =
         threshold::scanned_per_thread(keyed_element_bytes<key, partial_storage<value>>);

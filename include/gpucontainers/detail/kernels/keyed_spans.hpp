@@ -98,7 +98,8 @@ __global__ void __launch_bounds__(threads_per_block,
   };
 
   // Tiles take turns at the two rows, so that one barrier for each is enough.
-  __shared__ cub::Uninitialized<state> of_warp[2][threads_per_block / warp::size];
+  constexpr unsigned warps = threads_per_block / warp::size;
+  __shared__ cub::Uninitialized<state> of_warp[2][warps];
   const unsigned own_warp = threadIdx.x / warp::size;
   partial so_far{};
   unsigned row = 0;
@@ -107,11 +108,14 @@ __global__ void __launch_bounds__(threads_per_block,
     tile.reduce([&](const state& all) { ::new (&of_warp[row][own_warp]) state(all); });
     __syncthreads();
     partial before_warp = so_far;
-    for (unsigned each = 0; each < tile.busy_warps(); ++each) {
-      if (each == own_warp) before_warp = so_far;
-      const state& next = of_warp[row][each].Alias();
-      so_far = {so_far.exists ? scan.combine(so_far.value, next) : next, true};
+    state sum = of_warp[row][0].Alias();
+    if (so_far.exists) sum = scan.combine(so_far.value, sum);
+#pragma unroll
+    for (unsigned each = 1; each < warps; ++each) {
+      if (each == own_warp) before_warp = {sum, true};
+      if (each < tile.busy_warps()) sum = scan.combine(sum, of_warp[row][each].Alias());
     }
+    so_far = {sum, true};
     tile.write(
         [&](const partial& before) {
           return before_warp.exists ? before.after(before_warp.value, scan) : before;

@@ -49,9 +49,7 @@ class keyed_tile {
   template <class Leave>
   __device__ void reduce(const Leave& leave) {
     if (size_ == 0) return;
-    size_ == warp_elements ? load<true>() : load<false>();
-    if (warp::lane() < busy_lanes()) so_far_ = reduce_stretch();
-    so_far_ = detail::scan_lanes(scan_, so_far_, busy_lanes());
+    size_ == warp_elements ? reduce_part<true>() : reduce_part<false>();
     if (warp::lane() + 1 == busy_lanes()) leave(so_far_);
   }
 
@@ -122,18 +120,27 @@ class keyed_tile {
     __syncwarp();
   }
 
+  template <bool IsFull>
+  __device__ void reduce_part() {
+    const unsigned lanes = IsFull ? warp::size : busy_lanes();
+    load<IsFull>();
+    if (warp::lane() < lanes) so_far_ = reduce_stretch<IsFull>();
+    so_far_ = detail::scan_lanes(scan_, so_far_, lanes);
+  }
+
   [[nodiscard]] __device__ total add(const total& earlier, const total& later) const {
     return static_cast<total>(scan_.op(earlier, later));
   }
 
   /// Finds the starts in this lane's stretch. The total that it leaves at the first of them still
   /// lacks what lies before the stretch.
+  template <bool IsFull>
   __device__ state reduce_stretch() {
     const unsigned stretch = warp::lane() * per_thread;
     total sum = part().totals[stretch];
 #pragma unroll
     for (unsigned k = 0; k < per_thread; ++k) {
-      if (k != 0 && stretch + k >= size_) break;
+      if (!IsFull && k != 0 && stretch + k >= size_) break;
       key before = part().keys[stretch + k];
       key own = part().keys[stretch + k + 1];
       const bool is_first = k == 0 && first_ + stretch == 0;

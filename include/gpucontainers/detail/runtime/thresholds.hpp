@@ -97,8 +97,9 @@ inline constexpr std::size_t transform_pack_bytes = 8;
 inline constexpr std::size_t one_block_reduced_elements = 6144;
 inline constexpr std::size_t elements_per_reducing_block = 2048;
 
-/// From here a keyed reduction reads its keys twice, sooner than let its tiles wait for each other.
-inline constexpr std::size_t spanned_keys = std::size_t{1} << 22U;
+/// From this many bytes of keys and values, a keyed reduction reads its keys twice, sooner than let
+/// its tiles wait for each other.
+inline constexpr std::size_t spanned_bytes = 48 * mebibyte;
 
 /// From this many needles, a block's share of them can narrow its search.
 inline constexpr std::size_t narrowed_needles = std::size_t{1} << 20U;
@@ -123,11 +124,9 @@ inline constexpr std::size_t packed_radix_keys = 640 * kibibyte;
 /// sorting positions and moving each value once is quicker.
 inline constexpr std::size_t carried_value_bytes = 64;
 
-/// A smaller merge sort takes so few launches that it beats a sort with more steps: one of
-/// positions in the place of this many bytes of wide values, or one of this many keys that `by`
-/// computes.
+/// A merge sort of fewer bytes of wide values takes so few launches that it beats a sort of
+/// positions.
 inline constexpr std::size_t merged_value_bytes = 512 * kibibyte;
-inline constexpr std::size_t computed_keys = 4096;
 
 /// From here CUB sorts pairs of four bytes each more quickly if it counts them in 32 bits.
 inline constexpr std::size_t short_offset_pairs = std::size_t{1} << 20U;

@@ -107,14 +107,7 @@ bool try_sort_by_computed_keys(const bound_stream& on, const It& first, std::siz
                                const compare_by<Function, Compare>& order,
                                const Values&... values) {
   using key = computed_key<compare_by<Function, Compare>, value_type_of<It>>;
-  if (count < threshold::computed_keys || !overloads::is_worth_radix_sort<key>(on, count))
-    return false;
-  // Here eight radix passes take longer than a merge sort of such narrow elements.
-  constexpr std::size_t moved_bytes =
-      (sizeof(value_type_of<It>) + ... + sizeof(value_type_of<Values>));
-  if (sizeof(key) == 8 && moved_bytes <= 16 && count > threshold::tile_sorted_keys<8> &&
-      count < threshold::packed_radix_keys)
-    return false;
+  if (!overloads::is_worth_radix_sort<key>(on, count)) return false;
   return overloads::try_sort(on, count, [&] {
     const device_scratch<key> keys(on, count);
     detail::compute_keys(on, detail::for_kernel(first), count, order.key, keys.get());
