@@ -56,13 +56,6 @@ struct voxel {
   };
 };
 
-}  // namespace
-
-template <class Key, std::size_t Bytes>
-struct gc::is_device_comparable<record<Key, Bytes>> : std::true_type {};
-
-namespace {
-
 /// Thrust gets the comparison that its users write.
 template <class Key, std::size_t Bytes>
 void sort_by_member(const std::string& key_name, int count, double target) {

@@ -63,9 +63,6 @@ gc::device_vector<T> tabulated(std::ptrdiff_t count, const Make& make) {
 
 }  // namespace
 
-template <>
-struct gc::is_device_comparable<particle> : std::true_type {};
-
 TEST_CASE("a sort by a key is Thrust's sort under that comparison" *
           doctest::test_suite("Thrust copies padding")) {
   for (const std::ptrdiff_t n : counts()) {

@@ -36,7 +36,7 @@ class keyed_tile {
   /// It starts at element `first`, and is cut short at `last`.
   __device__ keyed_tile(const Scan& scan, std::size_t first, std::size_t last)
       : scan_(scan),
-        first_(first + threadIdx.x / warp::size * warp_elements),
+        first_(first + std::size_t{threadIdx.x / warp::size} * warp_elements),
         tile_elements_(static_cast<unsigned>((::min)(last - first, std::size_t{size}))),
         size_(static_cast<unsigned>(
             (::min)(last - (::min)(last, first_), std::size_t{warp_elements}))) {}

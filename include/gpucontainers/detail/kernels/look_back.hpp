@@ -25,7 +25,7 @@ struct state_words {
 
   __device__ static state_words of(const State& total) {
     state_words words{};
-    ::memcpy(&words, &total, sizeof total);
+    ::memcpy(&words, static_cast<const void*>(&total), sizeof total);
     return words;
   }
   [[nodiscard]] __device__ State get() const {

@@ -73,7 +73,7 @@ class result_slot {
       detail::download_value(on_, image.get(), get(), sizeof(T));
     } else {
       backend::synchronize(on_.handle);
-      std::memcpy(static_cast<void*>(image.get()), get(), sizeof(T));
+      std::memcpy(static_cast<void*>(image.get()), static_cast<const void*>(get()), sizeof(T));
     }
     is_read_ = true;
     return detail::readable(*image.get());
