@@ -86,6 +86,8 @@ GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key_copy, sequential_in_kernel, 1)
 GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel, 1)
 
 GPUCONTAINERS_DETAIL_ROUTE_WITH(binary_search, in_kernel_policy, 2)
@@ -162,8 +164,6 @@ GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
-GPUCONTAINERS_DETAIL_ROUTE(unique_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(unique_by_key_copy)
 GPUCONTAINERS_DETAIL_ROUTE(unique_count)
 
 #undef GPUCONTAINERS_DETAIL_ROUTE
