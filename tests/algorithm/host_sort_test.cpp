@@ -107,4 +107,6 @@ TEST_CASE("a comparison by a key works on the CPU, and orders NaNs as the sorts 
   std::sort(v.begin(), v.end(),
             gc::by([](const entry& each) { return each.second; }, std::greater<>()));
   CHECK(places() == ints{4, 3, 2, 1, 0});
+  // Neither key is narrowed to the other's type.
+  CHECK(gc::by([](auto number) { return number; })(0.7F, 0.7));
 }

@@ -29,7 +29,8 @@ struct compare_by {
   template <class A, class B>
   GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
     using value = remove_cvref_t<decltype(key(a))>;
-    if constexpr (is_float_key<value> && is_radix_sorted<value, Compare>) {
+    if constexpr (is_float_key<value> && is_radix_sorted<value, Compare> &&
+                  std::is_same_v<value, remove_cvref_t<decltype(key(b))>>) {
       return key_order<value, Compare>()(key(a), key(b));
     } else {
       return compare(key(a), key(b));

@@ -111,12 +111,11 @@ struct keyed_reduction {
     const std::size_t count = detail::length_between(first, last);
     // Thrust forbids writing over the input, but its single pass lets programs get away with it.
     const auto may_overlap = [&] {
-      return operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
+      return hides_allocations::of<Keys>() || hides_allocations::of<Values>() ||
+             (!discards<KeysTo> && hides_allocations::of<KeysTo>()) ||
+             (!discards<ValuesTo> && hides_allocations::of<ValuesTo>()) ||
+             operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
     };
-    static constexpr bool may_hide_overlap =
-        hides_allocations::of<Keys>() || hides_allocations::of<Values>() ||
-        (!discards<KeysTo> && hides_allocations::of<KeysTo>()) ||
-        (!discards<ValuesTo> && hides_allocations::of<ValuesTo>());
     const bool is_staged = !has_keyed_tiles<key, value> && may_overlap();
     result_slot<std::size_t> slot(on);
     const device_scratch<key> staged_keys(on, is_staged ? count : 0);
@@ -127,9 +126,8 @@ struct keyed_reduction {
         std::conditional_t<is_plus<Op, value> && is_float_key<value>, Op, narrowed_to<value, Op>>;
     using scan = keyed_scan<starts_run<Keys, Equal>, Values, value, combine,
                             scanned_output<KeysTo, key>, scanned_output<ValuesTo, value>>;
-    detail::run_keyed_scan(on, {count},
-                           scan{{first, are_same}, values, {combine{op}}, kept, totals},
-                           [&] { return may_hide_overlap || may_overlap(); });
+    detail::run_keyed_scan(
+        on, {count}, scan{{first, are_same}, values, {combine{op}}, kept, totals}, may_overlap);
     const std::size_t runs = slot.read();
     if constexpr (!has_keyed_tiles<key, value>) {
       if (is_staged) {

@@ -65,7 +65,7 @@ inline constexpr bool is_plain_policy =
     std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream> ||
     std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync>;
 
-/// Any other is a system of the user's.
+/// These overload no algorithm. Any other policy is a system of the user's.
 template <class Policy>
 inline constexpr bool is_thrusts_policy = is_plain_policy<Policy> || has_allocator<Policy>;
 
