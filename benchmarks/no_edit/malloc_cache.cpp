@@ -24,7 +24,11 @@ cached_blocks& cache() {
 
 }  // namespace
 
-void bench::start_malloc_cache() { is_caching = true; }
+namespace bench {
+
+void start_malloc_cache() { is_caching = true; }
+
+}  // namespace bench
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" cudaError_t __real_cudaMalloc(void** block, std::size_t bytes);
