@@ -95,17 +95,20 @@ TEST_CASE_TEMPLATE("zipped elements are swapped whole", Vector, gc::host_vector<
 }
 
 TEST_CASE("a comparison by a key works on the CPU, and orders NaNs as the sorts do") {
-  using entry = std::pair<float, int>;
+  struct entry {
+    float key;
+    int place;
+  };
   gc::host_vector<entry> v{{2, 0}, {NAN, 1}, {-1, 2}, {2, 3}, {0, 4}};
   const auto places = [&] {
     ints found;
-    for (const entry& each : v) found.push_back(each.second);
+    for (const entry& each : v) found.push_back(each.place);
     return found;
   };
-  thrust::stable_sort(v.begin(), v.end(), gc::by(&entry::first));
+  thrust::stable_sort(v.begin(), v.end(), gc::by(&entry::key));
   CHECK(places() == ints{2, 4, 0, 3, 1});
   std::sort(v.begin(), v.end(),
-            gc::by([](const entry& each) { return each.second; }, std::greater<>()));
+            gc::by([](const entry& each) { return each.place; }, std::greater<>()));
   CHECK(places() == ints{4, 3, 2, 1, 0});
   // Neither key is narrowed to the other's type.
   CHECK(gc::by([](auto number) { return number; })(0.7F, 0.7));
