@@ -1,5 +1,5 @@
 gpucontainers_bundle(host_compiled host_compiled.cpp
-  fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp shapes_host_compiled.cpp
+  diagnostics.cpp fill_host_compiled.cpp first_allocation.cpp load.cpp mirror.cpp shapes_host_compiled.cpp
   temporaries.cpp)
 gpucontainers_bundle(operations operations.cu
   algorithms.cu downloads.cu editing.cu fill.cu growth.cu host_memory.cu lifetime.cu ordering.cu pitched.cu

@@ -178,6 +178,19 @@ add_lone_test(container/ranges_test.cpp)
 set_target_properties(container.ranges PROPERTIES CXX_STANDARD 20)
 
 add_lone_test(reliability/checked_test.cu)
+if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
+  # Nothing runs on the device after a trap, so each has a process of its own.
+  function(expect_trap name message)
+    gpucontainers_register_test(reliability.checked.${name} reliability.checked --no-skip
+      "-tc=trap: ${name}")
+    set_tests_properties(reliability.checked.${name} PROPERTIES PASS_REGULAR_EXPRESSION
+      "gpucontainers: ${message}, in thread .2, 0, 0. of block .1, 0, 0.")
+  endfunction()
+  expect_trap(index "index 3 is out of range for size 3")
+  expect_trap(axis "column 3 is out of range for size 3")
+  expect_trap(bounded "index 3 is out of range for size 1")
+  expect_trap(stale "this view or iterator was taken before its container reallocated or was destroyed")
+endif()
 
 if(Thrust_VERSION VERSION_GREATER_EQUAL 3.2)
   add_lone_test(iterator/libcudacxx_test.cu)
@@ -193,6 +206,7 @@ if(WIN32)
 endif()
 
 add_subdirectory(debugger)
+add_subdirectory(diagnostics)
 add_subdirectory(every_call)
 add_subdirectory(linking)
 add_subdirectory(neighbours)

@@ -3,6 +3,7 @@
 # A host compiler, and ThreadSanitizer has something to see.
 set(threaded_files
   container/mirror_test.cpp
+  diagnostics/report_test.cpp
   memory/allocation_test.cpp
   memory/block_pool_test.cpp
   memory/device_cache_test.cpp
@@ -27,6 +28,7 @@ set(host_compiled_files
   container/scalar_test.cpp
   container/shortcuts_test.cpp
   container/stream_owner_test.cpp
+  diagnostics/no_wait_test.cpp
   interop/mdspan_test.cpp
   interop/resource_test.cpp
   memory/device_ptr_test.cpp
@@ -128,6 +130,7 @@ set(gpu_files
 
 # The Thrust calls that the library takes, on a real GPU.
 set(thrust_call_files
+  diagnostics/thrust_waits_test.cu
   thrust_calls/accuracy_test.cu
   thrust_calls/classes_test.cu
   thrust_calls/elementwise_test.cu

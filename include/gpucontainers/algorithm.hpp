@@ -49,6 +49,7 @@ template <class Range, detail::if_ranges<Range> = nullptr>
 /// Waits for the range's streams. Throws `cuda_error` and `std::bad_alloc`.
 template <class Range, detail::if_ranges<Range> = nullptr>
 [[nodiscard]] auto to_host(Range&& range) {
+  const detail::named_call call("gc::to_host");
   if constexpr (detail::is_detected<detail::own_host_copy, Range>) {
     return gpucontainers_copy_to_host(range);
   } else {

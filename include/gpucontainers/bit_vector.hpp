@@ -361,9 +361,11 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   using base::clear;
   using base::get_allocator;
   using base::is_stream_ordered;
+  using base::label;
   using base::policy;
   using base::query;
   using base::set_blocking;
+  using base::set_label;
   using base::set_stream;
   using base::shrink_to_fit;
   using base::synchronize;

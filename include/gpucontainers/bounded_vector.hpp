@@ -16,6 +16,11 @@
 #include <initializer_list>
 #include <utility>
 
+GPUCONTAINERS_RUNTIME_BEGIN
+template <>
+inline default_label elements_label<detail::bounded_state>{"(sizes of bounded vectors)"};
+GPUCONTAINERS_RUNTIME_END
+
 GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// Trivially copyable elements that kernels count and append to, with no wait for the host. Nothing
@@ -87,6 +92,9 @@ class bounded_vector
   /// empty.
   bounded_vector& operator=(const bounded_vector& other) {
     if (this == &other) return *this;
+    detail::named_call call("assigning a bounded_vector",
+                            detail::reason_to_wait_on(own_stream().in_scope()));
+    call.begin_changes();
     detail::rollback give_up([this] { clear(); });
     elements_ = other.elements_;
     if (other.state_.empty()) {
@@ -107,13 +115,15 @@ class bounded_vector
   /// A host read.
   [[nodiscard]] size_type size() const {
     if (state_.empty()) return 0;
+    const detail::named_call call("reading the size of a bounded_vector",
+                                  detail::wait_reason::result);
     const detail::bounded_state now = state_[0];
     const size_type count = std::min<size_type>(now.size, capacity());
     const detail::overflow found = detail::overflow{now.needed, capacity()}
                                        .or_else(now.loss(capacity()))
                                        .or_else(now.unread.get());
     if (found) state_[0] = {{count, {}}, 0, {}};
-    found.throw_if_any();
+    found.throw_if_any(this->label());
     return count;
   }
 
@@ -174,7 +184,7 @@ class bounded_vector
   template <class Range, detail::if_ranges<Range> = nullptr>
   void assign_range(Range&& range) {
     const size_type count = detail::length_of(range);
-    if (count > capacity()) throw append_overflow(count, capacity());
+    if (count > capacity()) detail::fail_for_overflow(count, capacity(), this->label());
     detail::bounded_contents next{count, {}};
     if constexpr (detail::is_detected<detail::fetched_overflow, Range>) {
       next.inherited.note(gpucontainers_fetch_overflow(range));
@@ -230,6 +240,13 @@ class bounded_vector
 
   [[nodiscard]] detail::bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(state_);
+  }
+  [[nodiscard]] detail::label_ref own_label() const noexcept {
+    return gpucontainers_label_of(elements_);
+  }
+  void relabel(const detail::label_ref& label) {
+    gpucontainers_relabel(elements_, label);
+    gpucontainers_relabel(state_, label);
   }
   void rebind_stream(const detail::bound_stream& to) {
     gpucontainers_move_to_stream(state_, elements_, to);

@@ -202,6 +202,10 @@ class column_major_matrix
   [[nodiscard]] detail::bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(columns_);
   }
+  [[nodiscard]] detail::label_ref own_label() const noexcept {
+    return gpucontainers_label_of(columns_);
+  }
+  void relabel(const detail::label_ref& label) { gpucontainers_relabel(columns_, label); }
   void rebind_stream(const detail::bound_stream& to) { gpucontainers_move_to_stream(columns_, to); }
 
   GPUCONTAINERS_DETAIL_PER_COMPILER

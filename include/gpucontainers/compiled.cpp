@@ -8,3 +8,5 @@
 #include <gpucontainers/detail/memory/mapped_range.ipp>
 #include <gpucontainers/detail/memory/recorded_graph.ipp>
 #include <gpucontainers/detail/runtime.ipp>
+#include <gpucontainers/detail/runtime/checked/life_words.ipp>
+#include <gpucontainers/detail/runtime/checked/use_log.ipp>

@@ -77,11 +77,12 @@ class device_scalar
 
   /// Waits for the stream. Throws `append_overflow`, `cuda_error`, and as `view` does.
   [[nodiscard]] T value() const {
+    const detail::named_call call("device_scalar::value", detail::wait_reason::request);
     const cell now = cell_reference();
     if (const detail::overflow found = now.overflow.get()) {
       device_reference<detail::overflow_slot>(&address()->overflow, own_stream()) =
           detail::overflow_slot{};
-      found.throw_if_any();
+      found.throw_if_any(this->label());
     }
     detail::host_scratch<T> image(1);
     std::memcpy(static_cast<void*>(image.get()), now.value, sizeof(T));
@@ -126,6 +127,10 @@ class device_scalar
   [[nodiscard]] detail::bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(value_);
   }
+  [[nodiscard]] detail::label_ref own_label() const noexcept {
+    return gpucontainers_label_of(value_);
+  }
+  void relabel(const detail::label_ref& label) { gpucontainers_relabel(value_, label); }
   void rebind_stream(const detail::bound_stream& to) { gpucontainers_move_to_stream(value_, to); }
 
   /// The overflow lies behind the value, so that one transfer fetches both.

@@ -35,7 +35,7 @@ inline constexpr bool converts_on_host =
 /// A pointer that the host cannot follow, and the `Owner` of a `device_object`. The last owner
 /// destroys the object in the order of its stream, or if it has none, waits as a vector's
 /// destructor does. The stream belongs to the object, and goes where that goes. Null is blocking,
-/// and to change that is a `std::logic_error`.
+/// and to change that or to label it is a `std::logic_error`.
 template <class T, class Owner>
 class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
  public:
@@ -106,6 +106,10 @@ class device_object_ptr : public stream_owner<device_object_ptr<T, Owner>> {
   [[nodiscard]] bound_stream own_stream() const noexcept {
     return owner_ ? owner_->on() : bound_stream{};
   }
+  [[nodiscard]] label_ref own_label() const noexcept {
+    return owner_ ? owner_->label() : label_ref();
+  }
+  void relabel(const label_ref& label) { owned().set_label(label); }
   void rebind_stream(const bound_stream& to) { owned().rebind_stream(to); }
   [[nodiscard]] device_object& owned() const {
     if (!owner_) throw_error<std::logic_error>("this pointer to a device object is null");

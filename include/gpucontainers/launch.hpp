@@ -5,6 +5,7 @@
 
 #if GPUCONTAINERS_CUDA_BACKEND
 
+#include <gpucontainers/detail/core/checked_arguments.hpp>
 #include <gpucontainers/detail/structures/kernel_arguments.hpp>
 #include <gpucontainers/stream.hpp>
 #include <gpucontainers/views.hpp>
@@ -109,6 +110,8 @@ static void launch_on([[maybe_unused]] const std::optional<bound_stream>& named,
   if constexpr (sizeof...(Arguments) == sizeof...(Parameters)) {
     if constexpr (kernel_signature<Parameters...>::template accepts<Arguments...>(
                       std::index_sequence_for<Arguments...>())) {
+      const named_call call("gc::launch");
+      [[maybe_unused]] const checked_arguments views(arguments...);
       detail::launch_ready(named, config, reinterpret_cast<const void*>(kernel),
                            detail::prepare_argument<Parameters>(arguments)...);
     }
@@ -122,7 +125,8 @@ class cccl_launch_argument {
   cccl_launch_argument(stream_ref stream, const View& view)
       : view_(view),
         operands_(detail::operand_of(view)),
-        call_(bound_stream::ordered_on(stream).bound(), call_kind::step, &operands_) {}
+        call_(bound_stream::ordered_on(stream).bound(), call_kind::step, &operands_,
+              "cuda::launch") {}
   // nvcc would take an implicit destructor for a device function too, as `cuda::launch` is one.
   ~cccl_launch_argument() {
     detail::quietly([this] { call_.finish(); });

@@ -141,6 +141,9 @@ class mirrored_vector
     mirrored_vector fresh(other.copy_of_core(own_stream()));
     if (core_.device.capacity() != 0 && fresh.size() <= core_.device.capacity() &&
         core_.device.get_allocator() == fresh.core_.device.get_allocator()) {
+      detail::named_call call("assigning a mirrored_vector",
+                              detail::reason_to_wait_on(own_stream().in_scope()));
+      call.begin_changes();
       detail::rollback half_written([this] { clear(); });
       core_.device = fresh.core_.device;
       half_written.dismiss();
@@ -354,6 +357,13 @@ class mirrored_vector
                : on.on_device(gpucontainers_stream_of_owner(core_.host).device);
   }
 
+  [[nodiscard]] detail::label_ref own_label() const noexcept {
+    return gpucontainers_label_of(core_.device);
+  }
+  void relabel(const detail::label_ref& label) {
+    gpucontainers_relabel(core_.device, label);
+    gpucontainers_relabel(core_.host, label);
+  }
   void rebind_stream(const detail::bound_stream& to) {
     gpucontainers_move_to_stream(core_.device, core_.host, to);
   }

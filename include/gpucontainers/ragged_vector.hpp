@@ -346,7 +346,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
       const device_reference<faults> kept = *this->template column_span<2>().begin();
       if (const faults found = kept) {
         kept = faults{};
-        found.report(rows());
+        found.report(rows(), this->label());
       }
     }
     return {places(), offsets()};
@@ -385,7 +385,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 
   void check_fits(size_type count) const {
-    if (count > capacity()) throw append_overflow(count, capacity());
+    if (count > capacity()) detail::fail_for_overflow(count, capacity(), this->label());
   }
 
   template <class Lengths>

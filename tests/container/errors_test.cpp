@@ -58,9 +58,10 @@ TEST_CASE_FIXTURE(survivor, "more than there is") {
   } catch (const gc::out_of_memory& error) {
     CHECK(error.requested_bytes() == too_many * sizeof(int));
     CHECK(error.free_bytes() > 0);
-    CHECK(error.what() == "gpucontainers: out of device memory: asked for " +
-                              std::to_string(error.requested_bytes()) + " bytes with " +
-                              std::to_string(error.free_bytes()) + " bytes free (device 0)");
+    CHECK(test::contains(error.what(), "gpucontainers: out of device memory: asked for " +
+                                           std::to_string(error.requested_bytes()) +
+                                           " bytes with " + std::to_string(error.free_bytes()) +
+                                           " bytes free (device 0); the largest holders are "));
   }
   CHECK_THROWS_AS(v.assign(too_many, 0), std::bad_alloc);
 }

@@ -9,18 +9,18 @@ for name in vector pinned empty matrix volume mirror span column element scalar 
   commands+=(-ex "print $name")
 done
 expected=(
-  'device_vector of length 3, capacity 3 on stream S = {[0] = 1, [1] = 2, [2] = 3}'
+  'device_vector "a \"label\"" of length 3, capacity 3 on stream S = {[0] = 1, [1] = 2, [2] = 3}'
   'pinned_vector of length 1, capacity 1 = {[0] = 0.5}'
   'device_vector of length 0, capacity 0'
-  'pitched_matrix of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}'
+  'pitched_matrix "image" of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}'
   'pitched_volume of 2 x 2 x 1, pitch 32 = {[0,0,0] = 1, [0,1,0] = 2, [1,0,0] = 3, [1,1,0] = 4}'
   'mirrored_vector of length 1, news on the host = {host = basic_vector of length 1, capacity 1 = {[0] = 7}'
   '$7 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
   'view of 2 = {[0] = 2, [1] = 4}'
   '{value = 3}'
   'device_scalar = {value = 8}'
-  'bounded_vector of capacity 5 = {[0] = 4, [1] = 6}'
-  'soa_vector of length 2 = {[0,0] = 1, [0,1] = 0.5, [1,0] = 1, [1,1] = 0.5}'
+  'bounded_vector "found" of capacity 5 = {[0] = 4, [1] = 6}'
+  'soa_vector "particles" of length 2 = {[0,0] = 1, [0,1] = 0.5, [1,0] = 1, [1,1] = 0.5}'
   'ragged_vector of 3 rows = {[0,0] = 1, [0,1] = 2, [2,0] = 3}'
   'bit_vector of length 3 = {[0] = 1, [1] = 0, [2] = 1}'
   'column_major_matrix of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}'

@@ -35,6 +35,10 @@ int main() try {
   const gc::ragged_vector<int> ragged{{1, 2}, {}, {3}};
   const gc::bit_vector bits{true, false, true};
   const gc::column_major_matrix<int> by_columns{{1, 2}, {3, 4}};
+  vector.set_label("a \"label\"");
+  matrix.set_label("image");
+  bounded.set_label("found");
+  columns.set_label("particles");
   stop_here();
 #ifdef __CUDACC__
   touch<<<1, 1, 0, stream>>>(span, matrix.view());

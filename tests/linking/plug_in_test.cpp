@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "support/report.hpp"
 #include "support/slow_work.hpp"
-#include "support/test.hpp"
 
 namespace {
 
@@ -32,6 +32,15 @@ TEST_CASE("a plug-in has the program's pools, counts and error category") {
   loaded().write_first(*made);
   CHECK((gc::thread_activity() - earlier).element_writes == 1);
   CHECK(*loaded().errors == gc::cuda_category());
+}
+
+TEST_CASE("a plug-in has the program's labels and no_wait_scope") {
+  const gc::label_scope stage("loading");
+  plug_in::vector values(2, 1);
+  loaded().grow(values);
+  CHECK(test::row_of("loading").bytes == 4 * sizeof(int));
+  const gc::no_wait_scope scope;
+  CHECK_THROWS_AS(loaded().grow(values), std::logic_error);
 }
 
 TEST_CASE("a plug-in's vector keeps the program's stream alive") {

@@ -24,7 +24,8 @@ TEST_CASE("the counters tell a loop over elements from one transfer") {
 
   std::ostringstream text;
   text << activity_of([&] { CHECK(gc::to_host(v).size() == 100); });
-  CHECK(text.str() == "1 transfers of 400 bytes, 1 waits, 0 element reads, 0 element writes");
+  CHECK(text.str() ==
+        "1 transfers of 400 bytes, 1 waits, 0 edges, 0 element reads, 0 element writes");
 }
 
 TEST_CASE("queued work counts no wait, and another thread's work counts nothing") {

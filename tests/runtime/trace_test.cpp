@@ -8,7 +8,7 @@ std::string timeline;
 
 }  // namespace
 
-TEST_CASE("the driver's allocations, transfers and frees each get one closed NVTX range") {
+TEST_CASE("labels, calls, waits and the driver's work each get one closed NVTX range") {
   const gc::device_vector<int> starts_the_pool(1);
   gc::device_pool::current().set_retention_limit(0);
   // Takes the place of a profiler, in the table that one would fill in.
@@ -22,6 +22,12 @@ TEST_CASE("the driver's allocations, transfers and frees each get one closed NVT
     timeline += '>';
     return 0;
   };
-  { const gc::device_vector<int> v = test::iota(10); }
-  CHECK(timeline == "<gpucontainers: allocate><gpucontainers: transfer><gpucontainers: free>");
+  {
+    const gc::label_scope stage("stage");
+    const gc::device_vector<int> v = test::iota(10);
+  }
+  CHECK(timeline ==
+        "<stage<allocating a container<gpucontainers: allocate><gpucontainers: transfer>"
+        "<a wait for a stream>><a wait for the device, as in a blocking free>"
+        "<gpucontainers: free>>");
 }

@@ -59,7 +59,8 @@ template <class Work>
 std::size_t library_waits_in(const Work& work) {
   const gc::activity before = gc::thread_activity();
   static_cast<void>(work());
-  return (gc::thread_activity() - before).waits;
+  const gc::activity counts = gc::thread_activity() - before;
+  return counts.waits - counts.waits_in_thrust;
 }
 
 struct is_above {

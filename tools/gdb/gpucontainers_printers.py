@@ -5,6 +5,7 @@ queued on the container's stream. A core file shows shapes alone.
 """
 
 import itertools
+import json
 import math
 import re
 
@@ -275,6 +276,21 @@ PRINTERS = {
 }
 
 
+def label_of(container):
+    """Every container is built on a vector's buffer, which has the label."""
+    for member in ("owned", "device", "core_", "block_", "cells_", "value_", "elements_", "columns_"):
+        inner = field(container, member)
+        if inner is not None and member != "owned":
+            return label_of(inner)
+        if inner is not None and int(inner["label_"]["record_"]):
+            text = inner["label_"]["record_"]["text"]
+            first, length = text["_M_dataplus"]["_M_p"], int(text["_M_string_length"])
+            return " " + json.dumps(first.string("utf-8", "replace", length), ensure_ascii=False)
+        if inner is not None:
+            break
+    return ""
+
+
 def find_printer(value):
     if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
         value = value.referenced_value()
@@ -283,7 +299,12 @@ def find_printer(value):
     match = re.match(r"gpucontainers::(?:\w+::)*(\w+)<.*>$", tag) or re.match(
         r"(basic_span|grid_view)<.*memory_space::\w+(, ?\w+)?>$", tag
     )
-    return PRINTERS[match[1]](match[1], value) if match and match[1] in PRINTERS else None
+    if not match or match[1] not in PRINTERS:
+        return None
+    printer = PRINTERS[match[1]](match[1], value)
+    name, space, rest = printer.title.partition(" ")
+    printer.title = name + label_of(value) + space + rest
+    return printer
 
 
 find_printer.name = "gpucontainers"

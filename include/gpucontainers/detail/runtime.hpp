@@ -10,12 +10,15 @@
 
 #ifndef __CUDACC_RTC__
 #include <gpucontainers/detail/memory/copy_method.hpp>
+#include <gpucontainers/detail/memory/memory_report.hpp>
 #include <gpucontainers/detail/memory/pools.hpp>
 #include <gpucontainers/detail/memory/scratch_block.hpp>
 #include <gpucontainers/detail/memory/staging.hpp>
 #include <gpucontainers/detail/memory/transfer.hpp>
 #include <gpucontainers/detail/runtime/block_owner.hpp>
 #include <gpucontainers/detail/runtime/call.hpp>
+#include <gpucontainers/detail/runtime/checked/checks.hpp>
+#include <gpucontainers/detail/runtime/labels.hpp>
 #include <gpucontainers/detail/runtime/nvtx.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 #include <gpucontainers/detail/runtime/retire.hpp>
@@ -25,5 +28,9 @@
 
 #ifndef GPUCONTAINERS_COMPILED
 #include <gpucontainers/detail/runtime.ipp>
+#ifdef GPUCONTAINERS_CHECKED
+#include <gpucontainers/detail/runtime/checked/life_words.ipp>
+#include <gpucontainers/detail/runtime/checked/use_log.ipp>
+#endif
 #endif
 #endif

@@ -14,6 +14,7 @@
 #endif
 
 #include <gpucontainers/detail/memory/device_memory.ipp>
+#include <gpucontainers/detail/memory/memory_report.ipp>
 #include <gpucontainers/detail/memory/scratch_block.ipp>
 #include <gpucontainers/detail/memory/staging.ipp>
 #include <gpucontainers/detail/memory/transfer.ipp>
@@ -23,7 +24,9 @@
 #include <gpucontainers/detail/runtime/default_stream_use.ipp>
 #include <gpucontainers/detail/runtime/device.ipp>
 #include <gpucontainers/detail/runtime/fence.ipp>
+#include <gpucontainers/detail/runtime/labels.ipp>
 #include <gpucontainers/detail/runtime/operand.ipp>
 #include <gpucontainers/detail/runtime/retire.ipp>
 #include <gpucontainers/detail/runtime/state.ipp>
 #include <gpucontainers/detail/runtime/stream_info.ipp>
+#include <gpucontainers/detail/runtime/trace.ipp>

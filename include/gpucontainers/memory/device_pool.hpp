@@ -81,6 +81,15 @@ class device_pool {
   /// and waits. Throws `cuda_error`. Never waits.
   void set_retention_limit(std::size_t bytes) { memory().set_limit(bytes); }
 
+  /// The most that may be in use at once, scratch memory included. At first it is `SIZE_MAX`. Never
+  /// throws or waits.
+  [[nodiscard]] std::size_t memory_limit() const noexcept { return memory().memory_limit(); }
+
+  /// From now on an allocation that would pass `bytes` throws `out_of_memory`, and idle memory goes
+  /// back to stay within it, as nearly as the driver's pool allows. Blocks in use are left alone.
+  /// Throws `cuda_error`. Never waits.
+  void set_memory_limit(std::size_t bytes) { memory().set_memory_limit(bytes); }
+
   /// Waits for the device, then gives all idle memory back. Throws `cuda_error`.
   void release() { memory().release(); }
 

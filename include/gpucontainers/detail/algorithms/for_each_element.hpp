@@ -63,6 +63,7 @@ struct for_each_element_call {
 /// With no stream it goes on the range's; `indices` has none, and blocks. It is ordered like `copy`
 /// with the containers under the range, but not with those that `f` refers to. It needs nvcc or the
 /// host back end, and throws `cuda_error`.
-inline constexpr detail::with_optional_stream<detail::for_each_element_call> for_each_element{};
+inline constexpr detail::with_optional_stream<detail::for_each_element_call> for_each_element{
+    "gc::for_each_element"};
 
 GPUCONTAINERS_NAMESPACE_END

@@ -111,9 +111,11 @@ struct reduce_lines_call {
 
 /// `reduce_rows([stream,] grid, to [, init, op])`: `to[r]` is the total of row `r`. It takes ragged
 /// rows too.
-inline constexpr detail::with_optional_stream<detail::reduce_lines_call<0>> reduce_rows{};
+inline constexpr detail::with_optional_stream<detail::reduce_lines_call<0>> reduce_rows{
+    "gc::reduce_rows"};
 
 /// `reduce_cols([stream,] grid, to [, init, op])`: `to[c]` is the total of column `c`.
-inline constexpr detail::with_optional_stream<detail::reduce_lines_call<1>> reduce_cols{};
+inline constexpr detail::with_optional_stream<detail::reduce_lines_call<1>> reduce_cols{
+    "gc::reduce_cols"};
 
 GPUCONTAINERS_NAMESPACE_END

@@ -123,18 +123,21 @@ struct count_if_into_call : into_scalar {
 }  // namespace detail
 
 /// `reduce_into([stream,] from, to [, init, op])`.
-inline constexpr detail::with_optional_stream<detail::reduce_into_call> reduce_into{};
+inline constexpr detail::with_optional_stream<detail::reduce_into_call> reduce_into{
+    "gc::reduce_into"};
 
 /// `transform_reduce_into([stream,] from, to, f [, init, op])` reduces `f(element)`. It calls `f`
 /// once for each, with a plain reference, so one pass can update a `zip` and add up its change.
 inline constexpr detail::with_optional_stream<detail::transform_reduce_into_call<true>>
-    transform_reduce_into{};
+    transform_reduce_into{"gc::transform_reduce_into"};
 
 /// `inner_product_into([stream,] a, b, to)`. Throws `std::invalid_argument` for sizes that differ;
 /// if either is a bounded vector, the shorter one counts.
-inline constexpr detail::with_optional_stream<detail::inner_product_into_call> inner_product_into{};
+inline constexpr detail::with_optional_stream<detail::inner_product_into_call> inner_product_into{
+    "gc::inner_product_into"};
 
 /// `count_if_into([stream,] from, to, predicate)`. Into a `bool` it tells whether there is any.
-inline constexpr detail::with_optional_stream<detail::count_if_into_call> count_if_into{};
+inline constexpr detail::with_optional_stream<detail::count_if_into_call> count_if_into{
+    "gc::count_if_into"};
 
 GPUCONTAINERS_NAMESPACE_END

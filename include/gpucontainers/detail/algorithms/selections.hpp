@@ -142,16 +142,19 @@ struct reduce_by_key_into_call : into_bounded {
 }  // namespace detail
 
 /// `copy_if_into([stream,] from, to, predicate)`. The predicate is called once for each element.
-inline constexpr detail::with_optional_stream<detail::copy_if_into_call> copy_if_into{};
+inline constexpr detail::with_optional_stream<detail::copy_if_into_call> copy_if_into{
+    "gc::copy_if_into"};
 
 /// `unique_into([stream,] from, to [, are_same])` keeps the first of each run of equal neighbours.
-inline constexpr detail::with_optional_stream<detail::unique_into_call> unique_into{};
+inline constexpr detail::with_optional_stream<detail::unique_into_call> unique_into{
+    "gc::unique_into"};
 
 /// `reduce_by_key_into([stream,] keys, values, to_keys, to_values [, op])` gives a key and a total
 /// for each run of equal keys, on the stream of `to_keys`. `op` must be associative, and a total
 /// has the type that it returns until it is written. Throws `std::invalid_argument` for sources
 /// whose sizes differ; if either is a bounded vector, the shorter one counts. One of them may be a
 /// constant or counting iterator.
-inline constexpr detail::with_optional_stream<detail::reduce_by_key_into_call> reduce_by_key_into{};
+inline constexpr detail::with_optional_stream<detail::reduce_by_key_into_call> reduce_by_key_into{
+    "gc::reduce_by_key_into"};
 
 GPUCONTAINERS_NAMESPACE_END

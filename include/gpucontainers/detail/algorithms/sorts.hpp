@@ -245,11 +245,12 @@ struct sort_by_key_into_call : into_sized {
 }  // namespace detail
 
 /// `sort_into([stream,] from, to [, compare])`. It compares the elements as the destination's type.
-inline constexpr detail::with_optional_stream<detail::sort_into_call> sort_into{};
+inline constexpr detail::with_optional_stream<detail::sort_into_call> sort_into{"gc::sort_into"};
 
 /// `sort_by_key_into([stream,] keys, values, to_keys, to_values [, compare])`, on the stream of
 /// `to_keys`. Beside a bounded vector the shorter source counts, and one may be a constant or
 /// counting iterator.
-inline constexpr detail::with_optional_stream<detail::sort_by_key_into_call> sort_by_key_into{};
+inline constexpr detail::with_optional_stream<detail::sort_by_key_into_call> sort_by_key_into{
+    "gc::sort_by_key_into"};
 
 GPUCONTAINERS_NAMESPACE_END

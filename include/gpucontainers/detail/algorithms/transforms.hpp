@@ -152,16 +152,17 @@ struct exclusive_scan_into_call : into_sized {
 
 /// `transform_into([stream,] from, to, f)` and `transform_into([stream,] a, b, to, f)`. `f` takes
 /// the elements of a `zip` or a `soa_vector` one by one or as a tuple.
-inline constexpr detail::with_optional_stream<detail::transform_into_call> transform_into{};
+inline constexpr detail::with_optional_stream<detail::transform_into_call> transform_into{
+    "gc::transform_into"};
 
 /// `inclusive_scan_into([stream,] from, to [, op])`. `op` must be associative. A running total has
 /// the type that it returns until it is written, and a floating-point one is the same on every run.
-inline constexpr detail::with_optional_stream<detail::inclusive_scan_into_call>
-    inclusive_scan_into{};
+inline constexpr detail::with_optional_stream<detail::inclusive_scan_into_call> inclusive_scan_into{
+    "gc::inclusive_scan_into"};
 
 /// `exclusive_scan_into([stream,] from, to [, init, op])` writes the total before each element,
 /// from `init` or zero.
-inline constexpr detail::with_optional_stream<detail::exclusive_scan_into_call>
-    exclusive_scan_into{};
+inline constexpr detail::with_optional_stream<detail::exclusive_scan_into_call> exclusive_scan_into{
+    "gc::exclusive_scan_into"};
 
 GPUCONTAINERS_NAMESPACE_END

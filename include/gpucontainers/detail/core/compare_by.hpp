@@ -42,9 +42,9 @@ struct compare_by {
 
 /// Makes a comparison of elements from a comparison of their keys, for any algorithm on either
 /// side. `key` is a pointer to a data member, or a function object that takes an element. If it
-/// gives a number or a tuple of integers, then under `less` or `greater` the library's sorts
-/// compute it once and use a radix sort. NaNs are ordered as the sorts order them. Never waits, and
-/// throws only what copying its arguments does.
+/// gives an integer other than `bool`, a `float`, a `double` or a tuple of integers, then under
+/// `less` or `greater` the library's sorts compute it once and use a radix sort. NaNs are ordered
+/// as the sorts order them. Never waits, and throws only what copying its arguments does.
 ///
 ///     thrust::sort(v.begin(), v.end(), by(&particle::cell));
 template <class Key, class Compare = cuda::std::less<>>

@@ -34,14 +34,6 @@ GPUCONTAINERS_HOST_DEVICE vector_iterator<T, To> viewed_in(
   return {From == To ? detail::raw_address(first) : first.kernel_address(), on};
 }
 
-/// Nothing at all in a kernel, or outside checked mode.
-template <class It>
-GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
-#ifndef __CUDA_ARCH__
-  if constexpr (is_checked) gpucontainers_stream_of(at).check_stamp();
-#endif
-}
-
 #ifndef __CUDACC_RTC__
 /// The contiguous host ranges that are most often mistaken for device ones.
 template <class T>
@@ -137,7 +129,9 @@ class basic_span : public detail::policy_source<basic_span<T, Space>> {
   }
 
   /// The same elements as plain `T&`, for member access and atomics in a kernel.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const noexcept {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const
+      noexcept(!detail::is_checked) {
+    detail::check_stamp_of(first_);
     return {detail::raw_address(first_), size_};
   }
 
@@ -189,6 +183,8 @@ class basic_span : public detail::policy_source<basic_span<T, Space>> {
 
   iterator first_;
   size_type size_ = 0;
+  GPUCONTAINERS_DETAIL_MARK(gpucontainers_stream_of(first_).mark(detail::raw_address(first_),
+                                                                 size_))
 };
 
 /// A view of device memory.

@@ -88,6 +88,9 @@ class stream_policy : public pooled_execution_policy<stream_policy<ThrustSystem>
         };
         // Any other is that of a routed call, which has its edges.
         if constexpr (std::is_same_v<ThrustSystem, thrust::device_system_tag>) {
+          const named_call copying("thrust::copy",
+                                   detail::reason_to_wait_on(gpucontainers_stream_of(policy)),
+                                   call_subject::thrust);
           return detail::run_thrust_call(
               gpucontainers_selected_stream_of(policy), call,
               thrust_argument<accessed<From>>{detail::only_read(from), true},

@@ -217,6 +217,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
     }
     cells_.core_.owned.check_replaceable();
     const device_guard guard(own_stream().device);
+    const open_label as_this(own_label());
     *this = basic_grid(this_build{}, own_stream(), get_allocator(), cells);
   }
 
@@ -254,6 +255,8 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   [[nodiscard]] bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(cells_);
   }
+  [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(cells_); }
+  void relabel(const label_ref& label) { gpucontainers_relabel(cells_, label); }
   void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(cells_, to); }
 
   /// For a change within the block, which a graph that uses the old shape must learn of.
@@ -269,6 +272,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   /// Builds the new grid beside the old one, so that a failure changes nothing.
   template <class Source, class = this_build>
   void rebuild(const extents& sizes, const Source& source) {
+    const open_label as_this(own_label());
     basic_grid fresh(own_stream(), get_allocator(), sizes, source);
     box from = shape_;
     box to = fresh.shape_;

@@ -175,7 +175,6 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
   template <class... Index, if_indices<Index...> = 0>
   GPUCONTAINERS_HOST_DEVICE reference operator()(Index... indices) const
       noexcept(!detail::is_checked) {
-    detail::check_stamp_of(first_);
     return static_cast<reference>(*first_.moved_to(&raw(indices...)));
   }
   template <int R = Rank, if_rank<1, R> = 0>
@@ -195,7 +194,9 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
     return raw()(indices...);
   }
   /// All the cells as plain `T&`, with no stream.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE raw_grid_view<T, Rank, DenseRows> raw() const noexcept {
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE raw_grid_view<T, Rank, DenseRows> raw() const
+      noexcept(!detail::is_checked) {
+    detail::check_stamp_of(first_);
     return {detail::raw_address(first_), shape_};
   }
 
@@ -243,7 +244,7 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
     detail::box part = shape_;
     size_type offset = 0;
     for (int axis = 0; axis < Rank; ++axis) {
-      detail::check_slice_anywhere(numbers[axis], numbers[Rank + axis], extent(axis));
+      detail::check_slice_anywhere(numbers[axis], numbers[Rank + axis], extent(axis), named(axis));
       part.extent[slot(axis)] = numbers[Rank + axis];
       offset += numbers[axis] * stride(axis);
     }
@@ -255,11 +256,17 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
   friend class grid_view;
 
   GPUCONTAINERS_HOST_DEVICE static constexpr int slot(int axis) noexcept { return 3 - Rank + axis; }
+  /// For `axis_name`.
+  GPUCONTAINERS_HOST_DEVICE static constexpr int named(int axis) noexcept {
+    return Rank == 1 ? 3 : slot(axis);
+  }
 
   template <class... Index>
   GPUCONTAINERS_HOST_DEVICE void check_indices(Index... indices) const {
     int axis = 0;
-    (detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis++)), ...);
+    ((detail::check_index_anywhere(static_cast<size_type>(indices), extent(axis), named(axis)),
+      ++axis),
+     ...);
   }
 
   GPUCONTAINERS_HOST_DEVICE origin moved_by(size_type bytes) const noexcept {
@@ -269,7 +276,7 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
   template <int Axis>
   GPUCONTAINERS_HOST_DEVICE auto slice(size_type index) const {
     static_assert(0 <= Axis && Axis < Rank, "gpucontainers: a volume's axes are 0, 1 and 2");
-    detail::check_index_anywhere(index, extent(Axis));
+    detail::check_index_anywhere(index, extent(Axis), named(Axis));
     detail::box part = shape_;
     for (int i = slot(Axis); i >= 0; --i) {
       part.extent[i] = i > 0 ? shape_.extent[i - 1] : 1;
@@ -281,6 +288,7 @@ class grid_view : public detail::policy_source<grid_view<T, Rank, Space, DenseRo
 
   origin first_;
   detail::box shape_;
+  GPUCONTAINERS_DETAIL_MARK(detail::mark_of_cells(first_, shape_))
 };
 
 #ifndef __CUDACC_RTC__

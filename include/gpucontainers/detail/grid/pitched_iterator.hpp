@@ -24,6 +24,20 @@ struct box {
   }
 };
 
+/// For checked mode. A mark has two axes, so it stands for the first plane of a volume, and for the
+/// first row of a matrix with no dense axis.
+template <class T, memory_space Space>
+GPUCONTAINERS_HOST_DEVICE view_mark mark_of_cells(const vector_iterator<T, Space>& first,
+                                                  const box& shape) noexcept {
+  const int dense = shape.stride[2] == sizeof(T) ? 2 : shape.stride[1] == sizeof(T) ? 1 : 0;
+  const int other = dense == 2 ? 1 : 2;
+  return gpucontainers_stream_of(first).mark(detail::raw_address(first),
+                                             shape.size() == 0 ? 0
+                                             : dense != 0      ? shape.extent[dense]
+                                                               : 1,
+                                             shape.extent[other], shape.stride[other]);
+}
+
 /// Turns a row-major index into bytes by adding the padding of each completed row and plane, which
 /// needs quotients but no remainders. This is most of the work of a Thrust algorithm over bytes.
 template <int Rank>
@@ -110,14 +124,14 @@ struct grid_cells {
   GPUCONTAINERS_HOST_DEVICE grid_cells(const grid_cells<U, Rank, Space>& other) noexcept
       : first(other.first), shape(other.shape), steps(other.steps) {}
 
-  GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(
-      std::ptrdiff_t index) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference operator()(std::ptrdiff_t index) const
+      noexcept(!is_checked) {
     const auto cell = static_cast<std::size_t>(index);
     return at_offset(sizeof(T) == 1 ? steps.offset_of_byte(cell) : steps.offset_of(cell));
   }
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE typename base_iterator::reference at_offset(
-      std::size_t offset) const noexcept {
+      std::size_t offset) const noexcept(!is_checked) {
     return *first.moved_to(detail::add_bytes(detail::raw_address(first), offset));
   }
 

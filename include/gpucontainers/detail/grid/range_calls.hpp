@@ -1,6 +1,7 @@
 // Copying, filling and transforming whole ranges: their checks, their stream, and their sources.
 #pragma once
 
+#include <gpucontainers/detail/core/checked_arguments.hpp>
 #include <gpucontainers/detail/core/iterators/iterator_range.hpp>
 #include <gpucontainers/detail/grid/copy_range.hpp>
 #include <gpucontainers/detail/grid/staged_source.hpp>
@@ -16,6 +17,8 @@ inline namespace GPUCONTAINERS_DETAIL_BUILD {
 template <class From, class To>
 void copy_on(const std::optional<bound_stream>& named, From& from, To& to) {
   check_writable<iterator_of<To>>();
+  const named_call call("gc::copy");
+  [[maybe_unused]] const checked_arguments views(from, to);
   const std::size_t count = detail::matching_length(from, to);
   if (count == 0) return;
   using source = iterator_of<From>;
@@ -29,6 +32,12 @@ void copy_on(const std::optional<bound_stream>& named, From& from, To& to) {
   }
   const bound_stream on =
       named.value_or(detail::stream_for(detail::first_of(to), detail::first_of(from)));
+  if constexpr (iterator_space<target> == memory_space::device) {
+    detail::refuse_long_upload<range_value<To>, source>(count);
+  } else if constexpr (iterator_space<target> == memory_space::pageable &&
+                       iterator_space<source> == memory_space::device) {
+    detail::refuse_wait("gc::copy", wait_reason::transfer);
+  }
   const auto copy_from = [&](const auto& first) {
     detail::copy_range(on, count, first, detail::first_of(to));
   };
@@ -54,6 +63,8 @@ template <class To>
 void fill_on(const std::optional<bound_stream>& named, To& to, const range_value<To>& value) {
   using T = range_value<To>;
   check_writable<iterator_of<To>>();
+  const named_call call("gc::fill");
+  [[maybe_unused]] const checked_arguments views(to);
   const auto first = detail::first_of(to);
   if constexpr (is_bounded<To> && has_kernels && sizeof(T) <= threshold::kernel_value_bytes) {
     if constexpr (has_bounded_state<To>) {
@@ -94,6 +105,8 @@ template <class Op, class To, class... From>
 void transform_on(const std::optional<bound_stream>& named, const Op& op, To& to, From&... from) {
   check_writable<iterator_of<To>>();
   takes_elements<Op, From...>::explain();
+  const named_call call("gc::transform");
+  [[maybe_unused]] const checked_arguments views(op, to, from...);
   const std::size_t count = (detail::matching_length(from, to), ...);
   if constexpr (sizeof...(From) == 2) detail::matching_length(from...);
   if (count == 0) return;

@@ -68,7 +68,7 @@ class raw_grid_view {
   friend class raw_grid_view;
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type offset_along(int axis, size_type index) const {
-    detail::check_access(index, shape_.extent[axis]);
+    detail::check_access(index, shape_.extent[axis], Rank == 1 ? 3 : axis);
     return index * (DenseRows && axis == 2 ? sizeof(T) : shape_.stride[axis]);
   }
 

@@ -167,6 +167,9 @@ void transform_range(const bound_stream& on, std::size_t count, Op op, To to, Fr
       }
     }
   } else {
+    if constexpr (!is_kernel_readable<To>)
+      detail::refuse_wait("gc::transform", wait_reason::transfer);
+    (detail::refuse_long_upload<value_type_of<From>, From>(count), ...);
     const auto write = [&](const auto& target) {
       detail::with_kernel_sources(
           on, count,

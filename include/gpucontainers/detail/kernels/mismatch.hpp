@@ -64,7 +64,7 @@ std::size_t first_mismatch(const A& a, const B& b, std::size_t count) {
     if (on.device == detail::first_stream(b).bound().device) {
       const operands_of operands(detail::only_read(a), detail::only_read(b));
       // The search makes its own wait.
-      ordered_call call(on, call_kind::step, &operands);
+      ordered_call call(on, call_kind::step, &operands, "comparing containers");
       backend::refuse_capture(on.handle, "comparing containers");
       using test = pair_test<decltype(detail::for_kernel(a)), decltype(detail::for_kernel(b)),
                              negated<Matches>>;

@@ -25,8 +25,9 @@ struct overflow {
   }
 
 #ifndef __CUDACC_RTC__
-  void throw_if_any() const {
-    if (needed != 0) throw append_overflow(needed, capacity);
+  /// `label` is that of the container which was read.
+  void throw_if_any(std::string_view label = {}) const {
+    if (needed != 0) detail::fail_for_overflow(needed, capacity, label);
   }
 #endif
 };

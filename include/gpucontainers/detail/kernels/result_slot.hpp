@@ -45,7 +45,7 @@ template <class T>
 class result_slot {
  public:
   explicit result_slot(const bound_stream& on) : on_(on) {
-    refuse_captured_read(on);
+    check_host_may_fetch(on);
     if (lease_.try_take(on, sizeof(T))) return;
     spare_.emplace(on, 1);
     backend::set_words(spare_->get(), 0, 1, sizeof(on_device), on.handle);

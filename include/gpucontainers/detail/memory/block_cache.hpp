@@ -2,9 +2,12 @@
 // one takes from microseconds to a millisecond, and freeing waits for the device.
 #pragma once
 
+#include <gpucontainers/detail/memory/idle_allowance.hpp>
 #include <gpucontainers/detail/memory/idle_blocks.hpp>
 #include <gpucontainers/detail/memory/pools.hpp>
+#include <gpucontainers/detail/runtime/block_owner.hpp>
 #include <gpucontainers/detail/runtime/block_table.hpp>
+#include <gpucontainers/detail/runtime/labels.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -12,15 +15,46 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
+/// What a block goes by if the program has asked a pool for it directly, under no label.
+inline default_label direct_label("(pool)");
+
 /// The blocks that one pool has handed out. Safe to share between threads.
 class blocks_in_use {
  public:
-  void* add(block_record* block, std::size_t bytes, std::size_t alignment) noexcept {
+  explicit blocks_in_use(memory_space space) noexcept : space_(space) {}
+
+  /// Whom to count the next block against: the thread's label or `fallback`, or null if the caller
+  /// counts it.
+  holder* next_holder(default_label& fallback, int device) const {
+    if (this_thread().allocation != nullptr) return nullptr;
+    return &fallback.unless(nullptr).holder_in(space_, device);
+  }
+
+  /// Counts `bytes` as in use ahead of `add`, unless that would pass `limit`. Returns the new
+  /// total, or zero.
+  std::size_t try_reserve(std::size_t bytes, std::size_t limit = no_limit) noexcept {
+    if (limit == no_limit) return bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+    std::size_t used = bytes_.load(std::memory_order_relaxed);
+    do {
+      if (bytes > excess_over(limit, used)) return 0;
+    } while (!bytes_.compare_exchange_weak(used, used + bytes, std::memory_order_relaxed));
+    return used + bytes;
+  }
+  void unreserve(std::size_t bytes) noexcept { bytes_.fetch_sub(bytes, std::memory_order_relaxed); }
+
+  /// `used` is what `try_reserve` returned.
+  void* add(block_record* block, std::size_t bytes, std::size_t alignment, std::size_t used,
+            holder* charged) noexcept {
     void* const address = block->address = first_aligned(block->start, alignment);
     block->bytes_asked = bytes;
-    bytes = block->bytes_in_use = padded_bytes(bytes, alignment);
+    block->bytes_in_use = padded_bytes(bytes, alignment);
+    block->charged = charged;
+    if (charged != nullptr) {
+      charged->add(bytes);
+    } else {
+      this_thread().allocation->last_block = block;
+    }
     table_.add(block);
-    const std::size_t used = bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
     std::size_t peak = peak_.load(std::memory_order_relaxed);
     while (peak < used && !peak_.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
     }
@@ -33,7 +67,10 @@ class blocks_in_use {
     block_record* const block = table_.take(address, bytes, [&](const block_record& each) {
       return !each.is_claimed && accepts(each);
     });
-    if (block != nullptr) bytes_.fetch_sub(block->bytes_in_use, std::memory_order_relaxed);
+    if (block == nullptr) return nullptr;
+    unreserve(block->bytes_in_use);
+    if (block->charged != nullptr)
+      std::exchange(block->charged, nullptr)->remove(block->bytes_asked);
     return block;
   }
 
@@ -43,6 +80,7 @@ class blocks_in_use {
   void reset_peak() noexcept { peak_ = bytes_.load(); }
 
  private:
+  const memory_space space_;
   block_table& table_ = block_table::instance();
   std::atomic<std::size_t> bytes_{0};
   std::atomic<std::size_t> peak_{0};
@@ -69,16 +107,14 @@ class block_cache {
 
   /// Null when memory has run out. Never waits.
   GPUCONTAINERS_DETAIL_COLD block_record* try_create(std::size_t bytes, unsigned flags) {
-    block_record* const fresh = attach(nullptr, bytes, flags);
-    rollback drop([&] { detach(fresh); });
-    if (source_ == block_source::pinned) {
-      fresh->start = backend::try_allocate_pinned(bytes, flags);
-    } else {
-      fresh->start = source_ == block_source::managed ? backend::try_allocate_managed(bytes)
-                                                      : backend::try_allocate_device(bytes);
-    }
-    if (fresh->start == nullptr) return nullptr;
-    drop.dismiss();
+    const bool is_pinned = source_ == block_source::pinned;
+    void* const start = is_pinned ? backend::try_allocate_pinned(bytes, flags)
+                        : source_ == block_source::managed ? backend::try_allocate_managed(bytes)
+                                                           : backend::try_allocate_device(bytes);
+    if (start == nullptr) return nullptr;
+    rollback give_back([&] { free_to_driver(start); });
+    block_record* const fresh = attach(start, bytes, flags);
+    give_back.dismiss();
     return fresh;
   }
 
@@ -123,8 +159,7 @@ class block_cache {
     const rollback drop([&] { detach(block); });
     if (!block->is_alive()) return;
     block->last_use.wait();
-    source_ == block_source::pinned ? backend::free_pinned(block->start)
-                                    : backend::free_device(block->start);
+    free_to_driver(block->start);
   }
 
   /// Destroys idle blocks until at most `keep_bytes` are left, and those that a reset took.
@@ -161,6 +196,10 @@ class block_cache {
   [[nodiscard]] std::size_t reserved_bytes() const noexcept { return reserved_; }
 
  private:
+  void free_to_driver(void* start) const {
+    source_ == block_source::pinned ? backend::free_pinned(start) : backend::free_device(start);
+  }
+
   const block_source source_;
   mutable std::mutex mutex_;
   idle_blocks idle_;

@@ -43,7 +43,7 @@ class device_allocations final : public device_reserve {
     const bool is_default =
         stream.handle == backend::legacy_stream() || backend::is_per_thread(stream.handle);
     return allocate_for(is_default ? requester::scratch : requester::stream_ordered, stream, bytes,
-                        alignment);
+                        alignment, true);
   }
 
   GPUCONTAINERS_DETAIL_COLD void* allocate_sync(backend::native_stream default_stream,
@@ -138,7 +138,8 @@ class device_allocations final : public device_reserve {
   // Allocating.
 
   GPUCONTAINERS_DETAIL_OUTLINED void* allocate_for(requester who, const stream_info& stream,
-                                                   std::size_t bytes, std::size_t alignment) {
+                                                   std::size_t bytes, std::size_t alignment,
+                                                   bool is_scratch = false) {
     check_request(bytes, alignment);
     if (bytes == 0) return nullptr;
     const device_guard guard(device_);
@@ -147,6 +148,12 @@ class device_allocations final : public device_reserve {
     const request wanted{
         &stream, bytes, alignment,
         !stream.hints.allocates_uncaptured && backend::is_capturing(stream.handle)};
+    static default_label scratch_label("(scratch)");
+    holder* const charged = in_use_.next_holder(is_scratch ? scratch_label : direct_label, device_);
+    const std::size_t padded = padded_bytes(bytes, alignment);
+    std::size_t used = in_use_.try_reserve(padded, memory_limit());
+    if (used == 0) used = reserve_after_retired_frees(padded, wanted.is_captured);
+    rollback unreserve([&] { in_use_.unreserve(padded); });
     bool is_pooled = pool_ != nullptr && (who == requester::stream_ordered || wanted.is_captured);
     block_record* block = is_pooled ? try_pooled(wanted) : try_malloc(wanted, false);
     if (block == nullptr && !is_pooled) {
@@ -154,7 +161,19 @@ class device_allocations final : public device_reserve {
       block = is_pooled ? try_pooled(wanted) : try_malloc(wanted, true);
     }
     if (block == nullptr) block = allocate_after_release(wanted, is_pooled);
-    return in_use_.add(block, bytes, alignment);
+    unreserve.dismiss();
+    return in_use_.add(block, bytes, alignment, used, charged);
+  }
+
+  /// Only the frees that a capture has put off still count against the limit.
+  GPUCONTAINERS_DETAIL_COLD std::size_t reserve_after_retired_frees(std::size_t bytes,
+                                                                    bool is_captured) {
+    const std::size_t limit = memory_limit();
+    if (!is_captured && this_thread().capture == nullptr && this_process().retired != nullptr)
+      try_wait_for_device();
+    if (const std::size_t used = in_use_.try_reserve(bytes, limit)) return used;
+    fail_for_memory(memory_space::device, bytes, excess_over(limit, in_use_.statistics(0).in_use),
+                    device_, &limit);
   }
 
   [[nodiscard]] bool fits_stream_cache(std::size_t bytes) const noexcept {
@@ -177,6 +196,8 @@ class device_allocations final : public device_reserve {
     if (fresh->start == nullptr) return nullptr;
     drop.dismiss();
     if (!has_small_block_.load(std::memory_order_relaxed)) keep_small_block();
+    if (memory_limit() != no_limit && !wanted.is_captured)
+      quietly([this] { give_back_above(memory_limit()); });
     return fresh;
   }
 
@@ -203,7 +224,10 @@ class device_allocations final : public device_reserve {
   /// The size is exact when memory is short.
   block_record* try_create(std::size_t bytes) {
     keep_small_block();
-    if (!has_caches_ || size_class(bytes).bytes == bytes) return mallocs_.try_create(bytes, 0);
+    const std::size_t rounded = size_class(bytes).bytes;
+    const bool is_tight = memory_limit() != no_limit && reserved_bytes() + rounded > memory_limit();
+    if (is_tight && !backend::is_capturing(backend::legacy_stream())) make_room_for(bytes);
+    if (!has_caches_ || is_tight || rounded == bytes) return mallocs_.try_create(bytes, 0);
     return mallocs_.try_create_rounded(
         bytes, 0, bytes <= threshold::small_block_bytes ? no_limit : free_bytes(true) / 8);
   }
@@ -226,8 +250,8 @@ class device_allocations final : public device_reserve {
         if (block_record* const block = try_malloc(wanted, true)) return block;
       }
     }
-    throw out_of_memory("device", padded_bytes(wanted.bytes, wanted.alignment),
-                        backend::free_device_bytes(), device_);
+    fail_for_memory(memory_space::device, padded_bytes(wanted.bytes, wanted.alignment),
+                    backend::free_device_bytes(), device_);
   }
 
   // Freeing.

@@ -6,6 +6,7 @@
 #include <gpucontainers/detail/memory/stream_caches.hpp>
 #include <gpucontainers/detail/runtime/stream_record.ipp>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -29,11 +30,13 @@ class device_reserve : public device_memory {
     const std::scoped_lock lock(settings_);
     if (pool_ != nullptr) backend::set_release_threshold(pool_, bytes);
     limit_ = bytes;
-    if (pool_ == nullptr) return;
-    if (statistics().reserved > bytes && (mallocs_.idle_bytes() != 0 || !streams_.is_empty())) {
-      empty_caches_in_order();
-    }
-    backend::trim_pool(pool_, bytes);
+    give_back_above(bytes);
+  }
+
+  /// The same.
+  GPUCONTAINERS_DETAIL_COLD void set_memory_limit(std::size_t bytes) override {
+    memory_limit_ = bytes;
+    give_back_above(bytes);
   }
 
   GPUCONTAINERS_DETAIL_COLD void release() override {
@@ -70,14 +73,37 @@ class device_reserve : public device_memory {
   }
 
   [[nodiscard]] std::size_t limit() const noexcept override { return limit_; }
+  [[nodiscard]] std::size_t memory_limit() const noexcept override {
+    return memory_limit_.load(std::memory_order_relaxed);
+  }
 
  protected:
   explicit device_reserve(int device) : device_memory(device) {}
   ~device_reserve() = default;
 
+  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t reserved_bytes() const {
+    return mallocs_.reserved_bytes() + (pool_ != nullptr ? backend::reserved_bytes(pool_) : 0);
+  }
+
   [[nodiscard]] bool is_over_limit() const {
-    const std::size_t limit = limit_.load(std::memory_order_relaxed);
+    const std::size_t limit = (std::min)(limit_.load(std::memory_order_relaxed), memory_limit());
     return limit != no_limit && reserved_bytes() > limit;
+  }
+
+  /// Gives idle memory back, with no wait, until the pool holds at most `bytes` or as near as it
+  /// can.
+  GPUCONTAINERS_DETAIL_COLD void give_back_above(std::size_t bytes) {
+    if (pool_ == nullptr || statistics().reserved <= bytes) return;
+    if (mallocs_.idle_bytes() != 0 || !streams_.is_empty()) empty_caches_in_order(bytes);
+    backend::trim_pool(pool_, excess_over(bytes, mallocs_.reserved_bytes()));
+  }
+
+  /// Keeps within the memory limit, before a `cudaMalloc` of `bytes`. It may wait for the device.
+  GPUCONTAINERS_DETAIL_COLD void make_room_for(std::size_t bytes) {
+    const std::size_t most = excess_over(memory_limit(), bytes);
+    if (reserved_bytes() <= most) return;
+    mallocs_.trim(excess_over(mallocs_.idle_bytes(), reserved_bytes() - most));
+    give_back_above(most);
   }
 
   /// Whether a block of that size could stay idle once it is freed.
@@ -132,13 +158,9 @@ class device_reserve : public device_memory {
   std::atomic<bool> has_small_block_{false};
   stream_caches streams_;
   block_cache mallocs_{block_source::cached_malloc};
-  blocks_in_use in_use_;
+  blocks_in_use in_use_{memory_space::device};
 
  private:
-  [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t reserved_bytes() const {
-    return mallocs_.reserved_bytes() + (pool_ != nullptr ? backend::reserved_bytes(pool_) : 0);
-  }
-
   [[nodiscard]] GPUCONTAINERS_DETAIL_COLD std::size_t pool_idle_bytes() {
     const std::size_t reserved = pool_ != nullptr ? backend::reserved_bytes(pool_) : 0;
     return reserved != 0 ? excess_over(reserved, backend::used_bytes(pool_)) + streams_.idle_bytes()
@@ -147,10 +169,10 @@ class device_reserve : public device_memory {
 
   /// `idle_allowance`, asking the driver only for the facts that it will use.
   GPUCONTAINERS_DETAIL_COLD std::size_t allowance(std::size_t idle, bool asks_afresh) {
-    const std::size_t limit = limit_;
-    if (limit != no_limit) return idle_allowance({limit, reserved_bytes(), idle, 0});
-    return idle_allowance(
-        {limit, 0, idle, idle == 0 && !asks_afresh ? 0 : free_bytes(asks_afresh)});
+    pool_facts pool{limit_, 0, idle, 0, memory_limit()};
+    if (pool.limit != no_limit || pool.memory_limit != no_limit) pool.reserved = reserved_bytes();
+    if (pool.limit == no_limit && (idle != 0 || asks_afresh)) pool.free = free_bytes(asks_afresh);
+    return idle_allowance(pool);
   }
 
   /// The pool keeps at least what it is told to, in large pieces.
@@ -170,6 +192,12 @@ class device_reserve : public device_memory {
     while (!backend::is_done(stream)) {
       if (std::chrono::steady_clock::now() > deadline) return;
     }
+    show_frees_of(stream);
+  }
+
+  /// Waits for a stream that is idle, which a `no_wait_scope` need not hear of.
+  static void show_frees_of(backend::native_stream stream) {
+    const scoped_value<unsigned> unheard(this_thread().no_wait_scopes, 0);
     backend::synchronize(stream);
   }
 
@@ -181,7 +209,7 @@ class device_reserve : public device_memory {
       if (backend::is_capturing(each)) {
         sees_capture = true;
       } else if (backend::is_done(each)) {
-        backend::synchronize(each);
+        show_frees_of(each);
       }
     });
     return !sees_capture;
@@ -209,18 +237,20 @@ class device_reserve : public device_memory {
   }
 
   /// Leaves out the blocks of raw streams, which may be gone.
-  GPUCONTAINERS_DETAIL_COLD void empty_caches_in_order() {
+  GPUCONTAINERS_DETAIL_COLD void empty_caches_in_order(std::size_t most_bytes) {
     const device_guard guard(device_);
     auto* const legacy = backend::legacy_stream();
     if (backend::is_capturing(legacy)) return;
     const bool is_idle = backend::is_done(legacy);
     flush(legacy);
     detail::for_each_own_stream([this](backend::native_stream each) { flush(each); });
-    mallocs_.trim_on(legacy, allowance(mallocs_.idle_bytes() + pool_idle_bytes(), false));
-    if (is_idle) backend::synchronize(legacy);
+    const std::size_t idle = mallocs_.idle_bytes() + pool_idle_bytes();
+    mallocs_.trim_on(legacy, excess_over(most_bytes, excess_over(reserved_bytes(), idle)));
+    if (is_idle) show_frees_of(legacy);
   }
 
   std::atomic<std::size_t> limit_{no_limit};
+  std::atomic<std::size_t> memory_limit_{no_limit};
   std::mutex settings_;
   std::atomic<std::size_t> free_bytes_{0};
   std::atomic<std::chrono::steady_clock::duration> asked_at_{};

@@ -23,6 +23,16 @@ GPUCONTAINERS_DETAIL_OUTLINED inline bound_stream element_stream(const bound_str
              : own;
 }
 
+/// These two name and count one access.
+GPUCONTAINERS_DETAIL_OUTLINED inline named_call reading_element() {
+  ++this_thread().counts.element_reads;
+  return named_call("reading an element", wait_reason::transfer, call_subject::one_element);
+}
+GPUCONTAINERS_DETAIL_OUTLINED inline named_call writing_element() {
+  ++this_thread().counts.element_writes;
+  return named_call("writing an element", wait_reason::none, call_subject::one_element);
+}
+
 /// Lends host objects to device code: `use` gets their image in device memory. It waits, because
 /// an object that is not plain bytes may own what its image points to. If `Object` is not const the
 /// image is brought back, so an object that the device moved from is moved-from on the host too.
@@ -44,7 +54,7 @@ void with_device_image(const bound_stream& on, Object* objects, std::size_t coun
 template <class T>
 T load_element(const bound_stream& on, const T* from) {
   on.check_stamp();
-  ++this_thread().counts.element_reads;
+  const named_call call = detail::reading_element();
   if constexpr (backend::device_is_host) {
     return detail::readable(*from);
   } else {
@@ -70,7 +80,7 @@ struct assign_element {
 template <class T, class From>
 void store_element(const bound_stream& own, T* to, From& value) {
   [[maybe_unused]] const bound_stream on = element_stream(own, own);
-  ++this_thread().counts.element_writes;
+  const named_call call = detail::writing_element();
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
   } else if constexpr (is_bytewise<T>) {
@@ -93,7 +103,7 @@ void store_element(const bound_stream& own, T* to, From& value) {
 template <class T>
 void copy_element(const bound_stream& own, T* to, const bound_stream& from_stream, const T* from) {
   [[maybe_unused]] const bound_stream on = element_stream(own, from_stream);
-  ++this_thread().counts.element_writes;
+  const named_call call = detail::writing_element();
   if constexpr (backend::device_is_host) {
     *to = *from;
   } else if (to != from) {
@@ -124,6 +134,7 @@ struct swap_element {
 template <class T>
 void swap_elements(const bound_stream& a_stream, T* a, const bound_stream& b_stream, T* b) {
   [[maybe_unused]] const bound_stream on = element_stream(a_stream, b_stream);
+  const named_call call("swapping two elements", wait_reason::none, call_subject::one_element);
   if constexpr (backend::device_is_host) {
     using std::swap;
     swap(*a, *b);

@@ -1,8 +1,7 @@
 // The pooled memory that a graph owns.
 #pragma once
 
-#include <gpucontainers/detail/memory/idle_blocks.hpp>
-#include <gpucontainers/detail/memory/pools.hpp>
+#include <gpucontainers/detail/memory/block_cache.hpp>
 #include <gpucontainers/detail/runtime/device.hpp>
 #include <gpucontainers/detail/runtime/stream_record.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>
@@ -53,6 +52,7 @@ class graph_memory {
     in_use_.back() = kept != idle_.end() ? *kept : create(bytes, rounded, alignment);
     undo.dismiss();
     if (kept != idle_.end()) idle_.erase(kept);
+    charge(in_use_.back().address, this_thread().allocation == nullptr);
     return in_use_.back().address;
   }
 
@@ -61,6 +61,7 @@ class graph_memory {
                                    [&](const block& each) { return each.address == address; });
     idle_.push_back({address, made != in_use_.rend() ? made->bytes : 0, stream.handle});
     if (made != in_use_.rend()) in_use_.erase(std::next(made).base());
+    charge(address, true);
   }
 
   /// Once the capture has ended, puts its stream behind the allocations.
@@ -83,10 +84,32 @@ class graph_memory {
   block create(std::size_t bytes, std::size_t rounded, std::size_t alignment) {
     const backend::relaxed_capture_mode relaxed;
     if (uncaptured_ == nullptr) uncaptured_ = stream_record::create(true);
-    if (rounded >= threshold::fresh_query_bytes && rounded > backend::free_device_bytes() / 8)
+    device_memory& pool = device_memory::of(on_.device);
+    if (pool.memory_limit() != no_limit ||
+        (rounded >= threshold::fresh_query_bytes && rounded > backend::free_device_bytes() / 8))
       rounded = bytes;
-    return {device_memory::of(on_.device).allocate(uncaptured_->stream, rounded, alignment),
-            rounded, nullptr};
+    own_accounting by_charge;  // NOLINT(misc-const-correctness): the pool writes to it
+    return {pool.allocate(uncaptured_->stream, rounded, alignment), rounded, nullptr};
+  }
+
+  /// Counts a block against the graph, or leaves that to the container which is taking it.
+  void charge(const void* address, bool is_the_graphs) const noexcept {
+    static default_label graph_label("(graph)");
+    block_record* const record =
+        block_table::instance().find(address, 0, [](const block_record& each) {
+          return each.source <= block_source::graph_node && each.is_alive();
+        });
+    if (record == nullptr) return;
+    if (record->charged != nullptr)
+      std::exchange(record->charged, nullptr)->remove(record->bytes_asked);
+    if (!is_the_graphs) {
+      this_thread().allocation->last_block = record;
+      return;
+    }
+    quietly([&] {
+      record->charged = &graph_label.unless(nullptr).holder_in(memory_space::device, on_.device);
+      record->charged->add(record->bytes_asked);
+    });
   }
 
   stream_info on_;

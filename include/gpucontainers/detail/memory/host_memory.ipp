@@ -12,12 +12,13 @@ GPUCONTAINERS_RUNTIME_BEGIN
 
 class host_allocations final : public host_memory {
  public:
-  explicit host_allocations(block_source source) : source_(source), cache_(source) {}
+  explicit host_allocations(memory_space space) : space_(space) {}
 
   void* allocate(std::size_t bytes, std::size_t alignment, unsigned flags) override {
     check_request(bytes, alignment);
     if (bytes == 0) return nullptr;
     const std::size_t padded = padded_bytes(bytes, alignment);
+    holder* const charged = in_use_.next_holder(direct_label, unknown_device);
     block_record* block = cache_.try_reuse(padded, flags, fence::no_stream);
     if (block == nullptr) {
       block = create(padded, flags);
@@ -26,7 +27,7 @@ class host_allocations final : public host_memory {
       backend::advise(block->start, block->bytes, memory_advice::none, block->device);
       give_back.dismiss();
     }
-    return in_use_.add(block, bytes, alignment);
+    return in_use_.add(block, bytes, alignment, in_use_.try_reserve(padded), charged);
   }
 
   void deallocate(const stream_info& stream, void* address, std::size_t bytes) noexcept override {
@@ -69,8 +70,7 @@ class host_allocations final : public host_memory {
       cache_.trim(0);
       if (auto* const block = cache_.try_create(bytes, flags)) return block;
     }
-    throw out_of_memory(source_ == block_source::pinned ? "pinned" : "managed", bytes,
-                        os::free_bytes(), backend::current_device());
+    fail_for_memory(space_, bytes, os::free_bytes(), backend::current_device());
   }
 
   block_record* take(const void* address, std::size_t bytes, bool is_alive) noexcept {
@@ -102,17 +102,19 @@ class host_allocations final : public host_memory {
     cache_.trim(keepable_bytes());
   }
 
-  const block_source source_;
+  const memory_space space_;
+  const block_source source_ =
+      space_ == memory_space::pinned ? block_source::pinned : block_source::managed;
   const bool has_cache_ = !bypasses_caches();
   std::atomic<std::size_t> limit_{std::size_t{1} << 30U};
-  block_cache cache_;
-  blocks_in_use in_use_;
+  block_cache cache_{source_};
+  blocks_in_use in_use_{space_};
 };
 
 GPUCONTAINERS_DETAIL_BODY host_memory& host_memory::of(memory_space space) {
   const bool is_pinned = space == memory_space::pinned;
   return *(is_pinned ? this_process().pinned_pool : this_process().managed_pool).get([&] {
-    return new host_allocations(is_pinned ? block_source::pinned : block_source::managed);
+    return new host_allocations(space);
   });
 }
 

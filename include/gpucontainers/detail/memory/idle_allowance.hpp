@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/config.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,13 +24,17 @@ struct pool_facts {
   std::size_t idle = 0;
   /// What the device has free.
   std::size_t free = 0;
+  /// The most that it may hold, where `limit` only bounds what it keeps.
+  std::size_t memory_limit = no_limit;
 };
 
 /// What the limit leaves beside the memory in use, or with no limit an eighth of all that other
-/// programs could have.
+/// programs could have. The memory limit only ever lowers it.
 constexpr std::size_t idle_allowance(const pool_facts& pool) noexcept {
-  if (pool.limit == no_limit) return (pool.free + pool.idle) / 8;
-  return excess_over(pool.limit, excess_over(pool.reserved, pool.idle));
+  const std::size_t used = excess_over(pool.reserved, pool.idle);
+  return (std::min)(
+      pool.limit == no_limit ? (pool.free + pool.idle) / 8 : excess_over(pool.limit, used),
+      excess_over(pool.memory_limit, used));
 }
 
 GPUCONTAINERS_RUNTIME_END

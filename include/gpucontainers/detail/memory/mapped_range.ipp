@@ -86,7 +86,7 @@ class mapped_range final : public mapped_block {
   void grant(int peer) override {
     const std::scoped_lock lock(mutex_);
     if (mapped() == 0 || backend::try_grant_pages(first_, mapped(), peer)) return;
-    throw out_of_memory("device", mapped(), backend::free_device_bytes(), peer);
+    fail_for_memory(memory_space::device, mapped(), backend::free_device_bytes(), peer);
   }
 
  private:

@@ -55,6 +55,8 @@ class GPUCONTAINERS_DETAIL_SHARED device_memory {
   virtual void reset_peak() noexcept = 0;
   [[nodiscard]] virtual std::size_t limit() const noexcept = 0;
   virtual void set_limit(std::size_t bytes) = 0;
+  [[nodiscard]] virtual std::size_t memory_limit() const noexcept = 0;
+  virtual void set_memory_limit(std::size_t bytes) = 0;
   virtual void release() = 0;
   /// See `trim_idle_memory`.
   virtual void handle(stream_event what, backend::native_stream stream) = 0;

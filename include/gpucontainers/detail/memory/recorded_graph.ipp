@@ -85,7 +85,7 @@ class graph_contents final : public recorded_graph {
     operand_list operands;
     operands.push_back({memory_space::device, memory_.on()});
     references_.list_in(operands);
-    ordered_call call(on, call_kind::outermost, &operands);
+    ordered_call call(on, call_kind::outermost, &operands, "graph::launch");
 #if GPUCONTAINERS_CUDA_BACKEND
     executable_->launch(on.handle);  // NOLINT(bugprone-unchecked-optional-access)
 #else

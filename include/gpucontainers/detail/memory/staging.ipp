@@ -174,6 +174,7 @@ GPUCONTAINERS_DETAIL_BODY void set_staging_threads(unsigned count) {
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void release_staging_blocks() {
+  refuse_wait("release_staging_memory", wait_reason::request);
   for (unsigned i = 0; i < staging_block_count; ++i) staging_block::at(i).release();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/staging.hpp>
+#include <gpucontainers/detail/runtime/labels.hpp>
 #include <gpucontainers/detail/runtime/process_state.hpp>
 
 #include <atomic>
@@ -41,20 +42,28 @@ class staging_block {
     if (is_claimed_.exchange(true, std::memory_order_acquire)) return;
     const rollback done([this] { give_up(); });
     for (fence& each : fences_) std::exchange(each, {}).wait();
-    char* const memory = std::exchange(memory_, nullptr);
+    char* const memory = give_up_memory();
     if (memory != nullptr && backend::is_alive(owner_)) backend::free_pinned(memory);
   }
 
   [[nodiscard]] bool is_pinned() const noexcept { return memory_ != nullptr; }
 
  private:
+  char* give_up_memory() noexcept {
+    if (memory_ != nullptr) charged_->remove(bytes);
+    return std::exchange(memory_, nullptr);
+  }
+
   GPUCONTAINERS_DETAIL_COLD char* try_place(std::size_t wanted, unsigned long long stream_id) {
     if (memory_ == nullptr || !backend::is_alive(owner_)) {
       constexpr unsigned portable = 1;
-      memory_ = nullptr;
+      static default_label staging_label("(staging)");
+      give_up_memory();
       owner_ = backend::owning_context();
+      charged_ = &staging_label.record().holder_in(memory_space::pinned, unknown_device);
       memory_ = static_cast<char*>(backend::try_allocate_pinned(bytes, portable));
       if (memory_ == nullptr) return nullptr;
+      charged_->add(bytes);
     }
     if (wanted > bytes - used_) {
       for (fence& each : fences_) {
@@ -80,6 +89,7 @@ class staging_block {
 
   std::atomic<bool> is_claimed_{false};
   char* memory_ = nullptr;
+  holder* charged_ = nullptr;
   backend::context owner_{};
   std::size_t used_ = 0;
   fence fences_[16];

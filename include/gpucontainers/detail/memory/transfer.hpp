@@ -23,7 +23,8 @@ inline std::uint32_t word_at(const void* from, std::size_t width) noexcept {
 /// trusted to have read its source on return: `cudaMemcpyBatchAsync` says so and does not.
 bool try_queue_upload(const stream_info& on, void* to, const void* from, std::size_t bytes);
 
-void refuse_captured_read(const stream_info& on);
+/// Throws where the host may not fetch device memory now: in a capture or a `no_wait_scope`.
+void check_host_may_fetch(const stream_info& on);
 
 /// Copies from the device behind the stream's work. `to` has been written when this returns.
 void download_value(const stream_info& on, void* to, const void* from, std::size_t bytes);

@@ -6,6 +6,7 @@
 #include <gpucontainers/detail/memory/transfer.hpp>
 #include <gpucontainers/detail/runtime/default_stream_use.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -25,15 +26,16 @@ GPUCONTAINERS_DETAIL_BODY bool try_queue_upload(const stream_info& on, void* to,
   return true;
 }
 
-GPUCONTAINERS_DETAIL_BODY void refuse_captured_read(const stream_info& on) {
+GPUCONTAINERS_DETAIL_BODY void check_host_may_fetch(const stream_info& on) {
   backend::refuse_capture(on.handle, "reading device memory on the host");
   recording::refuse("reading device memory on the host");
+  refuse_wait("reading device memory on the host", wait_reason::transfer);
 }
 
 GPUCONTAINERS_DETAIL_BODY void download_value(const stream_info& on, void* to, const void* from,
                                               std::size_t bytes) {
   const default_stream_use turn(on.handle);
-  refuse_captured_read(on);
+  check_host_may_fetch(on);
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
 }
@@ -110,7 +112,7 @@ GPUCONTAINERS_DETAIL_BODY void copy_flat(const stream_info& on, void* to, memory
                                          std::size_t bytes, source_life life) {
   const bool is_upload = from_space == memory_space::pageable;
   const bool is_download = to_space == memory_space::pageable;
-  if (is_download) refuse_captured_read(on);
+  if (is_download) check_host_may_fetch(on);
   if (is_upload && on.is_ordered) {
     backend::refuse_capture(on.handle, "an upload from pageable memory");
   }

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/memory/pools.hpp>
 #include <gpucontainers/detail/runtime/block_table.hpp>
+#include <gpucontainers/detail/runtime/labels.hpp>
 #include <gpucontainers/detail/runtime/retire.hpp>
 
 #include <cstddef>
@@ -15,10 +16,11 @@ void* allocate_or_release(std::size_t bytes, const TryAllocate& try_allocate) {
   const int device = backend::current_device();
   if (void* const block = try_allocate()) return block;
   if (try_wait_for_device()) {
+    const scoped_value<unsigned> midway(unfinished_steps(), 1);
     device_memory::of(device).release();
     if (void* const block = try_allocate()) return block;
   }
-  throw out_of_memory("device", bytes, backend::free_device_bytes(), device);
+  fail_for_memory(memory_space::device, bytes, backend::free_device_bytes(), device);
 }
 
 GPUCONTAINERS_DETAIL_BODY void* allocate_unpooled(std::size_t bytes, std::size_t alignment) {

@@ -3,15 +3,26 @@
 
 #include <gpucontainers/detail/runtime/block_record.hpp>
 #include <gpucontainers/detail/runtime/device.hpp>
+#include <gpucontainers/detail/runtime/thread_state.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
+/// While it lives, the thread's pools count their blocks against no label: the caller will.
+class own_accounting {
+ public:
+  /// The last block that a pool has handed out meanwhile, or null.
+  block_record* last_block = nullptr;
+
+ private:
+  scoped_value<own_accounting*> in_thread_{this_thread().allocation, this};
+};
+
 /// Lives while a container calls its allocator. It makes the container's device current, and allows
 /// `cudaMalloc` during a capture.
-class allocation_guard {
+class allocation_guard : public own_accounting {
  public:
   allocation_guard(const stream_info& on, memory_space space);
 
@@ -29,10 +40,11 @@ class allocation_guard {
   backend::relaxed_capture_mode relaxed_;
 };
 
-/// Makes a block a container's, in the current context. One that `is_from_pool` keeps the record
-/// that the pool gave it. Any other gets a new one.
+/// Makes a block a container's, in the current context. It keeps the record `from_pool`, if
+/// that is of just this block. Any other gets a new one.
 block_record* claim_block(void* address, std::size_t bytes, memory_space space,
-                          const stream_info& on, unsigned long long capture, bool is_from_pool);
+                          const stream_info& on, unsigned long long capture,
+                          block_record* from_pool);
 
 /// For a block that has grown or shrunk where it is.
 void resize_block(block_record& block, std::size_t bytes) noexcept;

@@ -36,19 +36,16 @@ GPUCONTAINERS_DETAIL_BODY stream_info allocation_guard::stream_for_allocator() c
 
 GPUCONTAINERS_DETAIL_BODY block_record* claim_block(void* address, std::size_t bytes,
                                                     memory_space space, const stream_info& on,
-                                                    unsigned long long capture, bool is_from_pool) {
+                                                    unsigned long long capture,
+                                                    block_record* from_pool) {
   const backend::context context = backend::current_context();
   const backend::context owner = backend::owning_context(context);
   block_table& table = block_table::instance();
-  block_record* block =
-      !is_from_pool ? nullptr : table.find(address, bytes, [&](block_record& each) {
-        const bool is_it = each.source <= block_source::managed && each.bytes_asked == bytes &&
-                           !each.is_claimed &&
-                           (each.source == block_source::driver_pool || each.owner == owner);
-        if (is_it) each.is_claimed.store(true, std::memory_order_relaxed), each.owner = owner;
-        return is_it;
-      });
-  if (block == nullptr) {
+  block_record* block = from_pool;
+  if (block != nullptr && block->address == address && block->bytes_asked == bytes) {
+    block->owner = owner;
+    block->is_claimed.store(true, std::memory_order_relaxed);
+  } else {
     block = table.create(block_source::elsewhere);
     block->address = address;
     block->bytes_asked = bytes;
@@ -95,6 +92,7 @@ GPUCONTAINERS_DETAIL_BODY void hide_block(block_record* block) noexcept {
 GPUCONTAINERS_DETAIL_BODY void unclaim_block(block_record* block) noexcept {
   if (block == nullptr) return;
   const bool is_own = block->source == block_source::elsewhere;
+  block->life.store(0, std::memory_order_relaxed);
   block->is_claimed.store(false, std::memory_order_release);
   if (!is_own) return;
   block_table::instance().remove(block);

@@ -31,6 +31,7 @@ enum class block_source : std::uint8_t {
 /// that no store to an element changes it.
 enum class use_number : std::uint64_t {};
 
+struct holder;
 struct pending_uses;
 
 /// Records are reused and never freed, so a stale pointer to one is harmless.
@@ -76,6 +77,8 @@ struct block_record {
   void* start = nullptr;
   std::size_t bytes = 0;
   std::size_t bytes_in_use = 0;
+  /// Whom the pool counts it against. A container counts its own blocks.
+  holder* charged = nullptr;
   /// Those of `cudaHostAlloc`.
   unsigned flags = 0;
   /// While the block is idle, work up to here may still use it.
@@ -92,6 +95,9 @@ struct block_record {
   std::atomic<std::uint32_t> generation{0};
   /// Rises whenever the container changes its stream, which checked mode's views must not survive.
   std::atomic<std::uint32_t> stream_changes{0};
+  /// For checked mode: see checked/checks.hpp. The number is zero once the claim has ended.
+  std::atomic<std::uint32_t> life{0};
+  std::uint32_t* life_word = nullptr;
   stream_info stream;
   /// The context that was current at the allocation. Only a green one differs from `owner`.
   backend::context context{};

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/block_table.hpp>
 #include <gpucontainers/detail/runtime/operand.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <algorithm>
 #include <mutex>
@@ -74,6 +75,7 @@ GPUCONTAINERS_DETAIL_COLD inline void follow_uses_without_edges(const operand& u
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void block_record::wait_for_uses(bool will_write) const {
+  const named_call call("the CPU's access to pinned or managed elements");
   const std::scoped_lock one_waiter(pending->waiting);
   for (auto& uses = pending->uses;;) {
     std::unique_lock<std::mutex> lock(pending->mutex);
@@ -87,6 +89,7 @@ GPUCONTAINERS_DETAIL_COLD_BODY void block_record::wait_for_uses(bool will_write)
       if (uses.empty()) ended_use = newest_use;
       return;
     }
+    next->end.refuse_wait(call.span().name);
     fence end = std::move(next->end);
     // Another thread's call must follow a use with no edge, and can no longer find it.
     const bool lets_others_queue = next->has_edge;

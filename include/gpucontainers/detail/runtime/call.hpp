@@ -8,10 +8,13 @@
 #include <gpucontainers/detail/runtime/device.hpp>
 #include <gpucontainers/detail/runtime/operand.hpp>
 #include <gpucontainers/detail/runtime/stream_order.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <cstdint>
 
 GPUCONTAINERS_RUNTIME_BEGIN
+
+class use_log;
 
 enum class call_kind : std::uint8_t {
   /// One of the library's own. On a blocking stream it waits at its end.
@@ -23,12 +26,18 @@ enum class call_kind : std::uint8_t {
   thrust,
 };
 
+inline wait_reason reason_to_wait_on(const stream_info& on) noexcept {
+  return on.is_ordered ? wait_reason::none : wait_reason::blocking_call;
+}
+
 /// The extent of one call. Construct it, queue the work on its stream, and `finish` it.
 class ordered_call {
  public:
-  /// Selects the device, refuses what a capture cannot take, and follows the operands. The list may
-  /// be null, and must outlive the call.
-  ordered_call(const stream_info& on, call_kind kind, const operand_list* operands = nullptr);
+  /// Selects the device, refuses what a capture or a `no_wait_scope` cannot take, and follows the
+  /// operands. The list may be null, and must outlive the call. The `name` counts only outside any
+  /// other `named_call`.
+  ordered_call(const stream_info& on, call_kind kind, const operand_list* operands = nullptr,
+               const char* name = "a container's member");
   ordered_call(const ordered_call&) = delete;
   ordered_call& operator=(const ordered_call&) = delete;
   /// Work that was queued before a failure is ordered all the same.
@@ -40,6 +49,7 @@ class ordered_call {
  private:
   void order_operands(edge kind) const;
 
+  named_call named_;
   stream_info on_;
   const operand_list* operands_;
   device_guard guard_;
@@ -49,6 +59,8 @@ class ordered_call {
   bool must_wait_;
   /// What the thread's `only_takes_addresses` was before a call of Thrust's set it.
   bool outer_takes_addresses_ = false;
+  /// Null unless checked mode follows this call.
+  use_log* checked_uses_ = nullptr;
 };
 
 /// Puts the later work of one stream behind the work now in another, by `choose_order_method`.

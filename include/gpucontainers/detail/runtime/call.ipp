@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/block_record.ipp>
 #include <gpucontainers/detail/runtime/call.hpp>
+#include <gpucontainers/detail/runtime/fence.ipp>
 #include <gpucontainers/detail/runtime/process_state.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 
@@ -82,7 +83,7 @@ inline bool is_read_ordered_by_cuda(const operand& used, const stream_info& on) 
 GPUCONTAINERS_DETAIL_BODY void ordered_call::order_operands(edge kind) const {
   if (operands_ == nullptr) return;
   const bool is_before = kind == edge::before_call;
-  recording* const graph = is_before ? this_thread().capture : nullptr;
+  recording* const graph = is_before ? named_.thread().capture : nullptr;
   for (const operand& used : *operands_) {
     // The CPU is in no stream, so its part of the order is kept in the block's record.
     if (!backend::device_is_host && used.is_used_by_cpu) {
@@ -103,16 +104,18 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::order_operands(edge kind) const {
 }
 
 GPUCONTAINERS_DETAIL_BODY ordered_call::ordered_call(const stream_info& on, call_kind kind,
-                                                     const operand_list* operands)
-    : on_(on),
+                                                     const operand_list* operands, const char* name)
+    : named_(name, kind == call_kind::outermost ? reason_to_wait_on(on) : wait_reason::none),
+      on_(on),
       operands_(operands),
       guard_(on.is_ordered && kind != call_kind::thrust ? on.find_device() : on.device),
       turn_(on.handle),
       kind_(kind),
       must_wait_(kind == call_kind::outermost && !on.is_ordered) {
+  thread_state& thread = named_.thread();
   const bool is_thrust = kind == call_kind::thrust;
   if (must_wait_) backend::refuse_capture(on.handle, "a call without a stream");
-  if (kind != call_kind::step && this_thread().capture != nullptr) {
+  if (kind != call_kind::step && thread.capture != nullptr) {
     if (!on.is_ordered)
       recording::refuse(is_thrust ? "a Thrust call that waits" : "a call without a stream");
     if (recording::of(on) == nullptr) {
@@ -120,10 +123,21 @@ GPUCONTAINERS_DETAIL_BODY ordered_call::ordered_call(const stream_info& on, call
     }
   }
   order_operands(edge::before_call);
-  if (is_thrust) outer_takes_addresses_ = std::exchange(this_thread().only_takes_addresses, true);
+  if (kind == call_kind::step) return;
+  if (thread.unfinished_steps == 0 && (operands != nullptr || thread.arguments != nullptr)) {
+    checked_uses_ = use_log_of_gpus();
+    if (checked_uses_ != nullptr) checked_uses_->check(on, operands);
+  }
+  named_.begin_changes();
+  if (is_thrust) outer_takes_addresses_ = std::exchange(thread.only_takes_addresses, true);
 }
 
 GPUCONTAINERS_DETAIL_BODY void ordered_call::finish() {
+  // A call that waits leaves no unfinished use, though an event behind it might look like one.
+  if (checked_uses_ != nullptr && on_.is_ordered && !named_.has_waited() &&
+      named_.thread().call->span().reason == wait_reason::none) {
+    checked_uses_->add(on_, operands_);
+  }
   // A call of Thrust's that waits has left nothing to hold back.
   if (kind_ != call_kind::thrust || on_.is_ordered) order_operands(edge::after_call);
   operands_ = nullptr;
@@ -133,7 +147,7 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::finish() {
 }
 
 GPUCONTAINERS_DETAIL_BODY ordered_call::~ordered_call() {
-  if (kind_ == call_kind::thrust) this_thread().only_takes_addresses = outer_takes_addresses_;
+  if (kind_ == call_kind::thrust) named_.thread().only_takes_addresses = outer_takes_addresses_;
   if (operands_ != nullptr) quietly([this] { order_operands(edge::after_call); });
   if (must_wait_) quietly([this] { backend::synchronize(on_.handle); });
 }

@@ -67,10 +67,9 @@ class fence {
     return !is_set_;
   }
 
-  void wait() {
-    if (is_set_) point_.synchronize();
-    is_set_ = false;
-  }
+  void wait();
+  /// As the free function, if it is not done.
+  void refuse_wait(const char* action);
 
   /// Puts the later work of `stream` behind it.
   void make_wait(const stream_info& stream);

@@ -1,12 +1,20 @@
 // The bodies of fence.hpp.
 #pragma once
 
+#include <gpucontainers/detail/runtime/checked/checks.hpp>
 #include <gpucontainers/detail/runtime/device.hpp>
 #include <gpucontainers/detail/runtime/fence.hpp>
+#include <gpucontainers/detail/runtime/process_state.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <utility>
 
 GPUCONTAINERS_RUNTIME_BEGIN
+
+/// The host back end finishes its work at once.
+inline use_log* use_log_of_gpus() noexcept {
+  return backend::device_is_host ? nullptr : this_process().checked_uses.find();
+}
 
 GPUCONTAINERS_DETAIL_BODY lazy_event& lazy_event::operator=(lazy_event&& other) noexcept {
   lazy_event taken(std::move(other));
@@ -30,6 +38,7 @@ GPUCONTAINERS_DETAIL_BODY void lazy_event::record(const stream_info& stream) {
     owner_ = owner;
   }
   backend::record(handle_, stream.handle);
+  if (use_log* const log = use_log_of_gpus()) log->note_record(handle_, stream);
 }
 
 GPUCONTAINERS_DETAIL_BODY void lazy_event::synchronize() const {
@@ -44,6 +53,8 @@ GPUCONTAINERS_DETAIL_COLD_BODY void lazy_event::make_wait(const stream_info& str
   if (handle_ == nullptr) return;
   const device_guard guard(stream.find_device());
   backend::wait(stream.handle, handle_);
+  ++this_thread().counts.edges;
+  if (use_log* const log = use_log_of_gpus()) log->note_wait(stream, handle_);
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void record_edge(const stream_info& earlier,
@@ -61,6 +72,17 @@ GPUCONTAINERS_DETAIL_COLD_BODY void fence::set(const stream_info& stream,
   if (is_set_) return;
   const device_guard guard(stream.find_device());
   backend::synchronize(stream.handle);
+}
+
+GPUCONTAINERS_DETAIL_BODY void fence::wait() {
+  // A `no_wait_scope` is told only of a point that is still ahead.
+  if (is_set_ && (this_thread().no_wait_scopes == 0 || !is_done())) point_.synchronize();
+  is_set_ = false;
+}
+
+GPUCONTAINERS_DETAIL_BODY void fence::refuse_wait(const char* action) {
+  if (this_thread().no_wait_scopes != 0 && !is_done())
+    detail::refuse_wait(action, wait_reason::transfer);
 }
 
 GPUCONTAINERS_DETAIL_BODY void fence::make_wait(const stream_info& stream) {

@@ -1,7 +1,7 @@
 // Turns the runtime's NVTX ranges on, in a file that defines GPUCONTAINERS_NVTX.
 #pragma once
 
-#include <gpucontainers/detail/runtime/thread_state.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #if defined(GPUCONTAINERS_NVTX) && GPUCONTAINERS_CUDA_BACKEND
 
@@ -9,11 +9,14 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
-inline void push_nvtx_range(const char* name) { ::nvtxRangePushA(name); }
-inline void pop_nvtx_range() { ::nvtxRangePop(); }
+class nvtx_ranges final : public tracer {
+ public:
+  void begin(trace_span& span) noexcept override { ::nvtxRangePushA(span.name); }
+  void end(const trace_span& /*span*/) noexcept override { ::nvtxRangePop(); }
+};
 
-inline constexpr trace_hooks nvtx_hooks{push_nvtx_range, pop_nvtx_range};
-inline const bool traces_with_nvtx = (trace_with(nvtx_hooks), true);
+inline nvtx_ranges nvtx_tracer;
+inline const bool traces_with_nvtx = (trace_with_nvtx(nvtx_tracer), true);
 
 GPUCONTAINERS_RUNTIME_END
 

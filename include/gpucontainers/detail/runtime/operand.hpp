@@ -93,7 +93,8 @@ class operand_list {
   [[nodiscard]] bool any_may_touch(const void* first, const void* last) const noexcept;
   [[nodiscard]] bool shares_a_start_with(const operand_list& others) const noexcept;
   [[nodiscard]] bool shares_a_block_with(const operand_list& others) const noexcept;
-  [[nodiscard]] bool may_share_allocation_with(const operand_list& others) const;
+  /// In a call that runs `on_device`, a raw pointer is to memory that the driver knows.
+  [[nodiscard]] bool may_share_allocation_with(const operand_list& others, bool on_device) const;
 
   /// Tells the thread's `capture` that recorded work depends on the sizes of their containers.
   void note_size_use() const;

@@ -106,13 +106,13 @@ GPUCONTAINERS_DETAIL_BODY bool operand_list::shares_a_block_with(
   return false;
 }
 
-GPUCONTAINERS_DETAIL_BODY bool operand_list::may_share_allocation_with(
-    const operand_list& others) const {
+GPUCONTAINERS_DETAIL_BODY bool operand_list::may_share_allocation_with(const operand_list& others,
+                                                                       bool on_device) const {
   for (const operand& one : *this) {
     for (const operand& other : others) {
       if (one.address == nullptr || other.address == nullptr) continue;
       // Asking about pageable memory would start CUDA, which knows nothing of it.
-      if (!one.is_gpu_accessible() && !other.is_gpu_accessible()) return true;
+      if (!on_device && !one.is_gpu_accessible() && !other.is_gpu_accessible()) return true;
       if (backend::may_share_allocation(one.inside(), other.inside())) return true;
     }
   }

@@ -13,8 +13,12 @@ GPUCONTAINERS_RUNTIME_BEGIN
 class block_table;
 class device_memory;
 class host_memory;
+class label_table;
+class life_words;
 class staging_block;
 class staging_worker;
+class tracer;
+class use_log;
 struct edge_fence;
 struct stream_table;
 struct unique_function;
@@ -66,6 +70,14 @@ class per_device {
     return all_.find() != nullptr ? all_.find()[backend::current_device()].find() : nullptr;
   }
 
+  /// Visits those that have been made.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (int device = 0; all_.find() != nullptr && device < backend::device_count(); ++device) {
+      if (T* const made = all_.find()[device].find()) visit(*made);
+    }
+  }
+
  private:
   on_first_use<on_first_use<T>> all_;
 };
@@ -82,7 +94,12 @@ struct process_state {
     return state;
   };
   cuda_error_category errors;
-  std::atomic<const trace_hooks*> tracing{nullptr};
+  tracer* profile = nullptr;
+  std::atomic<tracer*> nvtx{nullptr};
+  on_first_use<label_table> labels;
+  /// These two exist once a container of a checked file has had a block.
+  on_first_use<use_log> checked_uses;
+  on_first_use<life_words> checked_lives;
 
   on_first_use<stream_table> streams;
   per_device<edge_fence> edge_fences;

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/process_state.hpp>
 #include <gpucontainers/detail/runtime/retire.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <atomic>
 #include <climits>
@@ -59,6 +60,7 @@ GPUCONTAINERS_DETAIL_BODY bool try_wait_for_device(int device) {
 }
 
 GPUCONTAINERS_DETAIL_BODY void wait_for_device(int device) {
+  refuse_wait("a wait for the device", wait_reason::request);
   if (!try_wait_for_device(device)) backend::fail_in_capture("waiting for the device");
 }
 

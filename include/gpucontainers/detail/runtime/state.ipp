@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/os.hpp>
 #include <gpucontainers/detail/runtime/process_state.hpp>
+#include <gpucontainers/detail/runtime/profile/profile.ipp>
 
 #include <atomic>
 #include <cstdint>
@@ -23,8 +24,15 @@ GPUCONTAINERS_DETAIL_UNSHARED GPUCONTAINERS_DETAIL_COLD inline process_state* fi
     const void* own_address) noexcept {
   // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a program cannot start without it
   auto* const offer = new process_state;
+  process_profile* const profile = process_profile::from_environment();
+  offer->profile = profile;
   auto* const first = static_cast<process_state*>(os::first_offer<layout_key>(offer, own_address));
-  if (first != offer) delete offer;
+  if (first != offer) {
+    delete profile;
+    delete offer;
+  } else if (profile != nullptr) {
+    profile->start();
+  }
   return first;
 }
 
@@ -46,8 +54,8 @@ GPUCONTAINERS_DETAIL_BODY const std::error_category& shared_error_category() noe
   return this_process().errors;
 }
 
-GPUCONTAINERS_DETAIL_BODY void trace_with(const trace_hooks& hooks) noexcept {
-  this_process().tracing = &hooks;
+GPUCONTAINERS_DETAIL_BODY unsigned& unfinished_steps() noexcept {
+  return this_thread().unfinished_steps;
 }
 
 GPUCONTAINERS_RUNTIME_END

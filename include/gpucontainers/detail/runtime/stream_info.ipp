@@ -13,6 +13,7 @@ GPUCONTAINERS_DETAIL_BODY void stream_info::synchronize() const {
   const device_guard guard(device);
   const default_stream_use turn(handle);
   backend::refuse_capture(handle, "waiting for a stream");
+  refuse_wait("a wait for a stream", wait_reason::transfer);
   backend::synchronize(handle);
   detail::trim_idle_memory(stream_event::waited, handle);
 }
@@ -30,6 +31,7 @@ GPUCONTAINERS_DETAIL_BODY void stream_info::wait() const {
   }
   const device_guard guard(at.find_device());
   backend::refuse_capture(at.handle, "waiting for a stream");
+  refuse_wait("a wait for a stream", wait_reason::transfer);
   fence(at).wait();
   detail::trim_idle_memory(stream_event::waited, at.handle);
 }
@@ -75,11 +77,10 @@ GPUCONTAINERS_DETAIL_BODY open_scope::open_scope(const stream_info& stream,
 }
 
 GPUCONTAINERS_DETAIL_BODY open_scope::~open_scope() {
-  open_scope** link = &this_thread().scope;
-  while (*link != nullptr && *link != this) link = &(*link)->outer;
-  if (*link != nullptr) *link = outer;
+  detail::close_scope(this_thread().scope, this);
   if (backend::is_exiting()) return;
   quietly([this] {
+    const named_call call("the end of a stream_scope", wait_reason::request);
     on.wait();
     const device_guard guard(on.device);
     detail::trim_idle_memory(stream_event::scope_ended, on.handle);

@@ -10,18 +10,35 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
+class argument_marks;
+class named_call;
+class open_label;
+class own_accounting;
 class recording;
 class scratch_source;
 struct open_scope;
 
 struct thread_state {
   activity counts;
-  /// The innermost `capture` and `stream_scope` that the user has opened.
+  /// The innermost `capture`, `stream_scope` and `label_scope` that the user has opened.
   recording* capture = nullptr;
   open_scope* scope = nullptr;
+  open_label* label = nullptr;
+  unsigned no_wait_scopes = 0;
+  /// What waited in one of those, until that is reported.
+  const char* missed_wait = nullptr;
+  /// The thread's place in the profile, from one.
+  unsigned number = 0;
 
-  // Thrust's code lies between the start of a call and our code that needs these.
+  /// The outermost call in progress, and in checked mode the views in its arguments.
+  named_call* call = nullptr;
+  const argument_marks* arguments = nullptr;
+  /// The steps in progress that an exception would leave half done, or that could not pass one on.
+  unsigned unfinished_steps = 0;
 
+  // Code of Thrust's or of an allocator lies between the start of a call and ours that needs these.
+
+  own_accounting* allocation = nullptr;
   /// What stands in for the pool, if the call's policy has an allocator.
   scratch_source* scratch = nullptr;
   /// Thrust takes `&*it` on the host, which must not wait as a read would. So does `layout_of`.
@@ -54,14 +71,13 @@ class scoped_value {
   T outer_;
 };
 
-/// Opens and closes a range on a profiler's timeline.
-struct trace_hooks {
-  void (*push)(const char* name);
-  void (*pop)();
-};
-
-/// From now on the driver's allocations, transfers and frees are shown through `hooks`.
-void trace_with(const trace_hooks& hooks) noexcept;
+/// Takes a scope out of its thread's list. Scopes need not end in the order of their nesting.
+template <class Scope>
+void close_scope(Scope*& innermost, const Scope* scope) noexcept {
+  Scope** link = &innermost;
+  while (*link != nullptr && *link != scope) link = &(*link)->outer;
+  if (*link != nullptr) *link = scope->outer;
+}
 
 GPUCONTAINERS_RUNTIME_END
 

@@ -172,5 +172,13 @@ inline constexpr std::size_t block_sorted_row = std::size_t{1} << 16U;
 /// The search for such a row passes over this many at once if their total is not that long.
 inline constexpr std::size_t surveyed_row_group = 128;
 
+// Labels and the profile.
+
+/// From this many labels on, those that are not in use may be forgotten.
+inline constexpr std::size_t remembered_labels = 4096;
+
+/// After each so much of a trace, it leaves out more of the short spans.
+inline constexpr std::size_t trace_step_bytes = 32 * mebibyte;
+
 }  // namespace threshold
 GPUCONTAINERS_RUNTIME_END

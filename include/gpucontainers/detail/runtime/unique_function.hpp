@@ -25,12 +25,12 @@ struct GPUCONTAINERS_DETAIL_SHARED unique_function {
 /// Holds `call(void*)`, for the caller to delete.
 template <class Call>
 [[nodiscard]] unique_function* new_function(Call call) {
-  struct holder final : unique_function {
-    explicit holder(Call&& given) : held(std::move(given)) {}
+  struct callable final : unique_function {
+    explicit callable(Call&& given) : held(std::move(given)) {}
     void run(void* argument) override { held(argument); }
     Call held;
   };
-  return new holder(std::move(call));
+  return new callable(std::move(call));
 }
 
 /// Holds `deleter(T*)`.

@@ -43,15 +43,23 @@ GPUCONTAINERS_HOST_DEVICE constexpr std::size_t round_up(std::size_t value,
 }
 
 #ifndef __CUDACC_RTC__
-/// Runs clean-up that has nobody to report to. Returns whether it ran to its end.
+/// That of the calling thread's `thread_state`.
+unsigned& unfinished_steps() noexcept;
+
+/// Runs clean-up that has nobody to report to, and whose waits no `no_wait_scope` may refuse.
+/// Returns whether it ran to its end.
 template <class Action>
 bool quietly(Action&& action) noexcept {
+  unsigned& steps = detail::unfinished_steps();
+  ++steps;
+  bool has_ended = true;
   try {
     std::forward<Action>(action)();
-    return true;
   } catch (...) {
-    return false;
+    has_ended = false;
   }
+  --steps;
+  return has_ended;
 }
 
 /// Runs `undo` when it goes out of scope, unless it was dismissed.

@@ -1,6 +1,7 @@
 // What the calls whose results stay on the device share: an optional stream, and reading sources.
 #pragma once
 
+#include <gpucontainers/detail/core/checked_arguments.hpp>
 #include <gpucontainers/detail/grid/transform_range.hpp>
 #include <gpucontainers/detail/kernels/device_count.hpp>
 #include <gpucontainers/detail/runtime/streams/misplaced_stream.hpp>
@@ -30,6 +31,8 @@ using demand_of = decltype(Call::demand(std::declval<Args&>()...));
 /// declared, may return a `takes_elements` or a `takes_two` that must hold.
 template <class Call>
 struct with_optional_stream {
+  const char* name;
+
   template <class First, class... Rest, require<!is_stream<First>> = 0, class = this_build>
   void operator()(First&& first, Rest&&... rest) const {
     run(named_stream(), first, rest...);
@@ -49,10 +52,12 @@ struct with_optional_stream {
   }
 
   template <class... Args, class = this_build>
-  static void run([[maybe_unused]] const named_stream& named, [[maybe_unused]] Args&... args) {
+  void run([[maybe_unused]] const named_stream& named, [[maybe_unused]] Args&... args) const {
     if constexpr (!is_detected<run_of, Call, Args...>) {
       Call::template explain<is_detected<run_of, Call, Args...>>();
     } else if constexpr (meets_demand<Args...>()) {
+      const named_call call(name);
+      [[maybe_unused]] const checked_arguments views(args...);
       Call::run(named, args...);
     } else {
       demand_of<Call, Args...>::explain();
@@ -68,6 +73,7 @@ template <bool MayWriteSources = false, class To, class Work, class... From>
 void run_over_sources(const named_stream& named, const To& to, std::size_t most, const Work& work,
                       const From&... from) {
   const bound_stream on = named ? *named : detail::stream_for(to, from...);
+  (detail::refuse_long_upload<value_type_of<From>, From>(most), ...);
   const auto with_sources = [&] {
     detail::check_reach_of(to, from...);
     detail::with_kernel_sources(

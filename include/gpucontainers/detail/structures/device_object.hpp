@@ -25,6 +25,8 @@ class device_object {
 
   [[nodiscard]] virtual bound_stream on() const noexcept = 0;
   virtual void rebind_stream(const bound_stream& to) = 0;
+  [[nodiscard]] virtual label_ref label() const noexcept = 0;
+  virtual void set_label(const label_ref& label) = 0;
 };
 
 template <class T, class... Args>
@@ -81,6 +83,8 @@ class typed_device_object final : public device_object {
   [[nodiscard]] T* get() const noexcept { return owned_.memory().get(); }
   [[nodiscard]] bound_stream on() const noexcept override { return owned_.stamped_stream(); }
   void rebind_stream(const bound_stream& to) override { owned_.rebind_stream(to); }
+  [[nodiscard]] label_ref label() const noexcept override { return owned_.label(); }
+  void set_label(const label_ref& label) override { owned_.set_label(label); }
 
  private:
   struct ending {

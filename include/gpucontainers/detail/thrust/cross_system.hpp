@@ -26,6 +26,7 @@ To copy_by_thrust(Systems systems, const From& first, const End& end, const To& 
   };
   return detail::failing_as_thrust([&] {
     recording::refuse("a Thrust call that waits");
+    const named_call copying("thrust::copy", wait_reason::transfer, call_subject::thrust);
     // Thrust may read or write the host side on the CPU.
     if constexpr (iterator_space<From> == memory_space::pinned)
       detail::wait_for_operands({}, detail::only_read(first));

@@ -114,7 +114,8 @@ struct keyed_reduction {
       return hides_allocations::of<Keys>() || hides_allocations::of<Values>() ||
              (!discards<KeysTo> && hides_allocations::of<KeysTo>()) ||
              (!discards<ValuesTo> && hides_allocations::of<ValuesTo>()) ||
-             operands_of(first, values).may_share_allocation_with(operands_of(keys_to, values_to));
+             operands_of(first, values)
+                 .may_share_allocation_with(operands_of(keys_to, values_to), true);
     };
     const bool is_staged = !has_keyed_tiles<key, value> && may_overlap();
     result_slot<std::size_t> slot(on);
@@ -149,8 +150,8 @@ struct keyed_reduction {
           policy, first, last, values, thrust::discard_iterator<>(), values_to, are_same, op...);
       return {overloads::select_run_starts(policy, keys, count, are_same, keys_to), totals.second};
     };
-    if (detail::may_share_allocation(first, values_to) ||
-        (hides_reads::of<Keys>() && detail::may_share_allocation(values, values_to))) {
+    if (detail::may_share_allocation(first, values_to, true) ||
+        (hides_reads::of<Keys>() && detail::may_share_allocation(values, values_to, true))) {
       const bound_stream on = gpucontainers_stream_of(policy);
       const device_scratch<key> keys(on, count);
       detail::for_each_index(

@@ -6,6 +6,7 @@
 // user's keeps that system instead, and goes on to the overload that Thrust would have picked.
 #pragma once
 
+#include <gpucontainers/detail/core/checked_arguments.hpp>
 #include <gpucontainers/detail/core/stream_policy.hpp>
 #include <gpucontainers/detail/core/thrust_call.hpp>
 #include <gpucontainers/detail/thrust/overload_probes.hpp>
@@ -190,6 +191,19 @@ inline constexpr bool is_copy =
     is_one_of<Algorithm, copy_algorithm, copy_n_algorithm, uninitialized_copy_algorithm,
               uninitialized_copy_n_algorithm>;
 
+template <class Algorithm>
+inline constexpr bool is_sorted_search =
+    is_one_of<Algorithm, binary_search_algorithm, lower_bound_algorithm, upper_bound_algorithm>;
+
+/// A search for many needles has more than four arguments, and leaves its answers on the device.
+template <class Algorithm, class... Args>
+wait_reason reason_to_wait(const routed_policy& policy, const Args&... args) {
+  if (Algorithm::ranges == 1 && detail::starts_with_empty_range(args...)) return wait_reason::none;
+  if (Algorithm::fetches && !(is_sorted_search<Algorithm> && sizeof...(Args) > 4))
+    return wait_reason::result;
+  return policy.waits() ? wait_reason::blocking_call : wait_reason::none;
+}
+
 /// Whether a call can be made under a policy of ours, and skip no overload of the user's. One that
 /// Thrust builds on other algorithms keeps its system, and those are asked about in their turn.
 template <class Algorithm, class Policy, class First, class... Rest>
@@ -200,8 +214,7 @@ constexpr bool may_change_policy() {
   } else if constexpr (detail::has_users_overload<probe, Policy, First, Rest...>() ||
                        detail::has_own_wait<Policy>()) {
     return false;
-  } else if constexpr (is_one_of<Algorithm, binary_search_algorithm, lower_bound_algorithm,
-                                 upper_bound_algorithm>) {
+  } else if constexpr (is_sorted_search<Algorithm>) {
     // The library has its own versions of these, so their two steps are asked about here.
     using less = cuda::std::less<>;
     return !detail::has_users_overload<probe, Policy, First, Rest..., less>() &&
@@ -287,6 +300,13 @@ GPUCONTAINERS_HOST_DEVICE Result route_call(Policy& policy, Args&&... args) {
           return;
         }
         const routed_policy routed = detail::route_policy(named, operands...);
+        const named_call call(
+            Algorithm::title(), detail::reason_to_wait<Algorithm>(routed, operands...),
+            is_any_ours<Policy, Args...> ? call_subject::thrust : call_subject::thrust_alone);
+#ifdef GPUCONTAINERS_CHECKED
+        checked_arguments views(operands...);
+        views.add_range(operands...);
+#endif
         const auto run = [&]() -> Result {
           if constexpr (!changes_policy::value) {
             return detail::hand_back<Algorithm>(named, static_cast<Args&&>(operands)...);

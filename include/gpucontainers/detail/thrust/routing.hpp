@@ -10,6 +10,8 @@
 
 // For each algorithm:
 //
+// - It `fetches` if it hands the host something that the device computed, and so waits under any
+//   policy.
 // - `run` reaches Thrust's public function by its const policy, with no need of its header.
 // - `run_unrouted` reaches the user's overload, or the CUDA system's, or else through `fallback`
 //   the generic one.
@@ -18,7 +20,7 @@
 // - Its twin takes the calls that look-up does not lead to the first. Every policy has a base in
 //   `thrust::detail`, and there no call that names `thrust::` or a system's namespace can see it.
 // clang-format off
-#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel, leading_ranges)                          \
+#define GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel, leading_ranges, fetching)                \
   GPUCONTAINERS_DETAIL_BEGIN                                                                      \
   void name();                                                                                    \
   GPUCONTAINERS_DETAIL_PROBE(name)                                                                \
@@ -33,6 +35,8 @@
   struct name##_algorithm {                                                                       \
     using probe = probes::name##_probe;                                                           \
     static constexpr std::size_t ranges = leading_ranges;                                         \
+    static constexpr bool fetches = fetching;                                                     \
+    static const char* title() noexcept { return "thrust::" #name; }                              \
     GPUCONTAINERS_DETAIL_ANY_CALLEE                                                               \
     template <class Policy, class... Args>                                                        \
     GPUCONTAINERS_HOST_DEVICE static auto run(const Policy& policy, Args&&... args)               \
@@ -69,59 +73,72 @@
   THRUST_NAMESPACE_END
 // clang-format on
 
-GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(partition, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(partition_copy, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition_copy, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key_copy, sequential_in_kernel, 1)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(copy_if, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(max_element, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(min_element, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(minmax_element, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(partition, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(partition_copy, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(reduce_by_key, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_if, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort, sequential_in_kernel, 1, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(sort_by_key, sequential_in_kernel, 1, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_partition_copy, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort, sequential_in_kernel, 1, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(stable_sort_by_key, sequential_in_kernel, 1, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(transform_reduce, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_by_key_copy, sequential_in_kernel, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_copy, sequential_in_kernel, 1, true)
 
-GPUCONTAINERS_DETAIL_ROUTE_WITH(binary_search, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(lower_bound, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(merge, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(merge_by_key, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference_by_key, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection_by_key, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference_by_key, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union_by_key, in_kernel_policy, 2)
-GPUCONTAINERS_DETAIL_ROUTE_WITH(upper_bound, in_kernel_policy, 2)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(binary_search, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(lower_bound, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(merge, in_kernel_policy, 2, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(merge_by_key, in_kernel_policy, 2, false)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_difference_by_key, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_intersection_by_key, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_symmetric_difference_by_key, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(set_union_by_key, in_kernel_policy, 2, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(upper_bound, in_kernel_policy, 2, true)
 
-#define GPUCONTAINERS_DETAIL_ROUTE(name) GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy, 1)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(all_of, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(any_of, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(count, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(count_if, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(equal, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(equal_range, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(find, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(find_if, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(find_if_not, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(inner_product, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(is_partitioned, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(is_sorted, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(is_sorted_until, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(mismatch, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(none_of, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(partition_point, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_copy, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(remove_copy_if, in_kernel_policy, 1, true)
+GPUCONTAINERS_DETAIL_ROUTE_WITH(unique_count, in_kernel_policy, 1, true)
+
+#define GPUCONTAINERS_DETAIL_ROUTE(name) \
+  GPUCONTAINERS_DETAIL_ROUTE_WITH(name, in_kernel_policy, 1, false)
 
 GPUCONTAINERS_DETAIL_ROUTE(adjacent_difference)
-GPUCONTAINERS_DETAIL_ROUTE(all_of)
-GPUCONTAINERS_DETAIL_ROUTE(any_of)
 GPUCONTAINERS_DETAIL_ROUTE(copy)
 GPUCONTAINERS_DETAIL_ROUTE(copy_n)
-GPUCONTAINERS_DETAIL_ROUTE(count)
-GPUCONTAINERS_DETAIL_ROUTE(count_if)
-GPUCONTAINERS_DETAIL_ROUTE(equal)
-GPUCONTAINERS_DETAIL_ROUTE(equal_range)
 GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan)
 GPUCONTAINERS_DETAIL_ROUTE(exclusive_scan_by_key)
 GPUCONTAINERS_DETAIL_ROUTE(fill)
 GPUCONTAINERS_DETAIL_ROUTE(fill_n)
-GPUCONTAINERS_DETAIL_ROUTE(find)
-GPUCONTAINERS_DETAIL_ROUTE(find_if)
-GPUCONTAINERS_DETAIL_ROUTE(find_if_not)
 GPUCONTAINERS_DETAIL_ROUTE(for_each)
 GPUCONTAINERS_DETAIL_ROUTE(for_each_n)
 GPUCONTAINERS_DETAIL_ROUTE(gather)
@@ -130,17 +147,7 @@ GPUCONTAINERS_DETAIL_ROUTE(generate)
 GPUCONTAINERS_DETAIL_ROUTE(generate_n)
 GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan)
 GPUCONTAINERS_DETAIL_ROUTE(inclusive_scan_by_key)
-GPUCONTAINERS_DETAIL_ROUTE(inner_product)
-GPUCONTAINERS_DETAIL_ROUTE(is_partitioned)
-GPUCONTAINERS_DETAIL_ROUTE(is_sorted)
-GPUCONTAINERS_DETAIL_ROUTE(is_sorted_until)
-GPUCONTAINERS_DETAIL_ROUTE(mismatch)
-GPUCONTAINERS_DETAIL_ROUTE(none_of)
-GPUCONTAINERS_DETAIL_ROUTE(partition_point)
 GPUCONTAINERS_DETAIL_ROUTE(reduce_into)
-GPUCONTAINERS_DETAIL_ROUTE(remove)
-GPUCONTAINERS_DETAIL_ROUTE(remove_copy)
-GPUCONTAINERS_DETAIL_ROUTE(remove_copy_if)
 GPUCONTAINERS_DETAIL_ROUTE(replace)
 GPUCONTAINERS_DETAIL_ROUTE(replace_copy)
 GPUCONTAINERS_DETAIL_ROUTE(replace_copy_if)
@@ -164,7 +171,6 @@ GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_copy_n)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill)
 GPUCONTAINERS_DETAIL_ROUTE(uninitialized_fill_n)
-GPUCONTAINERS_DETAIL_ROUTE(unique_count)
 
 #undef GPUCONTAINERS_DETAIL_ROUTE
 #undef GPUCONTAINERS_DETAIL_ROUTE_WITH

@@ -49,7 +49,7 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
     gpucontainers_download_values(on, from, count, image);
     use(image);
   } else {
-    refuse_captured_read(on);
+    check_host_may_fetch(on);
     const device_scratch<T> values(on, count);
     detail::gather(on, values.get(), from, count, constructing_writer<T>{});
     const rollback destroy_values([&] {
@@ -96,7 +96,7 @@ void read_on_host_in_any_order(const It& from, std::size_t count, [[maybe_unused
       const bound_stream on = detail::first_stream(from);
       const device_guard guard(on.device);
       const default_stream_use turn(on.handle);
-      refuse_captured_read(on);
+      check_host_may_fetch(on);
       const auto unpack = [&](const char* chunk, std::size_t offset, std::size_t bytes) {
         use(reinterpret_cast<const T*>(chunk), offset / sizeof(T), bytes / sizeof(T));
       };

@@ -28,6 +28,16 @@ void copy_byte_run(const bound_stream& on, value_type_of<It>* to, const It& from
   }
 }
 
+/// Throws in a `no_wait_scope` for `count` values that are too many to be queued on their way from
+/// pageable memory to the device. The upload itself may come too late to be refused.
+template <class T, class It>
+void refuse_long_upload([[maybe_unused]] std::size_t count) {
+  if constexpr (iterator_space<It> == memory_space::pageable && !is_generated<It>) {
+    if (count > threshold::staging_block_bytes / sizeof(T))
+      detail::refuse_wait("a long upload from pageable memory", wait_reason::transfer);
+  }
+}
+
 /// Builds `Staged` values on the host, a chunk at a time, and calls `send(values, offset, length)`.
 template <class Staged, class It, class Send>
 void stage_on_host(It from, std::size_t count, const Send& send) {

@@ -45,7 +45,7 @@ class arrow {
  private:
   T* read() const {
     bound_.check_stamp();
-    ++this_thread().counts.element_reads;
+    const named_call call = detail::reading_element();
     plain* const images = std::allocator<plain>().allocate(2);
     rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
     const device_guard guard(bound_.device);
@@ -70,7 +70,7 @@ class arrow {
     for (std::size_t first = 0, last = 0; first < sizeof(T); first = last + 1) {
       for (last = first; last < sizeof(T) && now[last] != before[last];) ++last;
       if (last == first) continue;
-      ++this_thread().counts.element_writes;
+      const named_call call = detail::writing_element();
       char* const to = reinterpret_cast<char*>(const_cast<plain*>(address_)) + first;
       detail::run_call(bound_, [&] { upload_value(bound_, to, now + first, last - first); });
     }

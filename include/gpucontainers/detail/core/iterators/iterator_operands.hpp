@@ -130,8 +130,10 @@ template <class It>
 using functor_of = decltype(std::declval<const It&>().functor());
 
 /// Whether an iterator may read more than is listed under it. A view of the standard's, a function
-/// object with room for a pointer, or an iterator of the user's own can read anything.
-struct hides_reads {
+/// object with room for a pointer, or an iterator of the user's own can read anything. If only
+/// `WholeAllocations` count, a permutation stays within those that are listed under it.
+template <bool WholeAllocations>
+struct hides {
   template <class It>
   static constexpr bool of() {
     using plain = typename layout_of<It>::plain_iterator;
@@ -142,7 +144,10 @@ struct hides_reads {
     } else if constexpr (is_detected<source_of, It>) {
       return of<source_of<It>>();
     } else if constexpr (is_detected<zipped_of, It>) {
-      return any_part<hides_reads, zipped_of<It>>;
+      return any_part<hides, zipped_of<It>>;
+    } else if constexpr (WholeAllocations && is_detected<parts_type, It> &&
+                         is_detected<base_of, It>) {
+      return any_part<hides, parts_type<It>>;
     } else if constexpr (is_detected<functor_of, It>) {
       return sizeof(functor_of<It>) >= sizeof(void*) || of<remove_cvref_t<base_of<It>>>();
     } else if constexpr (is_generated<It> && is_detected<base_of, It>) {
@@ -154,20 +159,8 @@ struct hides_reads {
   }
 };
 
-/// The same of whole allocations. A permutation stays within those that are listed under it.
-struct hides_allocations {
-  template <class It>
-  static constexpr bool of() {
-    if constexpr (is_detected<parts_type, It> &&
-                  (is_detected<zipped_of, It> || is_detected<base_of, It>)) {
-      return any_part<hides_allocations, parts_type<It>>;
-    } else if constexpr (is_detected<functor_of, It>) {
-      return sizeof(functor_of<It>) >= sizeof(void*) || of<remove_cvref_t<base_of<It>>>();
-    } else {
-      return hides_reads::of<It>();
-    }
-  }
-};
+using hides_reads = hides<false>;
+using hides_allocations = hides<true>;
 
 /// Whether reading through `at` might touch `[begin, end]`.
 template <class It>
@@ -186,8 +179,8 @@ bool share_a_start(const A& a, const B& b) {
 }
 
 template <class A, class B>
-bool may_share_allocation(const A& a, const B& b) {
-  return operands_of(a).may_share_allocation_with(operands_of(b));
+bool may_share_allocation(const A& a, const B& b, bool on_device = false) {
+  return operands_of(a).may_share_allocation_with(operands_of(b), on_device);
 }
 
 template <class... Its>

@@ -68,8 +68,15 @@ template <memory_space Space>
 using block_watch_for =
     block_watch<Space == memory_space::pinned || Space == memory_space::managed>;
 
-/// An address together with the stream of the container that it points into. No member throws.
-/// A device reference waits, and so does the access to a managed element with work pending.
+/// Nothing at all outside checked mode.
+template <class It>
+GPUCONTAINERS_HOST_DEVICE void check_stamp_of([[maybe_unused]] const It& at) {
+  if constexpr (is_checked) gpucontainers_stream_of(at).check_stamp();
+}
+
+/// An address together with the stream of the container that it points into. No member throws,
+/// but for an access through a stale iterator in checked mode. A device reference waits, and so
+/// does the access to a managed element with work pending.
 template <class T, memory_space Space>
 class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
                         public stream_carrier<Space>,
@@ -128,7 +135,8 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
 
   /// On the host, a member of a device element is read and written as the whole element would be,
   /// and lasts to the end of the expression.
-  GPUCONTAINERS_HOST_DEVICE pointer operator->() const noexcept {
+  GPUCONTAINERS_HOST_DEVICE pointer operator->() const noexcept(!is_checked) {
+    detail::check_stamp_of(*this);
     if constexpr (std::is_pointer_v<pointer>) {
       return ready_address();
     } else {
@@ -136,9 +144,10 @@ class vector_iterator : public address_arithmetic<vector_iterator<T, Space>, T>,
     }
   }
 
-  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return (*this)[0]; }
+  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept(!is_checked) { return (*this)[0]; }
 
-  GPUCONTAINERS_HOST_DEVICE reference operator[](std::ptrdiff_t index) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference operator[](std::ptrdiff_t index) const noexcept(!is_checked) {
+    detail::check_stamp_of(*this);
     if constexpr (Space == memory_space::device) {
       return reference(this->address_ + index, gpucontainers_stream_of(*this));
     } else {

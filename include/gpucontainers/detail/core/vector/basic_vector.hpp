@@ -495,6 +495,8 @@ class basic_vector
   friend stream_owner<basic_vector, space>;
 
   [[nodiscard]] bound_stream own_stream() const noexcept { return core_.owned.stamped_stream(); }
+  [[nodiscard]] label_ref own_label() const noexcept { return core_.owned.label(); }
+  void relabel(const label_ref& label) { core_.owned.set_label(label); }
   void rebind_stream(const bound_stream& to) { core_.owned.rebind_stream(to); }
 
   template <class Source>
@@ -556,6 +558,7 @@ class basic_vector
   }
 
   size_type index_of(const_iterator position) const {
+    detail::check_stamp_of(position);
     const auto index = static_cast<size_type>(position - const_iterator(at_offset(0)));
     detail::check_slice(index, 0, size());
     return index;

@@ -49,6 +49,8 @@ class buffer {
     block_record* record = nullptr;
     /// Owned. The deleter, if the memory did not come from the allocator.
     unique_function* foreign = nullptr;
+    /// Whom the report counts it against.
+    holder* charged = nullptr;
 
     [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T* get() const noexcept {
       return detail::raw_address(address);
@@ -74,6 +76,33 @@ class buffer {
     return std::min<std::size_t>(traits::max_size(allocator_), max_elements<T>);
   }
 
+  // The label.
+
+  [[nodiscard]] const label_ref& label() const noexcept { return label_; }
+
+  /// With none, the block goes by the thread's scope or by its elements.
+  GPUCONTAINERS_DETAIL_COLD void set_label(label_ref label) {
+    if (block_.charged != nullptr) {
+      holder& next = holder_for(label, block_.charged->device);
+      if (&next != block_.charged) {
+        std::exchange(block_.charged, &next)->disown(bytes_of(block_));
+        next.add(bytes_of(block_));
+      }
+    }
+    label_ = std::move(label);
+  }
+
+  /// Tells checked mode that a member has just queued a write of these elements.
+  void note_write([[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t last) const {
+#ifdef GPUCONTAINERS_CHECKED
+    if constexpr (Space == memory_space::device)
+      detail::quietly([&] {
+        detail::note_own_write(on().in_scope(),
+                               stamped_stream().mark(block_.get() + first, last - first));
+      });
+#endif
+  }
+
   // The stream.
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const bound_stream& on() const noexcept {
@@ -84,7 +113,7 @@ class buffer {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bound_stream stamped_stream() const noexcept {
     bound_stream carried = on();
 #ifndef __CUDA_ARCH__
-    carried.stamp_from(block_.record);
+    carried.stamp_from(block_.record, block_.charged);
 #endif
     return carried;
   }
@@ -96,6 +125,20 @@ class buffer {
     note_stream(to);
     binding_.rebind(to);
     if (block_.capacity == 0) note_capture();
+  }
+
+  /// Runs `build`, which gives an empty, blocking buffer its block, on the stream of the source. On
+  /// the default stream it would wait behind every other plain stream as well.
+  template <class Build>
+  void build_beside(const stream_info& source, const Build& build) {
+    const bound_stream own = on();
+    binding_.rebind({source.handle, source.record, source.device});
+    const rollback in_any_case([&] {
+      const bound_stream back = block_.capacity != 0 ? own.on_device(on().device) : own;
+      note_stream(back);
+      binding_.rebind(back);
+    });
+    build();
   }
 
   /// For an empty buffer, whose first block belongs to a graph if one is being captured.
@@ -186,6 +229,8 @@ class buffer {
                 : traits::try_shrink(allocator_, block_.address, block_.capacity, capacity);
       if (!is_done) return false;
       if constexpr (has_record) detail::resize_block(*block_.record, capacity * sizeof(T));
+      grows ? block_.charged->add((capacity - block_.capacity) * sizeof(T), 0)
+            : block_.charged->remove((block_.capacity - capacity) * sizeof(T), 0);
       block_.capacity = capacity;
       return true;
     } else {
@@ -248,7 +293,9 @@ class buffer {
       const bool names_stream = always_names_stream || (has_record && on().is_ordered);
       const bound_stream hinted(names_stream ? detail::stream_for_free(at, old.record)
                                              : stream_info());
-      if constexpr (has_record) detail::unclaim_block(std::exchange(old.record, nullptr));
+      std::uint32_t* const life_word =
+          is_checked && old.record != nullptr ? old.record->life_word : nullptr;
+      let_go(old);
       if (old.foreign != nullptr) {
         old.foreign->run(old.get());
       } else if (names_stream) {
@@ -256,8 +303,9 @@ class buffer {
       } else {
         allocator_.deallocate(old.address, old.capacity);
       }
+      if constexpr (is_checked) detail::end_life(life_word, needs_wait ? bound_stream() : at);
     });
-    if (old.record != nullptr) detail::unclaim_block(old.record);
+    let_go(old);
     delete old.foreign;
   }
 
@@ -269,6 +317,7 @@ class buffer {
     std::swap(binding_, other.binding_);
     std::swap(block_, other.block_);
     std::swap(size_, other.size_);
+    std::swap(label_, other.label_);
   }
 
   /// Gives up the block ahead of a move assignment, and takes the mode and the stream of `source`
@@ -280,14 +329,19 @@ class buffer {
   }
 
   /// Takes the block of `other`, while holding none. Where the block cannot move to this stream, as
-  /// from another GPU, it brings its own: a move can neither fail nor lose the elements.
+  /// from another GPU, it brings its own: a move can neither fail nor lose the elements. It
+  /// brings its label too, if it has one.
   void take(buffer& other) noexcept {
     stream_info to = other.block_.capacity != 0 ? other.on() : on();
     if (other.block_.capacity != 0)
       detail::quietly([&] { to = detail::hand_over(Space, other.on(), on()); });
     other.note_stream(to);
     binding_.rebind(to);
+    label_ref own = std::move(label_);
     take_block(other);
+    if (own.get() == nullptr || label_.get() != nullptr) return;
+    label_ = std::move(own);
+    detail::quietly([this] { set_label(label_); });
   }
 
   void note_moved_from() noexcept {
@@ -312,10 +366,11 @@ class buffer {
           detail::hand_over(Space, bound_stream::blocking_on(backend::device_of_memory(first)), to);
       if (Space == memory_space::managed) note_managed_memory_on(to.device);
       const device_guard guard(to.device);
-      adopted.record = detail::claim_block(first, count * sizeof(T), Space, to, 0, false);
+      adopted.record = detail::claim_block(first, count * sizeof(T), Space, to, 0, nullptr);
     }
-    rollback undo(
-        [&] { detail::hide_block(adopted.record), detail::unclaim_block(adopted.record); });
+    rollback undo([&] { detail::hide_block(adopted.record), let_go(adopted); });
+    const device_guard guard(has_record ? to.device : unknown_device);
+    take_on(adopted, to.device);
     adopted.foreign = detail::new_deleter<T>(std::forward<Deleter>(deleter));
     undo.dismiss();
     replace(adopted, count);
@@ -328,8 +383,11 @@ class buffer {
     wait_until_unused();
     block_deleter<T> deleter;
     deleter.held_.reset(block_.foreign != nullptr ? block_.foreign : new_owner(block_, size_));
-    const block lent = leave_block();
-    if (lent.foreign != nullptr) detail::unclaim_block(lent.record);
+    block lent = leave_block();
+    if (lent.foreign != nullptr) {
+      if constexpr (is_checked && has_record) detail::end_life(lent.record->life_word, {});
+      let_go(lent);
+    }
     size_ = 0;
     if (!on().is_ordered) binding_.rebind(blocking_stream());
     return {lent.get(), std::move(deleter)};
@@ -350,9 +408,14 @@ class buffer {
   block allocate_with(const Allocate& allocate) {
     if constexpr (!has_record) {
       binding_.note_block_on(on().device);
-      return allocate();
+      block fresh = allocate();
+      rollback undo([&] { deallocate(fresh); });
+      take_on(fresh, unknown_device);
+      undo.dismiss();
+      return fresh;
     } else {
-      const allocation_guard allocation(on(), Space);
+      allocation_guard allocation(on(),
+                                  Space);  // NOLINT(misc-const-correctness): pools write to it
       // The CPU is in no stream, so its memory has to be ready now.
       const bool names_stream =
           always_names_stream ||
@@ -363,11 +426,33 @@ class buffer {
       binding_.note_block_on(allocation.on().device);
       if (always_names_stream) binding_.note_capture(allocation.capture());
       rollback undo([&] { deallocate(fresh); });
-      fresh.record = detail::claim_block(fresh.get(), fresh.capacity * sizeof(T), Space, on(),
-                                         allocation.capture(), hands_out_pool_blocks<A>);
+      fresh.record = detail::claim_block(
+          fresh.get(), fresh.capacity * sizeof(T), Space, on(), allocation.capture(),
+          hands_out_pool_blocks<A> ? allocation.last_block : nullptr);
+      take_on(fresh, on().device);
       undo.dismiss();
       return fresh;
     }
+  }
+
+  static std::size_t bytes_of(const block& which) noexcept { return which.capacity * sizeof(T); }
+
+  static holder& holder_for(const label_ref& label, int device) {
+    return elements_label<T>.unless(label.get()).holder_in(Space, device);
+  }
+
+  /// Counts a new block in the report, and shows it to checked mode.
+  void take_on(block& fresh, int device) const {
+    fresh.charged = &holder_for(label_, device);
+    fresh.charged->add(bytes_of(fresh));
+    if constexpr (is_checked && has_record) detail::begin_life(*fresh.record);
+  }
+
+  /// Undoes that, and ends the claim.
+  static void let_go(block& old) noexcept {
+    if (old.charged != nullptr) std::exchange(old.charged, nullptr)->remove(bytes_of(old));
+    if (has_record && old.record != nullptr)
+      detail::unclaim_block(std::exchange(old.record, nullptr));
   }
 
   /// The thread's recording, if the block was allocated before that began.
@@ -399,10 +484,13 @@ class buffer {
   void take_block(buffer& other) noexcept {
     block_ = std::exchange(other.block_, block{});
     size_ = std::exchange(other.size_, 0);
+    label_ = std::move(other.label_);
     other.note_moved_from();
   }
 
   void wait_until_unused() const {
+    if constexpr (has_record)
+      detail::refuse_wait("moving or giving up a container's memory", wait_reason::free);
     if (!detail::try_wait_until_unused(block_.record, Space, on()))
       backend::fail_in_capture("waiting for the device");
   }
@@ -438,8 +526,8 @@ class buffer {
   /// Lets go of the block with no CUDA call. Its memory is gone, unless the allocator says
   /// otherwise.
   GPUCONTAINERS_DETAIL_COLD void abandon() noexcept {
-    const block old = leave_block();
-    detail::unclaim_block(old.record);
+    block old = leave_block();
+    let_go(old);
     if (old.foreign != nullptr) return delete old.foreign;
     if constexpr (is_detected<reset_form, A>) {
       gpucontainers_deallocate_after_reset(allocator_, on().device, old.address, old.capacity);
@@ -450,6 +538,7 @@ class buffer {
   stream_binding binding_;
   block block_;
   std::size_t size_ = 0;
+  label_ref label_;
 };
 
 GPUCONTAINERS_DETAIL_END

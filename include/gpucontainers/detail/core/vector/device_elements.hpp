@@ -55,8 +55,10 @@ class device_elements {
 
   /// Brackets one member call.
   template <class Work>
-  void call(Work&& work) const {
-    detail::run_call(on_, std::forward<Work>(work));
+  void call(const char* name, Work&& work) const {
+    ordered_call member(on_, call_kind::outermost, nullptr, name);
+    std::forward<Work>(work)();
+    member.finish();
   }
 
   /// The stream already orders each change behind earlier work.

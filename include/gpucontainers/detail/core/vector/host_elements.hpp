@@ -41,7 +41,7 @@ class host_elements {
   }
 
   template <class Work>
-  void call(Work&& work) const {
+  void call(const char* /*name*/, Work&& work) const {
     if constexpr (Space == memory_space::managed) wait_for_managed_access();
     std::forward<Work>(work)();
   }

@@ -9,7 +9,7 @@ GPUCONTAINERS_DETAIL_BEGIN
 /// for.
 class stream_binding {
  public:
-  explicit stream_binding(const bound_stream& on) noexcept : bound_(on), share_(on) {}
+  explicit stream_binding(const stream_info& on) noexcept : bound_(on), share_(on) {}
 
   /// The same stream, with a share of its own.
   stream_binding(const stream_binding& other) noexcept

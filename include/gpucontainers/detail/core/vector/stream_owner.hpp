@@ -1,13 +1,15 @@
-// The members through which every container tells and changes its stream.
+// The members through which every container tells and changes its stream and its label.
 #pragma once
 
 #include <gpucontainers/detail/core/view_policy.hpp>
 #include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
+#include <string_view>
+
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// `Container` makes this a friend, and has `own_stream()` and `rebind_stream(stream)`. `Space` is
-/// where it keeps elements that the CPU may touch.
+/// `Container` makes this a friend, and has `own_stream()`, `rebind_stream(stream)`, `own_label()`
+/// and `relabel(label)`. `Space` is where it keeps elements that the CPU may touch.
 template <class Container, memory_space Space = memory_space::device>
 class stream_owner : public policy_source<stream_owner<Container, Space>> {
  public:
@@ -35,12 +37,29 @@ class stream_owner : public policy_source<stream_owner<Container, Space>> {
     const bound_stream on = gpucontainers_stream_of_owner(*this);
     // A blocking container has no device until it has memory that one can reach.
     if (!on.is_ordered && on.device == unknown_device) return;
+    const named_call call("synchronize", wait_reason::request);
     on.wait();
     if constexpr (Space == memory_space::managed) wait_for_managed_access();
   }
 
+  /// Names its memory in `report_memory`, in errors and in the profile; an empty text takes the
+  /// name away. The label lasts through growth and assignment, and moves with the elements, but a
+  /// copy has none. Throws `std::bad_alloc`. Never waits.
+  void set_label(std::string_view text) { gpucontainers_relabel(*this, label_ref(text)); }
+
+  /// Empty if none was set. It is valid until the label changes. Never throws or waits.
+  [[nodiscard]] std::string_view label() const noexcept {
+    return gpucontainers_label_of(*this).text();
+  }
+
  private:
   // For a container that is built on another.
+  friend label_ref gpucontainers_label_of(const stream_owner& self) noexcept {
+    return self.get_label();
+  }
+  friend void gpucontainers_relabel(stream_owner& self, const label_ref& label) {
+    self.put_label(label);
+  }
   friend bound_stream gpucontainers_stream_of_owner(const stream_owner& self) noexcept {
     return self.get_bound();
   }
@@ -65,6 +84,10 @@ class stream_owner : public policy_source<stream_owner<Container, Space>> {
     return static_cast<const Container&>(*this).own_stream();
   }
   void put_bound(const bound_stream& to) { static_cast<Container&>(*this).rebind_stream(to); }
+  [[nodiscard]] label_ref get_label() const noexcept {
+    return static_cast<const Container&>(*this).own_label();
+  }
+  void put_label(const label_ref& label) { static_cast<Container&>(*this).relabel(label); }
 };
 
 GPUCONTAINERS_DETAIL_END

@@ -29,7 +29,7 @@ class vector_core {
     static constexpr bool need_ending() { return needs_destroy<A>; }
     static void end(A& allocator, const bound_stream& on, T* first, std::size_t count) {
       const elements_type elements(allocator, on);
-      elements.call([&] { elements.destroy(first, count); });
+      elements.call("destroying elements", [&] { elements.destroy(first, count); });
     }
   };
 
@@ -48,7 +48,7 @@ class vector_core {
   std::size_t allocate_pitched(std::size_t rows, std::size_t cols) {
     std::size_t pitch = 0;
     owned.reset();
-    elements().call([&] {
+    elements().call("allocating a container", [&] {
       const block fresh = owned.allocate_pitched(rows, cols, pitch);
       owned.replace(fresh, fresh.capacity);
     });
@@ -70,6 +70,7 @@ class vector_core {
 
   template <class Source>
   void append(std::size_t count, const Source& source) {
+    refuse_wait_for(count, source);
     if (!has_room_for(count)) return grow(size(), count, builder(source));
     if (count == 0) return;
     if constexpr (Space == memory_space::device && !backend::device_is_host) {
@@ -78,7 +79,7 @@ class vector_core {
     } else {
       // On the host, where an append takes nanoseconds, it must be inlined.
       before_build(source);
-      elements().call([&] { elements().construct(end(), count, source); });
+      elements().call("append", [&] { elements().construct(end(), count, source); });
       owned.set_size(size() + count);
     }
   }
@@ -86,6 +87,7 @@ class vector_core {
   template <class Source>
   void insert(std::size_t index, std::size_t count, const Source& source) {
     if (index == size() || count == 0) return append(count, source);
+    refuse_wait_for(count, source);
     if (!has_room_for(count)) return grow(index, count, builder(source));
     before_shift();
     if constexpr (elements_type::can_shift) {
@@ -107,7 +109,8 @@ class vector_core {
   template <class Source>
   void assign_unrelated(std::size_t count, const Source& source) {
     if (count == 0) return shrink_to(0);
-    if (!can_hold(count)) return reallocate(count, 0, 0, count, builder(source));
+    refuse_wait_for(count, source);
+    if (!can_hold(count)) return replace_with(count, source);
     if (Space == memory_space::device && count != size()) owned.refuse_resize();
     elements().before_overwrite(source);
     before_build(source);
@@ -132,6 +135,8 @@ class vector_core {
     if (count > owned.max_size()) detail::throw_too_long(count, owned.max_size());
     if (!can_hold(count)) {
       owned.check_replaceable();
+      if (Space != memory_space::pageable && !on().in_scope().is_ordered)
+        detail::refuse_wait("resize_discarding", wait_reason::blocking_call);
       owned.reset();
     }
     assign_unrelated(count, source);
@@ -146,7 +151,9 @@ class vector_core {
       std::move(gap + count, end(), gap);
       owned.truncate(size() - count);
     } else {
-      elements().call([&] { elements().shift(gap, gap + count, size() - index - count, count); });
+      elements().call("erase",
+                      [&] { elements().shift(gap, gap + count, size() - index - count, count); });
+      owned.note_write(index, size());
       owned.set_size(size() - count);
     }
   }
@@ -259,6 +266,33 @@ class vector_core {
     if (owned.memory().record != nullptr) owned.memory().record->wait(true);
   }
 
+  /// Of the sources, only a range can make a stream-ordered vector wait for certain.
+  template <class Source>
+  static void refuse_wait_for(std::size_t /*count*/, const Source& /*source*/) noexcept {}
+  template <class It>
+  static void refuse_wait_for([[maybe_unused]] std::size_t count,
+                              const from_iterator<It>& /*source*/) {
+    if constexpr (Space == memory_space::device) detail::refuse_long_upload<T, It>(count);
+  }
+
+  template <class Source>
+  void replace_with(std::size_t count, const Source& source) {
+    reallocate(count, 0, 0, count, builder(source));
+  }
+  template <class It>
+  void replace_with(std::size_t count, const from_iterator<It>& source) {
+    const auto build = [&] { reallocate(count, 0, 0, count, builder(source)); };
+    if constexpr (Space == memory_space::device && hands_out_pool_blocks<A> &&
+                  is_detected<carried_stream_of, It> &&
+                  iterator_space<It> == memory_space::device) {
+      const bound_stream from = gpucontainers_stream_of(source.first);
+      if (from.is_ordered && !on().is_ordered && on().device == unknown_device &&
+          this_thread().scope == nullptr && from.find_device() == backend::current_device())
+        return owned.build_beside(from, build);
+    }
+    build();
+  }
+
   static constexpr void check_movable() {
     static_assert(
         std::is_move_constructible_v<T>,
@@ -312,7 +346,7 @@ class vector_core {
       elements().destroy(fresh.get() + built_first, built_last - built_first);
       owned.deallocate(fresh);
     });
-    elements().call([&] {
+    elements().call("allocating a container", [&] {
       fresh = allocate_between(count == 0 ? capacity : kept + count, capacity);
       T* const to = fresh.get();
       build(elements(), to + index, count);
@@ -325,6 +359,7 @@ class vector_core {
     });
     undo.dismiss();
     owned.replace(fresh, kept + count);
+    owned.note_write(0, size());
   }
 
   /// Calls `use` with a source that survives changes to this vector's elements: `source` itself, or
@@ -344,7 +379,9 @@ class vector_core {
 
   /// Builds the last `count` elements, where there is room and nothing to destroy.
   GPUCONTAINERS_DETAIL_OUTLINED void build_at(std::size_t index, std::size_t count, builder build) {
-    elements().call([&] { build(elements(), begin() + index, count); });
+    elements().call("assigning or appending to a container",
+                    [&] { build(elements(), begin() + index, count); });
+    owned.note_write(index, index + count);
     owned.set_size(index + count);
   }
 
@@ -353,13 +390,14 @@ class vector_core {
                                                    builder build) {
     T* const gap = begin() + index;
     const std::size_t tail = size() - index;
-    elements().call([&] {
+    elements().call("insert", [&] {
       elements().shift(gap + count, gap, tail);
       rollback close_gap([&] { elements().shift(gap, gap + count, tail); });
       build(elements(), gap, count);
       close_gap.dismiss();
     });
     owned.set_size(size() + count);
+    owned.note_write(index, size());
   }
 
   void move_each_from(vector_core& other) {

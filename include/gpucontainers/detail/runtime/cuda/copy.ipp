@@ -59,7 +59,7 @@ inline cudaMemcpyKind kind_of_copy(const void* to, const void* from, native_stre
 
 GPUCONTAINERS_DETAIL_BODY void copy(void* to, const void* from, std::size_t bytes,
                                     native_stream stream) {
-  const traced range("gpucontainers: transfer");
+  const traced range = traced::transfer(bytes);
   count_transfer(bytes);
   const device_pair way(to, from);
   if (way.to != way.from) {
@@ -91,7 +91,9 @@ GPUCONTAINERS_DETAIL_BODY bool try_copy_batch([[maybe_unused]] void* const* to,
                                               [[maybe_unused]] native_stream stream) {
 #if CUDART_VERSION >= 13000
   if (stream == cudaStreamLegacy) return false;
-  const traced range("gpucontainers: transfer");
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < count; ++i) total += bytes[i];
+  const traced range = traced::transfer(total);
   const relaxed_capture_mode guard;
   cudaMemcpyAttributes attributes{};
   attributes.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
@@ -117,7 +119,7 @@ GPUCONTAINERS_DETAIL_BODY void copy_rows(char* to, std::size_t to_pitch, const c
     }
     return;
   }
-  const traced range("gpucontainers: transfer");
+  const traced range = traced::transfer(width * height);
   const device_pair way(to, from);
   if (way.to == way.from) {
     const auto call = [&] {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/runtime/process_state.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
@@ -194,22 +195,6 @@ GPUCONTAINERS_DETAIL_BODY int exchange_capture_mode(int mode) {
   driver().exchange_capture_mode(&exchanged);
   return exchanged;
 }
-
-/// Shows one scope on a profiler's timeline, if any file was built with `GPUCONTAINERS_NVTX`.
-class traced {
- public:
-  explicit traced(const char* name) noexcept {
-    if (hooks_ != nullptr) hooks_->push(name);
-  }
-  traced(const traced&) = delete;
-  traced& operator=(const traced&) = delete;
-  ~traced() {
-    if (hooks_ != nullptr) hooks_->pop();
-  }
-
- private:
-  const trace_hooks* hooks_ = this_process().tracing;
-};
 
 }  // namespace backend
 GPUCONTAINERS_RUNTIME_END

@@ -11,7 +11,7 @@ GPUCONTAINERS_RUNTIME_BEGIN
 namespace backend {
 
 GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_pinned(std::size_t bytes, unsigned flags) {
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(bytes);
   const relaxed_capture_mode guard;
   void* block = nullptr;
   const CUresult status =
@@ -20,13 +20,13 @@ GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_pinned(std::size_t bytes, unsi
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void free_pinned(void* block) {
-  const traced range("gpucontainers: free");
+  const host_wait range = host_wait::in_free();
   const relaxed_capture_mode guard;
   backend::check(cudaFreeHost(block), "cudaFreeHost");
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_managed(std::size_t bytes) {
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(bytes);
   const relaxed_capture_mode guard;
   void* block = nullptr;
   const auto call = [&] { return cudaMallocManaged(&block, bytes, cudaMemAttachGlobal); };

@@ -26,7 +26,7 @@ struct small_block {
 };
 
 GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_device(std::size_t bytes) {
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(bytes);
   const relaxed_capture_mode guard;
   CUdeviceptr block = 0;
   const CUresult status = in_context([&] { return driver().allocate(&block, bytes); });
@@ -36,7 +36,7 @@ GPUCONTAINERS_DETAIL_COLD_BODY void* try_allocate_device(std::size_t bytes) {
 
 GPUCONTAINERS_DETAIL_BODY void* try_allocate_pitched(std::size_t rows, std::size_t width,
                                                      std::size_t& pitch) {
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(rows * width);
   const relaxed_capture_mode guard;
   void* block = nullptr;
   const auto call = [&] { return cudaMallocPitch(&block, &pitch, width, rows); };
@@ -44,7 +44,7 @@ GPUCONTAINERS_DETAIL_BODY void* try_allocate_pitched(std::size_t rows, std::size
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void free_device(void* block) {
-  const traced range("gpucontainers: free");
+  const host_wait range = host_wait::in_free();
   const relaxed_capture_mode guard;
   backend::check(cudaFree(block), "cudaFree");
 }
@@ -92,18 +92,17 @@ GPUCONTAINERS_DETAIL_COLD_BODY void free_small_block() {
 GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device(bool is_relaxed) {
   keep_small_block();
   const relaxed_capture_mode guard(is_relaxed);
+  const host_wait waiting("a wait for the device, as in a blocking free", wait_reason::free);
   CUdeviceptr token = 0;
   if (backend::has_allocated(in_context([&] { return driver().allocate(&token, 1); }),
                              "cuMemAlloc")) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     backend::check(cudaFree(reinterpret_cast<void*>(token)), "cudaFree");
   } else if (void* const pinned = try_allocate_pinned(1, 0)) {
-    free_pinned(pinned);
+    backend::check(cudaFreeHost(pinned), "cudaFreeHost");
   } else {
     return false;
   }
-
-  ++this_thread().counts.waits;
   return true;
 }
 
@@ -156,7 +155,7 @@ GPUCONTAINERS_DETAIL_BODY void grant_access(native_pool pool, int owner, int pee
 GPUCONTAINERS_DETAIL_BODY void* try_allocate_pooled(native_pool pool, std::size_t bytes,
                                                     native_stream stream) {
   // This and the free go straight to the driver: they are most of the cost of a temporary.
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(bytes);
   const relaxed_capture_mode guard;
   CUdeviceptr block = 0;
   const CUresult status =
@@ -166,7 +165,7 @@ GPUCONTAINERS_DETAIL_BODY void* try_allocate_pooled(native_pool pool, std::size_
 }
 
 GPUCONTAINERS_DETAIL_BODY void free_pooled(void* block, native_stream stream) {
-  const traced range("gpucontainers: free");
+  const traced range = traced::free();
   const relaxed_capture_mode guard;
   const auto address = reinterpret_cast<CUdeviceptr>(block);
   check_in_context([&] { return driver().free_pooled(address, stream); }, "cuMemFreeAsync");

@@ -102,7 +102,7 @@ GPUCONTAINERS_DETAIL_BODY void refuse_capture(native_stream stream, const char* 
 
 GPUCONTAINERS_DETAIL_BODY void synchronize(native_stream stream) {
   const relaxed_capture_mode guard;
-  ++this_thread().counts.waits;
+  const host_wait waiting("a wait for a stream");
   backend::check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }
 
@@ -135,7 +135,7 @@ GPUCONTAINERS_DETAIL_BODY void wait(native_stream stream, native_event event) {
 
 GPUCONTAINERS_DETAIL_BODY void synchronize(native_event event) {
   const relaxed_capture_mode guard;
-  ++this_thread().counts.waits;
+  const host_wait waiting("a wait for an event", wait_reason::transfer);
   backend::check(cudaEventSynchronize(event), "cudaEventSynchronize");
 }
 

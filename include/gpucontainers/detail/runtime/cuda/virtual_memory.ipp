@@ -66,7 +66,7 @@ GPUCONTAINERS_DETAIL_BODY void free_addresses(char* first, std::size_t bytes) {
 }
 
 GPUCONTAINERS_DETAIL_BODY void unmap_pages(char* first, std::size_t bytes) {
-  const traced range("gpucontainers: free");
+  const traced range = traced::free();
   const relaxed_capture_mode guard;
   backend::check(mapper().unmap(reinterpret_cast<CUdeviceptr>(first), bytes), "cuMemUnmap");
 }
@@ -80,7 +80,7 @@ GPUCONTAINERS_DETAIL_BODY bool try_grant_pages(char* first, std::size_t bytes, i
 }
 
 GPUCONTAINERS_DETAIL_BODY bool try_map_pages(char* first, std::size_t bytes, int device) {
-  const traced range("gpucontainers: allocate");
+  const traced range = traced::allocation(bytes);
   const relaxed_capture_mode guard;
   const CUmemAllocationProp properties = pages_of(device);
   CUmemGenericAllocationHandle pages = 0;

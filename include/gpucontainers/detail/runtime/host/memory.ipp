@@ -53,6 +53,7 @@ GPUCONTAINERS_DETAIL_BODY std::size_t used_bytes(native_pool /*pool*/) { return 
 
 GPUCONTAINERS_DETAIL_BODY void copy(void* to, const void* from, std::size_t bytes,
                                     native_stream /*stream*/) {
+  const traced range = traced::transfer(bytes);
   count_transfer(bytes);
   std::memcpy(to, from, bytes);
 }
@@ -66,6 +67,7 @@ GPUCONTAINERS_DETAIL_BODY bool try_copy_batch(void* const* /*to*/, const void* c
 GPUCONTAINERS_DETAIL_BODY void copy_rows(char* to, std::size_t to_pitch, const char* from,
                                          std::size_t from_pitch, std::size_t width,
                                          std::size_t height, native_stream /*stream*/) {
+  const traced range = traced::transfer(width * height);
   count_transfer(width * height);
   for (std::size_t row = 0; row < height; ++row) {
     std::memcpy(to + row * to_pitch, from + row * from_pitch, width);

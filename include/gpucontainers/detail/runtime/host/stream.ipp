@@ -4,6 +4,7 @@
 #include <gpucontainers/detail/runtime/error.hpp>
 #include <gpucontainers/detail/runtime/memory_space.hpp>
 #include <gpucontainers/detail/runtime/process_state.hpp>
+#include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -20,7 +21,8 @@ GPUCONTAINERS_DETAIL_BODY void set_device(int /*device*/) {}
 GPUCONTAINERS_DETAIL_BODY selection current_selection() { return {}; }
 GPUCONTAINERS_DETAIL_BODY void restore(const selection& /*saved*/) {}
 GPUCONTAINERS_DETAIL_BODY bool try_synchronize_device(bool /*is_relaxed*/) {
-  return ++this_thread().counts.waits, true;
+  const host_wait waiting("a wait for the device, as in a blocking free", wait_reason::free);
+  return true;
 }
 GPUCONTAINERS_DETAIL_BODY bool has_context() { return true; }
 GPUCONTAINERS_DETAIL_BODY bool has_started() { return false; }
@@ -70,7 +72,7 @@ GPUCONTAINERS_DETAIL_BODY void call_when_graph_ends(native_stream /*stream*/,
 }
 GPUCONTAINERS_DETAIL_BODY void refuse_capture(native_stream /*stream*/, const char* /*action*/) {}
 GPUCONTAINERS_DETAIL_BODY void synchronize(native_stream /*stream*/) {
-  ++this_thread().counts.waits;
+  const host_wait waiting("a wait for a stream");
 }
 GPUCONTAINERS_DETAIL_BODY bool is_done(native_stream /*stream*/) { return true; }
 
@@ -86,7 +88,9 @@ GPUCONTAINERS_DETAIL_BODY void record(native_event event, native_stream /*stream
   *reinterpret_cast<event_time*>(event) = std::chrono::steady_clock::now();
 }
 GPUCONTAINERS_DETAIL_BODY void wait(native_stream /*stream*/, native_event /*event*/) {}
-GPUCONTAINERS_DETAIL_BODY void synchronize(native_event /*event*/) { ++this_thread().counts.waits; }
+GPUCONTAINERS_DETAIL_BODY void synchronize(native_event /*event*/) {
+  const host_wait waiting("a wait for an event", wait_reason::transfer);
+}
 GPUCONTAINERS_DETAIL_BODY bool is_done(native_event /*event*/) { return true; }
 GPUCONTAINERS_DETAIL_BODY float elapsed_milliseconds(native_event start, native_event stop) {
   return std::chrono::duration<float, std::milli>(*reinterpret_cast<event_time*>(stop) -

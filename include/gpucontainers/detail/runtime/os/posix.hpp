@@ -17,6 +17,8 @@ namespace os {
 
 inline std::size_t page_bytes() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
+inline unsigned long process_id() noexcept { return static_cast<unsigned long>(getpid()); }
+
 inline std::size_t free_bytes() noexcept {
   return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_bytes();
 }

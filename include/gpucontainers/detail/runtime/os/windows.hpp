@@ -55,6 +55,8 @@ inline constexpr unsigned long page_read_write = 4;
 /// The same on x64 and on Arm.
 inline std::size_t page_bytes() noexcept { return 4096; }
 
+inline unsigned long process_id() noexcept { return GetCurrentProcessId(); }
+
 inline std::size_t free_bytes() noexcept { return memory_status().free_bytes; }
 
 inline std::size_t total_bytes() noexcept { return memory_status().total_bytes; }

@@ -37,7 +37,10 @@ class event {
   void record(stream_ref stream) { point_.record(detail::info_of(stream)); }
 
   /// Waits until the stream has reached the mark. Throws `cuda_error`.
-  void synchronize() const { point_.synchronize(); }
+  void synchronize() const {
+    const detail::named_call call("synchronize", detail::wait_reason::request);
+    point_.synchronize();
+  }
 
   /// Whether the stream has reached the mark. Throws `cuda_error`. Never waits.
   [[nodiscard]] bool is_done() const { return point_.is_done(); }

@@ -107,7 +107,10 @@ class stream_ref {
 
   /// Waits for the work queued so far, and gives back what the pool holds idle beyond its
   /// allowance. Throws `cuda_error`, also for a fault in that work.
-  void synchronize() const { info_.synchronize(); }
+  void synchronize() const {
+    const detail::named_call call("synchronize", detail::wait_reason::request);
+    info_.synchronize();
+  }
 
   /// Whether all queued work has finished. Throws `cuda_error`. Never waits.
   [[nodiscard]] bool is_done() const { return info_.is_done(); }

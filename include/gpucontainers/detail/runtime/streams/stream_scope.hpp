@@ -42,7 +42,10 @@ class stream_scope {
   }
 
   /// Waits for the work queued so far. Throws `cuda_error`, also for a fault in that work.
-  void synchronize() const { open_.on.wait(); }
+  void synchronize() const {
+    const detail::named_call call("synchronize", detail::wait_reason::request);
+    open_.on.wait();
+  }
 
  private:
   detail::stream_share share_;

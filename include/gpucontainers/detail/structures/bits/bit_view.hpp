@@ -113,6 +113,8 @@ class basic_bit_view : public detail::policy_source<basic_bit_view<Word>> {
 
   typename device_span<Word>::iterator words_;
   size_type size_ = 0;
+  GPUCONTAINERS_DETAIL_MARK(gpucontainers_stream_of(words_).mark(detail::raw_address(words_),
+                                                                 detail::words_for_bits(size_)))
 };
 
 /// A view that reads and writes bits.

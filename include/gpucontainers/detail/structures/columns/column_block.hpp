@@ -243,6 +243,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   friend class column_block;
   friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
 
+  [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(block_); }
+  void relabel(const label_ref& label) { gpucontainers_relabel(block_, label); }
   void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(block_, to); }
 
   struct block_layout {
@@ -274,6 +276,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   [[nodiscard]] column_block empty_with_capacity(const extents& capacity) const {
     vector_access::buffer_of(block_).check_replaceable();
     const device_guard guard(own_stream().device);
+    const open_label as_this(own_label());
     column_block fresh(own_stream(), get_allocator());
     fresh.allocate(capacity);
     return fresh;
@@ -288,6 +291,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     size_type column = 0;
     size_type units = 0;
     ((units += units_for<Ts>(capacity[column++])), ...);
+    const open_label by_elements(label_ref(&elements_label<Ts...>.unless(nullptr)));
     block_.resize(units, no_init);
     layout_.capacity = capacity;
     locate(every_column());

@@ -52,7 +52,7 @@ struct row_test {
 template <class It, class Predicate>
 std::size_t keep_rows(const bound_stream& on, const It& first, const It& last,
                       const Predicate& matches) {
-  refuse_captured_read(on);
+  check_host_may_fetch(on);
   const It kept = thrust::remove_if(execution_policy(on.stream(), !on.is_ordered), first, last,
                                     row_test<Predicate>{{matches}});
   return static_cast<std::size_t>(kept - first);

@@ -100,14 +100,29 @@ class soa_view : public detail::policy_source<soa_view<Ts...>> {
   }
 
   template <std::size_t... Index>
-  GPUCONTAINERS_HOST_DEVICE reference
-  row_at(size_type row, std::index_sequence<Index...> /*indices*/) const noexcept {
+  GPUCONTAINERS_HOST_DEVICE reference row_at(size_type row,
+                                             std::index_sequence<Index...> /*indices*/) const
+      noexcept(!detail::is_checked) {
     return reference(column<Index>().begin()[static_cast<std::ptrdiff_t>(row)]...);
   }
 
   detail::column_pointers<Ts...> columns_;
   size_type size_ = 0;
   detail::bound_stream bound_;
+
+#ifdef GPUCONTAINERS_CHECKED
+  struct column_marks {
+    detail::view_mark each[sizeof...(Ts)];
+  };
+
+  template <std::size_t... Index>
+  GPUCONTAINERS_HOST_DEVICE column_marks
+  marks_of(std::index_sequence<Index...> /*indices*/) const noexcept {
+    return {{bound_.mark(detail::column_at<Index>(columns_), size_)...}};
+  }
+
+  column_marks marks_ = marks_of(every_column());
+#endif
 };
 
 GPUCONTAINERS_NAMESPACE_END

@@ -33,6 +33,7 @@ class transfer_log {
       return each.first < last && first < each.last && (will_write || each.writes_host);
     });
     if (latest == entries_.rend()) return;
+    latest->done.refuse_wait("a mirror's host access");
     latest->done.wait();
     entries_.erase(entries_.begin(), latest.base());
   }

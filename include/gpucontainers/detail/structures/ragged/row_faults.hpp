@@ -30,7 +30,7 @@ struct row_faults {
   }
 
   /// Throws the first of them, as the forms that check at once would have.
-  void report(std::size_t rows) const {
+  void report(std::size_t rows, std::string_view label) const {
     if (bad_key != 0) {
       throw_error<std::out_of_range>(
           "keys[%llu] named none of the %zu rows, and its value was left out", ~bad_key, rows);
@@ -39,7 +39,7 @@ struct row_faults {
       throw_error<std::invalid_argument>("lengths[%llu] was negative, and its row was left empty",
                                          ~bad_length);
     }
-    lost.get().throw_if_any();
+    lost.get().throw_if_any(label);
     if (total_length != value_count) {
       throw_error<std::invalid_argument>("the lengths added up to %llu but there were %llu values",
                                          total_length, value_count);
@@ -48,3 +48,9 @@ struct row_faults {
 };
 
 GPUCONTAINERS_DETAIL_END
+
+GPUCONTAINERS_RUNTIME_BEGIN
+template <class T, class Offset>
+inline default_label elements_label<T, Offset, detail::row_faults>{signature_with<T>,
+                                                                   signature_with<double>};
+GPUCONTAINERS_RUNTIME_END

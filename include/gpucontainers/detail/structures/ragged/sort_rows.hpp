@@ -133,6 +133,6 @@ struct sort_rows_call {
 /// It is ordered like `copy`, but for numbers under `less` or `greater` it waits for the stream,
 /// unless that is being captured. It needs nvcc or the host back end. Throws `cuda_error` and
 /// `out_of_memory`; each row then still has its own values.
-inline constexpr detail::with_optional_stream<detail::sort_rows_call> sort_rows{};
+inline constexpr detail::with_optional_stream<detail::sort_rows_call> sort_rows{"gc::sort_rows"};
 
 GPUCONTAINERS_NAMESPACE_END

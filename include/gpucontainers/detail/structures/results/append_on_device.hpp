@@ -24,6 +24,7 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
       detail::advanced(detail::viewed_in<memory_space::device>(vector.view().begin()),
                        vector.size()),
       vector.capacity() - vector.size());
+  const detail::named_call call("gc::append_on_device", detail::wait_reason::result);
   unsigned long long appended = 0;
   detail::run_call(on, [&] {
     detail::backend::refuse_capture(on.handle, "learning how much a kernel appended");
@@ -32,7 +33,8 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
     std::forward<Launch>(launch)(appender<T>(spare, state.get()));
     detail::download_value(on, &appended, &state.get()->size, sizeof appended);
   });
-  if (appended > spare.size()) throw append_overflow(vector.size() + appended, vector.capacity());
+  if (appended > spare.size())
+    detail::fail_for_overflow(vector.size() + appended, vector.capacity(), vector.label());
   detail::vector_access::resize_as_is(vector, vector.size() + appended);
   return appended;
 }

@@ -52,6 +52,7 @@ class bounded_view : public detail::policy_source<bounded_view<T>> {
 
   /// Never above the capacity. While a kernel appends, it counts elements not yet written.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const {
+    detail::check_stamp_of(begin());
     const size_type counted =
         device_reference<const unsigned long long>(&state_->size, gpucontainers_stream_of(begin()));
     return counted < capacity() ? counted : capacity();
@@ -74,9 +75,15 @@ class bounded_view : public detail::policy_source<bounded_view<T>> {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const {
     return begin() + static_cast<std::ptrdiff_t>(size());
   }
-  /// Checked mode checks the index against the capacity.
+  /// All `capacity()` places as plain `T&`, for member access and atomics in a kernel.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const
+      noexcept(!detail::is_checked) {
+    return storage_.raw();
+  }
+  /// Checked mode checks the index against the size.
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const
       noexcept(!detail::is_checked) {
+    if constexpr (detail::is_checked) detail::check_access(index, size());
     return storage_[index];
   }
 
@@ -89,6 +96,7 @@ class bounded_view : public detail::policy_source<bounded_view<T>> {
     static_cast<void>(value);
     detail::throw_error<std::logic_error>("only a kernel appends through a bounded_view");
 #else
+    detail::check_stamp_of(begin());
     const unsigned long long place = detail::take_ticket(&state_->size);
     if (place >= capacity()) return detail::raise_to(&state_->needed, place + 1), false;
     ::new (static_cast<void*>(storage_.data().get() + place)) T(value);

@@ -51,11 +51,16 @@ class scalar_view : public detail::policy_source<scalar_view<T>> {
   scalar_view(const Scalar&&) = delete;
 #endif
 
-  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept { return *position_; }
+  GPUCONTAINERS_HOST_DEVICE reference operator*() const noexcept(!detail::is_checked) {
+    return *position_;
+  }
   GPUCONTAINERS_HOST_DEVICE const iterator& operator->() const noexcept { return position_; }
 
   /// The value as a plain `T&`, for atomics in a kernel.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw() const noexcept { return *data().get(); }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE T& raw() const noexcept(!detail::is_checked) {
+    detail::check_stamp_of(position_);
+    return *data().get();
+  }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_ptr<T> data() const noexcept {
     return position_.base();
   }
@@ -75,6 +80,8 @@ class scalar_view : public detail::policy_source<scalar_view<T>> {
 
   iterator position_;
   slot_type* overflow_ = nullptr;
+  GPUCONTAINERS_DETAIL_MARK(gpucontainers_stream_of(position_).mark(detail::raw_address(position_),
+                                                                    1))
 };
 
 GPUCONTAINERS_NAMESPACE_END
