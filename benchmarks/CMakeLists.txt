@@ -16,7 +16,7 @@ if(GPUCONTAINERS_DIFFERENTIAL)
   set(in_both everyday/summary.cpp no_edit/components.cu no_edit/heat.cu no_edit/malloc_cache.cpp
     no_edit/summary.cpp programs/bounding_volumes.cu programs/sparse_assembly.cu)
   target_sources(benchmarks PRIVATE ${in_both} everyday/calls.cu keyed.cu pipelines.cu searches.cu
-    sorts.cu struct_sorts.cu sweep.cu)
+    simulation.cu sorts.cu struct_sorts.cu sweep.cu)
   # The twin of that program runs its errands under the target.
   gpucontainers_add_program(benchmarks_every_call
     main.cpp programs/summary.cpp ${programs} ${in_both} everyday/pointers.cu)

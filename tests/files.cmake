@@ -79,6 +79,8 @@ set(kernel_files
 
 # The same, for results that stay on the device.
 set(result_files
+  results/bounded_columns_test.cu
+  results/branches_test.cu
   results/graph_kernels_test.cu
   results/overflow_test.cu
   results/pipelines_test.cu

@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/algorithms/for_each_element.hpp>
 #include <gpucontainers/detail/algorithms/grid_reductions.hpp>
+#include <gpucontainers/detail/algorithms/rearranging.hpp>
 #include <gpucontainers/detail/algorithms/reductions.hpp>
 #include <gpucontainers/detail/algorithms/selections.hpp>
 #include <gpucontainers/detail/algorithms/sorts.hpp>

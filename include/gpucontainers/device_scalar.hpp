@@ -19,8 +19,8 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 /// send it back. Its modes, copies and moves, and the terms "ordered" and "growth errors", are
 /// those of `device_vector`. One that was moved from has no value until it is assigned one.
 ///
-/// If it is computed from a `bounded_vector` that has overflowed, the next `value()` throws
-/// `append_overflow`, once, even if the scalar was written again in between.
+/// If it is computed from a bounded container that has overflowed, a read on the host throws
+/// `append_overflow` until the host or a call of the library's gives it a new value.
 ///
 ///     device_scalar<double> sum(stream);
 ///     reduce_into(v, sum);
@@ -79,11 +79,7 @@ class device_scalar
   [[nodiscard]] T value() const {
     const detail::named_call call("device_scalar::value", detail::wait_reason::request);
     const cell now = cell_reference();
-    if (const detail::overflow found = now.overflow.get()) {
-      device_reference<detail::overflow_slot>(&address()->overflow, own_stream()) =
-          detail::overflow_slot{};
-      found.throw_if_any(this->label());
-    }
+    detail::check_fault(now.fault.get(), this->label());
     detail::host_scratch<T> image(1);
     std::memcpy(static_cast<void*>(image.get()), now.value, sizeof(T));
     return detail::readable(*image.get());
@@ -133,10 +129,10 @@ class device_scalar
   void relabel(const detail::label_ref& label) { gpucontainers_relabel(value_, label); }
   void rebind_stream(const detail::bound_stream& to) { gpucontainers_move_to_stream(value_, to); }
 
-  /// The overflow lies behind the value, so that one transfer fetches both.
+  /// The fault lies behind the value, so that one transfer fetches both.
   struct cell {
     char value[sizeof(T)];
-    detail::overflow_slot overflow;
+    detail::fault_bytes fault;
   };
 
   void create(const T& value) {
@@ -161,7 +157,9 @@ class device_scalar
   template <class View>
   [[nodiscard]] View view_as() const {
     cell* const held = address();
-    return {{reinterpret_cast<T*>(held), own_stream()}, &held->overflow};
+    detail::bound_stream on = own_stream();
+    on.hints.has_fault_behind = true;
+    return {{reinterpret_cast<T*>(held), on}, &held->fault};
   }
 
   /// As many `T`s as hold a `cell`, so that the allocator need not rebind.

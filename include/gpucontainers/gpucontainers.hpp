@@ -3,6 +3,8 @@
 
 #include <gpucontainers/algorithm.hpp>
 #include <gpucontainers/bit_vector.hpp>
+#include <gpucontainers/bounded_soa_vector.hpp>
+#include <gpucontainers/bounded_vector.hpp>
 #include <gpucontainers/column_major_matrix.hpp>
 #include <gpucontainers/device_unique_ptr.hpp>
 #include <gpucontainers/device_vector.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/memory/recorded_graph.hpp>
-#include <gpucontainers/detail/runtime/cuda/graph_loop.hpp>
+#include <gpucontainers/detail/runtime/cuda/graph_branch.hpp>
 #include <gpucontainers/device_scalar.hpp>
 
 #ifndef GPUCONTAINERS_COMPILED
@@ -27,6 +27,29 @@ unique_function* own_body(Body&& body) {
   } else {
     return detail::new_function([kept = std::forward<Body>(body)](void*) mutable { kept(); });
   }
+}
+
+template <class = this_build>
+branch_condition condition_of(const scalar_view<const bool>& flag, bool loops) {
+  return {*operands_of(detail::only_read(flag.begin())).begin(), loops, backend::try_branch<bool>};
+}
+
+template <class Body, class = this_build>
+void run_branch(const scalar_view<const bool>& flag, bool loops, Body& body) {
+  if constexpr (!backend::device_is_host) {
+    if (recording* const graph = this_thread().capture) {
+      const std::unique_ptr<unique_function> held(detail::new_function([&body](void*) { body(); }));
+      if (graph->try_branch(detail::condition_of(flag, loops), *held)) return;
+      backend::fail_in_capture("run_if or run_while from a host compiler, or before CUDA 12.3,");
+    }
+    if (detail::is_replayed(gpucontainers_stream_of(flag.begin())))
+      backend::fail_in_capture("run_if or run_while outside gc::capture");
+  }
+  const auto holds = [&] {
+    const named_call call(loops ? "gc::run_while" : "gc::run_if", wait_reason::result);
+    return static_cast<bool>(*flag);
+  };
+  for (bool may_run = true; may_run && holds(); may_run = loops) body();
 }
 
 }  // namespace detail
@@ -101,11 +124,27 @@ template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> =
 [[nodiscard]] graph capture_while(stream_ref stream, scalar_view<const bool> keep_going,
                                   Body&& body) {
   const detail::bound_stream on = detail::bound_stream::ordered_on(stream).bound();
-  const detail::loop_condition loop{*detail::operands_of(keep_going.begin()).begin(),
-                                    detail::backend::try_make_loop<bool>};
+  const detail::branch_condition loop = detail::condition_of(keep_going, true);
   return graph(
       detail::recorded_graph::record(on, detail::own_body(std::forward<Body>(body)), &loop),
       keep_going);
+}
+
+/// Runs `body()` if the flag holds. Inside `capture` that becomes a conditional node, which may
+/// nest, and nothing waits. Elsewhere, and on the host back end, it waits and reads the flag as a
+/// scalar's `value()` does.
+///
+/// Throws what `body` throws, and `cuda_error`: also in a capture from a host compiler or before
+/// CUDA 12.3, and under CUDA's own capture calls.
+template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
+void run_if(scalar_view<const bool> flag, Body&& body) {
+  detail::run_branch(flag, false, body);
+}
+
+/// As `run_if`, for as long as the flag holds before each round.
+template <class Body, detail::require_per_compiler<std::is_invocable_v<Body&>> = nullptr>
+void run_while(scalar_view<const bool> flag, Body&& body) {
+  detail::run_branch(flag, true, body);
 }
 
 GPUCONTAINERS_NAMESPACE_END

@@ -19,6 +19,11 @@
 #include <type_traits>
 #include <vector>
 
+GPUCONTAINERS_RUNTIME_BEGIN
+template <class T, class Offset>
+inline default_label elements_label<T, Offset, fault>{signature_with<T>, signature_with<double>};
+GPUCONTAINERS_RUNTIME_END
+
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
@@ -27,14 +32,20 @@ using inner_iterator = iterator_of<reference_of<iterator_of<Nested>>>;
 
 template <class T, class Offset>
 std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& view) {
+  gpucontainers_check_damage(view, {});
+  if (view.empty()) return {};
   const auto offsets = detail::make_foreign_vector<std::vector<Offset>>(view.offsets().begin(),
                                                                         view.offsets().size());
+  const auto place_of = [&](std::size_t row) {
+    return static_cast<std::size_t>(offsets[row] - offsets.front());
+  };
   const auto values = detail::make_foreign_vector<std::vector<T>>(
-      view.values().begin(), offsets.empty() ? 0 : static_cast<std::size_t>(offsets.back()));
+      detail::advanced(view.values().begin(), static_cast<std::size_t>(offsets.front())),
+      place_of(view.rows()));
   std::vector<std::vector<T>> rows(view.rows());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    rows[row].assign(detail::advanced(values.begin(), static_cast<std::size_t>(offsets[row])),
-                     detail::advanced(values.begin(), static_cast<std::size_t>(offsets[row + 1])));
+    rows[row].assign(detail::advanced(values.begin(), place_of(row)),
+                     detail::advanced(values.begin(), place_of(row + 1)));
   }
   return rows;
 }
@@ -52,14 +63,14 @@ std::vector<std::vector<T>> rows_on_host(const ragged_view<const T, Offset>& vie
 ///   into its block, empty.
 /// - **A host read:** once an `_async` member has been called, only the device knows the rows'
 ///   sizes, until `clear()`. A host read then waits for the stream, and throws `cuda_error` and,
-///   once, what the checked form would have thrown for any bad number since the last read.
+///   until there are new rows, what the checked form would have thrown for the last rebuild.
 ///
 ///     auto graph = ragged_vector<int>::from_keys(nodes, edge_sources, edge_targets);
 ///     sort_rows(graph);
 ///     kernel<<<blocks, threads>>>(graph.view());
 template <class T, class Offset = int, class A = device_allocator<T>>
-class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faults> {
-  using base = detail::column_block<A, T, Offset, detail::row_faults>;
+class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
+  using base = detail::column_block<A, T, Offset, detail::fault>;
   using bound_stream = detail::bound_stream;
   using build = detail::this_build;
   using lists = std::initializer_list<std::initializer_list<T>>;
@@ -167,19 +178,23 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     build_from_lengths(lengths, count, write_values, detail::first_of(values));
   }
 
-  /// Replaces the rows: row `r` has the values from `offsets[r]` up to `offsets[r + 1]`. Ordered.
-  /// Checked.
+  /// Replaces the rows: row `r` has the values from `offsets[r]` up to `offsets[r + 1]`. For a
+  /// slice of a larger array, whose offsets do not start at zero, give all that array's values or
+  /// exactly the slice's. Ordered. Checked.
   template <class Offsets, class Values, detail::if_ranges<Offsets, Values> = nullptr>
   void assign_offsets(Offsets&& offsets, Values&& values) {
     const size_type length = detail::length_of(offsets);
-    const size_type count = detail::length_of(values);
-    check_countable(count, length == 0 ? 0 : length - 1);
-    detail::check_offsets(stream_to_check_on(), detail::first_of(offsets), length, count);
+    check_countable(0, length == 0 ? 0 : length - 1);
+    const auto named = detail::check_offsets(stream_to_check_on(), detail::first_of(offsets),
+                                             length, detail::length_of(values));
+    check_countable(named.count(), length == 0 ? 0 : length - 1);
+    const iterator_range taken(detail::advanced(detail::first_of(values), named.start()),
+                               named.count());
     const auto write_both = [&](const bound_stream& on, T* to, Offset* starts) {
-      write(on, to, values, count);
-      write(on, starts, offsets, length);
+      write(on, to, taken, named.count());
+      detail::write_offsets(on, starts, detail::first_of(offsets), length, named.first_offset);
     };
-    replace(count, length, write_both, detail::first_of(offsets), detail::first_of(values));
+    replace(named.count(), length, write_both, detail::first_of(offsets), detail::first_of(values));
   }
 
   /// Replaces the rows with `row_count` new ones, and puts each value in the row that its key
@@ -197,13 +212,34 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     replace(count, row_count + 1, group, detail::first_of(keys), detail::first_of(values));
   }
 
-  // The `_async` members keep the number of rows and the capacity, and never wait in stream-ordered
-  // mode. They take bounded vectors, and beside a range a constant or counting iterator. A bad
-  // number costs only its own value or row, and what does not fit is left out; the next host read
-  // reports it. They need nvcc or the host back end. They throw `std::invalid_argument` for sizes
-  // that the host knows to differ and for a source in this vector, `append_overflow` if it knows
-  // that the values do not fit, and growth errors. The first call on a vector that was not made for
-  // them may take a new block, so it cannot be captured.
+  // The `_async` members never wait in stream-ordered mode. A bad number costs only its own value
+  // or row, and what does not fit is left out. Either is a fault of the stream, as the overflow of
+  // a `bounded_vector` is. They need nvcc or the host back end. They throw `std::invalid_argument`
+  // for sizes that the host knows to differ and for a source in this vector, and growth errors. The
+  // first call on a vector that was not made for them may take a new block, so it cannot be
+  // captured.
+
+  /// As `assign_offsets`. It copies all the values that it is given, and grows to hold them.
+  template <class Offsets, class Values, detail::if_ranges<Offsets, Values> = nullptr>
+  void assign_offsets_async(Offsets&& offsets, Values&& values) {
+    static_assert(!detail::is_bounded<Offsets> && !detail::is_bounded<Values>,
+                  "gpucontainers: assign_offsets_async takes ranges whose sizes the host knows");
+    const size_type length = detail::length_of(offsets);
+    const size_type count = detail::length_of(values);
+    detail::check_has_offsets(length, count);
+    if (length == 0) return assign_offsets(offsets, values);
+    check_countable(count, length - 1);
+    const auto first_offset = detail::first_of(offsets);
+    const auto first_value = detail::first_of(values);
+    rebuild_async(
+        {(std::max)(count, capacity()), length, 1},
+        [&](const async_rows& to) { to.assign_offsets(first_offset, first_value, count); },
+        first_offset, first_value);
+  }
+
+  // The others keep the number of rows and the capacity, and throw `append_overflow` at once if the
+  // host knows that the values do not fit. They take bounded vectors, and beside a range a constant
+  // or counting iterator.
 
   /// As `assign_keys`. Its time follows the capacity of a bounded source.
   template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
@@ -213,14 +249,25 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const auto work = [&](const async_rows& to, const auto&... from) {
       to.assign_keys(count, from...);
     };
-    rebuild_async(work, iterator_range(detail::first_of(keys), count.most),
-                  iterator_range(detail::first_of(values), count.most));
+    refill_async(work, iterator_range(detail::first_of(keys), count.most),
+                 iterator_range(detail::first_of(values), count.most));
+  }
+  /// The same for keys that rise, with no sort. A key that is below the one before is a fault.
+  template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
+  void assign_sorted_keys_async(Keys&& keys, Values&& values) {
+    const auto count = detail::count_of(keys, values);
+    if (!detail::is_bounded<Keys> && !detail::is_bounded<Values>) check_fits(count.most);
+    const auto work = [&](const async_rows& to, const auto&... from) {
+      to.assign_sorted_keys(count, from...);
+    };
+    refill_async(work, iterator_range(detail::first_of(keys), count.most),
+                 iterator_range(detail::first_of(values), count.most));
   }
   /// As `assign_lengths`, with a length for each row.
   template <class Lengths, detail::if_ranges<Lengths> = nullptr>
   void assign_lengths_async(Lengths&& lengths) {
     const auto work = [&](const async_rows& to, const auto& from) { to.assign_lengths(from); };
-    rebuild_async(work, lengths_of_rows(lengths));
+    refill_async(work, lengths_of_rows(lengths));
   }
   /// The same with values.
   template <class Lengths, class Values, detail::if_ranges<Lengths, Values> = nullptr>
@@ -230,8 +277,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const auto work = [&](const async_rows& to, const auto& sizes, const auto& from) {
       to.assign_lengths(sizes, count, from);
     };
-    rebuild_async(work, lengths_of_rows(lengths),
-                  iterator_range(detail::first_of(values), count.most));
+    refill_async(work, lengths_of_rows(lengths),
+                 iterator_range(detail::first_of(values), count.most));
   }
 
   /// Appends a host or device range as a row. It is a host read first. Ordered. Checked.
@@ -240,7 +287,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     const size_type start = values().size();
     const size_type length = detail::length_of(new_row);
     check_countable(start + length, rows() + 1);
-    const auto append = [&](const bound_stream& on, T* to, Offset* starts, faults* /*kept*/) {
+    const auto append = [&](const bound_stream& on, T* to, Offset* starts, fault* /*kept*/) {
       const Offset bounds[] = {static_cast<Offset>(start), static_cast<Offset>(start + length)};
       write(on, to + start, new_row, length);
       if (offsets().empty()) detail::upload_value(on, starts, &bounds[0], sizeof(Offset));
@@ -253,12 +300,35 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   void push_back(std::initializer_list<T> new_row) {
     push_back(iterator_range(new_row.begin(), new_row.size()));
   }
-  /// Makes room for so many rows and values. Ordered. Checked.
+
+  // The next four never throw for a fault, and withdraw the vector's from its stream.
+
+  /// Makes room for so many rows and values, and keeps the rows as they are. Ordered, but it waits
+  /// for the stream if the sizes are on the device. Checked.
   void reserve(size_type row_count, size_type value_count) {
     check_countable(value_count, row_count);
+    const detail::named_call call("reserve", detail::wait_reason::none, detail::call_subject::ours,
+                                  false);
+    if (!detail::is_replayed(this->own_stream()) && overflowed())
+      *this->template column_span<2>().begin() = fault{};
     this->reserve_columns({value_count, row_count + 1, 1});
     if (is_sized_on_device()) this->set_sizes(sizes_for(0, offsets().size()));
   }
+  /// Keeps the memory. Never throws or waits.
+  void clear() noexcept {
+    if (is_sized_on_device() && !detail::is_replayed(this->own_stream()))
+      detail::quietly([this] { this->faults().queue_withdrawal(true); });
+    base::clear();
+  }
+  /// Whether a host read would throw for a fault, had none been allowed. Waits for the stream if
+  /// the sizes are on the device. Throws `cuda_error`.
+  [[nodiscard]] bool overflowed() const {
+    const bool is_damaged = view().overflowed();
+    return (is_sized_on_device() && this->faults().withdraw()) || is_damaged;
+  }
+  /// From now on nothing throws for the faults of the `_async` members. Never waits. Throws
+  /// `out_of_memory` and `cuda_error`.
+  void allow_overflow() { this->faults_with_slot().allow(); }
 
   /// A copy. It is a host read, and always waits. Throws `cuda_error` and `std::bad_alloc`.
   operator std::vector<std::vector<T>>() const {
@@ -276,8 +346,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
 
   // These are the view's, and never throw or wait. There are no offsets at all before the first
   // assignment or row, and after `clear()`.
-  [[nodiscard]] view_type view() noexcept { return {places(), offsets()}; }
-  [[nodiscard]] const_view_type view() const noexcept { return {places(), offsets()}; }
+  [[nodiscard]] view_type view() noexcept { return writable_view(); }
+  [[nodiscard]] const_view_type view() const noexcept { return writable_view(); }
   [[nodiscard]] size_type rows() const noexcept { return view().rows(); }
   /// The same as `rows()`.
   [[nodiscard]] size_type size() const noexcept { return rows(); }
@@ -321,7 +391,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   static constexpr size_type highest =
       std::min<size_type>((std::numeric_limits<Offset>::max)(), detail::max_elements<Offset> - 1);
 
-  using faults = detail::row_faults;
+  using fault = detail::fault;
   using async_rows = detail::async_rows<T, Offset>;
   using extents = typename base::extents;
 
@@ -341,15 +411,17 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     return {(std::max)(count, this->capacities()[0]), std::max<size_type>(offset_count, 1), 1};
   }
 
+  [[nodiscard]] view_type writable_view() const noexcept {
+    return {offsets(),
+            places(),
+            {is_sized_on_device() ? detail::column_at<2>(this->columns()) : nullptr,
+             this->faults().is_allowed()}};
+  }
+
   [[nodiscard]] view_type read_view() const {
-    if (is_sized_on_device()) {
-      const device_reference<faults> kept = *this->template column_span<2>().begin();
-      if (const faults found = kept) {
-        kept = faults{};
-        found.report(rows(), this->label());
-      }
-    }
-    return {places(), offsets()};
+    const view_type all = writable_view();
+    gpucontainers_check_damage(all, this->label());
+    return ragged_view<T, Offset>::from_offsets(all.offsets(), all.values());
   }
 
   [[nodiscard]] size_type value_count() const {
@@ -357,8 +429,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
     return static_cast<size_type>(Offset{read_view().offsets()[rows()]});
   }
 
-  static void clear_faults(const bound_stream& on, faults* kept) {
-    detail::backend::set_words(kept, 0, 1, sizeof(faults), on.handle);
+  static void clear_fault(const bound_stream& on, fault* kept) {
+    detail::backend::set_words(kept, 0, 1, sizeof(fault), on.handle);
   }
 
   /// `write(stream, values, offsets)` gives the new rows.
@@ -366,8 +438,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   void replace(size_type count, size_type offset_count, const Write& write_rows,
                const Its&... sources) {
     const bool has_faults = is_sized_on_device();
-    const auto write_all = [&](const bound_stream& on, T* to, Offset* starts, faults* kept) {
-      if (has_faults) clear_faults(on, kept);
+    const auto write_all = [&](const bound_stream& on, T* to, Offset* starts, fault* kept) {
+      if (has_faults) clear_fault(on, kept);
       if (has_faults && offset_count == 0) detail::fill_values(on, starts, Offset(), 1);
       write_rows(on, to, starts);
     };
@@ -378,14 +450,14 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   void make_empty_rows(size_type row_count, size_type value_capacity) {
     check_countable(value_capacity, row_count);
     this->rebuild({value_capacity, row_count + 1, 1},
-                  [&](const bound_stream& on, T* /*to*/, Offset* starts, faults* kept) {
+                  [&](const bound_stream& on, T* /*to*/, Offset* starts, fault* kept) {
                     detail::fill_values(on, starts, Offset(), row_count + 1);
-                    clear_faults(on, kept);
+                    clear_fault(on, kept);
                   });
   }
 
   void check_fits(size_type count) const {
-    if (count > capacity()) detail::fail_for_overflow(count, capacity(), this->label());
+    detail::check_fault(fault::beyond(count, capacity()), this->label());
   }
 
   template <class Lengths>
@@ -399,33 +471,44 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
                                                detail::length_of(lengths));
   }
 
-  template <class Work, class... Sources>
-  void rebuild_async(const Work& work, const Sources&... sources) {
-    if ((this->holds_start_of(sources.begin()) || ...)) {
+  /// `work(async_rows)` gives the new rows, in columns of the `wanted` sizes.
+  template <class Work, class... Its>
+  void rebuild_async(const extents& wanted, const Work& work, const Its&... sources) {
+    if ((this->holds_start_of(sources) || ...)) {
       detail::throw_error<std::invalid_argument>(
           "rows cannot be rebuilt from themselves without a wait");
     }
-    if (!is_sized_on_device()) {
-      const bool has_offsets = !offsets().empty();
-      this->extend({capacity(), rows() + 1, 1},
-                   [&](const bound_stream& on, T* /*to*/, Offset* starts, faults* kept) {
-                     if (!has_offsets) detail::fill_values(on, starts, Offset(), 1);
-                     clear_faults(on, kept);
-                   });
-    }
-    const auto with_sources = [&](const bound_stream& on) {
-      const auto& all = this->columns();
-      const async_rows to{on,
-                          detail::column_at<0>(all),
-                          (std::min)(capacity(), highest),
-                          detail::column_at<1>(all),
-                          rows(),
-                          detail::column_at<2>(all)};
-      detail::check_reach_of(sources.begin()...);
-      detail::with_kernel_ranges(
-          on, [&](const auto&... ready) { work(to, ready...); }, sources...);
+    detail::named_call call("rebuilding ragged rows",
+                            detail::reason_to_wait_on(this->own_stream().in_scope()));
+    detail::fault_slot* const slot = this->faults_with_slot().slot();
+    detail::expect_faults(slot);
+    const auto write_rows = [&](const bound_stream& on, T* to, Offset* starts, fault* kept) {
+      detail::check_reach_of(sources...);
+      clear_fault(on, kept);
+      work(async_rows{on, to, (std::min)(wanted[0], highest), starts, wanted[1] - 1, {kept, slot}});
     };
-    this->call(with_sources, sources.begin()...);
+    if (wanted == this->sizes()) {
+      const auto& all = this->columns();
+      return this->call(
+          [&](const bound_stream& on) {
+            write_rows(on, detail::column_at<0>(all), detail::column_at<1>(all),
+                       detail::column_at<2>(all));
+          },
+          sources...);
+    }
+    this->overwrite(wanted, write_rows, sources...);
+    // A blocking call has waited, and may throw now that the sizes are set.
+    if (!this->own_stream().in_scope().is_ordered) detail::hear_faults(this->own_stream());
+  }
+
+  /// `work(async_rows, iterators...)` gives the rows that there are new contents.
+  template <class Work, class... Sources>
+  void refill_async(const Work& work, const Sources&... sources) {
+    const auto with_sources = [&](const async_rows& to) {
+      detail::with_kernel_ranges(
+          to.on, [&](const auto&... ready) { work(to, ready...); }, sources...);
+    };
+    rebuild_async({capacity(), rows() + 1, 1}, with_sources, sources.begin()...);
   }
 
   static void check_countable(size_type count, size_type row_count) {
@@ -465,7 +548,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::row_faul
   }
 };
 
-/// Prints a row to a line. Waits for the stream. Throws `cuda_error`.
+/// Prints a row to a line. It is a host read that always waits.
 template <class T, class Offset, detail::if_printable<T> = 0>
 std::ostream& operator<<(std::ostream& out, const ragged_view<T, Offset>& view) {
   using value = std::remove_const_t<T>;
@@ -482,10 +565,9 @@ std::ostream& operator<<(std::ostream& out, const ragged_view<T, Offset>& view) 
   return out << ']';
 }
 
-/// Prints its view, after a host read.
+/// Prints its view.
 template <class T, class Offset, class A, detail::if_printable<T> = 0>
 std::ostream& operator<<(std::ostream& out, const ragged_vector<T, Offset, A>& rows) {
-  static_cast<void>(rows.values());
   return out << rows.view();
 }
 

@@ -1,6 +1,7 @@
 // A structure of arrays: one column for each type, with one size.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/below.hpp>
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/structures/columns/column_block.hpp>
 #include <gpucontainers/detail/structures/columns/row_reordering.hpp>
@@ -175,6 +176,48 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     this->set_sizes(each(size() - 1));
   }
 
+  // A range of rows is another `soa_vector`, a view or a zip, or any range of tuples. It may be a
+  // part of this one. The members that take a position throw `std::out_of_range` for one outside
+  // the rows. In the middle they take a second block meanwhile, and after a failure of CUDA leave
+  // no rows.
+
+  /// Ordered. Growth errors.
+  template <class Range, detail::if_ranges<Range> = nullptr>
+  void append_range(Range&& rows) {
+    insert_range(cend(), rows);
+  }
+  /// Ordered. Growth errors.
+  template <class Range, detail::if_ranges<Range> = nullptr>
+  iterator insert_range(const_iterator position, Range&& rows) {
+    const size_type count = detail::length_of(rows);
+    const auto first = detail::first_of(rows);
+    return splice(
+        index_of(position), 0, count,
+        [&](const bound_stream& on, Ts*... to) {
+          detail::write_rows(on, first, count, std::index_sequence_for<Ts...>(), to...);
+        },
+        first);
+  }
+  /// Ordered. Growth errors.
+  template <class It, detail::require_per_compiler<detail::is_random_access<It>> = nullptr>
+  iterator insert(const_iterator position, It first, It last) {
+    return insert_range(position, iterator_range(first, detail::measure(first, last)));
+  }
+  /// One row. Ordered. Growth errors.
+  iterator insert(const_iterator position, const detail::listed<Ts>&... values) {
+    return splice(index_of(position), 0, 1,
+                  [&](const bound_stream& on, Ts*... to) { (put<Ts>(on, to, values), ...); });
+  }
+  /// Ordered. Throws `cuda_error`, and `out_of_memory` with the rows unchanged.
+  iterator erase(const_iterator position) { return erase(position, position + 1); }
+  /// The same.
+  iterator erase(const_iterator first, const_iterator last) {
+    const size_type index = index_of(first);
+    const auto count = static_cast<size_type>(last - first);
+    detail::check_slice(index, count, size());
+    return splice(index, count, 0, [](const bound_stream& /*on*/, Ts*... /*to*/) {});
+  }
+
   /// A stable sort of the rows by one column, on the device. It needs nvcc or the host back end.
   /// Ordered. Throws `cuda_error`, and `out_of_memory` with the rows unchanged.
   template <std::size_t Key, class Compare = cuda::std::less<column_type<Key>>,
@@ -230,18 +273,48 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
     detail::upload_value(on, to, std::addressof(value), sizeof(T));
   }
 
-  template <class Write>
-  void resize_with(size_type count, const Write& write) {
+  template <class Write, class... Its>
+  void resize_with(size_type count, const Write& write, const Its&... sources) {
     this->check_resizable(each(count));
-    count > size() ? this->extend(each(count), write) : this->set_sizes(each(count));
+    count > size() ? this->extend(each(count), write, sources...) : this->set_sizes(each(count));
+  }
+
+  [[nodiscard]] size_type index_of(const const_iterator& position) const {
+    const auto index = static_cast<size_type>(position - begin());
+    detail::check_slice(index, 0, size());
+    return index;
+  }
+
+  /// Replaces `removed` rows at `index` with `added` ones, which `write(stream, places...)` gives.
+  template <class Write, class... Its>
+  iterator splice(size_type index, size_type removed, size_type added, const Write& write,
+                  const Its&... sources) {
+    const size_type tail = size() - index - removed;
+    const auto write_new = [&](const bound_stream& on, Ts*... to) {
+      if (added != 0) write(on, (to + index)...);
+    };
+    if (tail == 0 || removed == added) {
+      resize_with(index + added + tail, write_new, sources...);
+    } else {
+      this->check_resizable(each(index + added + tail));
+      const auto write_all = [&](const bound_stream& on, Ts*... to) {
+        this->copy_part(on, 0, index, to...);
+        write_new(on, to...);
+        this->copy_part(on, index + removed, tail, (to + index + added)...);
+      };
+      this->rebuild(each(index + added + tail), write_all, sources...);
+    }
+    return detail::advanced(begin(), index);
   }
 
   template <std::size_t Key, class Compare, std::size_t... Other, class = detail::this_build>
   void sort_with(const Compare& compare, std::index_sequence<Other...> /*indices*/) {
     this->call([&](const bound_stream& on) {
+      const auto keys = column<Key>();
       detail::sort_columns(
-          on, detail::column_at<Key>(this->columns()), size(), compare,
+          on, keys.data().get(), size(), detail::order_for<column_type<Key>>(compare),
           detail::column_at<(Other < Key ? Other : Other + 1)>(this->columns())...);
+      detail::check_claim(on, keys.data().get(), detail::device_count<>{size()}, compare, keys);
     });
   }
 };

@@ -6,5 +6,6 @@
 #include <gpucontainers/detail/structures/bits/bit_view.hpp>
 #include <gpucontainers/detail/structures/columns/soa_view.hpp>
 #include <gpucontainers/detail/structures/ragged/ragged_view.hpp>
+#include <gpucontainers/detail/structures/results/bounded_soa_view.hpp>
 #include <gpucontainers/detail/structures/results/bounded_view.hpp>
 #include <gpucontainers/detail/structures/results/scalar_view.hpp>

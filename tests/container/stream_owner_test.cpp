@@ -6,13 +6,15 @@ namespace {
 
 using scalar = gc::device_scalar<int>;
 using bounded = gc::bounded_vector<int>;
+using bounded_table = gc::bounded_soa_vector<int>;
 
 template <class Container, class... Stream>
 Container make(int value, const Stream&... stream) {
   if constexpr (std::is_same_v<Container, scalar>) {
     return scalar(stream..., value);
-  } else if constexpr (std::is_same_v<Container, bounded>) {
-    bounded result(stream..., 2 * test::width);
+  } else if constexpr (std::is_same_v<Container, bounded> ||
+                       std::is_same_v<Container, bounded_table>) {
+    Container result(stream..., 2 * test::width);
     result.resize(test::width, value);
     return result;
   } else {
@@ -24,6 +26,8 @@ template <class Container>
 const void* address_of(Container& container) {
   if constexpr (std::is_same_v<Container, scalar> || std::is_same_v<Container, bounded>) {
     return container.data().get();
+  } else if constexpr (std::is_same_v<Container, bounded_table>) {
+    return container.template column<0>().raw().data();
   } else {
     return test::address_of(container);
   }
@@ -39,7 +43,7 @@ bool is_on(const Container& container, gc::stream_ref stream, bool is_ordered = 
 }  // namespace
 
 TEST_CASE_TEMPLATE("each container has the same stream members", Container, EVERY_CONTAINER,
-                   gc::host_vector<int>, scalar, bounded) {
+                   gc::host_vector<int>, scalar, bounded, bounded_table) {
   const gc::stream first(gc::non_blocking);
   const gc::stream second(gc::non_blocking);
   CHECK(is_on(Container(), {}, false));

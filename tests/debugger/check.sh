@@ -5,7 +5,7 @@ set -euo pipefail
 commands=(-ex "source $(dirname "$0")/../../tools/gdb/gpucontainers_printers.py"
   -ex "break stop_here" -ex run -ex up)
 for name in vector pinned empty matrix volume mirror span column element scalar bounded \
-  columns ragged bits by_columns; do
+  columns ragged bits by_columns live; do
   commands+=(-ex "print $name")
 done
 expected=(
@@ -24,11 +24,12 @@ expected=(
   'ragged_vector of 3 rows = {[0,0] = 1, [0,1] = 2, [2,0] = 3}'
   'bit_vector of length 3 = {[0] = 1, [1] = 0, [2] = 1}'
   'column_major_matrix of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}'
+  'bounded_soa_vector of capacity 3 = {[0,0] = 2, [0,1] = 1.5}'
   'exited normally')
 if [[ $1 == *cuda-gdb ]]; then
   commands+=(-ex "break stop_in_kernel" -ex continue -ex up -ex "print span" -ex "print view")
-  expected+=('$16 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
-    '$17 = view of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}')
+  expected+=('$17 = span of length 2 on stream S = {[0] = 2, [1] = 3}'
+    '$18 = view of 2 x 2, pitch 32 = {[0,0] = 1, [0,1] = 2, [1,0] = 3, [1,1] = 4}')
 fi
 shown=$("$1" -batch -nx "${commands[@]}" -ex delete -ex continue "$2" 2>&1 |
   sed -E 's/stream 0x[0-9a-f]+/stream S/') || true

@@ -35,6 +35,8 @@ int main() try {
   const gc::ragged_vector<int> ragged{{1, 2}, {}, {3}};
   const gc::bit_vector bits{true, false, true};
   const gc::column_major_matrix<int> by_columns{{1, 2}, {3, 4}};
+  gc::bounded_soa_vector<int, float> live(3);
+  live.resize(1, 2, 1.5F);
   vector.set_label("a \"label\"");
   matrix.set_label("image");
   bounded.set_label("found");

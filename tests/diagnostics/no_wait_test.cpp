@@ -55,8 +55,8 @@ TEST_CASE("a refusal says which call would wait") {
   names("gc::to_host", [&] { return gc::to_host(queued); });
   names("resize_discarding", [&] { blocking.resize_discarding(9); });
   names("device_scalar::value", [&] { return scalar.value(); });
-  names("reading the size of a bounded_vector", [&] { return bounded.size(); });
-  names("assigning a bounded_vector", [&] { bounded = other; });
+  names("reading a bounded size", [&] { return bounded.size(); });
+  names("assigning a bounded container", [&] { bounded = other; });
   names("synchronize", [&] { stream.synchronize(); });
   names("synchronize", [&] { event.synchronize(); });
   CHECK(is_refused_for_waiting([&] { queued.set_blocking(); }));

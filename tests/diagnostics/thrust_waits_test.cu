@@ -109,3 +109,15 @@ TEST_CASE("a converting copy of a stream-ordered vector waits for no other strea
   test::held_stream::let_go();
   CHECK(test::values(wider) == std::vector<long>(3, 4));
 }
+
+namespace {
+struct labelled_point {
+  int x;
+};
+}  // namespace
+
+TEST_CASE("a default label leaves out nvcc's name for an unnamed namespace") {
+  const gc::device_vector<labelled_point> points(1);
+  const std::string report = test::text_of(gc::report_memory());
+  CHECK((test::contains(report, "labelled_point") && !test::contains(report, "_GLOBAL__N_")));
+}

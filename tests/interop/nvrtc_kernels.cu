@@ -32,6 +32,12 @@ __global__ void use_appenders(gc::bounded_view<const int> from, gc::bounded_view
   value % 2 != 0 ? odd.push_back(value) : even.push_back(value);
 }
 
+__global__ void use_bounded_columns(gc::bounded_span<const int> from,
+                                    gc::bounded_soa_view<int, double> halves) {
+  if (threadIdx.x < from.size() && !from.overflowed())
+    halves.push_back(from[threadIdx.x], from.raw()[threadIdx.x] / 2.0);
+}
+
 __global__ void use_structures(gc::ragged_view<const int> rows, gc::const_bit_view wanted,
                                gc::soa_view<int, double> sizes_and_means, gc::bit_view seen) {
   const unsigned i = threadIdx.x;

@@ -77,7 +77,8 @@ TEST_CASE("NVRTC compiles the views with no warning, and lays them out as the ho
       LAYOUT(gc::matrix_view<int>) + LAYOUT(gc::pitched_iterator<int>) +
       LAYOUT(gc::volume_view<int>) + LAYOUT(gc::scalar_view<int>) + LAYOUT(gc::appender<int>) +
       LAYOUT(gc::bounded_view<int>) + LAYOUT(gc::ragged_view<int, long long>) +
-      LAYOUT(gc::soa_view<char, int, double>) + LAYOUT(gc::bit_view);
+      LAYOUT(gc::soa_view<char, int, double>) + LAYOUT(gc::bit_view) +
+      LAYOUT(gc::bounded_span<int>) + LAYOUT(gc::bounded_soa_view<char, double>);
 #undef LAYOUT
   CHECK_FALSE(compile(kernels + checks, 90).empty());
 }
@@ -113,6 +114,17 @@ TEST_CASE("a kernel from NVRTC appends") {
   });
   CHECK(sorted(gc::to_host(odd)) == ints{1, 3, 5});
   CHECK(sorted(gc::to_host(even)) == ints{2, 4});
+}
+
+TEST_CASE("a kernel from NVRTC appends to columns, and its overflow is heard") {
+  const gc::stream stream(gc::non_blocking);
+  gc::bounded_soa_vector<int, int> from(stream, 32);
+  from.assign_columns(ints{3}, ints{0});
+  gc::bounded_soa_vector<int, double> halves(stream, 1);
+  launch(stream, "use_bounded_columns", 32, std::as_const(from).column<0>(), halves.view());
+  CHECK(gc::to_host(halves.column<1>()) == std::vector<double>{1.5});
+  launch(stream, "use_bounded_columns", 32, std::as_const(from).column<0>(), halves.view());
+  CHECK_THROWS_AS(stream.synchronize(), gc::append_overflow);
 }
 
 TEST_CASE("a kernel from NVRTC takes ragged rows, columns and bits") {

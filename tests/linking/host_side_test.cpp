@@ -27,12 +27,9 @@ TEST_CASE("a file that leaves its calls to Thrust links with one that does not")
   const vector v(100, 0.25);
   const std::size_t waits = gc::thread_activity().waits;
   CHECK(device_side::plain_sum(v) == 25.F);
-#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP
-  // Thrust's reduction frees scratch memory there, which counts as a wait.
-  CHECK(gc::thread_activity().waits == waits + 1);
-#else
-  CHECK(gc::thread_activity().waits == waits);
-#endif
+  // The wait inside Thrust's own reduction counts too.
+  CHECK(gc::thread_activity().waits ==
+        waits + (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP ? 0 : 1));
   CHECK(device_side::plain_reversed_sum(v) == 25.0);
 }
 

@@ -27,10 +27,6 @@ struct add_to {
   GPUCONTAINERS_HOST_DEVICE void operator()(std::size_t /*index*/) const { *total += *part; }
 };
 
-struct is_anything {
-  GPUCONTAINERS_HOST_DEVICE bool operator()(int /*value*/) const { return true; }
-};
-
 struct tree_walk {
   tree_walk(int limit, std::size_t capacity)
       : frontier(stream, capacity), next(stream, capacity + 1) {
@@ -42,7 +38,7 @@ struct tree_walk {
       next.clear();
       gc::for_each_element(frontier, expand);
       swap(frontier, next);
-      gc::count_if_into(frontier, keep_going, is_anything{});
+      gc::count_if_into(frontier, keep_going, test::is_anything{});
     });
   }
 
@@ -77,8 +73,9 @@ TEST_CASE("a captured loop clears and swaps bounded vectors, with no wait") {
 TEST_CASE("an overflow in an early round of a loop is not lost") {
   tree_walk walk(256, 100);
   walk.loop.launch();
-  CHECK(std::max(test::needed_by([&] { return walk.frontier.size(); }),
-                 test::needed_by([&] { return walk.next.size(); })) == 128);
+  // Both vectors have overflowed, and each wait reports one.
+  const auto heard = [&] { return test::needed_by([&] { walk.stream.synchronize(); }); };
+  CHECK(std::max(heard(), heard()) == 128);
 }
 
 TEST_CASE("a loop's body may sort, select and reduce through scratch memory") {

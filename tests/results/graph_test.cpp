@@ -199,3 +199,16 @@ TEST_CASE("a graph outlives its stream, and may end inside another capture") {
   gc::device_pool::current().release();
   CHECK(test::pool_bytes_in_use() == 4 * sizeof(int));
 }
+
+TEST_CASE("a branch runs from any file, but only nvcc can capture one") {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_scalar<bool> flag(stream, true);
+  int rounds = 0;
+  gc::run_while(flag, [&] { flag = ++rounds < 3; });
+  gc::run_if(flag, [&] { ++rounds; });
+  CHECK(rounds == 3);
+#if GPUCONTAINERS_CUDA_BACKEND && !defined(__CUDACC__)
+  const auto capture = [&] { return gc::capture(stream, [&] { gc::run_if(flag, [] {}); }); };
+  CHECK(test::contains(test::message_of<gc::cuda_error>(capture), "from a host compiler"));
+#endif
+}

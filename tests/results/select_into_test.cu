@@ -62,21 +62,22 @@ TEST_CASE("selections agree with the host's over vectors and bounded vectors") {
   }
 }
 
-TEST_CASE("an overflow writes nothing beyond the capacity, and the next host read reports it") {
+TEST_CASE("an overflow writes nothing beyond the capacity, and the next wait reports it") {
   const gc::stream stream(gc::non_blocking);
   const gc::device_vector<int> source = test::iota(50'000);
   const auto bounded_source = test::bounded(stream, test::iota(50'000));
   gc::bounded_vector<int> backing(stream, 200);
   gc::bounded_vector<int> other(stream, 50'000);
   const gc::bounded_view<int> to(backing.view().storage().first(100),
-                                 gpucontainers_state_of(backing.view()));
+                                 gpucontainers_size_of(backing.view()));
   const auto needed_after = [&](const auto& write) {
     gc::fill(backing.view().storage(), -1);
     backing.clear();
     write();
+    const std::size_t needed = test::needed_by([&] { stream.synchronize(); });
     CHECK(gc::to_host(backing.view().storage().last(100)) == ints(100, -1));
-    CHECK(to.size() == 100);
-    return test::needed_by([&] { return backing.size(); });
+    CHECK(to.overflowed());
+    return needed;
   };
   CHECK(needed_after([&] { gc::copy_if_into(source, to, test::is_even{}); }) == 25'000);
   CHECK(needed_after([&] { gc::copy_if_into(bounded_source, to, test::is_even{}); }) == 25'000);
@@ -85,39 +86,6 @@ TEST_CASE("an overflow writes nothing beyond the capacity, and the next host rea
   CHECK(needed_after([&] {
           gc::for_each_element(stream, gc::indices(7000), test::append_to<int>{to});
         }) == 7000);
-}
-
-TEST_CASE("an overflow is reported once, outlasts clear, and leaves a full source") {
-  gc::bounded_vector<int> v(2);
-  for (const int value : {5, 6, 7}) v.push_back(value);
-  gc::device_scalar<int> total;
-  gc::reduce_into(v, total);
-  CHECK(test::needed_by([&] { return total.value(); }) == 3);
-  CHECK(total.value() == 11);
-  CHECK(test::needed_by([&] { return gc::to_host(v); }) == 3);
-  CHECK(gc::to_host(v) == ints{5, 6});
-
-  v.push_back(8);
-  v.clear();
-  v.push_back(9);
-  CHECK(test::needed_by([&] { return v.empty(); }) == 3);
-  v.reserve(3);
-  CHECK(gc::to_host(v) == ints{9});
-}
-
-TEST_CASE("neither assignment nor reserve hides an overflow") {
-  gc::bounded_vector<int> none(0);
-  none.push_back(1);
-  gc::bounded_vector<int> copy(5);
-  copy = none;
-  CHECK(test::needed_by([&] { return copy.size(); }) == 1);
-  CHECK_THROWS_AS(none.reserve(10), gc::append_overflow);
-  none.reserve(10);
-  CHECK(none.empty());
-
-  copy.push_back(1);
-  copy = none;
-  CHECK(test::needed_by([&] { return copy.size(); }) == 1);
 }
 
 TEST_CASE("kernels append every value once") {

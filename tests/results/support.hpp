@@ -23,11 +23,11 @@ inline constexpr std::size_t scan_tile = std::size_t{256} *
                                          threshold::scanned_per_thread(StateBytes);
 
 /// Around each count at which a reduction or a scan changes its way, and a few random ones.
-inline std::vector<std::size_t> result_counts(unsigned seed) {
+inline std::vector<std::size_t> result_counts(unsigned seed, unsigned highest_power = 24) {
   std::vector<std::size_t> counts = counts_around<char>(
       {1, 256, scan_tile<16>, scan_tile<8>, threshold::one_block_reduced_elements, scan_tile<4>});
   std::mt19937 engine(seed);
-  const unsigned most = on_gpu && !is_under_a_checker() ? 24 : 15;
+  const unsigned most = on_gpu && !is_under_a_checker() ? highest_power : 15;
   for (unsigned power = 6; power <= most; power += 3) {
     counts.push_back((1U << power) / 2 + engine() % (1U << power) / 2);
   }
@@ -53,7 +53,14 @@ std::size_t needed_by(const Action& action) {
 }
 
 struct is_even {
-  GPUCONTAINERS_HOST_DEVICE bool operator()(int value) const { return value % 2 == 0; }
+  template <class T>
+  GPUCONTAINERS_HOST_DEVICE bool operator()(const T& value) const {
+    return value % 2 == 0;
+  }
+};
+
+struct is_anything {
+  GPUCONTAINERS_HOST_DEVICE bool operator()(int /*value*/) const { return true; }
 };
 
 struct larger {

@@ -123,11 +123,11 @@ TEST_CASE_TEMPLATE("a bad number is an error that gives its place and changes no
   const auto offsets = [&](const Numbers& given) {
     return test::message_of<std::invalid_argument>([&] { rows.assign_offsets(given, three); });
   };
-  CHECK(test::contains(offsets({1, 3}), "offsets[0] is 1"));
+  CHECK(test::contains(offsets({-1, 2}), "offsets[0] is -1"));
   CHECK(test::contains(offsets({0, 2, 1, 3}), "offsets[2] is 1, after 2"));
   CHECK(test::contains(offsets({0, -1, 3}), "offsets[1] is -1"));
-  CHECK(test::contains(offsets({0, 4, 4}), "offsets[1] is 4"));
-  CHECK(test::contains(offsets({0, 2}), "offsets[1] is 2"));
+  CHECK(test::contains(offsets({0, 4, 4}), "offsets[2] is 4"));
+  CHECK(test::contains(offsets({5, 7}), "offsets[1] is 7"));
   CHECK(test::contains(offsets({}), "3 values but no offsets"));
   const auto lengths = [&](const Numbers& given) {
     return test::message_of<std::invalid_argument>([&] { rows.assign_lengths(given, three); });
@@ -143,4 +143,27 @@ TEST_CASE_TEMPLATE("a bad number is an error that gives its place and changes no
   CHECK_THROWS_AS(rows.assign_lengths(Numbers{INT_MAX, 1}), std::length_error);
   CHECK_THROWS_AS(static_cast<void>(rows.row(1)), std::out_of_range);
   CHECK(test::text_of(rows) == "[[7]]");
+}
+
+TEST_CASE("a slice's offsets need not start at zero, and a view may have some of the rows") {
+  using lists = gc::ragged_vector<int>;
+  const lists whole{{1}, {2, 3}, {}, {4}, {5}};
+  const auto middle = whole.view().subspan(1, 3);
+  CHECK(test::text_of(middle) == "[[2, 3],\n [],\n [4]]");
+  CHECK((middle.rows() == 3 && gc::to_host(middle[2]) == test::ints{4}));
+  CHECK(test::text_of(middle.first(1)) + test::text_of(middle.last(1)) +
+            test::text_of(middle.subspan(3)) ==
+        "[[2, 3]][[4]][]");
+  CHECK_THROWS_AS(static_cast<void>(middle.subspan(2, 2)), std::out_of_range);
+
+  const lists expected{{2, 3}, {}, {4}};
+  CHECK(lists::from_offsets(middle.offsets(), middle.values()) == expected);
+  CHECK(lists::from_offsets(test::ints{1, 3, 3, 4}, test::ints{2, 3, 4}) == expected);
+  CHECK(lists::from_offsets(test::ints{0, 2, 2, 3}, test::ints{2, 3, 4, 5}) == expected);
+
+  using view = gc::ragged_view<const int>;
+  static_assert(
+      !std::is_constructible_v<view, gc::device_span<const int>, gc::device_span<const int>>);
+  CHECK(test::text_of(view::from_offsets(middle.offsets(), whole.values())) ==
+        test::text_of(expected));
 }

@@ -111,3 +111,46 @@ TEST_CASE("columns live in managed memory with that allocator") {
   shared.push_back(4, 0.5F);
   CHECK(shared.column<0>().data().get()[3] == 4);
 }
+
+TEST_CASE("rows are appended, inserted and erased as in a vector of tuples") {
+  using row = cuda::std::tuple<int, double>;
+  const gc::stream stream(gc::non_blocking);
+  gc::soa_vector<int, double> table(stream);
+  std::vector<row> model;
+  std::mt19937 engine(1);
+  for (int step = 0; step < 60; ++step) {
+    CAPTURE(step);
+    const auto below = [&](std::size_t limit) {
+      return static_cast<std::ptrdiff_t>(engine() % (limit + 1));
+    };
+    const std::ptrdiff_t place = below(model.size());
+    const std::ptrdiff_t count =
+        below(std::min<std::size_t>(model.size() - static_cast<std::size_t>(place), 300));
+    const std::vector<row> part(model.begin() + place, model.begin() + place + count);
+    const auto own_part =
+        table.view().subspan(static_cast<std::size_t>(place), static_cast<std::size_t>(count));
+    if (step % 5 == 0) {
+      const std::vector<row> more{{step, 0.5}, {-step, 1.5}};
+      table.append_range(more);
+      model.insert(model.end(), more.begin(), more.end());
+    } else if (step % 5 == 1) {
+      const auto inserted = table.insert(table.begin() + place, step, 2.5);
+      CHECK(inserted - table.begin() == place);
+      model.insert(model.begin() + place, {step, 2.5});
+    } else if (step % 5 == 2) {
+      table.insert(table.begin() + place / 2, own_part.begin(), own_part.end());
+      model.insert(model.begin() + place / 2, part.begin(), part.end());
+    } else if (step % 5 == 3) {
+      table.append_range(own_part);
+      model.insert(model.end(), part.begin(), part.end());
+    } else {
+      table.erase(table.begin() + place, table.begin() + place + count);
+      model.erase(model.begin() + place, model.begin() + place + count);
+    }
+    REQUIRE((gc::to_host(table) == model));
+  }
+  CHECK((gc::to_host(table.view().first(1)) == std::vector{model.front()} &&
+         gc::to_host(table.view().last(1)) == std::vector{model.back()}));
+  CHECK_THROWS_AS(table.erase(table.end()), std::out_of_range);
+  CHECK_THROWS_AS(static_cast<void>(table.view().last(model.size() + 1)), std::out_of_range);
+}

@@ -192,14 +192,17 @@ def print_scalar(name, value):
     return Printer(name + mode_of(queue), (("value", v) for _, v in cells))
 
 
-def print_bounded(name, value):
+def bounded_size(value, capacity):
     """Fetching the size reports no overflow, and so leaves one for the program to find."""
-    first, capacity, _, queue, stream = vector_parts(value["elements_"])
-    state, has_state, _, _, state_stream = vector_parts(value["state_"])
+    state, has_state, _, _, stream = vector_parts(field(value, "state_"))
+    return sum(min(int(now["size"]), capacity) for _, now in Cells(state, [has_state], None, stream))
+
+
+def print_bounded(name, value):
+    first, capacity, _, queue, stream = vector_parts(field(value, "places_"))
 
     def elements():
-        for _, now in Cells(state, [has_state], None, state_stream):
-            yield from Cells(first, [min(int(now["size"]), capacity)], None, stream)
+        yield from Cells(first, [bounded_size(value, capacity)], None, stream)
 
     return Printer(f"{name} of capacity {capacity}{mode_of(queue)}", elements())
 
@@ -217,11 +220,26 @@ def column_parts(value):
     ], queue
 
 
+def row_cells(columns):
+    rows = enumerate(zip(*columns))
+    return ((f"[{r},{c}]", v) for r, row in rows for c, (_, v) in enumerate(row))
+
+
 def print_columns(_name, value):
     columns, queue = column_parts(value)
-    rows = enumerate(zip(*columns))
-    cells = ((f"[{r},{c}]", v) for r, row in rows for c, (_, v) in enumerate(row))
-    return Printer(f"soa_vector of length {columns[0].extents[0]}{mode_of(queue)}", cells)
+    title = f"soa_vector of length {columns[0].extents[0]}{mode_of(queue)}"
+    return Printer(title, row_cells(columns))
+
+
+def print_bounded_columns(_name, value):
+    columns, queue = column_parts(field(value, "places_"))
+    capacity = columns[0].extents[0]
+
+    def cells():
+        columns[0].extents = [bounded_size(value, capacity)]
+        yield from row_cells(columns)
+
+    return Printer(f"bounded_soa_vector of capacity {capacity}{mode_of(queue)}", cells())
 
 
 def print_ragged(name, value):
@@ -268,6 +286,7 @@ PRINTERS = {
     "mirrored_vector": print_mirror,
     "device_scalar": print_scalar,
     "bounded_vector": print_bounded,
+    "basic_bounded_soa_vector": print_bounded_columns,
     "basic_soa_vector": print_columns,
     "ragged_vector": print_ragged,
     "basic_bit_vector": print_bits,
@@ -278,7 +297,7 @@ PRINTERS = {
 
 def label_of(container):
     """Every container is built on a vector's buffer, which has the label."""
-    for member in ("owned", "device", "core_", "block_", "cells_", "value_", "elements_", "columns_"):
+    for member in ("owned", "device", "core_", "block_", "cells_", "value_", "places_", "columns_"):
         inner = field(container, member)
         if inner is not None and member != "owned":
             return label_of(inner)

@@ -4,6 +4,7 @@
 // are included too. With GPUCONTAINERS_COMPILED they are built once, from compiled.cpp.
 #pragma once
 
+#include <gpucontainers/detail/runtime/fault.hpp>
 #include <gpucontainers/detail/runtime/memory_space.hpp>
 #include <gpucontainers/detail/runtime/stream_info.hpp>
 #include <gpucontainers/detail/runtime/utility.hpp>
@@ -22,6 +23,7 @@
 #include <gpucontainers/detail/runtime/nvtx.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
 #include <gpucontainers/detail/runtime/retire.hpp>
+#include <gpucontainers/detail/runtime/stream_faults.hpp>
 #include <gpucontainers/detail/runtime/stream_record.hpp>
 #include <gpucontainers/detail/runtime/thread_state.hpp>
 #include <gpucontainers/detail/runtime/thresholds.hpp>

@@ -28,5 +28,6 @@
 #include <gpucontainers/detail/runtime/operand.ipp>
 #include <gpucontainers/detail/runtime/retire.ipp>
 #include <gpucontainers/detail/runtime/state.ipp>
+#include <gpucontainers/detail/runtime/stream_faults.ipp>
 #include <gpucontainers/detail/runtime/stream_info.ipp>
 #include <gpucontainers/detail/runtime/trace.ipp>

@@ -33,7 +33,7 @@ void fold_into(const named_stream& named, scalar_view<T> to, const T& init, cons
     using terms = decltype(make_terms(sources...));
     detail::reduce_on_device(on, count,
                              fold<terms, T, accumulator<T, Op>>{make_terms(sources...), init, {op}},
-                             scalar_output<T>{to.data().get(), gpucontainers_overflow_slot_of(to)});
+                             scalar_output<T>{to.data().get(), gpucontainers_fault_of(to)});
   };
   detail::run_over_sources<MayWriteSources>(named, to.begin(), count.most, work,
                                             detail::first_of(from)...);

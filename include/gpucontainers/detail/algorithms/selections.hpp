@@ -1,4 +1,5 @@
-// Selections and keyed reductions into a `bounded_vector` or its view, whose contents they replace.
+// Selections and keyed reductions into a bounded container or its view, whose contents they
+// replace.
 //
 // Each takes an optional stream in front and is ordered like `copy`, so with a stream-ordered
 // destination none waits. A source is any container, view, adaptor or bounded vector, and keeps its
@@ -8,6 +9,7 @@
 // destination, and `cuda_error` and `out_of_memory`.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/sized_destination.hpp>
 #include <gpucontainers/detail/kernels/keyed_reduction.hpp>
 #include <gpucontainers/detail/structures/device_call.hpp>
 #include <gpucontainers/detail/structures/results/bounded_output.hpp>
@@ -27,23 +29,13 @@
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
-template <class T, class... From>
-void check_apart(const bounded_view<T>& to, const From&... from) {
-  if (!(detail::starts_among(from, detail::raw_address(to.storage().begin()),
-                             detail::raw_address(to.storage().end())) ||
-        ...)) {
-    return;
-  }
-  throw_error<std::invalid_argument>(
-      "a bounded vector cannot be both read and written by one call; use two, and swap them");
-}
-
 struct into_bounded {
   template <bool Fits>
   static void explain() {
     static_assert(Fits,
                   "gpucontainers: write ([stream,] ranges..., to, ...), where each 'to' is a "
-                  "gc::bounded_vector or its view, since only the device learns the size");
+                  "gc::bounded_vector, a gc::bounded_soa_vector or a view of one, since only the "
+                  "device learns the size");
   }
 };
 
@@ -51,12 +43,12 @@ struct copy_if_into_call : into_bounded {
   template <class From, class To, class Predicate>
   static takes_elements<Predicate, From> demand(From&, To&, const Predicate&);
 
-  template <class From, class To, class Predicate, class T = bounded_value<To>,
+  template <class From, class To, class Predicate, class = bounded_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_stream& named, From& from, To& to, const Predicate& predicate) {
-    const bounded_view<T> kept = to;
+    const auto kept = detail::as_view(to);
     const auto count = detail::count_of(from);
-    detail::check_apart(kept, detail::first_of(from));
+    detail::check_apart(kept.begin(), detail::first_of(from));
     const auto work = [&](const bound_stream& on, const auto& first) {
       select<is_bounded<From>>(on, first, count, bounded_output(kept, count),
                                unpacking<Predicate>{predicate});
@@ -87,17 +79,17 @@ struct unique_into_call : into_bounded {
   template <class From, class To, class Equal>
   static takes_two<Equal, range_value<From>> demand(From&, To&, const Equal&);
 
-  template <class From, class To, class Equal = cuda::std::equal_to<>, class T = bounded_value<To>,
+  template <class From, class To, class Equal = cuda::std::equal_to<>, class = bounded_value<To>,
             if_ranges<From> = nullptr>
   static void run(const named_stream& named, From& from, To& to, const Equal& are_same = {}) {
-    const bounded_view<T> kept = to;
+    const auto kept = detail::as_view(to);
     const auto count = detail::count_of(from);
-    detail::check_apart(kept, detail::first_of(from));
+    detail::check_apart(kept.begin(), detail::first_of(from));
     const auto work = [&](const bound_stream& on, const auto& first) {
       using It = remove_cvref_t<decltype(first)>;
       detail::run_scan(
           on, count,
-          selection_scan<It, starts_run<It, Equal>, bounded_output<T, count_for<From>>>{
+          selection_scan<It, starts_run<It, Equal>, decltype(bounded_output(kept, count))>{
               first, {first, are_same}, bounded_output(kept, count)});
     };
     detail::run_over_sources(named, kept.begin(), count.most, work, detail::first_of(from));
@@ -110,23 +102,23 @@ struct reduce_by_key_into_call : into_bounded {
                                                        const Op&);
 
   template <class Keys, class Values, class KeysTo, class ValuesTo,
-            class Op = cuda::std::plus<bounded_value<ValuesTo>>, class Key = bounded_value<KeysTo>,
+            class Op = cuda::std::plus<bounded_value<ValuesTo>>, class = bounded_value<KeysTo>,
             class Value = bounded_value<ValuesTo>, if_sources<Keys, Values> = nullptr>
   static void run(const named_stream& named, Keys& keys, Values& values, KeysTo& keys_to,
                   ValuesTo& values_to, const Op& op = {}) {
     check_total<Value>();
-    const bounded_view<Key> kept_keys = keys_to;
-    const bounded_view<Value> totals = values_to;
+    const auto kept_keys = detail::as_view(keys_to);
+    const auto totals = detail::as_view(values_to);
     const auto count = detail::count_of(keys, values);
-    detail::check_apart(kept_keys, detail::first_of(keys), detail::first_of(values),
+    detail::check_apart(kept_keys.begin(), detail::first_of(keys), detail::first_of(values),
                         totals.begin());
-    detail::check_apart(totals, detail::first_of(keys), detail::first_of(values));
+    detail::check_apart(totals.begin(), detail::first_of(keys), detail::first_of(values));
     const auto work = [&](const bound_stream& on, const auto& first_key, const auto& first_value) {
       using scan =
           keyed_scan<starts_run<remove_cvref_t<decltype(first_key)>, cuda::std::equal_to<>>,
                      remove_cvref_t<decltype(first_value)>, Value, Op,
-                     bounded_output<Key, count_for<Keys, Values>>,
-                     bounded_output<Value, count_for<Keys, Values>>>;
+                     decltype(bounded_output(kept_keys, count)),
+                     decltype(bounded_output(totals, count))>;
       detail::run_keyed_scan(on, count,
                              scan{{first_key, {}},
                                   first_value,

@@ -21,6 +21,14 @@ struct into_sized {
   }
 };
 
+/// For a call that cannot work in place.
+template <class To, class... From>
+void check_apart(const To& to, const From&... from) {
+  if (!operands_of(from...).shares_a_block_with(operands_of(to))) return;
+  throw_error<std::invalid_argument>(
+      "a container cannot be both read and written by this call; use two, and swap them");
+}
+
 /// Throws unless `to` can take `count` elements of `from`, and lies apart from each or is the very
 /// same range. Never waits.
 template <class To, class Count, class... From>
@@ -31,7 +39,7 @@ void check_destination(To& to, const Count& count, From&... from) {
                 "that a kernel can reach");
   static_assert(has_bounded_state<To> || !(is_bounded<To> || ... || is_bounded<From>),
                 "gpucontainers: only the device knows this size, so the destination must be one "
-                "bounded_vector or its view");
+                "bounded container, its view or its column");
   const std::size_t room = detail::count_of(to).most;
   if (!has_bounded_state<To>) detail::check_same_length(count.most, room);
   const std::size_t written = (std::min)(room, count.most);
@@ -50,11 +58,54 @@ void run_over_stable_sources(const named_stream& named, const To& to, std::size_
       from...);
 }
 
+template <class T, class Count>
+struct scalar_range_output : range_output<T*> {
+  fault_bytes* kept;
+  Count sources;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t /*count*/) const {
+    if (kept != nullptr) kept->set(sources.loss());
+  }
+};
+
+/// Where the faults of a call go that its destination has not caused by its size. A plain range has
+/// no slot, so it borrows one that ends with the call.
+class destination_faults {
+ public:
+  template <class To>
+  destination_faults([[maybe_unused]] const bound_stream& on, [[maybe_unused]] To& to) {
+    if constexpr (has_bounded_state<To>) {
+      state_ = gpucontainers_state_of(detail::as_view(to));
+    } else {
+      // The call may be blocking, or in a scope, and not have finished when this ends.
+      borrowed_ = fault_owner(on);
+      borrowed_.end_in_order();
+    }
+  }
+
+  struct sink {
+    bounded_state* state;
+    fault_slot* slot;
+
+    GPUCONTAINERS_DETAIL_KERNEL_CODE void raise(const fault& found) const {
+      (state != nullptr ? state->sink() : fault_sink{nullptr, slot}).raise(found);
+    }
+  };
+  [[nodiscard]] sink get() const noexcept { return {state_, borrowed_.slot()}; }
+
+ private:
+  bounded_state* state_ = nullptr;
+  fault_owner borrowed_;
+};
+
 /// What a kernel writes `to` through.
 template <class To, class Count>
 auto output_for(To& to, [[maybe_unused]] const Count& count) {
   if constexpr (has_bounded_state<To>) {
     return bounded_output(detail::as_view(to), count);
+  } else if constexpr (is_scalar_view<To>) {
+    return scalar_range_output<range_value<To>, Count>{
+        {to.data().get()}, gpucontainers_fault_of(to), count};
   } else {
     return range_output<kernel_iterator<iterator_of<To>>>{detail::for_kernel(detail::first_of(to))};
   }

@@ -5,15 +5,17 @@
 // with a key that none sorts behind, and the time follows that source's capacity.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/below.hpp>
 #include <gpucontainers/detail/algorithms/sized_destination.hpp>
 #include <gpucontainers/detail/kernels/fold.hpp>
 #include <gpucontainers/detail/kernels/number_traits.hpp>
 #include <gpucontainers/detail/kernels/reduce_kernel.hpp>
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
-#include <gpucontainers/detail/structures/sort_pairs.hpp>
+#include <gpucontainers/detail/structures/columns/row_reordering.hpp>
 
 #include <cstddef>
 #include <cuda/std/functional>
+#include <limits>
 #include <stdexcept>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
@@ -160,7 +162,11 @@ void sort_padded(const bound_stream& on, const Column& keys, const It& first, co
                  const Compare& compare, const Sort& sort) {
   if constexpr (!IsBounded) {
     keys.read(first);
-    sort(compare);
+    sort(detail::order_for<Key>(compare));
+  } else if constexpr (std::is_same_v<Compare, keys_below>) {
+    const Key last = (std::numeric_limits<Key>::max)();
+    keys.read(first, reinterpret_cast<const bytes_of<Key>&>(last));
+    sort(detail::order_for<Key>(compare));
   } else if constexpr (is_radix_sorted<Key, Compare>) {
     const Key last = key_order<Key, Compare>::last_key();
     keys.read(first, reinterpret_cast<const bytes_of<Key>&>(last));
@@ -176,6 +182,23 @@ void sort_padded(const bound_stream& on, const Column& keys, const It& first, co
       sort(unless_empty<Compare, Count>{compare, count});
     }
   }
+}
+
+/// Sorts a bounded column where it is, as one call, and takes the other columns along.
+template <class Key, class Compare, class... Ts, class = this_build>
+void sort_bounded_columns(const bounded_span<Key>& keys, const Compare& compare, Ts*... others) {
+  const auto count = detail::count_of(keys);
+  if (count.most == 0) return;
+  const bound_stream on = detail::stream_for(keys.begin());
+  const auto work = [&] {
+    const sorted_column<const bounded_span<Key>, device_count<1>> column(on, keys, count);
+    detail::sort_padded<true, Key>(
+        on, column, column.data(), count, compare, [&](const auto& order) {
+          detail::sort_columns(on, column.data(), count.most, order, others...);
+        });
+    detail::check_claim(on, column.data(), count, compare, keys);
+  };
+  detail::run_call(on, work, keys.begin());
 }
 
 struct sort_into_call : into_sized {
@@ -195,6 +218,7 @@ struct sort_into_call : into_sized {
           on, keys, first, count, compare,
           [&](const auto& order) { detail::sort_keys(on, keys.data(), count.most, order); });
       keys.write();
+      detail::check_claim(on, keys.data(), count, compare, to);
     };
     detail::run_over_stable_sources(named, detail::first_of(to), count.most, work,
                                     detail::first_of(from));
@@ -235,6 +259,7 @@ struct sort_by_key_into_call : into_sized {
           });
       sorted.write();
       along.write();
+      detail::check_claim(on, sorted.data(), count, compare, keys_to);
     };
     detail::run_over_stable_sources(
         named, thrust::make_zip_iterator(detail::first_of(keys_to), detail::first_of(values_to)),

@@ -41,7 +41,7 @@ void copy_by_driver(const bound_stream& on, const Region& to, const Region& from
   const bool has_pageable_end =
       to.space == memory_space::pageable || from.space == memory_space::pageable;
   rollback drain([&] {
-    if (has_pageable_end) backend::synchronize(on.handle);
+    if (has_pageable_end) backend::synchronize(on.handle), detail::hear_faults(on);
   });
   const auto copy = [&](const pitched_rows& a, const pitched_rows& b) {
     if (!has_pageable_end || a.width < threshold::staged_upload_bytes) return copy_2d(on, a, b);
@@ -53,7 +53,7 @@ void copy_by_driver(const bound_stream& on, const Region& to, const Region& from
   };
   detail::for_each_2d(copy, to, from);
   drain.dismiss();
-  if (has_pageable_end) backend::synchronize(on.handle);
+  if (has_pageable_end) backend::synchronize(on.handle), detail::hear_faults(on);
 }
 
 template <class Region>

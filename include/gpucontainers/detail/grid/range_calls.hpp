@@ -6,7 +6,7 @@
 #include <gpucontainers/detail/grid/copy_range.hpp>
 #include <gpucontainers/detail/grid/staged_source.hpp>
 #include <gpucontainers/detail/grid/transform_range.hpp>
-#include <gpucontainers/detail/kernels/inherit_overflow.hpp>
+#include <gpucontainers/detail/kernels/inherit_fault.hpp>
 #include <gpucontainers/detail/kernels/loops.hpp>
 
 #include <optional>
@@ -47,7 +47,7 @@ void copy_on(const std::optional<bound_stream>& named, From& from, To& to) {
     // The members of a zip are assigned in turn, and one may be another's source.
     copy_from(staged_source<source>(on, detail::first_of(from), count).begin());
   }
-  detail::inherit_overflow(on, to, from);
+  detail::inherit_fault(on, to, from);
 }
 
 template <class T>
@@ -86,8 +86,10 @@ void fill_on(const std::optional<bound_stream>& named, To& to, const range_value
     } else {
       count = detail::length_of(to);
     }
-    if (count != 0)
-      detail::fill_range(named.value_or(detail::stream_for(first)), count, first, value);
+    if (count == 0) return;
+    const bound_stream on = named.value_or(detail::stream_for(first));
+    detail::fill_range(on, count, first, value);
+    detail::inherit_fault(on, to);
   }
 }
 
@@ -120,7 +122,7 @@ void transform_on(const std::optional<bound_stream>& named, const Op& op, To& to
     detail::with_stable_sources(on, count, detail::first_of(to), transform_from,
                                 detail::first_of(from)...);
   }
-  (detail::inherit_overflow(on, to, from), ...);
+  detail::inherit_fault(on, to, from...);
 }
 
 template <class Op, class To, class A, class B>

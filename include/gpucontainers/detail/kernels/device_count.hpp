@@ -3,7 +3,7 @@
 
 #include <gpucontainers/detail/core/copies/operands.hpp>
 #include <gpucontainers/detail/core/span.hpp>
-#include <gpucontainers/detail/kernels/overflow.hpp>
+#include <gpucontainers/detail/kernels/faults.hpp>
 #include <gpucontainers/detail/runtime/launch.hpp>
 
 #include <algorithm>
@@ -14,19 +14,20 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-/// What only the device knows of a source: a bounded vector's state, or a scalar's overflow.
+/// What only the device knows of a source: a bounded vector's state, or a scalar's fault.
 struct source_state {
-  const bounded_contents* bounded = nullptr;
+  const bounded_state* bounded = nullptr;
   std::size_t capacity = 0;
-  const overflow_slot* scalar = nullptr;
+  const fault_bytes* scalar = nullptr;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t limit(
       std::size_t count) const noexcept {
-    return bounded != nullptr && bounded->size < count ? bounded->size : count;
+    const std::size_t own = bounded != nullptr ? bounded->count(capacity) : count;
+    return own < count ? own : count;
   }
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE overflow loss() const noexcept {
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE fault loss() const noexcept {
     if (bounded != nullptr) return bounded->loss(capacity);
-    return scalar != nullptr ? scalar->get() : overflow{};
+    return scalar != nullptr ? scalar->get() : fault{};
   }
 };
 
@@ -42,9 +43,9 @@ struct device_count {
     for (int k = 0; k < Sources; ++k) count = sources[k].limit(count);
     return count;
   }
-  /// The overflow that a result inherits.
-  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE overflow loss() const noexcept {
-    overflow found{};
+  /// The fault that a result inherits.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE fault loss() const noexcept {
+    fault found{};
     for (int k = 0; k < Sources; ++k) found = found.or_else(sources[k].loss());
     return found;
   }
@@ -79,7 +80,7 @@ template <class Range>
 inline constexpr bool is_bounded = has_bounded_state<Range> || is_detected<zipped_count_of, Range>;
 
 template <class Range>
-using scalar_slot_of = decltype(gpucontainers_overflow_slot_of(std::declval<Range&>()));
+using scalar_slot_of = decltype(gpucontainers_fault_of(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_scalar_view = is_detected<scalar_slot_of, Range>;
 
@@ -91,7 +92,7 @@ auto count_of_one(Range& range) {
   } else if constexpr (is_bounded<Range>) {
     return gpucontainers_zipped_count(range);
   } else if constexpr (is_scalar_view<Range>) {
-    return device_count<1>{1, {{nullptr, 0, gpucontainers_overflow_slot_of(range)}}};
+    return device_count<1>{1, {{nullptr, 0, gpucontainers_fault_of(range)}}};
   } else if constexpr (is_endless<Range>) {
     return device_count<>{~std::size_t{0}};
   } else {

@@ -29,16 +29,16 @@
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// Where a result goes, and the overflow of its sources if it has a place for one.
+/// Where a result goes, and the fault of its sources if it has a place for one.
 template <class T>
 struct scalar_output {
   T* value;
-  overflow_slot* overflow = nullptr;
+  fault_bytes* kept = nullptr;
 
   template <class Count>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(const T& result, const Count& sources) const {
     ::new (static_cast<void*>(value)) T(result);
-    if (overflow != nullptr) overflow->note(sources.loss());
+    if (kept != nullptr) kept->set(sources.loss());
   }
 };
 

@@ -76,6 +76,7 @@ class result_slot {
       std::memcpy(static_cast<void*>(image.get()), static_cast<const void*>(get()), sizeof(T));
     }
     is_read_ = true;
+    detail::hear_faults(on_);
     return detail::readable(*image.get());
   }
 

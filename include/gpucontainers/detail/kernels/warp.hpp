@@ -68,8 +68,8 @@ GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t partition_point_by(std::size_t coun
 }
 
 /// The same by one thread, of the `elements` themselves.
-template <class T, class Size, class Test>
-GPUCONTAINERS_DETAIL_KERNEL_CODE Size count_preceding(const T* elements, Size count,
+template <class Elements, class Size, class Test>
+GPUCONTAINERS_DETAIL_KERNEL_CODE Size count_preceding(Elements elements, Size count,
                                                       const Test& passes) {
   Size passed = 0;
   for (; count != 0; count /= 2) {

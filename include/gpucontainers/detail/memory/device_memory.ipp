@@ -49,7 +49,7 @@ class device_allocations final : public device_reserve {
   GPUCONTAINERS_DETAIL_COLD void* allocate_sync(backend::native_stream default_stream,
                                                 std::size_t bytes, std::size_t alignment) override {
     const stream_info stream = blocking_on(default_stream);
-    ordered_call call(stream, call_kind::outermost);
+    ordered_call call(stream, call_kind::member);
     void* const block = allocate_for(requester::blocking, stream, bytes, alignment);
     rollback give_back([&] { deallocate(stream, block, bytes); });
     call.finish();

@@ -6,6 +6,7 @@
 #include <gpucontainers/detail/runtime/launch_any_build.hpp>
 #include <gpucontainers/detail/runtime/streams/run_call.hpp>
 
+#include <cstring>
 #include <cuda/std/utility>
 #include <memory>
 #include <type_traits>
@@ -59,8 +60,8 @@ T load_element(const bound_stream& on, const T* from) {
     return detail::readable(*from);
   } else {
     const device_guard guard(on.device);
-    host_scratch<T> image(1);
-    detail::download_value(on.waiting_in_scope(), image.get(), from, sizeof(T));
+    host_scratch<T> image(on.hints.has_fault_behind ? 1 + divide_up(sizeof(fault), sizeof(T)) : 1);
+    detail::download_element(on, image.get(), from, sizeof(T));
     return detail::readable(*image.get());
   }
 }
@@ -83,10 +84,12 @@ void store_element(const bound_stream& own, T* to, From& value) {
   const named_call call = detail::writing_element();
   if constexpr (backend::device_is_host) {
     *to = std::move(value);
+    if (own.hints.has_fault_behind) std::memset(static_cast<void*>(to + 1), 0, sizeof(fault));
   } else if constexpr (is_bytewise<T>) {
     const auto work = [&] {
       upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
                    sizeof(T), source_life::until_call_ends);
+      if (own.hints.has_fault_behind) backend::set_words(to + 1, 0, 1, sizeof(fault), on.handle);
     };
     detail::run_call(on, work, detail::device_operand(to, own));
   } else {

@@ -1,19 +1,11 @@
 // What a `graph` owns.
 #pragma once
 
-#include <gpucontainers/detail/runtime/operand.hpp>
-#include <gpucontainers/detail/runtime/unique_function.hpp>
+#include <gpucontainers/detail/runtime/recording.hpp>
 
 #include <memory>
 
 GPUCONTAINERS_RUNTIME_BEGIN
-
-/// What makes a graph loop.
-struct loop_condition {
-  operand flag;
-  /// `backend::try_make_loop` as the caller's file has it.
-  backend::native_graph (*try_make_loop)(backend::native_graph body, const bool* flag);
-};
 
 class GPUCONTAINERS_DETAIL_SHARED recorded_graph {
  public:
@@ -24,7 +16,7 @@ class GPUCONTAINERS_DETAIL_SHARED recorded_graph {
   /// Takes over `body`, and records its work on `on`, whose device must be known. `loop` may be
   /// null.
   static std::unique_ptr<recorded_graph> record(const stream_info& on, unique_function* body,
-                                                const loop_condition* loop);
+                                                const branch_condition* loop);
 
   /// Throws unless it may be launched on `on`, and brings its mirrors up to date.
   virtual void prepare_launch(const stream_info& on) const = 0;

@@ -37,6 +37,13 @@ class graph_recording final : public recording {
     references_.before_each_launch(function);
   }
 
+  bool try_branch(const branch_condition& condition, unique_function& body) override {
+    refer_to(condition.flag, false);
+    check_reach(condition.flag.address);
+    return condition.try_branch(memory_.on().handle, condition.loops,
+                                static_cast<const bool*>(condition.flag.address), body);
+  }
+
  private:
   graph_memory& memory_;
   graph_references& references_;
@@ -49,25 +56,13 @@ class graph_contents final : public recorded_graph {
       : memory_(on), body_(std::move(body)) {}
 
 #if GPUCONTAINERS_CUDA_BACKEND
-  void build(const loop_condition* loop) {
-    backend::unique_graph recorded = record_body();
-    // A loop must be made in the context of its body.
+  void build(const branch_condition* loop) {
+    // A conditional node must be made in the context of its body.
     const device_guard in_context(backend::context{backend::context_of(memory_.on().handle), 0});
-    if (loop != nullptr) {
-      references_.add(loop->flag, false);
-      check_reach(loop->flag.address);
-      // compute-sanitizer 13.0 faults in any graph that loops, and this is the switch for it.
-      auto* const looping =
-          bypasses_caches()
-              ? nullptr
-              : loop->try_make_loop(recorded.get(), static_cast<const bool*>(loop->flag.address));
-      loops_on_device_ = looping != nullptr;
-      if (loops_on_device_) recorded.reset(looping);
-    }
-    executable_.emplace(recorded);
+    executable_.emplace(record_body(loop));
   }
 #else
-  void build(const loop_condition* /*loop*/) {}
+  void build(const branch_condition* /*loop*/) {}
 #endif
 
   void prepare_launch(const stream_info& on) const override {
@@ -103,7 +98,7 @@ class graph_contents final : public recorded_graph {
  private:
 #if GPUCONTAINERS_CUDA_BACKEND
   /// The capture has ended when this returns or throws.
-  backend::unique_graph record_body() {
+  backend::unique_graph record_body(const branch_condition* loop) {
     auto* const stream = memory_.on().handle;
     backend::check_capturable(stream);
     std::optional<default_stream_bar> turn;
@@ -113,8 +108,11 @@ class graph_contents final : public recorded_graph {
       quietly([&] { backend::end_capture(stream); });
       memory_.end_capture();
     });
-    const graph_recording active(memory_, references_);
-    body_->run(nullptr);
+    graph_recording active(memory_, references_);
+    if (loop != nullptr) active.refer_to(loop->flag, false);
+    // compute-sanitizer 13.0 faults in any graph that loops, and this is the switch for it.
+    loops_on_device_ = loop != nullptr && !bypasses_caches() && active.try_branch(*loop, *body_);
+    if (!loops_on_device_) body_->run(nullptr);
     references_.end_capture();
     after_failure.dismiss();
     const rollback in_any_case([&] { memory_.end_capture(); });
@@ -136,7 +134,7 @@ class graph_contents final : public recorded_graph {
 };
 
 GPUCONTAINERS_DETAIL_BODY std::unique_ptr<recorded_graph> recorded_graph::record(
-    const stream_info& on, unique_function* body, const loop_condition* loop) {
+    const stream_info& on, unique_function* body, const branch_condition* loop) {
   std::unique_ptr<unique_function> held(body);
   const device_guard guard(on.device);
   recording::refuse("another capture");

@@ -6,6 +6,7 @@
 #include <gpucontainers/detail/memory/transfer.hpp>
 #include <gpucontainers/detail/runtime/default_stream_use.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
+#include <gpucontainers/detail/runtime/stream_faults.hpp>
 #include <gpucontainers/detail/runtime/trace.hpp>
 
 #include <algorithm>
@@ -38,6 +39,17 @@ GPUCONTAINERS_DETAIL_BODY void download_value(const stream_info& on, void* to, c
   check_host_may_fetch(on);
   backend::copy(to, from, bytes, on.handle);
   backend::synchronize(on.handle);
+  hear_faults(on);
+}
+
+GPUCONTAINERS_DETAIL_BODY void download_element(const stream_info& own, void* to, const void* from,
+                                                std::size_t bytes) {
+  const std::size_t extra = own.hints.has_fault_behind ? sizeof(fault) : 0;
+  download_value(own.moved_to_scope(false), to, from, bytes + extra);
+  if (extra == 0 || (this_thread().call != nullptr && !this_thread().call->hears_faults())) return;
+  fault found{};
+  std::memcpy(&found, static_cast<const char*>(to) + bytes, extra);
+  check_fault(found);
 }
 
 inline bool fits_words(const void* to, std::size_t bytes, std::size_t width) noexcept {
@@ -129,6 +141,7 @@ GPUCONTAINERS_DETAIL_BODY void copy_flat(const stream_info& on, void* to, memory
   backend::copy(to, from, bytes, on.handle);
   if (is_download || (is_upload && (on.is_ordered || life == source_life::until_return))) {
     backend::synchronize(on.handle);
+    hear_faults(on);
   }
 }
 

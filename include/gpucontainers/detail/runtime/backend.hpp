@@ -228,6 +228,13 @@ void set_words(void* to, std::uint32_t word, std::size_t width, std::size_t coun
 inline native_stream legacy_stream() noexcept { return cudaStreamLegacy; }
 inline bool is_per_thread(native_stream stream) noexcept { return stream == cudaStreamPerThread; }
 
+inline constexpr const char* spoiled_capture =
+    "gpucontainers: the body made a CUDA call that cannot be captured in a graph, such as a wait, "
+    "cudaMalloc or a use of the default stream";
+inline constexpr const char* unfit_for_a_branch =
+    "gpucontainers: cudaMallocAsync, events and host functions cannot be captured in a graph's "
+    "branch or loop";
+
 /// Takes a failure of our own call out of the runtime's last-error slot, where CUB would find it
 /// and report it. Any other error there is the caller's, and stays.
 void forget_failure(cudaError_t status) noexcept;

@@ -19,6 +19,9 @@ class use_log;
 enum class call_kind : std::uint8_t {
   /// One of the library's own. On a blocking stream it waits at its end.
   outermost,
+  /// The same inside a member that has more to do after it, and so must not throw at its end for
+  /// another container's fault.
+  member,
   /// A part of another call, which leaves the wait to that.
   step,
   /// One of Thrust's, whoever runs it. It makes its own waits, and selects no device unless its

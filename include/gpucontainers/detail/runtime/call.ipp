@@ -6,6 +6,7 @@
 #include <gpucontainers/detail/runtime/fence.ipp>
 #include <gpucontainers/detail/runtime/process_state.hpp>
 #include <gpucontainers/detail/runtime/recording.hpp>
+#include <gpucontainers/detail/runtime/stream_faults.hpp>
 
 #include <mutex>
 #include <utility>
@@ -105,16 +106,17 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::order_operands(edge kind) const {
 
 GPUCONTAINERS_DETAIL_BODY ordered_call::ordered_call(const stream_info& on, call_kind kind,
                                                      const operand_list* operands, const char* name)
-    : named_(name, kind == call_kind::outermost ? reason_to_wait_on(on) : wait_reason::none),
+    : named_(name, kind <= call_kind::member ? reason_to_wait_on(on) : wait_reason::none),
       on_(on),
       operands_(operands),
       guard_(on.is_ordered && kind != call_kind::thrust ? on.find_device() : on.device),
       turn_(on.handle),
       kind_(kind),
-      must_wait_(kind == call_kind::outermost && !on.is_ordered) {
+      must_wait_(kind <= call_kind::member && !on.is_ordered) {
   thread_state& thread = named_.thread();
   const bool is_thrust = kind == call_kind::thrust;
   if (must_wait_) backend::refuse_capture(on.handle, "a call without a stream");
+  if (must_wait_ && kind == call_kind::member) hear_faults(on);
   if (kind != call_kind::step && thread.capture != nullptr) {
     if (!on.is_ordered)
       recording::refuse(is_thrust ? "a Thrust call that waits" : "a call without a stream");
@@ -141,9 +143,14 @@ GPUCONTAINERS_DETAIL_BODY void ordered_call::finish() {
   // A call of Thrust's that waits has left nothing to hold back.
   if (kind_ != call_kind::thrust || on_.is_ordered) order_operands(edge::after_call);
   operands_ = nullptr;
-  if (!std::exchange(must_wait_, false)) return;
-  backend::synchronize(on_.handle);
-  detail::trim_idle_memory(stream_event::waited, on_.handle);
+  // The host back end waits in steps where a GPU would not, and must not report any sooner.
+  const bool hears = must_wait_ || (named_.has_waited() && !backend::device_is_host);
+  if (std::exchange(must_wait_, false)) {
+    backend::synchronize(on_.handle);
+    detail::trim_idle_memory(stream_event::waited, on_.handle);
+  }
+  named_.end_changes();
+  if (kind_ == call_kind::outermost && hears) hear_faults(on_);
 }
 
 GPUCONTAINERS_DETAIL_BODY ordered_call::~ordered_call() {

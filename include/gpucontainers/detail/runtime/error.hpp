@@ -67,6 +67,7 @@ class GPUCONTAINERS_DETAIL_SHARED out_of_memory : public std::bad_alloc {
 };
 
 /// Kernels appended more than a vector had room for, or a result was computed from such a vector.
+/// For a bounded or ragged vector, any call that waits for its stream may throw this.
 ///
 ///     try { append_on_device(v, launch); }
 ///     catch (const append_overflow& e) { v.reserve(e.needed()); }

@@ -141,8 +141,4 @@ std::string bytes_as_text(std::size_t bytes);
 [[noreturn]] void fail_for_memory(memory_space space, std::size_t requested, std::size_t available,
                                   int device, const std::size_t* limit = nullptr);
 
-/// Throws `append_overflow`, which names the container that was read.
-[[noreturn]] void fail_for_overflow(std::size_t needed, std::size_t capacity,
-                                    std::string_view label);
-
 GPUCONTAINERS_RUNTIME_END

@@ -122,11 +122,15 @@ GPUCONTAINERS_DETAIL_BODY label_record& default_label::unless(label_record* own)
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY label_record& default_label::record() {
-  std::string_view text = text_ != nullptr ? text_ : types_();
+  std::string text = text_ != nullptr ? text_ : types_();
   if (text_ == nullptr) {
     const std::string_view sample = sample_();
     const std::size_t before = sample.rfind("double");
     text = text.substr(before, text.size() - sample.size() + std::string_view("double").size());
+    // nvcc gives an unnamed namespace a long made-up name.
+    for (std::size_t at = text.find("_GLOBAL__N_"); at != std::string::npos;
+         at = text.find("_GLOBAL__N_"))
+      text.erase(at, text.find_first_not_of(':', text.find(':', at)) - at);
   }
   return *(record_ = label_table::instance().share(text));
 }
@@ -215,11 +219,6 @@ GPUCONTAINERS_DETAIL_COLD_BODY void fail_for_memory(memory_space space, std::siz
     if (!list.empty()) more.append("; the largest holders are ").append(list);
   });
   throw out_of_memory(space_name(space), requested, available, device, more.c_str());
-}
-
-GPUCONTAINERS_DETAIL_COLD_BODY void fail_for_overflow(std::size_t needed, std::size_t capacity,
-                                                      std::string_view label) {
-  throw append_overflow(needed, capacity, label_in_message(label).c_str());
 }
 
 GPUCONTAINERS_RUNTIME_END

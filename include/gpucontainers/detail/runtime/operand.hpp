@@ -23,7 +23,9 @@ struct operand {
         on(owner),
         space(where),
         may_be_written(!std::is_const_v<T>),
-        is_used_by_cpu(is_shared_with_cpu(where) || owner.hints.views_host_memory) {}
+        is_used_by_cpu(is_shared_with_cpu(where) || owner.hints.views_host_memory) {
+    on.hints.has_fault_behind = false;
+  }
   /// For memory whose address is hidden.
   operand(memory_space where, const stream_info& owner) noexcept : on(owner), space(where) {}
 

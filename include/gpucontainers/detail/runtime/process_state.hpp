@@ -12,6 +12,7 @@ GPUCONTAINERS_RUNTIME_BEGIN
 
 class block_table;
 class device_memory;
+class fault_table;
 class host_memory;
 class label_table;
 class life_words;
@@ -103,6 +104,7 @@ struct process_state {
 
   on_first_use<stream_table> streams;
   per_device<edge_fence> edge_fences;
+  on_first_use<fault_table> faults;
   /// See `default_stream_use`.
   std::atomic<int> default_stream_users{0};
   std::atomic<int> barring_captures{0};

@@ -8,6 +8,15 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
+/// What makes a part of a graph run only sometimes, or loop.
+struct branch_condition {
+  operand flag;
+  bool loops;
+  /// `backend::try_branch` as the caller's file has it.
+  bool (*try_branch)(backend::native_stream stream, bool loops, const bool* flag,
+                     unique_function& body);
+};
+
 /// Lasts as long as a graph's body runs: once on a GPU, and at each launch on the host back end.
 class GPUCONTAINERS_DETAIL_SHARED recording {
  public:
@@ -29,6 +38,9 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   virtual void refer_to(const operand& used, bool uses_size) = 0;
   /// Takes over a function, to run ahead of each launch.
   virtual void before_each_launch(unique_function* function) = 0;
+
+  /// Records `body` under the condition. False, with nothing done, where that cannot be.
+  virtual bool try_branch(const branch_condition& condition, unique_function& body) = 0;
 
   [[nodiscard]] unsigned long long capture_id() const noexcept { return id_; }
 

@@ -26,6 +26,8 @@ struct stream_hints {
   bool frees_uncaptured : 1;
   /// A view of device memory was converted from one of pinned or managed memory.
   bool views_host_memory : 1;
+  /// An iterator or a reference is to a `device_scalar`, whose fault lies just behind its value.
+  bool has_fault_behind : 1;
 };
 
 /// A stream, its device, and whether calls are queued on it or block.

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/call.hpp>
 #include <gpucontainers/detail/runtime/fence.hpp>
+#include <gpucontainers/detail/runtime/stream_faults.hpp>
 #include <gpucontainers/detail/runtime/thread_state.hpp>
 
 #include <stdexcept>
@@ -16,6 +17,7 @@ GPUCONTAINERS_DETAIL_BODY void stream_info::synchronize() const {
   refuse_wait("a wait for a stream", wait_reason::transfer);
   backend::synchronize(handle);
   detail::trim_idle_memory(stream_event::waited, handle);
+  hear_faults(*this);
 }
 
 GPUCONTAINERS_DETAIL_BODY bool stream_info::is_done() const {
@@ -34,6 +36,7 @@ GPUCONTAINERS_DETAIL_BODY void stream_info::wait() const {
   refuse_wait("a wait for a stream", wait_reason::transfer);
   fence(at).wait();
   detail::trim_idle_memory(stream_event::waited, at.handle);
+  hear_faults(at);
 }
 
 GPUCONTAINERS_DETAIL_BODY stream_info stream_info::moved_to_scope(bool is_queued) const {

@@ -10,6 +10,10 @@
 
 GPUCONTAINERS_RUNTIME_BEGIN
 
+namespace backend {
+struct graph_tail;
+}
+
 class argument_marks;
 class named_call;
 class open_label;
@@ -22,6 +26,15 @@ struct thread_state {
   activity counts;
   /// The innermost `capture`, `stream_scope` and `label_scope` that the user has opened.
   recording* capture = nullptr;
+  /// A branch ends and resumes that capture, and CUDA then gives it a new `id` and perhaps another
+  /// graph. The library goes on knowing it by its first.
+  struct {
+    unsigned long long id;
+    unsigned long long known_as;
+    backend::native_graph graph;
+    /// The body of the innermost open branch, if there is one.
+    backend::graph_tail* branch;
+  } resumed{};
   open_scope* scope = nullptr;
   open_label* label = nullptr;
   unsigned no_wait_scopes = 0;

@@ -99,7 +99,7 @@ class named_call : traced {
   /// Throws for an earlier wait in a `no_wait_scope`, and as `refuse_wait` does if there is a
   /// `reason`.
   explicit named_call(const char* name, wait_reason reason = wait_reason::none,
-                      call_subject subject = call_subject::ours);
+                      call_subject subject = call_subject::ours, bool hears = true);
   ~named_call();
 
   /// From here on the call may have changed something, so no wait in it is refused.
@@ -108,6 +108,12 @@ class named_call : traced {
     ++thread_.unfinished_steps;
   }
 
+  void end_changes() noexcept {
+    if (std::exchange(has_begun_, false)) --thread_.unfinished_steps;
+  }
+
+  /// Unless it `hears`, or if it is Thrust's, a call leaves its stream's faults to the next.
+  [[nodiscard]] bool hears_faults() const noexcept { return hears_; }
   [[nodiscard]] const trace_span& span() const noexcept { return span_; }
   [[nodiscard]] thread_state& thread() const noexcept { return thread_; }
   /// Whether the thread has waited since the call began.
@@ -118,6 +124,7 @@ class named_call : traced {
 
   thread_state& thread_;
   std::size_t waits_before_;
+  bool hears_ = true;
   bool has_begun_ = false;
 };
 

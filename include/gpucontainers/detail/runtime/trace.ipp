@@ -62,7 +62,7 @@ GPUCONTAINERS_DETAIL_BODY void refuse_wait(const char* action, wait_reason reaso
 }
 
 GPUCONTAINERS_DETAIL_BODY named_call::named_call(const char* name, wait_reason reason,
-                                                 call_subject subject)
+                                                 call_subject subject, bool hears)
     : traced(span_kind::call, name), thread_(this_thread()), waits_before_(thread_.counts.waits) {
   const bool is_outermost = thread_.call == nullptr;
   if (thread_.missed_wait != nullptr && is_outermost && thread_.unfinished_steps == 0)
@@ -70,13 +70,14 @@ GPUCONTAINERS_DETAIL_BODY named_call::named_call(const char* name, wait_reason r
   if (reason != wait_reason::none) refuse_wait(name, reason);
   span_.reason = reason;
   span_.subject = subject;
+  hears_ = hears && subject < call_subject::thrust;
   if (!is_outermost) return;
   thread_.call = this;
   begin();
 }
 
 GPUCONTAINERS_DETAIL_BODY named_call::~named_call() {
-  if (has_begun_) --thread_.unfinished_steps;
+  end_changes();
   if (span_.subject >= call_subject::thrust && span_.reason != wait_reason::none && !has_waited() &&
       std::uncaught_exceptions() == 0) {
     ++thread_.counts.waits;

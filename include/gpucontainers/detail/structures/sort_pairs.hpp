@@ -11,10 +11,19 @@
 #include <gpucontainers/detail/kernels/sort/number_sort.hpp>
 #endif
 
+#include <algorithm>
 #include <cstddef>
 #include <cuda/std/functional>
+#include <limits>
 
 GPUCONTAINERS_DETAIL_BEGIN
+
+/// The rising order of keys from zero up to `highest`, whose other bits need no pass even in a call
+/// that cannot wait. A key with all those bits set is last.
+struct low_bits_order {
+  std::size_t highest;
+};
+
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
 #if GPUCONTAINERS_DETAIL_HAS_KERNELS
@@ -39,20 +48,38 @@ void sort_pairs(const bound_stream& on, Key* keys, Value* values, std::size_t co
                              detail::iterator_on(on, values), compare);
 }
 
-/// For keys from zero up to `highest`, whose other bits need no pass even in a call that cannot
-/// wait.
-template <class Key, class Value>
-void sort_pairs_up_to(const bound_stream& on, Key* keys, Value* values, std::size_t count,
-                      [[maybe_unused]] std::size_t highest) {
 #if GPUCONTAINERS_CUDA_BACKEND && defined(__CUDACC__)
+
+template <class Key, class Value>
+void sort_pairs(const bound_stream& on, Key* keys, Value* values, std::size_t count,
+                const low_bits_order& order) {
   if (count == 0) return;
+  const auto highest = std::min<std::size_t>(order.highest, (std::numeric_limits<Key>::max)());
   detail::carry_any_values<sizeof(Key)>(on, values, count, [&](auto* along) {
     detail::sort_numbers<false>(on, keys, along, count, bit_range::around(highest | 1U));
   });
-#else
-  detail::sort_pairs(on, keys, values, count, cuda::std::less<Key>());
-#endif
 }
+
+template <class Key>
+void sort_keys(const bound_stream& on, Key* keys, std::size_t count, const low_bits_order& order) {
+  detail::sort_pairs(on, keys, static_cast<no_values*>(nullptr), count, order);
+}
+
+#else
+
+template <class Key, class Value>
+void sort_pairs(const bound_stream& on, Key* keys, Value* values, std::size_t count,
+                const low_bits_order& /*order*/) {
+  detail::sort_pairs(on, keys, values, count, cuda::std::less<Key>());
+}
+
+template <class Key>
+void sort_keys(const bound_stream& on, Key* keys, std::size_t count,
+               const low_bits_order& /*order*/) {
+  detail::sort_keys(on, keys, count, cuda::std::less<Key>());
+}
+
+#endif
 
 #else
 
@@ -61,8 +88,6 @@ template <class... Args>
 void sort_keys(const Args&...);
 template <class... Args>
 void sort_pairs(const Args&...);
-template <class... Args>
-void sort_pairs_up_to(const Args&...);
 
 #endif
 

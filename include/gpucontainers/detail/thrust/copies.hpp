@@ -58,7 +58,7 @@ To copy_for_thrust(const From& from, std::ptrdiff_t count, const To& to) {
     }
     // Thrust's own references read and write by such a copy.
     const named_call call(count == 1 ? "copying an element" : "thrust::copy", wait_reason::transfer,
-                          count == 1 ? call_subject::one_element : call_subject::ours);
+                          count == 1 ? call_subject::one_element : call_subject::ours, false);
     const bound_stream on = bound_stream{}.waiting_in_scope();
     // A download to pageable memory has waited already.
     constexpr bool has_waited =

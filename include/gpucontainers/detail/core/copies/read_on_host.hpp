@@ -32,6 +32,15 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
   const device_guard guard(on.device);
   const default_stream_use turn(on.handle);
   if constexpr (layout_of<It>::is_contiguous) {
+    if constexpr (is_detected<carried_stream_of, It>) {
+      if (gpucontainers_stream_of(from).hints.has_fault_behind) {
+        host_scratch<char> cell(sizeof(T) + sizeof(fault));
+        detail::download_element(gpucontainers_stream_of(from), cell.get(),
+                                 layout_of<It>::address(from), sizeof(T));
+        std::memcpy(static_cast<void*>(image), cell.get(), sizeof(T));
+        return use(image);
+      }
+    }
     detail::download(on, image, layout_of<It>::address(from), count * sizeof(T));
     use(image);
   } else if constexpr (is_grid_iterator<It>) {

@@ -66,7 +66,6 @@ using if_random_access = require<is_random_access<iterator_of<Range>>>;
 template <bool Cycles, class Range>
 auto periodic(Range& range, std::size_t times) {
   using source = periodic_elements<iterator_of<Range>, Cycles>;
-  detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
   return iterator_range(
       indexed_iterator(source{detail::first_for_adaptor(range), divider(Cycles ? length : times)}),
@@ -85,7 +84,6 @@ using strided_iterator = detail::indexed_iterator<detail::strided_elements<It>>;
 template <class Range, detail::if_random_access<Range> = 0>
 auto strided(Range&& range, std::ptrdiff_t step) {
   if (step == 0) throw std::invalid_argument("gpucontainers: a stride of 0 goes nowhere");
-  detail::check_complete(range);
   const std::size_t length = detail::length_of(range);
   const auto first =
       detail::advanced(detail::first_for_adaptor(range), step < 0 && length != 0 ? length - 1 : 0);

@@ -43,13 +43,16 @@ class arrow {
   GPUCONTAINERS_HOST_DEVICE operator T*() const noexcept { return address_; }
 
  private:
+  /// For the two images, or for the first and a scalar's fault.
+  static std::size_t room() noexcept { return 1 + divide_up(sizeof(fault), sizeof(T)); }
+
   T* read() const {
     bound_.check_stamp();
     const named_call call = detail::reading_element();
-    plain* const images = std::allocator<plain>().allocate(2);
-    rollback free_images([&] { std::allocator<plain>().deallocate(images, 2); });
+    plain* const images = std::allocator<plain>().allocate(room());
+    rollback free_images([&] { std::allocator<plain>().deallocate(images, room()); });
     const device_guard guard(bound_.device);
-    detail::download_value(bound_, images, address_, sizeof(T));
+    detail::download_element(bound_, images, address_, sizeof(T));
     std::memcpy(static_cast<void*>(images + 1), images, sizeof(T));
     free_images.dismiss();
     exceptions_ = std::uncaught_exceptions();
@@ -57,7 +60,7 @@ class arrow {
   }
 
   void finish() const {
-    const rollback free_images([&] { std::allocator<plain>().deallocate(images_, 2); });
+    const rollback free_images([&] { std::allocator<plain>().deallocate(images_, room()); });
     if (std::is_const_v<T>) return;
     if (std::uncaught_exceptions() == exceptions_) return write_back();
     detail::quietly([this] { write_back(); });

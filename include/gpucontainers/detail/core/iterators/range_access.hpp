@@ -131,7 +131,19 @@ std::size_t measure(const It& first, const It& last) {
 }
 
 template <class Range>
+using fault_check_of = decltype(gpucontainers_check_fault(std::declval<Range&>()));
+
+/// On the host back end a bounded view cannot tell the host from a kernel, and so does not throw
+/// its fault itself.
+template <class Range>
+void check_complete([[maybe_unused]] Range& range) {
+  if constexpr (backend::device_is_host && is_detected<fault_check_of, Range>)
+    gpucontainers_check_fault(range);
+}
+
+template <class Range>
 std::size_t length_of(Range& range) {
+  detail::check_complete(range);
   if constexpr (std::is_same_v<std::remove_const_t<Range>, iterator_range<iterator_of<Range>>>) {
     // Its ends need not subtract well: those of CCCL 3.5's discard iterator give the wrong sign.
     return measure_distance(static_cast<std::ptrdiff_t>(range.size()));
@@ -140,17 +152,6 @@ std::size_t length_of(Range& range) {
                   "gpucontainers: this range can be read only once; put it in a vector first");
     return detail::measure(detail::first_of(range), detail::last_of(range));
   }
-}
-
-template <class Range>
-using fetched_overflow = decltype(gpucontainers_fetch_overflow(std::declval<Range&>()));
-
-/// For an adaptor, which keeps only a length. From a bounded view that has lost elements it could
-/// not pass the overflow on, so it throws that.
-template <class Range>
-void check_complete([[maybe_unused]] Range& range) {
-  if constexpr (is_detected<fetched_overflow, Range>)
-    gpucontainers_fetch_overflow(range).throw_if_any();
 }
 
 inline void check_side_by_side(std::size_t length, std::size_t other) {

@@ -36,6 +36,7 @@ void with_counted_source(It first, End last, const Use& use) {
 
 template <class T, class Range, class Use>
 void with_counted_source(Range& range, const Use& use) {
+  detail::check_complete(range);
   detail::with_counted_source<T>(detail::first_of(range), detail::last_of(range), use);
 }
 

@@ -56,7 +56,7 @@ class device_elements {
   /// Brackets one member call.
   template <class Work>
   void call(const char* name, Work&& work) const {
-    ordered_call member(on_, call_kind::outermost, nullptr, name);
+    ordered_call member(on_, call_kind::member, nullptr, name);
     std::forward<Work>(work)();
     member.finish();
   }

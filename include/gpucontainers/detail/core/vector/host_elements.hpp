@@ -94,7 +94,7 @@ class host_elements {
   template <class It>
   void construct(T* to, std::size_t count, const from_iterator<It>& source) const {
     if constexpr (is_queued<It>) {
-      detail::run_call(
+      detail::run_call<call_kind::member>(
           on_, [&] { detail::copy_byte_run(on_, to, source.first, count); },
           operand(to, Space, on_));
     } else if constexpr (is_byte_run_of<It, T> && copies_as_bytes<A>) {

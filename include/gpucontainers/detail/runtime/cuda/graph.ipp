@@ -26,17 +26,16 @@ inline void check_capturable(native_stream stream) {
 inline void begin_capture(native_stream stream) {
   backend::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal),
                  "cudaStreamBeginCapture");
+  this_thread().resumed = {0, backend::capture_id(stream), backend::captured_graph(stream),
+                           nullptr};
 }
 
 /// Ends the capture even when it throws.
 inline unique_graph end_capture(native_stream stream) {
   cudaGraph_t graph = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream, &graph);
-  backend::check(
-      status, status == cudaErrorStreamCaptureInvalidated
-                  ? "gpucontainers: the body made a CUDA call that cannot be captured in a graph, "
-                    "such as a wait, cudaMalloc or a use of the default stream"
-                  : "cudaStreamEndCapture");
+  backend::check(status, status == cudaErrorStreamCaptureInvalidated ? spoiled_capture
+                                                                     : "cudaStreamEndCapture");
   return unique_graph(graph);
 }
 
@@ -44,7 +43,9 @@ inline unique_graph end_capture(native_stream stream) {
 class executable_graph {
  public:
   explicit executable_graph(const unique_graph& graph) {
-    backend::check(cudaGraphInstantiateWithFlags(&handle_, graph.get(), 0), "cudaGraphInstantiate");
+    const cudaError_t status = cudaGraphInstantiateWithFlags(&handle_, graph.get(), 0);
+    backend::check(status,
+                   status == cudaErrorNotSupported ? unfit_for_a_branch : "cudaGraphInstantiate");
   }
   executable_graph(const executable_graph&) = delete;
   executable_graph& operator=(const executable_graph&) = delete;

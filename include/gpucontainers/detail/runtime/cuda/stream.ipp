@@ -51,7 +51,7 @@ GPUCONTAINERS_DETAIL_BODY unsigned long long capture_id(native_stream stream) {
   unsigned long long id = 0;
   if (stream != cudaStreamLegacy)
     backend::check(cudaStreamGetCaptureInfo(stream, &status, &id), "cudaStreamGetCaptureInfo");
-  return id + 1;
+  return id != 0 && id == this_thread().resumed.id ? this_thread().resumed.known_as : id + 1;
 }
 
 GPUCONTAINERS_DETAIL_BODY unsigned long long peek_capture_id(native_stream stream) noexcept {
@@ -71,9 +71,11 @@ inline cudaGraph_t captured_graph(native_stream stream) {
   if (stream == cudaStreamLegacy || !backend::is_capturing(stream)) return nullptr;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
-  backend::check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph),
+  unsigned long long id = 0;
+  backend::check(cudaStreamGetCaptureInfo(stream, &status, &id, &graph),
                  "cudaStreamGetCaptureInfo");
-  return status == cudaStreamCaptureStatusActive ? graph : nullptr;
+  if (status != cudaStreamCaptureStatusActive) return nullptr;
+  return id != 0 && id == this_thread().resumed.id ? this_thread().resumed.graph : graph;
 }
 
 GPUCONTAINERS_DETAIL_COLD_BODY void call_when_graph_ends(native_stream stream,

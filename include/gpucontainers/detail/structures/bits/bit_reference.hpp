@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpucontainers/detail/core/element_proxy.hpp>
-#include <gpucontainers/detail/structures/counters.hpp>
+#include <gpucontainers/detail/kernels/counters.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {

@@ -126,11 +126,11 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   }
 
   /// Runs `work(stream)` as one call on the container's stream, ordered with what it reads.
-  template <class Work, class... Its>
+  template <call_kind Kind = call_kind::outermost, class Work, class... Its>
   void call(const Work& work, const Its&... sources) const {
     detail::note_size_use(*this, first_unit());
     const bound_stream on = detail::stream_for(first_unit(), sources...).bound();
-    detail::run_call(
+    detail::run_call<Kind>(
         on, [&] { work(on); },
         detail::device_operand(const_cast<column_unit*>(detail::raw_address(first_unit())),
                                own_stream()),
@@ -213,6 +213,14 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     write_over(wanted, write, sources...);
   }
 
+  /// Queues a copy of `count` elements from `first` of each column.
+  void copy_part(const bound_stream& on, size_type first, size_type count, Ts*... to) const {
+    const auto copy_all = [&](const bound_stream& /*on*/, const Ts*... from) {
+      (copy_column(on, to, from + first, count), ...);
+    };
+    pass_columns(on, copy_all, every_column());
+  }
+
   /// Whether reading through `source` might touch the block.
   template <class It>
   [[nodiscard]] bool may_be_read_by(const It& source) const {
@@ -230,6 +238,19 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void swap_block(column_block& other) {
     block_.swap(other.block_);
     std::swap(layout_, other.layout_);
+    faults_.swap(other.faults_);
+  }
+
+  /// It has no slot until `faults_with_slot`.
+  [[nodiscard]] const fault_owner& faults() const noexcept { return faults_; }
+  /// For a container whose members can go wrong on the device.
+  fault_owner& faults_with_slot() {
+    if (!faults_) {
+      fault_owner fresh(own_stream(), own_label());
+      if (faults_.is_allowed()) fresh.allow();
+      faults_ = std::move(fresh);
+    }
+    return faults_;
   }
 
   /// Waits for both streams.
@@ -244,8 +265,14 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
 
   [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(block_); }
-  void relabel(const label_ref& label) { gpucontainers_relabel(block_, label); }
-  void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(block_, to); }
+  void relabel(const label_ref& label) {
+    gpucontainers_relabel(block_, label);
+    follow_with_faults();
+  }
+  void rebind_stream(const bound_stream& to) {
+    gpucontainers_move_to_stream(block_, to);
+    follow_with_faults();
+  }
 
   struct block_layout {
     column_pointers<Ts...> columns;
@@ -258,6 +285,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
             on,
             A(unit_traits::select_on_container_copy_construction(other.block_.get_allocator()))) {
     const auto write = [&](const bound_stream& at, Ts*... to) { other.copy_to(at, to...); };
+    if (other.faults_.is_allowed()) faults_.allow();
     allocate(other.sizes());
     write_in_place(other.sizes(), write, other.first_unit());
   }
@@ -309,6 +337,13 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void take_layout(column_block& other) noexcept {
     layout_ = std::exchange(other.layout_, {});
     locate(every_column());
+    // A container that takes a larger block of its own keeps its slot.
+    if (other.faults_ || other.faults_.is_allowed()) faults_ = std::move(other.faults_);
+    follow_with_faults();
+  }
+
+  void follow_with_faults() noexcept {
+    if (faults_) faults_.follow(own_stream(), own_label());
   }
 
   template <class Write, std::size_t... Index>
@@ -321,7 +356,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void write_in_place(const extents& wanted, const Write& write, const Its&... sources) {
     check_resizable(wanted);
     if (wanted != extents{}) {
-      call([&](const bound_stream& on) { pass_columns(on, write, every_column()); }, sources...);
+      call<call_kind::member>(
+          [&](const bound_stream& on) { pass_columns(on, write, every_column()); }, sources...);
     }
     set_sizes(wanted);
   }
@@ -370,6 +406,8 @@ class column_block : public stream_owner<column_block<A, Ts...>,
             ...);
   }
 
+  /// It comes before the block, so that a blocking container has waited when it ends.
+  fault_owner faults_;
   storage block_;
   block_layout layout_;
 };

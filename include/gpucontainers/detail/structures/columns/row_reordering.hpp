@@ -1,6 +1,7 @@
-// Sorting and erasing the rows of parallel columns.
+// Writing, sorting and erasing the rows of parallel columns.
 #pragma once
 
+#include <gpucontainers/detail/core/copies/write_on_device.hpp>
 #include <gpucontainers/detail/core/iterators/unwrap.hpp>
 #include <gpucontainers/detail/kernels/element_reads.hpp>
 #include <gpucontainers/detail/kernels/sort/carried_values.hpp>
@@ -14,9 +15,35 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <tuple>
 
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
+
+/// Queues the writing of `count` rows, a column at a time. Tuples that are no zip's go through the
+/// host.
+template <class It, std::size_t... Index, class... Ts>
+void write_rows(const bound_stream& on, const It& first, std::size_t count,
+                std::index_sequence<Index...> /*indices*/, Ts*... to) {
+  if constexpr (is_detected<zipped_of, It>) {
+    static_assert(cuda::std::tuple_size<value_type_of<It>>::value == sizeof...(Ts),
+                  "gpucontainers: a row takes a value for each column");
+    (detail::write_on_device(on, to, cuda::std::get<Index>(first.get_iterator_tuple()), count,
+                             constructing_writer<Ts>{}),
+     ...);
+  } else {
+    const std::tuple<std::unique_ptr<bytes_of<Ts>[]>...> columns{new bytes_of<Ts>[count]...};
+    detail::for_each_on_host(first, count, [&](std::size_t i, const auto& row) {
+      using cuda::std::get;
+      using std::get;
+      (::new (static_cast<void*>(&std::get<Index>(columns)[i]))
+           Ts(detail::argument_for<Ts>(get<Index>(row))),
+       ...);
+    });
+    (detail::upload(on, to, std::get<Index>(columns).get(), count * sizeof(Ts)), ...);
+  }
+}
 
 /// Queues a stable sort of `keys` that takes the other columns along. No column is written before
 /// all the scratch memory is there.

@@ -11,8 +11,8 @@
 GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A trivially copyable view of columns of one size. It carries the vector's stream, and stays
-/// valid as long as the vector's iterators do. No member waits, though a device reference does; in
-/// checked mode `[]` throws `std::out_of_range`, and nothing else throws.
+/// valid as long as the vector's iterators do. No member waits, though a device reference does;
+/// only the slices throw, and in checked mode `[]`.
 ///
 ///     __global__ void move(soa_view<float, float> p) {
 ///       p.column<0>()[threadIdx.x] += p.column<1>()[threadIdx.x];
@@ -77,9 +77,37 @@ class soa_view : public detail::policy_source<soa_view<Ts...>> {
     return row_at(index, every_column());
   }
 
+  /// `count` rows from `offset`. Throws `std::out_of_range`; in device code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view subspan(size_type offset,
+                                                           size_type count) const {
+    detail::check_slice_anywhere(offset, count, size_);
+    return {moved_by(offset, every_column()), count, bound_};
+  }
+  /// The rest from `offset`. It throws as the other form does, and so do the next two.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view subspan(size_type offset) const {
+    return subspan(offset, offset < size_ ? size_ - offset : 0);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view first(size_type count) const {
+    return subspan(0, count);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view last(size_type count) const {
+    return subspan(count < size_ ? size_ - count : 0, count);
+  }
+
  private:
   template <class...>
   friend class soa_view;
+
+  GPUCONTAINERS_HOST_DEVICE friend detail::bound_stream gpucontainers_stream_of_places(
+      const soa_view& self) noexcept {
+    return self.bound_;
+  }
+
+  template <std::size_t... Index>
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE detail::column_pointers<Ts...> moved_by(
+      size_type rows, std::index_sequence<Index...> /*indices*/) const noexcept {
+    return {{detail::column_at<Index>(columns_) + rows}...};
+  }
 
   template <class Columns, std::size_t... Index>
   GPUCONTAINERS_HOST_DEVICE static detail::column_pointers<Ts...> convert(
@@ -88,8 +116,8 @@ class soa_view : public detail::policy_source<soa_view<Ts...>> {
   }
 
   template <class T>
-  GPUCONTAINERS_HOST_DEVICE device_span<T> span_at(T* first) const noexcept {
-    return {typename device_span<T>::iterator(first, bound_), size_};
+  GPUCONTAINERS_HOST_DEVICE device_span<T> span_at(T* start) const noexcept {
+    return {typename device_span<T>::iterator(start, bound_), size_};
   }
 
   template <std::size_t... Index>

@@ -201,7 +201,8 @@ struct mirror_core {
   }
 
   void wait_for_host(std::size_t first, std::size_t last, bool will_write) {
-    pending.wait_for(first, last, will_write);
+    if (pending.wait_for(first, last, will_write))
+      detail::hear_faults(gpucontainers_stream_of_owner(device));
     // A pinned vector waits for the calls that use it when its address is taken.
     if constexpr (host_type::space == memory_space::managed) {
       if (const block_record* const block = vector_access::buffer_of(host).memory().record)

@@ -27,15 +27,17 @@ class transfer_log {
     entries_.push_back(std::move(latest));
   }
 
-  /// Waits for the downloads into `[first, last)` and, for a writer, the uploads from it.
-  void wait_for(std::size_t first, std::size_t last, bool will_write) {
+  /// Waits for the downloads into `[first, last)` and, for a writer, the uploads from it. Returns
+  /// whether there were any.
+  bool wait_for(std::size_t first, std::size_t last, bool will_write) {
     const auto latest = std::find_if(entries_.rbegin(), entries_.rend(), [&](const entry& each) {
       return each.first < last && first < each.last && (will_write || each.writes_host);
     });
-    if (latest == entries_.rend()) return;
+    if (latest == entries_.rend()) return false;
     latest->done.refuse_wait("a mirror's host access");
     latest->done.wait();
     entries_.erase(entries_.begin(), latest.base());
+    return true;
   }
 
  private:

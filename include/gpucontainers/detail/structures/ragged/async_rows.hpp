@@ -12,7 +12,112 @@
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
-/// Each member queues its steps. Their sources are iterators that a kernel can read.
+/// An iterator's integers as row numbers.
+template <class It>
+struct row_numbers {
+  It first;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t operator[](std::size_t i) const {
+    return static_cast<std::size_t>(detail::value_at(first, i));
+  }
+};
+
+/// Takes value `i` and finds offset `i`. A bisection gives offsets that rise whatever the keys are.
+template <class T, class Offset, class Keys, class Values, class Count>
+struct take_sorted_value {
+  row_numbers<Keys> keys;
+  Values values;
+  Count count;
+  std::size_t capacity;
+  std::size_t rows;
+  Offset* offsets;
+  T* to;
+  fault_sink faults;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    const std::size_t given = count.get();
+    const std::size_t size = given < capacity ? given : capacity;
+    if (i == 0) {
+      faults.raise(fault::beyond(given, capacity));
+      faults.inherit(count.loss());
+    }
+    if (i < size) {
+      const std::size_t row = keys[i];
+      if (row >= rows) faults.raise(fault::at(fault_kind::bad_key, i));
+      if (i != 0 && row < keys[i - 1]) faults.raise(fault::at(fault_kind::unsorted_key, i));
+      ::new (static_cast<void*>(to + i)) T(detail::argument_for<T>(detail::value_at(values, i)));
+    }
+    if (i <= rows) offsets[i] = static_cast<Offset>(detail::count_below(keys, size, i));
+  }
+};
+
+/// Offsets that nobody has checked, in device memory.
+template <class Given>
+struct given_offsets {
+  const Given* first;
+  std::size_t rows;
+  std::size_t values;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t at(std::size_t i) const {
+    return static_cast<std::size_t>(first[i]);
+  }
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE named_values named() const {
+    return {at(0), at(rows), values};
+  }
+};
+
+/// The scan that makes them rise from zero: see scan.hpp. A bad one leaves its row empty.
+template <class Given, class Offset>
+struct offsets_scan {
+  using state = Offset;
+  using storage_type = state;
+
+  given_offsets<Given> given;
+  Offset* offsets;
+  fault_sink faults;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
+    const named_values named = given.named();
+    const std::size_t offset = given.at(i);
+    const bool is_within =
+        named.are_there() && offset >= named.first_offset && offset <= named.last_offset;
+    const bool is_bad = named.are_there() ? !is_within || (i != 0 && offset < given.at(i - 1))
+                                          : i == given.rows || offset >= max_elements<char>;
+    if (is_bad) faults.raise(fault::at(fault_kind::bad_offset, i));
+    return is_within ? static_cast<Offset>(offset - named.first_offset) : 0;
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) { return a < b ? b : a; }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void write(std::size_t i, state /*before*/, state so_far) const {
+    offsets[i] = so_far;
+  }
+  GPUCONTAINERS_DETAIL_KERNEL_CODE static void finish(state /*all*/, std::size_t /*count*/) {}
+};
+
+/// The values that are not in their places once all that were given have been copied.
+template <class Given>
+struct misplaced_values {
+  std::size_t most;
+  given_offsets<Given> given;
+
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t get() const {
+    const named_values named = given.named();
+    return named.are_there() && named.start() != 0 ? named.count() : 0;
+  }
+};
+
+template <class T, class Given, class Values>
+struct take_named_value {
+  given_offsets<Given> given;
+  Values values;
+  T* to;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    ::new (static_cast<void*>(to + i))
+        T(detail::argument_for<T>(detail::value_at(values, given.at(0) + i)));
+  }
+};
+
+/// Each member queues its steps. Its sources are iterators that a kernel can read.
 template <class T, class Offset>
 struct async_rows {
   bound_stream on;
@@ -20,7 +125,7 @@ struct async_rows {
   std::size_t capacity;
   Offset* offsets;
   std::size_t rows;
-  row_faults* faults;
+  fault_sink faults;
 
   template <class Count, class Keys, class Values>
   void assign_keys(const Count& count, const Keys& keys, const Values& from) const {
@@ -31,6 +136,40 @@ struct async_rows {
                            take_keyed_value<T, Offset, Keys, Values, Count>{
                                keys, from, count, capacity, rows, sorted.get(), values, faults});
     detail::sort_into_rows(on, sorted.get(), values, places, offsets, rows);
+  }
+
+  template <class Count, class Keys, class Values>
+  void assign_sorted_keys(const Count& count, const Keys& keys, const Values& from) const {
+    check_row_number_type<Keys>();
+    detail::for_each_index<1>(on, (std::max)((std::min)(count.most, capacity), rows + 1),
+                              take_sorted_value<T, Offset, Keys, Values, Count>{
+                                  {keys}, from, count, capacity, rows, offsets, values, faults});
+  }
+
+  /// The sources are any iterators, since a copy is quicker than a kernel over the link.
+  template <class Offsets, class Values>
+  void assign_offsets(const Offsets& first, const Values& from, std::size_t count) const {
+    check_row_number_type<Offsets>();
+    using Given = value_type_of<Offsets>;
+    const device_scratch<Given> copied(on, rows + 1);
+    detail::write_on_device(on, copied.get(), first, rows + 1, constructing_writer<Given>{});
+    const given_offsets<Given> given{copied.get(), rows, count};
+    const auto place_values = [&](const auto& ready) {
+      detail::for_each_below(
+          on, misplaced_values<Given>{count, given},
+          take_named_value<T, Given, remove_cvref_t<decltype(ready)>>{given, ready, values});
+    };
+    if (count != 0) {
+      detail::write_on_device(on, values, from, count, constructing_writer<T>{});
+      if constexpr (is_kernel_readable<Values>) {
+        place_values(detail::for_kernel(from));
+      } else {
+        const device_scratch<T> again(on, count);
+        backend::copy(again.get(), values, count * sizeof(T), on.handle);
+        place_values(again.get());
+      }
+    }
+    detail::run_scan(on, {rows + 1}, offsets_scan<Given, Offset>{given, offsets, faults});
   }
 
   template <class Lengths>

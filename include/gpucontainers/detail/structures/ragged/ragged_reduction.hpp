@@ -91,7 +91,7 @@ struct ragged_reduction {
       // Item `i` of a row is value `i - row`.
       const std::size_t first = is_here ? (start < begin ? begin : start) - row : 0;
       const std::size_t last = is_here ? (mark < end ? mark : end) - row : 0;
-      const auto total = detail::total_of_each_range<Warp>(values, first, last, op);
+      const auto total = detail::total_of_each_range<Warp>(values + offsets[0], first, last, op);
       const bool ends_here = mark < end;
       using total_type = std::remove_const_t<decltype(total)>;
       const auto with_init =
@@ -117,7 +117,7 @@ struct ragged_reduction {
  private:
   /// The place of a row's first item.
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t start_of(std::size_t row) const {
-    return static_cast<std::size_t>(offsets[row]) + row;
+    return static_cast<std::size_t>(offsets[row] - offsets[0]) + row;
   }
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t row, const T& total) const {

@@ -2,11 +2,25 @@
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
+#include <gpucontainers/detail/runtime/fault.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 
+namespace detail {
+
+struct row_damage {
+  /// The fault of the last rebuild, on the device. Null while the host knows the rows' sizes.
+  const fault* kept = nullptr;
+  bool is_allowed = false;
+};
+
+}  // namespace detail
+
+template <class T, class Offset, class A>
+class ragged_vector;
+
 /// A trivially copyable view of rows of any length. It carries the vector's stream, and stays valid
-/// until the vector's rows change. Only `row` and `[]` wait or throw.
+/// until the vector's rows change. Only `row`, `[]` and `overflowed` wait.
 ///
 ///     __global__ void degrees(ragged_view<const int> graph, device_span<int> out) {
 ///       out[threadIdx.x] = graph.row(threadIdx.x).size();
@@ -21,15 +35,17 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
   /// No rows.
   ragged_view() = default;
 
-  /// Wraps values and offsets, which it trusts to rise from zero to at most the number of values.
-  GPUCONTAINERS_HOST_DEVICE ragged_view(const device_span<T>& values,
-                                        const device_span<const Offset>& offsets) noexcept
-      : values_(values), offsets_(offsets) {}
+  /// Row `r` has the values from `offsets[r]` up to `offsets[r + 1]`. It trusts the offsets to
+  /// rise, to at most the number of values.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE static ragged_view from_offsets(
+      const device_span<const Offset>& offsets, const device_span<T>& values) noexcept {
+    return {offsets, values, {}};
+  }
 
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE ragged_view(const ragged_view<U, Offset>& other) noexcept
-      : values_(other.values()), offsets_(other.offsets()) {}
+      : ragged_view(other.offsets_, other.values_, other.damage_) {}
 
 #ifndef __CUDACC_RTC__
   /// A `ragged_vector`. A temporary one does not convert, since the view would dangle.
@@ -48,7 +64,8 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const noexcept { return rows(); }
   /// Whether there are no rows.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return rows() == 0; }
-  /// All the rows, end to end. If their sizes are on the device, the spare capacity follows them.
+  /// What the offsets point into. It has more than the rows' values if these are only some of the
+  /// rows, or if their sizes are on the device.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> values() const noexcept { return values_; }
   /// Where each row starts, and where the last ends.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<const Offset> offsets() const noexcept {
@@ -58,10 +75,25 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
     return values_.stream();
   }
 
-  /// On the host it waits for the stream, and throws `std::out_of_range` and `cuda_error`. In a
-  /// kernel a bad index traps.
+  /// Whether the last rebuild left anything out. On the host it waits for the stream if the rows'
+  /// sizes are on the device, and throws `cuda_error`.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool overflowed() const {
+    if (damage_.kept == nullptr) return false;
+#ifdef __CUDA_ARCH__
+    return static_cast<bool>(*damage_.kept);
+#else
+    const detail::named_call call("overflowed", detail::wait_reason::result,
+                                  detail::call_subject::ours, false);
+    return static_cast<bool>(fetch_damage());
+#endif
+  }
+
+  /// On the host it is a host read, as the vector's is. In a kernel a bad index traps.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE device_span<T> row(size_type index) const {
     detail::check_index_anywhere(index, rows());
+#if GPUCONTAINERS_CUDA_BACKEND && !defined(__CUDA_ARCH__)
+    gpucontainers_check_damage(*this, {});
+#endif
     const Offset first = offsets_[index];
     const Offset last = offsets_[index + 1];
     return {values_.begin() + static_cast<std::ptrdiff_t>(first),
@@ -70,9 +102,50 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
   /// As `row`.
   GPUCONTAINERS_HOST_DEVICE device_span<T> operator[](size_type index) const { return row(index); }
 
+  /// `count` rows from `offset`, with the same `values()`. Throws `std::out_of_range`; in device
+  /// code it traps.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view subspan(size_type offset,
+                                                              size_type count) const {
+    detail::check_slice_anywhere(offset, count, rows());
+    return {offsets_.empty() ? offsets_ : offsets_.subspan(offset, count + 1), values_, damage_};
+  }
+  /// The rest from `offset`. It throws as the other form does, and so do the next two.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view subspan(size_type offset) const {
+    return subspan(offset, offset < rows() ? rows() - offset : 0);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view first(size_type count) const {
+    return subspan(0, count);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view last(size_type count) const {
+    return subspan(count < rows() ? rows() - count : 0, count);
+  }
+
  private:
+  template <class, class>
+  friend class ragged_view;
+  template <class, class, class>
+  friend class ragged_vector;
+
+  GPUCONTAINERS_HOST_DEVICE ragged_view(const device_span<const Offset>& offsets,
+                                        const device_span<T>& values,
+                                        const detail::row_damage& damage) noexcept
+      : values_(values), offsets_(offsets), damage_(damage) {}
+
+#ifndef __CUDACC_RTC__
+  [[nodiscard]] detail::fault fetch_damage() const {
+    return detail::load_element(gpucontainers_stream_of(offsets_.begin()), damage_.kept);
+  }
+
+  /// What makes a call a host read.
+  friend void gpucontainers_check_damage(const ragged_view& self, std::string_view label) {
+    if (self.damage_.kept != nullptr && !self.damage_.is_allowed)
+      detail::check_fault(self.fetch_damage(), label);
+  }
+#endif
+
   device_span<T> values_;
   device_span<const Offset> offsets_;
+  detail::row_damage damage_;
 };
 
 namespace detail {

@@ -1,10 +1,9 @@
 // Writing the offsets and values of ragged rows. Input that has not been checked comes
-// with `row_faults`, and no number in it leads outside the rows.
+// with a `fault_sink`, and no number in it leads outside the rows.
 #pragma once
 
 #include <gpucontainers/detail/kernels/scan.hpp>
 #include <gpucontainers/detail/structures/ragged/row_checks.hpp>
-#include <gpucontainers/detail/structures/ragged/row_faults.hpp>
 #include <gpucontainers/detail/structures/ragged/row_search.hpp>
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
 
@@ -25,7 +24,7 @@ struct lengths_scan {
   It lengths;
   Offset* offsets;
   std::size_t capacity = max_elements<char>;
-  row_faults* faults = nullptr;
+  fault_sink faults = {};
   /// Any number will do unless `counts_values`.
   Count values{max_elements<char>};
   bool counts_values = false;
@@ -33,7 +32,7 @@ struct lengths_scan {
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
     const auto length = static_cast<std::size_t>(detail::value_at(lengths, i));
     if (length <= max_elements<char>) return length;
-    if (faults != nullptr) row_faults::note(faults->bad_length, i);
+    faults.raise(fault::at(fault_kind::bad_length, i));
     return 0;
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static state combine(state a, state b) {
@@ -45,11 +44,10 @@ struct lengths_scan {
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE void finish(state all, std::size_t /*count*/) const {
     offsets[0] = 0;
-    if (faults == nullptr) return;
-    faults->lost.note(all > capacity ? overflow{all, capacity} : values.loss());
-    if (!counts_values || all == values.get()) return;
-    faults->total_length = all;
-    faults->value_count = values.get();
+    faults.raise(fault::beyond(all, capacity));
+    faults.inherit(values.loss());
+    if (counts_values && all != values.get() && !values.loss())
+      faults.raise(fault::of_size(fault_kind::wrong_total, all));
   }
 };
 
@@ -68,6 +66,38 @@ void write_offsets_of_lengths(const bound_stream& on, Offset* offsets, const It&
   }
 }
 
+template <class Offset, class It>
+struct offset_from_zero {
+  It given;
+  std::size_t first_offset;
+  Offset* offsets;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    offsets[i] =
+        static_cast<Offset>(static_cast<std::size_t>(detail::value_at(given, i)) - first_offset);
+  }
+};
+
+/// Writes `count` offsets that have been checked, less the first of them.
+template <class Offset, class It>
+void write_offsets(const bound_stream& on, Offset* offsets, const It& given, std::size_t count,
+                   std::size_t first_offset) {
+  if (count == 0) return;
+  if (first_offset == 0)
+    return detail::write_on_device(on, offsets, given, count, constructing_writer<Offset>{});
+  if constexpr (is_read_by_kernel<It>) {
+    detail::for_each_index(on, count,
+                           offset_from_zero<Offset, kernel_iterator<It>>{detail::for_kernel(given),
+                                                                         first_offset, offsets});
+  } else {
+    std::vector<Offset> moved(count);
+    detail::for_each_number(given, count, [&](std::size_t i, std::size_t offset) {
+      moved[i] = static_cast<Offset>(offset - first_offset);
+    });
+    detail::upload(on, offsets, moved.data(), count * sizeof(Offset));
+  }
+}
+
 template <class Offset>
 struct find_row_starts {
   const Offset* sorted_keys;
@@ -83,7 +113,7 @@ struct find_row_starts {
 template <class T, class Offset>
 void sort_into_rows(const bound_stream& on, Offset* keys, T* values, std::size_t count,
                     Offset* offsets, std::size_t rows) {
-  detail::sort_pairs_up_to(on, keys, values, count, rows);
+  detail::sort_pairs(on, keys, values, count, low_bits_order{rows});
   detail::for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
 }
 
@@ -97,16 +127,19 @@ struct take_keyed_value {
   std::size_t rows;
   Offset* keys_to;
   T* to;
-  row_faults* faults;
+  fault_sink faults;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
     const std::size_t size = count.get();
-    if (i == 0) faults->lost.note(size > capacity ? overflow{size, capacity} : count.loss());
+    if (i == 0) {
+      faults.raise(fault::beyond(size, capacity));
+      faults.inherit(count.loss());
+    }
     if (i >= capacity || i >= count.most) return;
     std::size_t row = rows;
     if (i < size) {
       row = static_cast<std::size_t>(detail::value_at(keys, i));
-      if (row >= rows) row_faults::note(faults->bad_key, i);
+      if (row >= rows) faults.raise(fault::at(fault_kind::bad_key, i));
       ::new (static_cast<void*>(to + i)) T(detail::argument_for<T>(detail::value_at(values, i)));
     } else {
       reinterpret_cast<bytes_of<T>&>(to[i]) = {};

@@ -29,17 +29,18 @@ struct number_survey {
   std::size_t first_fault;
   /// It stops at the highest `std::size_t`.
   std::size_t total;
+  std::size_t first_number;
 
   GPUCONTAINERS_HOST_DEVICE static number_survey combine(const number_survey& a,
                                                          const number_survey& b) {
     const std::size_t sum = a.total + b.total;
     return {b.first_fault < a.first_fault ? b.first_fault : a.first_fault,
-            sum < a.total ? ~std::size_t{0} : sum};
+            sum < a.total ? ~std::size_t{0} : sum, a.first_number | b.first_number};
   }
 };
 
-/// What `count` numbers must be: from zero and below `limit`. As offsets they must also rise from
-/// the first of those to the last. A negative number is taken for a huge one.
+/// What `count` numbers must be: from zero and below `limit`. As offsets they must also rise, and
+/// their total is the last of them. A negative number is taken for a huge one.
 struct number_rule {
   std::size_t count;
   std::size_t limit;
@@ -47,10 +48,9 @@ struct number_rule {
 
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE number_survey judge(std::size_t i, std::size_t previous,
                                                               std::size_t number) const {
-    const bool rises =
-        (i == 0 ? number == 0 : number >= previous) && (i + 1 != count || number + 1 == limit);
-    const bool is_good = number < limit && (rises || !is_offsets);
-    return {is_good ? number_survey::no_fault : i, number};
+    const bool is_good = number < limit && (!is_offsets || i == 0 || number >= previous);
+    return {is_good ? number_survey::no_fault : i, !is_offsets || i + 1 == count ? number : 0,
+            i == 0 ? number : 0};
   }
 };
 
@@ -73,7 +73,7 @@ struct judge_numbers {
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type finish(const result_type& all) { return all; }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static result_type of_nothing() {
-    return {number_survey::no_fault, 0};
+    return {number_survey::no_fault, 0, 0};
   }
 
  private:
@@ -94,7 +94,7 @@ void for_each_number(const It& first, std::size_t count, const Use& use) {
 template <class It>
 number_survey survey_numbers(const bound_stream& on, const It& first, const number_rule& rule) {
   check_row_number_type<It>();
-  number_survey all{number_survey::no_fault, 0};
+  number_survey all{number_survey::no_fault, 0, 0};
   if (rule.count == 0) return all;
   if constexpr (is_read_by_kernel<It>) {
     const auto work = [&] {
@@ -121,15 +121,40 @@ std::string number_text(const It& first, std::size_t index) {
   return text;
 }
 
-template <class It>
-void check_offsets(const bound_stream& on, const It& first, std::size_t count, std::size_t values) {
-  if (count == 0 && values != 0) {
-    throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
+/// The values that offsets name. If there are just as many as they span, those are the values of a
+/// slice alone; otherwise the offsets point into them.
+struct named_values {
+  std::size_t first_offset;
+  std::size_t last_offset;
+  std::size_t given;
+
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool are_there() const noexcept {
+    return first_offset <= last_offset && last_offset < max_elements<char> &&
+           (count() == given || last_offset <= given);
   }
-  const std::size_t bad = detail::survey_numbers(on, first, {count, values + 1, true}).first_fault;
-  if (bad == number_survey::no_fault) return;
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t count() const noexcept {
+    return last_offset - first_offset;
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t start() const noexcept {
+    return count() == given ? 0 : first_offset;
+  }
+};
+
+inline void check_has_offsets(std::size_t count, std::size_t values) {
+  if (count == 0 && values != 0)
+    throw_error<std::invalid_argument>("there are %zu values but no offsets", values);
+}
+
+template <class It>
+named_values check_offsets(const bound_stream& on, const It& first, std::size_t count,
+                           std::size_t values) {
+  detail::check_has_offsets(count, values);
+  const number_survey all = detail::survey_numbers(on, first, {count, max_elements<char>, true});
+  const named_values named{all.first_number, all.total, values};
+  if (all.first_fault == number_survey::no_fault && named.are_there()) return named;
+  const std::size_t bad = (std::min)(all.first_fault, count - 1);
   detail::throw_error<std::invalid_argument>(
-      "offsets[%zu] is %s%s; they must rise from 0 to the number of values, %zu", bad,
+      "offsets[%zu] is %s%s; they must rise, and stay within the %zu values", bad,
       detail::number_text(first, bad).c_str(),
       (bad == 0 ? "" : ", after " + detail::number_text(first, bad - 1)).c_str(), values);
 }
@@ -137,10 +162,10 @@ void check_offsets(const bound_stream& on, const It& first, std::size_t count, s
 /// Returns their sum.
 template <class It>
 std::size_t check_lengths(const bound_stream& on, const It& first, std::size_t count) {
-  const auto [bad, total] = detail::survey_numbers(on, first, {count, max_elements<char>, false});
-  if (bad == number_survey::no_fault) return total;
-  detail::throw_error<std::invalid_argument>("lengths[%zu] is %s", bad,
-                                             detail::number_text(first, bad).c_str());
+  const number_survey all = detail::survey_numbers(on, first, {count, max_elements<char>, false});
+  if (all.first_fault == number_survey::no_fault) return all.total;
+  detail::throw_error<std::invalid_argument>("lengths[%zu] is %s", all.first_fault,
+                                             detail::number_text(first, all.first_fault).c_str());
 }
 
 template <class It>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <gpucontainers/detail/core/known_operators.hpp>
+#include <gpucontainers/detail/kernels/counters.hpp>
 #include <gpucontainers/detail/kernels/cub_call.hpp>
 #include <gpucontainers/detail/kernels/search_kernel.hpp>
 #include <gpucontainers/detail/runtime/streams/run_call.hpp>
-#include <gpucontainers/detail/structures/counters.hpp>
 #include <gpucontainers/detail/structures/ragged/long_rows.hpp>
 #include <gpucontainers/detail/structures/sort_pairs.hpp>
 
@@ -87,6 +87,23 @@ struct end_short_rows {
   }
 };
 
+/// Copies from place `first` on, but only the places that belong to a row.
+template <class Key, class Offset>
+struct copy_within_rows {
+  const Offset* offsets;
+  std::size_t rows;
+  std::size_t first;
+  const Key* from;
+  Key* to;
+
+  __device__ void operator()(std::size_t i) const {
+    const std::size_t place = first + i;
+    if (place >= static_cast<std::size_t>(offsets[0]) &&
+        place < static_cast<std::size_t>(offsets[rows]))
+      to[place] = from[place];
+  }
+};
+
 template <class Key>
 struct is_nan_at {
   static constexpr std::size_t read_bytes = sizeof(Key);
@@ -144,9 +161,9 @@ void sort_rows_of_numbers(const bound_stream& on, Key* values, int count, const 
   if (sides.Current() == values) return;
   std::size_t done = 0;
   for (const row_extent& gap : long_rows) {
-    if (gap.first != done) {
-      backend::copy(values + done, spare.get() + done, (gap.first - done) * sizeof(Key), on.handle);
-    }
+    detail::for_each_index(
+        on, gap.first - done,
+        copy_within_rows<Key, Offset>{offsets, row_count, done, spare.get(), values});
     done = gap.first + gap.length;
   }
 }

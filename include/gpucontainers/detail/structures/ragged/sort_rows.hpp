@@ -30,30 +30,36 @@ struct value_in_row {
 template <class T, class Offset>
 struct number_rows {
   const bytes_of<T>* values;
-  const Offset* row_ends;
+  const Offset* offsets;
   std::size_t rows;
   value_in_row<T, Offset>* numbered;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    numbered[i] = {static_cast<decltype(numbered->row)>(detail::count_below(row_ends, rows, i + 1)),
-                   values[i]};
+    const std::size_t row = i < static_cast<std::size_t>(offsets[0])
+                                ? rows
+                                : detail::count_below(offsets + 1, rows, i + 1);
+    numbered[i] = {static_cast<decltype(numbered->row)>(row),
+                   row != rows ? values[i] : bytes_of<T>{}};
   }
 };
 
 template <class T, class Offset>
 struct drop_row_numbers {
   const value_in_row<T, Offset>* numbered;
+  const Offset* offsets;
+  std::size_t rows;
   bytes_of<T>* values;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    values[i] = numbered[i].value;
+    if (static_cast<std::size_t>(numbered[i].row) != rows)
+      values[static_cast<std::size_t>(offsets[0]) + i] = numbered[i].value;
   }
 };
 
 template <class T, class Compare>
 struct by_row_then {
   mutable Compare compare;
-  /// Places that belong to no row may follow the last, and hold no values.
+  /// The number of the places that belong to no row, and hold no values.
   std::size_t rows;
 
   template <class Numbered>
@@ -69,10 +75,10 @@ void sort_numbered_rows(const bound_stream& on, T* values, std::size_t count, co
                         std::size_t rows, const Compare& compare) {
   auto* const bytes = reinterpret_cast<bytes_of<T>*>(values);
   const device_scratch<value_in_row<T, Offset>> numbered(on, count);
-  detail::for_each_index(on, count,
-                         number_rows<T, Offset>{bytes, offsets + 1, rows, numbered.get()});
+  detail::for_each_index(on, count, number_rows<T, Offset>{bytes, offsets, rows, numbered.get()});
   detail::sort_keys(on, numbered.get(), count, by_row_then<T, Compare>{compare, rows});
-  detail::for_each_index(on, count, drop_row_numbers<T, Offset>{numbered.get(), bytes});
+  detail::for_each_index(on, count,
+                         drop_row_numbers<T, Offset>{numbered.get(), offsets, rows, bytes});
 }
 
 struct sort_rows_call {
@@ -94,7 +100,7 @@ struct sort_rows_call {
     check_kernels<Build>();
     if constexpr (Build::has_kernels) {
       const std::size_t count = view.values().size();
-      if (count < 2) return;
+      if (count < 2 || view.empty()) return;
       const auto work = [&](const bound_stream& on, const auto* offsets) {
         sort(on, view.values().data().get(), count, offsets, view.rows(), compare);
       };

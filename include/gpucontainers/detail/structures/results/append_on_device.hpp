@@ -30,11 +30,11 @@ std::size_t append_on_device(Vector& vector, Launch&& launch) {
     detail::backend::refuse_capture(on.handle, "learning how much a kernel appended");
     const detail::device_scratch<detail::bounded_state> state(on, 1);
     detail::backend::set_words(state.get(), 0, 1, sizeof(detail::bounded_state), on.handle);
-    std::forward<Launch>(launch)(appender<T>(spare, state.get()));
+    std::forward<Launch>(launch)(appender<T>(spare, {state.get(), nullptr}));
     detail::download_value(on, &appended, &state.get()->size, sizeof appended);
   });
-  if (appended > spare.size())
-    detail::fail_for_overflow(vector.size() + appended, vector.capacity(), vector.label());
+  detail::check_fault(detail::fault::beyond(vector.size() + appended, vector.capacity()),
+                      vector.label());
   detail::vector_access::resize_as_is(vector, vector.size() + appended);
   return appended;
 }

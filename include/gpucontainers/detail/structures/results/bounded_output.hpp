@@ -1,7 +1,8 @@
-// Writing results into a bounded vector, and never beyond its capacity.
+// Writing results into a bounded container, and never beyond its capacity.
 #pragma once
 
-#include <gpucontainers/detail/kernels/device_count.hpp>
+#include <gpucontainers/detail/core/copies/gather.hpp>
+#include <gpucontainers/detail/kernels/loops.hpp>
 #include <gpucontainers/detail/memory/element_traits.hpp>
 #include <gpucontainers/detail/structures/results/bounded_view.hpp>
 
@@ -11,32 +12,44 @@
 
 GPUCONTAINERS_DETAIL_BEGIN
 
-template <class T, class Count = device_count<>>
+template <class View>
+using if_resizable = std::enable_if_t<View::is_resizable, typename View::value_type>;
+
+/// The value type of a destination that is a bounded container or its view, and can take any size.
+template <class To>
+using bounded_value = if_resizable<decltype(detail::as_view(std::declval<To&>()))>;
+
+template <class View, class Count = device_count<>>
 struct bounded_output {
-  explicit bounded_output(const bounded_view<T>& to, const Count& from = {})
-      : first(detail::raw_address(to.begin())),
+  explicit bounded_output(const View& to, const Count& from = {})
+      : places{detail::for_kernel(to.begin())},
         capacity(to.capacity()),
         state(gpucontainers_state_of(to)),
-        sources(from) {}
+        sources(from) {
+    detail::expect_faults(gpucontainers_size_of(to).slot);
+  }
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
-    if (index < capacity) first[index] = detail::argument_for<T>(value);
+    if (index < capacity) places.put(index, value);
   }
 
+  /// One column must have that size already, since it shares it with the others.
   GPUCONTAINERS_DETAIL_KERNEL_CODE void set_size(std::size_t wanted) const {
-    state->set_size(wanted, capacity, sources.loss());
+    if constexpr (is_detected<if_resizable, View>) {
+      state->set_size(wanted, capacity, sources.loss());
+    } else {
+      if (wanted != state->count(capacity))
+        state->sink().raise(fault::of_size(fault_kind::unequal_sizes, wanted));
+      state->sink().inherit(sources.loss());
+    }
   }
 
-  T* first;
+  range_output<kernel_iterator<typename View::iterator>> places;
   std::size_t capacity;
   bounded_state* state;
   Count sources;
 };
-
-/// The value type of a destination that is a bounded vector or its view.
-template <class To, class T = typename To::value_type>
-using bounded_value = std::enable_if_t<std::is_convertible_v<To&, bounded_view<T>>, T>;
 
 /// A `bounded_output` as one of the two iterators that CUB writes through.
 template <class Output, bool IsSize>

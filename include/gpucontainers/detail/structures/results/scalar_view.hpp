@@ -2,13 +2,13 @@
 #pragma once
 
 #include <gpucontainers/detail/core/span.hpp>
-#include <gpucontainers/detail/kernels/overflow.hpp>
+#include <gpucontainers/detail/kernels/faults.hpp>
 
 GPUCONTAINERS_NAMESPACE_BEGIN
 
 /// A trivially copyable view of a `device_scalar`, or of one element. It carries the container's
-/// stream, and is a range of one. No member throws or waits, though its reference does on the host.
-/// None reports an overflow.
+/// stream, and is a range of one. No member throws or waits, though its reference does on the host,
+/// where a read throws as the scalar's `value()` does.
 ///
 ///     __global__ void scale(device_span<float> v, scalar_view<const float> by) {
 ///       v[threadIdx.x] *= *by;
@@ -16,7 +16,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 template <class T>
 class scalar_view : public detail::policy_source<scalar_view<T>> {
   using slot_type =
-      std::conditional_t<std::is_const_v<T>, const detail::overflow_slot, detail::overflow_slot>;
+      std::conditional_t<std::is_const_v<T>, const detail::fault_bytes, detail::fault_bytes>;
 
  public:
   using element_type = T;
@@ -32,13 +32,13 @@ class scalar_view : public detail::policy_source<scalar_view<T>> {
       : position_(position) {}
 
   /// For `device_scalar`.
-  GPUCONTAINERS_HOST_DEVICE scalar_view(const iterator& position, slot_type* overflow) noexcept
-      : position_(position), overflow_(overflow) {}
+  GPUCONTAINERS_HOST_DEVICE scalar_view(const iterator& position, slot_type* kept) noexcept
+      : position_(position), fault_(kept) {}
 
   /// Adds const.
   template <class U, detail::require<detail::adds_qualifiers<U, T>> = 0>
   GPUCONTAINERS_HOST_DEVICE scalar_view(const scalar_view<U>& other) noexcept
-      : position_(other.begin()), overflow_(gpucontainers_overflow_slot_of(other)) {}
+      : position_(other.begin()), fault_(gpucontainers_fault_of(other)) {}
 
 #ifndef __CUDACC_RTC__
   /// A `device_scalar`, and throws as its `view()` does. A temporary one does not convert, since
@@ -73,13 +73,13 @@ class scalar_view : public detail::policy_source<scalar_view<T>> {
 
  private:
   /// Null for an element of a plain range.
-  GPUCONTAINERS_HOST_DEVICE friend slot_type* gpucontainers_overflow_slot_of(
+  GPUCONTAINERS_HOST_DEVICE friend slot_type* gpucontainers_fault_of(
       const scalar_view& self) noexcept {
-    return self.overflow_;
+    return self.fault_;
   }
 
   iterator position_;
-  slot_type* overflow_ = nullptr;
+  slot_type* fault_ = nullptr;
   GPUCONTAINERS_DETAIL_MARK(gpucontainers_stream_of(position_).mark(detail::raw_address(position_),
                                                                     1))
 };

@@ -18,6 +18,24 @@ std::atomic<T>& host_atomic(T* number) noexcept {
 }
 #endif
 
+/// For a number that other threads may be changing.
+template <class T>
+GPUCONTAINERS_HOST_DEVICE T load_counter(T* number) noexcept {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile T*>(number);
+#else
+  return detail::host_atomic(number).load();
+#endif
+}
+template <class T>
+GPUCONTAINERS_HOST_DEVICE void store_counter(T* number, T value) noexcept {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile T*>(number) = value;
+#else
+  detail::host_atomic(number).store(value);
+#endif
+}
+
 /// Adds one and returns the old count. The lanes of a warp that want one counter share an atomic.
 GPUCONTAINERS_HOST_DEVICE inline unsigned long long take_ticket(
     unsigned long long* total) noexcept {
