@@ -99,11 +99,11 @@ int main(int argument_count, char** arguments) try {
   const gc::device_vector<int> starts_the_device(1);
   const std::pair<const char*, double (*)(std::size_t)> steps[] = {
       {"Thrust", largest_eigenvalue<thrust::device_vector<double>>},
-      {"1. the type changed", largest_eigenvalue<gc::device_vector<double>>},
-      {"2. in a scope", in_a_scope},
-      {"3. on a stream", on_a_stream},
-      {"4. results on the device", on_the_device<false>},
-      {"5. in a graph", on_the_device<true>}};
+      {"3. the type changed", largest_eigenvalue<gc::device_vector<double>>},
+      {"4. in a scope", in_a_scope},
+      {"5. on a stream", on_a_stream},
+      {"6. results on the device", on_the_device<false>},
+      {"7. in a graph", on_the_device<true>}};
   const double expected = steps[0].second(rows);
   for (const auto& [name, run] : steps) {
     double found = 0;

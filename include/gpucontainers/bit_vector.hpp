@@ -200,13 +200,14 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   [[nodiscard]] device_span<const word> words() const noexcept { return own_words(); }
   [[nodiscard]] iterator begin() const noexcept { return view().begin(); }
   [[nodiscard]] iterator end() const noexcept { return view().end(); }
+  /// On the host, using the result waits, and throws `cuda_error`.
   reference operator[](size_type index) { return view()[index]; }
   bool operator[](size_type index) const { return view()[index]; }
-  /// Throws `std::out_of_range` too.
+  /// As `[]`, and throws `std::out_of_range` too.
   [[nodiscard]] reference at(size_type index) {
     return detail::check_index(index, size()), (*this)[index];
   }
-  /// Throws `std::out_of_range` too.
+  /// As `[]`, and throws `std::out_of_range` too.
   [[nodiscard]] bool at(size_type index) const {
     return detail::check_index(index, size()), (*this)[index];
   }
@@ -275,7 +276,8 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     if (result.empty()) return result;
     this->call([&](const bound_stream& on) {
       const detail::device_scratch<detail::bounded_state> unread(on, 1);
-      list_set_bits(on, bounded_view<Index>(result.view(), unread.get()));
+      detail::backend::set_words(unread.get(), 0, 1, sizeof(detail::bounded_state), on.handle);
+      list_set_bits(on, bounded_view<Index>(result.view(), {unread.get(), nullptr}));
     });
     return result;
   }
@@ -288,9 +290,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
     const scalar_view<T> total = to;
     const auto work = [&](const bound_stream& on, const auto& /*words*/) {
       using add = detail::accumulator<T, cuda::std::plus<T>>;
-      detail::reduce_on_device(on, {groups().size()},
-                               detail::fold<detail::ones_in_group, T, add>{{groups()}, T(), {}},
-                               detail::scalar_output<T>{total.data().get()});
+      detail::reduce_on_device(
+          on, {groups().size()}, detail::fold<detail::ones_in_group, T, add>{{groups()}, T(), {}},
+          detail::scalar_output<T>{total.data().get(), gpucontainers_fault_of(total)});
     };
     detail::run_over_sources({}, total.begin(), {}, work, words().begin());
   }
@@ -356,8 +358,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
   /// As the member.
   friend void swap(basic_bit_vector& a, basic_bit_vector& b) { a.swap(b); }
 
-  // These wait and throw as a vector's do.
+  /// Never throws or waits.
   [[nodiscard]] stream_ref stream() const noexcept { return base::stream(); }
+  // These wait and throw as a vector's do.
   using base::clear;
   using base::get_allocator;
   using base::is_stream_ordered;

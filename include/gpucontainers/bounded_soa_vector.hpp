@@ -51,8 +51,8 @@ class basic_bounded_soa_vector
     return this->view().template column<Index>();
   }
 
-  /// As `assign_range`, with a host or device range for each column. Throws `std::invalid_argument`
-  /// for sizes that differ.
+  /// As `assign_range`, with a host or device range for each column. Ordered. Throws
+  /// `std::invalid_argument` for sizes that differ.
   template <class... Ranges,
             detail::require_per_compiler<sizeof...(Ranges) == sizeof...(Ts) &&
                                          (detail::is_range<Ranges> && ...)> = nullptr>

@@ -47,7 +47,7 @@ class bounded_vector
     this->resize_with(count, [&](const device_span<T>& places) { fill(places, value); });
   }
 
-  /// As `assign_range`.
+  /// Ordered. Throws as `assign_range` does.
   GPUCONTAINERS_DETAIL_PER_COMPILER
   void assign(std::initializer_list<T> values) { this->assign_range(values); }
 

@@ -135,8 +135,10 @@ class column_major_matrix
   void resize(size_type rows, size_type cols, no_init_t tag) { columns_.resize(cols, rows, tag); }
   GPUCONTAINERS_DETAIL_NO_LATE_STREAM(void resize, T, T);
 
-  // These wait and throw as a `pitched_matrix`'s do.
+  /// Ordered. Never throws.
   void clear() noexcept { columns_.clear(); }
+
+  // These never wait, and throw as a `pitched_matrix`'s do.
   void swap(column_major_matrix& other) noexcept(noexcept(columns_.swap(columns_))) {
     columns_.swap(other.columns_);
   }
@@ -151,9 +153,7 @@ class column_major_matrix
     return detail::stride_in_elements(columns_.view(), 0);
   }
 
-  // Of the rest, `at`, `block` and the slices throw `std::out_of_range`. In pinned and managed
-  // memory, the iterators and the members that give a cell wait as a vector's do.
-
+  // These never throw or wait.
   [[nodiscard]] size_type rows() const noexcept { return columns_.cols(); }
   [[nodiscard]] size_type cols() const noexcept { return columns_.rows(); }
   /// The bytes from one column to the next.
@@ -172,6 +172,8 @@ class column_major_matrix
   /// A `matrix_view` whose rows are this matrix's columns.
   [[nodiscard]] auto transposed() noexcept { return columns_.view(); }
   [[nodiscard]] auto transposed() const noexcept { return columns_.view(); }
+
+  // Each slice throws `std::out_of_range` and never waits.
   /// A span.
   [[nodiscard]] auto col(size_type index) { return columns_.row(index); }
   [[nodiscard]] auto col(size_type index) const { return columns_.row(index); }
@@ -180,6 +182,10 @@ class column_major_matrix
   [[nodiscard]] auto row(size_type index) const { return columns_.col(index); }
   [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) { return view().diagonal(offset); }
   [[nodiscard]] auto diagonal(std::ptrdiff_t offset = 0) const { return view().diagonal(offset); }
+
+  // In pinned and managed memory, the iterators and the members that give a cell wait as a vector's
+  // do. `at` and `block` throw `std::out_of_range`.
+
   /// Row by row.
   [[nodiscard]] iterator begin() noexcept { return view_for_cpu().begin(); }
   [[nodiscard]] const_iterator begin() const noexcept { return view_for_cpu().begin(); }

@@ -17,7 +17,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 class label_scope {
  public:
   /// Copies the text; an empty one changes nothing. Throws `std::bad_alloc`. Never waits.
-  explicit label_scope(std::string_view text) : open_(detail::nested_label(text)) {
+  [[nodiscard]] explicit label_scope(std::string_view text) : open_(detail::nested_label(text)) {
     if (text.empty()) return;
     shown_ = detail::printable(open_.name.text());
     range_.emplace(detail::trace_span{detail::span_kind::label, shown_.c_str()});
@@ -42,7 +42,7 @@ class label_scope {
 class no_wait_scope {
  public:
   /// Never throws or waits.
-  no_wait_scope() noexcept { ++count_; }
+  [[nodiscard]] no_wait_scope() noexcept { ++count_; }
   no_wait_scope(const no_wait_scope&) = delete;
   no_wait_scope& operator=(const no_wait_scope&) = delete;
   /// Never throws or waits.

@@ -138,7 +138,7 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
   const_reference operator[](size_type index) const noexcept(!detail::is_checked) {
     return detail::check_access(index, size()), begin()[static_cast<std::ptrdiff_t>(index)];
   }
-  /// Throws `std::out_of_range`.
+  /// As `[]`, and throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
     return detail::check_index(index, size()), (*this)[index];
   }

@@ -35,7 +35,8 @@ expect_compile_error(no_init_with_constructors.cpp "use default_init" ERRORS 1)
 expect_compile_error(write_to_const.cpp "take a view of a container that is not const" ERRORS 1)
 expect_compile_error(stream_as_value.cpp "pass_it_as_the_first_argument")
 expect_compile_error(stream_last.cu "pass_it_as_the_first_argument" CUDA_ONLY)
-expect_compile_error(no_such_constructor.cpp "a_size_and_a_value_or_two_iterators" ERRORS 1)
+expect_compile_error(no_such_constructor.cpp "error: [^\n]*or_two_iterators.*error: [^\n]*or_two_iterators" ERRORS 2)
+expect_compile_error(unfit_key.cpp "takes one element and returns its key" ERRORS 1)
 # These have a slip on each line, and so must have just as many errors.
 expect_compile_error(iterators_for_ranges.cpp "take whole ranges.*take whole ranges.*take whole ranges" ERRORS 3)
 expect_compile_error(wrong_destinations.cpp

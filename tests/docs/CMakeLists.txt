@@ -17,3 +17,12 @@ target_compile_options(snippets PRIVATE -w --extended-lambda)
 add_test(NAME docs.tutorial COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/check_excerpts.py ${PROJECT_SOURCE_DIR}/docs/tutorial.md
   ${PROJECT_SOURCE_DIR}/examples/tutorial.cu)
+
+add_custom_command(OUTPUT waits.inc DEPENDS extract_waits.py ${PROJECT_SOURCE_DIR}/docs/streams.md
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract_waits.py waits.inc
+    ${PROJECT_SOURCE_DIR}/docs/streams.md)
+add_doctest_program(docs.waits waits_test.cu waits.inc)
+target_include_directories(docs.waits PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# An example drops its result.
+target_compile_options(docs.waits PRIVATE -w)
+gpucontainers_register_test(docs.waits docs.waits)

@@ -130,3 +130,31 @@ TEST_CASE("a captured sum is refused once its vector has another size") {
   CHECK(sum.value() == 6);
 }
 #endif
+
+TEST_CASE("a capture takes calls on a stream that is forked from it and joined again" *
+          doctest::skip(!test::on_gpu)) {
+  const gc::stream stream(gc::non_blocking);
+  const gc::stream side(gc::non_blocking);
+  gc::device_vector<int> left(stream, 100'000);
+  gc::device_vector<int> right(side, left.size());
+  gc::device_scalar<int> dot(stream);
+  const auto capture = [&](bool forks, bool joins) {
+    return gc::capture(stream, [&] {
+      if (forks) gc::order(stream, side);
+      gc::fill(left, 2);
+      gc::fill(right, 3);
+      if (!joins) return;
+      gc::order(side, stream);
+      gc::inner_product_into(left, right, dot);
+    });
+  };
+  CHECK_THROWS_AS(capture(false, true), gc::cuda_error);
+  CHECK_THROWS_AS(capture(true, false), gc::cuda_error);
+  const gc::graph both = capture(true, true);
+  {
+    const test::held_stream held(side);
+    gc::fill(right, 7);
+    both.launch();
+  }
+  CHECK((dot.value() == 600'000 && right == ints(right.size(), 3)));
+}

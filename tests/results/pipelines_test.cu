@@ -84,10 +84,12 @@ struct every_step {
     std::stable_sort(expected[5].begin(), expected[5].end(),
                      [&](int a, int b) { return values.begin()[a] < values.begin()[b]; });
     for (int& each : expected[6]) each -= 3;
+    for (const auto& each : results) CHECK(each.overflowed() == (needed != 0));
     for (std::size_t step = 0; step < results.size(); ++step) {
       CAPTURE(step);
       expected[step].resize(std::min(values.size(), results[step].capacity()));
       CHECK(test::needed_by([&] { return results[step].size(); }) == needed);
+      results[step].reserve(0);
       CHECK((gc::to_host(results[step]) == expected[step]));
     }
     CHECK(strays.value() == 0);
@@ -138,6 +140,7 @@ TEST_CASE("a captured pipeline follows the size at each launch, and passes an ov
       keep_going = true;
       each.launch();
       values.resize(std::min(n, capacity));
+      CHECK(kept.overflowed() == (n > capacity));
       steps.check(values, n > capacity ? n : 0);
     }
   }

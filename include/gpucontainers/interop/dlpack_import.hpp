@@ -78,7 +78,7 @@ struct release_after_work {
 template <class View>
 class imported_tensor {
  public:
-  /// For `from_dlpack`. Takes `tensor` unless it throws.
+  /// For `from_dlpack`. Takes `tensor` unless it throws. Never waits.
   template <class Managed>
   imported_tensor(const View& view, unique_dlpack<Managed>& tensor) : view_(view) {
     detail::release_after_work release;

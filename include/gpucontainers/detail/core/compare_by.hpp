@@ -28,12 +28,21 @@ struct compare_by {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class A, class B>
   GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    using value = remove_cvref_t<decltype(key(a))>;
-    if constexpr (is_float_key<value> && is_radix_sorted<value, Compare> &&
-                  std::is_same_v<value, remove_cvref_t<decltype(key(b))>>) {
-      return key_order<value, Compare>()(key(a), key(b));
+    constexpr bool fits =
+        std::is_invocable_v<Key&, const A&> && std::is_invocable_v<Key&, const B&>;
+    static_assert(fits,
+                  "gpucontainers: give gc::by a member of these elements, or a function that takes "
+                  "one element and returns its key");
+    if constexpr (fits) {
+      using value = remove_cvref_t<decltype(key(a))>;
+      if constexpr (is_float_key<value> && is_radix_sorted<value, Compare> &&
+                    std::is_same_v<value, remove_cvref_t<decltype(key(b))>>) {
+        return key_order<value, Compare>()(key(a), key(b));
+      } else {
+        return compare(key(a), key(b));
+      }
     } else {
-      return compare(key(a), key(b));
+      return false;
     }
   }
 };

@@ -131,8 +131,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   /// Never throws or waits.
   [[nodiscard]] A get_allocator() const noexcept { return cells_.get_allocator(); }
 
-  // These are the view's; `at` and `block` throw `std::out_of_range`. In pinned and managed memory,
-  // the iterators and the members that give a cell wait as a vector's do.
+  // These are the view's, and never throw or wait.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE view_type view() noexcept {
     return {cells_.view().begin(), shape_};
   }
@@ -149,6 +148,9 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const noexcept { return size() == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() noexcept { return view().data(); }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE auto data() const noexcept { return view().data(); }
+
+  // In pinned and managed memory, the iterators and the members that give a cell wait as a vector's
+  // do. `at` and `block` throw `std::out_of_range`.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
     return view_for_cpu().begin();
   }

@@ -93,8 +93,15 @@ struct range_output {
 
   template <class Value>
   GPUCONTAINERS_DETAIL_KERNEL_CODE void put(std::size_t index, const Value& value) const {
-    *(first + static_cast<difference_of<It>>(index)) =
-        detail::argument_for<value_type_of<It>>(value);
+    constexpr bool fits =
+        std::is_assignable_v<reference_of<It>,
+                             decltype(detail::argument_for<value_type_of<It>>(value))>;
+    static_assert(fits,
+                  "gpucontainers: the destination cannot hold these elements; a gc::zip of ranges, "
+                  "or a tuple, gives a row of columns");
+    if constexpr (fits)
+      *(first + static_cast<difference_of<It>>(index)) =
+          detail::argument_for<value_type_of<It>>(value);
   }
   GPUCONTAINERS_DETAIL_KERNEL_CODE static void set_size(std::size_t /*count*/) {}
 };

@@ -16,7 +16,7 @@ template <class Slot, std::size_t PageSlots>
 class pinned_slots {
  public:
   struct page {
-    Slot* slots;
+    Slot* places;
     backend::context owner;
     page* next;
     /// For the user of the table.
@@ -35,19 +35,19 @@ class pinned_slots {
     for (std::size_t left = page_count_ * PageSlots; left != 0; --left) {
       if (++index_ == PageSlots)
         index_ = 0, current_ = current_->next != nullptr ? current_->next : first_page();
-      if (current_->owner == owner && is_free(current_->slots[index_]))
-        return {current_->slots + index_, current_};
+      if (current_->owner == owner && is_free(current_->places[index_]))
+        return {current_->places + index_, current_};
     }
     constexpr unsigned portable = 1;
     std::unique_ptr<page> fresh(new page{nullptr, owner, first_});
-    fresh->slots =
+    fresh->places =
         static_cast<Slot*>(backend::try_allocate_pinned(PageSlots * sizeof(Slot), portable));
-    if (fresh->slots == nullptr) return {};
-    std::uninitialized_value_construct_n(fresh->slots, PageSlots);
+    if (fresh->places == nullptr) return {};
+    std::uninitialized_value_construct_n(fresh->places, PageSlots);
     first_ = current_ = fresh.release();
     ++page_count_;
     index_ = 0;
-    return {current_->slots, current_};
+    return {current_->places, current_};
   }
 
  private:

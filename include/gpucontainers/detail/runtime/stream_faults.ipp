@@ -87,7 +87,7 @@ class fault_table {
         [](fault_record& each) { return shared_word(each.is_taken) == 0 && !each.unheard(); });
     if (record == nullptr) return nullptr;
     record->withdraw();
-    record->flag = &page->slots->page_flag;
+    record->flag = &page->places->page_flag;
     record->is_allowed = false;
     shared_word(record->is_taken) = 1;
     return record;
@@ -97,7 +97,7 @@ class fault_table {
   void hear(const stream_info& on) {
     for (auto* page = records_.first_page(); page != nullptr; page = page->next) {
       if (backend::is_alive(page->owner) &&
-          (shared_word(page->slots->page_flag) != 0 || page->is_marked))
+          (shared_word(page->places->page_flag) != 0 || page->is_marked))
         hear_from(*page, on);
     }
   }
@@ -108,7 +108,7 @@ class fault_table {
       if (!backend::is_alive(page->owner)) continue;
       for (std::size_t i = 0; i < page_slots; ++i) {
         const thread_state* expected = thread;
-        page->slots[i].thread.compare_exchange_strong(expected, nullptr);
+        page->places[i].thread.compare_exchange_strong(expected, nullptr);
       }
     }
   }
@@ -118,9 +118,9 @@ class fault_table {
 
  private:
   static constexpr std::size_t page_slots = 512;
-  using slots = pinned_slots<fault_record, page_slots>;
+  using slot_pages = pinned_slots<fault_record, page_slots>;
 
-  GPUCONTAINERS_DETAIL_COLD void hear_from(slots::page& page, const stream_info& on) {
+  GPUCONTAINERS_DETAIL_COLD void hear_from(slot_pages::page& page, const stream_info& on) {
     const thread_state& thread = this_thread();
     if (thread.unfinished_steps != 0 || (thread.call != nullptr && !thread.call->hears_faults()) ||
         std::uncaught_exceptions() != 0)
@@ -129,10 +129,10 @@ class fault_table {
     const unsigned long long id = backend::stream_id(on.handle);
     const std::scoped_lock lock(mutex);
     page.is_marked = true;
-    shared_word(page.slots->page_flag) = 0;
+    shared_word(page.places->page_flag) = 0;
     bool has_others = false;
     for (std::size_t i = 0; i < page_slots; ++i) {
-      fault_record& each = page.slots[i];
+      fault_record& each = page.places[i];
       const fault found = each.unheard();
       if (!found) continue;
       has_others = true;
@@ -145,7 +145,7 @@ class fault_table {
     page.is_marked = has_others;
   }
 
-  slots records_;
+  slot_pages records_;
 };
 
 inline fault_record& record_of(fault_slot* slot) noexcept {

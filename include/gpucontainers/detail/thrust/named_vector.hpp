@@ -19,7 +19,8 @@ struct if_no_form_fits {};
 template <class Vector, class First, class... Rest>
 struct if_no_form_fits<Vector, First, Rest...>
     : std::enable_if<!std::disjunction_v<
-                         std::is_base_of<Vector, remove_cvref_t<First>>,
+                         std::bool_constant<std::is_base_of_v<Vector, remove_cvref_t<First>> &&
+                                            sizeof...(Rest) == 0>,
                          std::bool_constant<(is_stream<Rest> || ...)>,
                          std::bool_constant<!std::is_arithmetic_v<typename Vector::value_type> &&
                                             (std::is_integral_v<Rest> || ...)>,

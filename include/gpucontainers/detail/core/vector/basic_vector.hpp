@@ -254,12 +254,11 @@ class basic_vector
   // Access. Only `at` throws, as in checked mode the others that give an element do. Reading or
   // writing a device element through the reference both waits and throws.
   //
-  // In pinned and managed memory, the members that give an element wait for the calls that have
-  // queued work on the vector; const ones only for those that write. So do a pinned vector's
+  // In pinned and managed memory, a member that gives an element may wait for the calls that have
+  // queued work on the vector; a const one only for those that write. So do a pinned vector's
   // iterators when they are made, and a universal one's whenever the CPU reads through them.
-  // `data`, `view` and `raw` never wait.
 
-  /// Throws `std::out_of_range`.
+  /// May wait as `[]` does. Throws `std::out_of_range`.
   [[nodiscard]] reference at(size_type index) {
     detail::check_index(index, size());
     return (*this)[index];
@@ -287,6 +286,9 @@ class basic_vector
   GPUCONTAINERS_HOST_DEVICE const_reference back() const noexcept(!is_checked) {
     return (*this)[size() - 1];
   }
+
+  // These never wait.
+
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   GPUCONTAINERS_HOST_DEVICE pointer data() noexcept {
     refuse_device_code<space>();
@@ -313,6 +315,8 @@ class basic_vector
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<const T> raw() const noexcept {
     return view().raw();
   }
+
+  // Each may wait in pinned memory, as above.
 
   GPUCONTAINERS_HOST_DEVICE iterator begin() noexcept {
     detail::refuse_writes_to_a_copy<space>(this);

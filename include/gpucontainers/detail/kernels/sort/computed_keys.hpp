@@ -48,8 +48,10 @@ using key_from = typename stored_key<
 template <class Order, class Element, class = void>
 struct computed_key_for {};
 template <class Function, class Compare, class Element>
-struct computed_key_for<compare_by<Function, Compare>, Element,
-                        std::enable_if_t<!is_device_lambda<Function>>>
+struct computed_key_for<
+    compare_by<Function, Compare>, Element,
+    std::enable_if_t<std::conjunction_v<std::bool_constant<!is_device_lambda<Function>>,
+                                        std::is_invocable<Function&, const Element&>>>>
     : std::enable_if<is_radix_key<key_from<Function, Element>, Compare>,
                      key_from<Function, Element>> {};
 

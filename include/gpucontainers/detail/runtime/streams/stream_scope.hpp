@@ -19,13 +19,13 @@ class stream_scope {
  public:
   /// On the default stream of the current device. Throws `cuda_error`, also during a capture. Never
   /// waits.
-  stream_scope() : stream_scope(stream_ref()) {}
+  [[nodiscard]] stream_scope() : stream_scope(stream_ref()) {}
 
   /// On a stream that orders itself with the default one. It keeps a `gpucontainers::stream` alive;
   /// any other must outlive the scope. Throws `std::invalid_argument` for a non-blocking stream
   /// and, in a per-thread build, for any but the default one; and `cuda_error`, also during a
   /// capture. Never waits.
-  explicit stream_scope(stream_ref stream)
+  [[nodiscard]] explicit stream_scope(stream_ref stream)
       : share_(detail::info_of(stream)),
         open_(detail::bound_stream::ordered_on(stream).bound(), detail::default_stream()) {}
 

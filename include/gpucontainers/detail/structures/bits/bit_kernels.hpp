@@ -83,7 +83,7 @@ struct set_bits_scan {
   using storage_type = state;
 
   const std::uint32_t* words;
-  bounded_output<Index> to;
+  bounded_output<bounded_view<Index>> to;
 
   [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE state read(std::size_t i) const {
     return static_cast<state>(cuda::std::popcount(words[i]));

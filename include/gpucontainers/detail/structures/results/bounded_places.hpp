@@ -32,7 +32,8 @@ class bounded_places : public policy_source<View> {
   GPUCONTAINERS_HOST_DEVICE bounded_places(const Places& places, const bounded_size& size) noexcept
       : places_(places), size_(size) {}
 
-  /// Never above the capacity. While a kernel appends, it counts elements not yet written.
+  /// Never above the capacity. While a kernel appends, it counts elements not yet written. On the
+  /// host it waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type size() const {
 #if defined(__CUDA_ARCH__) || !GPUCONTAINERS_CUDA_BACKEND
     on().check_stamp();
@@ -43,6 +44,7 @@ class bounded_places : public policy_source<View> {
     return now.size < capacity() ? now.size : capacity();
 #endif
   }
+  /// As `size`.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE bool empty() const { return size() == 0; }
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE size_type capacity() const noexcept {
     return places_.size();
@@ -69,10 +71,11 @@ class bounded_places : public policy_source<View> {
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator begin() const noexcept {
     return places_.begin();
   }
+  /// As `size`.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator end() const {
     return begin() + static_cast<std::ptrdiff_t>(size());
   }
-  /// Checked mode checks the index against the size.
+  /// Checked mode checks the index against the size. It may wait on the host, as a span's does.
   GPUCONTAINERS_HOST_DEVICE reference operator[](size_type index) const noexcept(!is_checked) {
     if constexpr (is_checked) detail::check_access(index, size());
     return places_[index];

@@ -26,8 +26,8 @@ class bounded_soa_view : public detail::bounded_places<bounded_soa_view<Ts...>, 
       : base(other.storage(), gpucontainers_size_of(other)) {}
 
 #ifndef __CUDACC_RTC__
-  /// A `bounded_soa_vector`, and throws as its `view()` does. A temporary one does not convert,
-  /// since the view would dangle.
+  /// A `bounded_soa_vector`, and throws as its `view()` does. Never waits. A temporary one does not
+  /// convert, since the view would dangle.
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, bounded_soa_view>> = 0>
   bounded_soa_view(Vector& vector) : bounded_soa_view(vector.view()) {}
@@ -44,7 +44,7 @@ class bounded_soa_view : public detail::bounded_places<bounded_soa_view<Ts...>, 
                                                                  gpucontainers_size_of(*this));
   }
 
-  /// Appends to all the columns, as `bounded_view::push_back` does to one.
+  /// Appends to all the columns, as `bounded_view::push_back` does to one. Never waits.
   GPUCONTAINERS_HOST_DEVICE bool push_back(const std::remove_cv_t<Ts>&... values) const {
     static_assert(is_resizable, "gpucontainers: a const view cannot append");
     const std::size_t place = this->take_place();

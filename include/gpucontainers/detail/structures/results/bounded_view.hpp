@@ -27,7 +27,7 @@ class bounded_span : public detail::bounded_places<bounded_span<T>, device_span<
       const detail::bounded_places<View, device_span<U>>& other) noexcept
       : base(other.storage(), gpucontainers_size_of(other)) {}
 
-  /// All `capacity()` places as plain `T&`, for member access and atomics in a kernel.
+  /// All `capacity()` places as plain `T&`, for member access and atomics in a kernel. Never waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const
       noexcept(!detail::is_checked) {
     return this->storage().raw();
@@ -58,8 +58,8 @@ class bounded_view : public detail::bounded_places<bounded_view<T>, device_span<
       : base(other.storage(), gpucontainers_size_of(other)) {}
 
 #ifndef __CUDACC_RTC__
-  /// A `bounded_vector`, and throws as its `view()` does. A temporary one does not convert, since
-  /// the view would dangle.
+  /// A `bounded_vector`, and throws as its `view()` does. Never waits. A temporary one does not
+  /// convert, since the view would dangle.
   template <class Vector,
             detail::require<std::is_convertible_v<detail::view_of<Vector>, bounded_view>> = 0>
   bounded_view(Vector& vector) : bounded_view(vector.view()) {}
@@ -68,7 +68,7 @@ class bounded_view : public detail::bounded_places<bounded_view<T>, device_span<
   bounded_view(const Vector&&) = delete;
 #endif
 
-  /// All `capacity()` places as plain `T&`, for member access and atomics in a kernel.
+  /// All `capacity()` places as plain `T&`, for member access and atomics in a kernel. Never waits.
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE cuda::std::span<T> raw() const
       noexcept(!detail::is_checked) {
     return this->storage().raw();
@@ -76,7 +76,7 @@ class bounded_view : public detail::bounded_places<bounded_view<T>, device_span<
 
   /// For any device thread, from any branch; the order of the values is unspecified. False, with
   /// nothing written, once the vector is full. The host appends through the vector: on it, this is
-  /// a `std::logic_error`.
+  /// a `std::logic_error`. Never waits.
   GPUCONTAINERS_HOST_DEVICE bool push_back(const std::remove_cv_t<T>& value) const {
     static_assert(is_resizable, "gpucontainers: a const view cannot append");
     const std::size_t place = this->take_place();
