@@ -62,5 +62,5 @@ TEST_CASE("a scope queues on the calling thread's stream, and takes no other") {
   }
   CHECK(std::async(std::launch::async, [&] { return int{v[3]}; }).get() == 1);
   const gc::stream named;
-  CHECK_THROWS_AS(gc::stream_scope{named}, std::invalid_argument);
+  CHECK_THROWS_AS(static_cast<void>(gc::stream_scope{named}), std::invalid_argument);
 }

@@ -117,6 +117,13 @@ TEST_CASE("rows are appended, inserted and erased as in a vector of tuples") {
   const gc::stream stream(gc::non_blocking);
   gc::soa_vector<int, double> table(stream);
   std::vector<row> model;
+  const auto rows_of = [](const gc::soa_view<int, double>& view) {
+    const auto halves = gc::to_host(view.column<1>());
+    std::vector<row> rows;
+    for (const int number : gc::to_host(view.column<0>()))
+      rows.emplace_back(number, halves[rows.size()]);
+    return rows;
+  };
   std::mt19937 engine(1);
   for (int step = 0; step < 60; ++step) {
     CAPTURE(step);
@@ -147,10 +154,10 @@ TEST_CASE("rows are appended, inserted and erased as in a vector of tuples") {
       table.erase(table.begin() + place, table.begin() + place + count);
       model.erase(model.begin() + place, model.begin() + place + count);
     }
-    REQUIRE((gc::to_host(table) == model));
+    REQUIRE((rows_of(table) == model));
   }
-  CHECK((gc::to_host(table.view().first(1)) == std::vector{model.front()} &&
-         gc::to_host(table.view().last(1)) == std::vector{model.back()}));
+  CHECK((rows_of(table.view().first(1)) == std::vector{model.front()} &&
+         rows_of(table.view().last(1)) == std::vector{model.back()}));
   CHECK_THROWS_AS(table.erase(table.end()), std::out_of_range);
   CHECK_THROWS_AS(static_cast<void>(table.view().last(model.size() + 1)), std::out_of_range);
 }
