@@ -92,7 +92,7 @@ def check_unedited(folder):
     summary = run(folder / "trace.json").stderr
     assert len(named(load(folder / "trace.json"), "thrust::inclusive_scan")) == 100
     assert "100 waits: thrust::inclusive_scan. Queue it" in summary
-    assert "60 single elements" in summary
+    assert "61 single elements" in summary
     assert 'would gain most is "Change the type"' in summary
 
 

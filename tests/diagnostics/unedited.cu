@@ -12,6 +12,7 @@ int main() try {
     thrust::inclusive_scan(v.begin(), v.end(), sums.begin());
   int total = 0;
   for (std::size_t i = 0; i < 60; ++i) total += v[i];
+  sums[0] = total;
   return total == 60 && thrust::reduce(v.begin(), v.end()) == 1000 ? 0 : 1;
 } catch (const std::exception& /*error*/) {
   return 1;

@@ -1,5 +1,6 @@
 // What every_thrust_call.hpp adds to routing.hpp: the calls with no argument of ours, the copies
-// between the host and Thrust's vectors, and the temporary buffers that a program asks for itself.
+// between the host and Thrust's vectors, single elements too, and the temporary buffers that a
+// program asks for itself.
 #pragma once
 
 #include <gpucontainers/detail/thrust/overloads.hpp>
@@ -42,6 +43,19 @@ inline bool try_keep_buffer(const volatile void* block) {
          });
 }
 
+/// Thrust moves the element as it would have. This shows that to the profile and to
+/// `no_wait_scope`.
+GPUCONTAINERS_DETAIL_ANY_CALLEE
+template <class Systems, class To, class From>
+GPUCONTAINERS_HOST_DEVICE void move_one_element([[maybe_unused]] const char* name, Systems& systems,
+                                                To to, From from) {
+#ifndef __CUDA_ARCH__
+  const named_call call(name, wait_reason::transfer, call_subject::one_element, false);
+  const host_wait waiting(name);
+#endif
+  thrust::cuda_cub::assign_value(systems, to, from);
+}
+
 GPUCONTAINERS_DETAIL_END
 
 THRUST_NAMESPACE_BEGIN
@@ -74,6 +88,20 @@ GPUCONTAINERS_HOST_DEVICE void return_temporary_buffer(volatile Policy& policy, 
   if (::gpucontainers::detail::try_keep_buffer(thrust::raw_pointer_cast(block))) return;
 #endif
   thrust::free(const_cast<Policy&>(policy), block);
+}
+
+// Thrust's references read and write through these.
+
+template <class To, class From>
+GPUCONTAINERS_HOST_DEVICE void assign_value(
+    cuda_cub::cross_system<host_system_tag, device_system_tag>& systems, To to, From from) {
+  ::gpucontainers::detail::move_one_element("reading an element", systems, to, from);
+}
+
+template <class To, class From>
+GPUCONTAINERS_HOST_DEVICE void assign_value(
+    cuda_cub::cross_system<device_system_tag, host_system_tag>& systems, To to, From from) {
+  ::gpucontainers::detail::move_one_element("writing an element", systems, to, from);
 }
 
 #ifndef GPUCONTAINERS_PLAIN_THRUST
