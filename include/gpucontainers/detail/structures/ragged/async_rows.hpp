@@ -22,32 +22,65 @@ struct row_numbers {
   }
 };
 
-/// Takes value `i` and finds offset `i`. A bisection gives offsets that rise whatever the keys are.
-template <class T, class Offset, class Keys, class Values, class Count>
-struct take_sorted_value {
+/// Values with keys that nobody has checked, and the places that they go to.
+template <class T, class Keys, class Values, class Count>
+struct keyed_values {
   row_numbers<Keys> keys;
   Values values;
   Count count;
   std::size_t capacity;
   std::size_t rows;
-  Offset* offsets;
   T* to;
   fault_sink faults;
 
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+  /// Writes value `i` if there is one, and returns how many there are.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t take(std::size_t i) const {
     const std::size_t given = count.get();
-    const std::size_t size = given < capacity ? given : capacity;
     if (i == 0) {
       faults.raise(fault::beyond(given, capacity));
       faults.inherit(count.loss());
     }
-    if (i < size) {
-      const std::size_t row = keys[i];
-      if (row >= rows) faults.raise(fault::at(fault_kind::bad_key, i));
-      if (i != 0 && row < keys[i - 1]) faults.raise(fault::at(fault_kind::unsorted_key, i));
+    const std::size_t size = given < capacity ? given : capacity;
+    if (i < size)
       ::new (static_cast<void*>(to + i)) T(detail::argument_for<T>(detail::value_at(values, i)));
-    }
-    if (i <= rows) offsets[i] = static_cast<Offset>(detail::count_below(keys, size, i));
+    return size;
+  }
+
+  /// `rows` for a key that names none.
+  [[nodiscard]] GPUCONTAINERS_DETAIL_KERNEL_CODE std::size_t row_of(std::size_t i) const {
+    const std::size_t row = keys[i];
+    if (row < rows) return row;
+    faults.raise(fault::at(fault_kind::bad_key, i));
+    return rows;
+  }
+};
+
+/// Fills place `i` for `sort_into_rows`.
+template <class T, class Offset, class Source>
+struct take_keyed_value {
+  Source from;
+  std::size_t places;
+  Offset* keys_to;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    const bool is_given = i < from.take(i);
+    if (i >= places) return;
+    if (!is_given) reinterpret_cast<bytes_of<T>&>(from.to[i]) = {};
+    keys_to[i] = static_cast<Offset>(is_given ? from.row_of(i) : from.rows);
+  }
+};
+
+/// Takes value `i` and finds offset `i`. A bisection gives offsets that rise whatever the keys are.
+template <class Offset, class Source>
+struct take_sorted_value {
+  Source from;
+  Offset* offsets;
+
+  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
+    const std::size_t size = from.take(i);
+    if (i < size && from.row_of(i) < (i != 0 ? from.keys[i - 1] : 0))
+      from.faults.raise(fault::at(fault_kind::unsorted_key, i));
+    if (i <= from.rows) offsets[i] = static_cast<Offset>(detail::count_below(from.keys, size, i));
   }
 };
 
@@ -132,18 +165,20 @@ struct async_rows {
     check_row_number_type<Keys>();
     const std::size_t places = (std::min)(count.most, capacity);
     const device_scratch<Offset> sorted(on, places);
+    using source_type = keyed_values<T, Keys, Values, Count>;
+    const source_type source{{keys}, from, count, capacity, rows, values, faults};
     detail::for_each_index(on, std::max<std::size_t>(places, 1),
-                           take_keyed_value<T, Offset, Keys, Values, Count>{
-                               keys, from, count, capacity, rows, sorted.get(), values, faults});
+                           take_keyed_value<T, Offset, source_type>{source, places, sorted.get()});
     detail::sort_into_rows(on, sorted.get(), values, places, offsets, rows);
   }
 
   template <class Count, class Keys, class Values>
   void assign_sorted_keys(const Count& count, const Keys& keys, const Values& from) const {
     check_row_number_type<Keys>();
+    using source_type = keyed_values<T, Keys, Values, Count>;
+    const source_type source{{keys}, from, count, capacity, rows, values, faults};
     detail::for_each_index<1>(on, (std::max)((std::min)(count.most, capacity), rows + 1),
-                              take_sorted_value<T, Offset, Keys, Values, Count>{
-                                  {keys}, from, count, capacity, rows, offsets, values, faults});
+                              take_sorted_value<Offset, source_type>{source, offsets});
   }
 
   /// The sources are any iterators, since a copy is quicker than a kernel over the link.

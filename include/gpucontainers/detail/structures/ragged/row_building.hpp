@@ -117,37 +117,6 @@ void sort_into_rows(const bound_stream& on, Offset* keys, T* values, std::size_t
   detail::for_each_index(on, rows + 1, find_row_starts<Offset>{keys, count, offsets});
 }
 
-/// Fills place `i` of such a sort from keys that nobody has checked.
-template <class T, class Offset, class Keys, class Values, class Count>
-struct take_keyed_value {
-  Keys keys;
-  Values values;
-  Count count;
-  std::size_t capacity;
-  std::size_t rows;
-  Offset* keys_to;
-  T* to;
-  fault_sink faults;
-
-  GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
-    const std::size_t size = count.get();
-    if (i == 0) {
-      faults.raise(fault::beyond(size, capacity));
-      faults.inherit(count.loss());
-    }
-    if (i >= capacity || i >= count.most) return;
-    std::size_t row = rows;
-    if (i < size) {
-      row = static_cast<std::size_t>(detail::value_at(keys, i));
-      if (row >= rows) faults.raise(fault::at(fault_kind::bad_key, i));
-      ::new (static_cast<void*>(to + i)) T(detail::argument_for<T>(detail::value_at(values, i)));
-    } else {
-      reinterpret_cast<bytes_of<T>&>(to[i]) = {};
-    }
-    keys_to[i] = static_cast<Offset>(row < rows ? row : rows);
-  }
-};
-
 /// A counting sort, for where there are no kernels.
 template <class T, class Offset, class Keys, class Values>
 void group_on_host(const bound_stream& on, T* to, Offset* offsets, std::size_t rows,
