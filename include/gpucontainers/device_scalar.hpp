@@ -78,6 +78,8 @@ class device_scalar
   /// Waits for the stream. Throws `append_overflow`, `cuda_error`, and as `view` does.
   [[nodiscard]] T value() const {
     const detail::named_call call("device_scalar::value", detail::wait_reason::request);
+    // The host back end reads with no wait, and so would not hear of the stream's fault.
+    if constexpr (detail::backend::device_is_host) detail::hear_faults(own_stream());
     const cell now = cell_reference();
     detail::check_fault(now.fault.get(), this->label());
     detail::host_scratch<T> image(1);

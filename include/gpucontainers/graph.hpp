@@ -47,6 +47,15 @@ void run_branch(const scalar_view<const bool>& flag, bool loops, Body& body) {
   }
   const auto holds = [&] {
     const named_call call(loops ? "gc::run_while" : "gc::run_if", wait_reason::result);
+    // On the host back end a view's read does not throw. A graph's body must not throw there
+    // either.
+    if constexpr (backend::device_is_host) {
+      if (this_thread().capture == nullptr) {
+        detail::hear_faults(gpucontainers_stream_of(flag.begin()));
+        if (const fault_bytes* const kept = gpucontainers_fault_of(flag))
+          detail::check_fault(kept->get());
+      }
+    }
     return static_cast<bool>(*flag);
   };
   for (bool may_run = true; may_run && holds(); may_run = loops) body();

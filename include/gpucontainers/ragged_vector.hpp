@@ -252,7 +252,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
     refill_async(work, iterator_range(detail::first_of(keys), count.most),
                  iterator_range(detail::first_of(values), count.most));
   }
-  /// The same for keys that rise, with no sort. A key that is below the one before is a fault.
+  /// The same for keys that rise, with no sort. A key that is below the one before is a fault, and
+  /// after any bad key the values may be in any rows.
   template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
   void assign_sorted_keys_async(Keys&& keys, Values&& values) {
     const auto count = detail::count_of(keys, values);

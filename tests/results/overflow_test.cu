@@ -55,6 +55,7 @@ TEST_CASE(
   const gc::stream stream(gc::non_blocking);
   gc::device_vector<int> other(stream, 100'000, 1);
   const result_scalar number(stream, 1);
+  const gc::device_scalar<bool> no(stream, false);
   ints landing(other.size());
   const bounded innocent(stream, 1);
   std::vector<std::function<void()>> waits{
@@ -65,11 +66,11 @@ TEST_CASE(
       [&] { gc::copy(other, landing); },
       [&] { static_cast<void>(test::text_of(other.view().first(2))); },
       [&] { static_cast<void>(other == other); },
+      [&] { landing[0] = number.value(); },
+      [&] { gc::run_if(no, [] {}); },
   };
   // The host back end reads one element with no wait.
-  if (test::on_gpu)
-    waits.insert(waits.end(),
-                 {[&] { landing[0] = other[0]; }, [&] { landing[0] = number.value(); }});
+  if (test::on_gpu) waits.emplace_back([&] { landing[0] = other[0]; });
   for (std::size_t i = 0; i < waits.size(); ++i) {
     CAPTURE(i);
     truncated(stream);
@@ -279,6 +280,9 @@ TEST_CASE("a scalar throws the overflow of its source until it has a new value")
   CHECK(needed_for(result_scalar(sum)) == 5);
   CHECK(needed_by([&] { return gc::to_host(sum.view()); }) == 5);
   if (test::on_gpu) CHECK(needed_by([&]() -> int { return *sum.view(); }) == 5);
+  gc::device_scalar<bool> any(stream);
+  gc::count_if_into(kept, any, test::is_even{});
+  CHECK(needed_by([&] { gc::run_if(any, [] {}); }) == 5);
   const std::function<void()> passes[] = {
       [&] { gc::transform(sum.view(), next.view(), cuda::std::negate<int>()); },
       [&] { gc::copy(sum.view(), next.view()); },

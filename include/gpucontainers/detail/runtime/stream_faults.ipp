@@ -43,8 +43,7 @@ GPUCONTAINERS_RUNTIME_BEGIN
       throw_error<std::invalid_argument>("lengths[%llu] was negative, and its row was left empty%s",
                                          place, where);
     case fault_kind::bad_key:
-      throw_error<std::out_of_range>("keys[%llu] named no row, and its value was left out%s", place,
-                                     where);
+      throw_error<std::out_of_range>("keys[%llu] named no row%s", place, where);
     case fault_kind::bad_index:
       throw_error<std::out_of_range>(
           "order[%llu] of gather_into was out of range, and nothing was read for it%s", place,
