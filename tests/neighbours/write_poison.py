@@ -12,7 +12,7 @@ import sys
 # Others look these up on purpose, and so may we.
 HOOKS = {
     "begin", "end", "get_property", "get_temporary_buffer", "return_temporary_buffer",
-    "select_system", "swap", "copy_construct_range",
+    "select_system", "swap", "copy_construct_range", "assign_value",
 }
 DECLARATION = re.compile(r"^(?![#/ }\n]|using|template|struct|class|static_assert)[^=(\n]*?\b([a-z]\w*)\(",
                          re.MULTILINE)
