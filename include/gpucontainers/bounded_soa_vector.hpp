@@ -1,6 +1,7 @@
 // Columns with a fixed capacity, whose one size lives on the device.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/algorithms/sorts.hpp>
 #include <gpucontainers/detail/structures/results/bounded_soa_view.hpp>
 #include <gpucontainers/detail/structures/results/bounded_storage.hpp>

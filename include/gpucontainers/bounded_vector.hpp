@@ -1,6 +1,7 @@
 // A vector with a fixed capacity, whose size lives on the device.
 #pragma once
 
+#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/core/vector/printing.hpp>
 #include <gpucontainers/detail/structures/results/bounded_storage.hpp>
 #include <gpucontainers/detail/thrust/policy.hpp>

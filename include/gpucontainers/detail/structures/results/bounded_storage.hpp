@@ -1,8 +1,8 @@
 // What `bounded_vector` and `bounded_soa_vector` have in common.
 #pragma once
 
-#include <gpucontainers/detail/algorithms/copy_fill_transform.hpp>
 #include <gpucontainers/detail/core/vector/basic_vector.hpp>
+#include <gpucontainers/detail/grid/range_calls.hpp>
 #include <gpucontainers/detail/kernels/mismatch.hpp>
 #include <gpucontainers/detail/structures/results/bounded_kernels.hpp>
 #include <gpucontainers/memory/device_allocator.hpp>
@@ -185,7 +185,8 @@ class bounded_storage
   void assign_range(Range&& range) {
     const size_type count = detail::length_of(range);
     assign_with(count, [&](const auto& places) {
-      gpucontainers::copy(iterator_range(detail::first_of(range), count), places);
+      const iterator_range counted(detail::first_of(range), count);
+      detail::copy_on({}, counted, places);
     });
   }
 
