@@ -14,6 +14,7 @@ using particle = particles::value_type;
 
 constexpr int block = 256;
 constexpr int blocks_for(int threads) { return (threads + block - 1) / block; }
+__device__ int thread_index() { return static_cast<int>(blockIdx.x * block + threadIdx.x); }
 
 struct random_particle {
   __host__ __device__ particle operator()(std::size_t index) const {
@@ -49,19 +50,19 @@ struct columns {
 };
 
 __global__ void drift_all(columns all, int count) {
-  const int i = blockIdx.x * block + threadIdx.x;
+  const int i = thread_index();
   if (i < count) drift{}(all.places[i], all.speeds[i], 0);
 }
 
 __global__ void make_keys(const float4* places, int count, cell_of cell, int* keys, int* order) {
-  const int i = blockIdx.x * block + threadIdx.x;
+  const int i = thread_index();
   if (i >= count) return;
   keys[i] = cell(places[i]);
   order[i] = i;
 }
 
 __global__ void reorder(const int* order, int count, columns from, columns to) {
-  const int i = blockIdx.x * block + threadIdx.x;
+  const int i = thread_index();
   if (i >= count) return;
   const int source = order[i];
   const particle each{from.places[source], from.speeds[source], from.ids[source]};
@@ -69,7 +70,7 @@ __global__ void reorder(const int* order, int count, columns from, columns to) {
 }
 
 __global__ void find_starts(const int* keys, int count, int cells, int* starts) {
-  const int i = blockIdx.x * block + threadIdx.x;
+  const int i = thread_index();
   if (i > count) return;
   for (int cell = i == 0 ? 0 : keys[i - 1] + 1; cell <= (i == count ? cells : keys[i]); ++cell)
     starts[cell] = i;
@@ -88,7 +89,7 @@ struct weigh_cell {
 };
 
 __global__ void weigh_all(const int* keys, int count, weigh_cell weigh, float* weights) {
-  const int i = blockIdx.x * block + threadIdx.x;
+  const int i = thread_index();
   if (i < count) weights[i] = weigh(keys[i]);
 }
 
@@ -117,22 +118,22 @@ void cells_and_steps(const gc::stream& stream, int count, int side) {
 
   particles their_live = live;
   particles their_sorted = live;
-  gc::device_vector<int> numbers(stream, 4 * count);
+  gc::device_vector<int> numbers(stream, std::size_t{4} * count);
   gc::device_vector<int> starts(stream, cell_count + 1);
   gc::device_vector<float> their_weights(stream, count);
   int* const keys = numbers.data().get();
+  int* const places = keys + std::ptrdiff_t{2} * count;
   const auto sort = bench::with_scratch_ready([&](void* scratch, std::size_t& bytes) {
     const int bits = 32 - cuda::std::countl_zero(static_cast<unsigned>(cell_count - 1));
-    cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, keys + count, keys + 2 * count,
-                                    keys + 3 * count, count, 0, bits, stream.get());
+    cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, keys + count, places, places + count,
+                                    count, 0, bits, stream.get());
   });
   const columns from = columns_of(their_live);
   const columns to = columns_of(their_sorted);
   const auto their_rebuild = [&] {
-    make_keys<<<blocks_for(count), block, 0, stream>>>(from.places, count, cell, keys,
-                                                       keys + 2 * count);
+    make_keys<<<blocks_for(count), block, 0, stream>>>(from.places, count, cell, keys, places);
     sort();
-    reorder<<<blocks_for(count), block, 0, stream>>>(keys + 3 * count, count, from, to);
+    reorder<<<blocks_for(count), block, 0, stream>>>(places + count, count, from, to);
     find_starts<<<blocks_for(count + 1), block, 0, stream>>>(keys + count, count, cell_count,
                                                              starts.data().get());
   };
@@ -211,7 +212,7 @@ void selection(const gc::stream& stream) {
 }
 
 __global__ void add_rows(const int* offsets, const unsigned char* bytes, int rows, int* sums) {
-  const int row = blockIdx.x * block + threadIdx.x;
+  const int row = thread_index();
   if (row >= rows) return;
   int sum = 0;
   for (int i = offsets[row] - offsets[0]; i < offsets[row + 1] - offsets[0]; ++i) sum += bytes[i];
@@ -228,7 +229,7 @@ void streaming() {
     starts[row + 1] = starts[row] + static_cast<int>(bench::scramble{}(row) % (longest_row + 1));
   const gc::pinned_vector<unsigned char> bytes(offsets.back(), 3);
   const unsigned char* const first_byte = bytes.data();
-  gc::device_vector<int> ours(slices * slice_rows);
+  gc::device_vector<int> ours(offsets.size() - 1);
   gc::device_vector<int> theirs(ours.size());
 
   struct lane {

@@ -15,7 +15,7 @@ endif()
 
 add_profile_test(own profiled.cpp)
 if(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
-  add_profile_test(unedited unedited.cu)
+  add_profile_test(unedited thrust_alone.cu)
   target_link_libraries(profiled_unedited PRIVATE gpucontainers::every_thrust_call)
 else()
   gpucontainers_skip_test(diagnostics.profile.unedited "the CUDA back end")

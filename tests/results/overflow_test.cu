@@ -54,6 +54,7 @@ TEST_CASE(
     "gone") {
   const gc::stream stream(gc::non_blocking);
   gc::device_vector<int> other(stream, 100'000, 1);
+  const gc::device_vector<int> same = other;
   const result_scalar number(stream, 1);
   const gc::device_scalar<bool> no(stream, false);
   ints landing(other.size());
@@ -65,7 +66,7 @@ TEST_CASE(
       [&] { static_cast<void>(gc::to_host(other)); },
       [&] { gc::copy(other, landing); },
       [&] { static_cast<void>(test::text_of(other.view().first(2))); },
-      [&] { static_cast<void>(other == other); },
+      [&] { static_cast<void>(other == same); },
       [&] { landing[0] = number.value(); },
       [&] { gc::run_if(no, [] {}); },
   };

@@ -138,7 +138,10 @@ TEST_CASE("rows are appended, inserted and erased as in a vector of tuples") {
         table.view().subspan(static_cast<std::size_t>(place), static_cast<std::size_t>(count));
     if (step % 5 == 0) {
       const std::vector<row> more{{step, 0.5}, {-step, 1.5}};
-      table.append_range(more);
+      if (step % 2 == 0)
+        table.append_range(more);
+      else
+        table.append_range(std::vector<std::pair<int, double>>{{step, 0.5}, {-step, 1.5}});
       model.insert(model.end(), more.begin(), more.end());
     } else if (step % 5 == 1) {
       const auto inserted = table.insert(table.begin() + place, step, 2.5);

@@ -19,6 +19,13 @@ struct member_key {
   }
 };
 
+/// Unlike `std::is_invocable`, this may look at a `__device__` function under every compiler.
+template <class Key, class A, class B>
+GPUCONTAINERS_HOST_DEVICE auto takes_both(Key& key, const A& a, const B& b, int)
+    -> decltype(void(key(a)), void(key(b)), std::true_type());
+template <class Key, class A, class B>
+GPUCONTAINERS_HOST_DEVICE std::false_type takes_both(Key&, const A&, const B&, long);
+
 /// What `by` returns. The sorts recognise it.
 template <class Key, class Compare>
 struct compare_by {
@@ -28,8 +35,7 @@ struct compare_by {
   GPUCONTAINERS_DETAIL_ANY_CALLEE
   template <class A, class B>
   GPUCONTAINERS_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    constexpr bool fits =
-        std::is_invocable_v<Key&, const A&> && std::is_invocable_v<Key&, const B&>;
+    constexpr bool fits = decltype(detail::takes_both(key, a, b, 0))::value;
     static_assert(fits,
                   "gpucontainers: give gc::by a member of these elements, or a function that takes "
                   "one element and returns its key");

@@ -89,7 +89,8 @@ void store_element(const bound_stream& own, T* to, From& value) {
     const auto work = [&] {
       upload_value(on, static_cast<void*>(to), static_cast<const void*>(std::addressof(value)),
                    sizeof(T), source_life::until_call_ends);
-      if (own.hints.has_fault_behind) backend::set_words(to + 1, 0, 1, sizeof(fault), on.handle);
+      if (own.hints.has_fault_behind)
+        backend::set_words(static_cast<void*>(to + 1), 0, 1, sizeof(fault), on.handle);
     };
     detail::run_call(on, work, detail::device_operand(to, own));
   } else {

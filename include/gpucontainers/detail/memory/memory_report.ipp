@@ -48,8 +48,8 @@ GPUCONTAINERS_DETAIL_COLD_BODY std::string table_of(const memory_report& report)
                        memory.c_str(), label.c_str());
   };
   const auto memory_of = [](const auto& each) {
-    std::string name = space_name(each.space);
-    return each.device < 0 ? name : name + formatted(" %d", each.device);
+    std::string name = detail::space_name(each.space);
+    return each.device < 0 ? name : name + detail::formatted(" %d", each.device);
   };
   add_line("bytes", "peak", "blocks", "memory", "label");
   for (const memory_report::row& each : report.rows) {

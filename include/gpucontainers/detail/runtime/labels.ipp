@@ -30,7 +30,7 @@ class label_table {
       fresh->text = text;
       fresh->number = ++last_number_;
       known = records_.insert({fresh->text, fresh.get()}).first;
-      static_cast<void>(fresh.release());
+      known->second = fresh.release();
     }
     ++known->second->users;
     return known->second;

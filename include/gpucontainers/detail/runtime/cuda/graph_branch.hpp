@@ -134,7 +134,8 @@ bool try_branch(native_stream stream, bool loops, const Flag* flag, unique_funct
   // Whoever began the capture ends it, and so must find it going on.
   rollback after_failure([&] {
     if (backend::is_capturing(stream))
-      quietly([&] { backend::forget_failure(cudaGraphDestroy(backend::suspend_capture(stream))); });
+      detail::quietly(
+          [&] { backend::forget_failure(cudaGraphDestroy(backend::suspend_capture(stream))); });
     resume_outside();
   });
   if (enclosing != nullptr) backend::add_captured_part(outer, stream);

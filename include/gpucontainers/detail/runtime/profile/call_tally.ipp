@@ -78,7 +78,7 @@ class call_tally {
       const char* counted;
     } steps[] = {
         {blocking_without_containers_, blocking_without_containers_,
-         "\"Change the type\", and then \"Add a scope\"", "calls over other memory blocked"},
+         R"("Change the type", and then "Add a scope")", "calls over other memory blocked"},
         {blocking_, blocking_, "\"Add a scope\"", "calls and frees blocked"},
         {results_, results_, "\"Keep results on the device\"", "calls fetched a result"},
         {queued_calls_ / 4, queued_calls_, "\"Capture a graph\"", "calls were queued one by one"}};

@@ -21,6 +21,19 @@
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
+template <class Row>
+using first_of_cuda_tuple = decltype(cuda::std::get<0>(std::declval<const Row&>()));
+
+/// Of a tuple or a pair, libcu++'s or the standard's.
+template <std::size_t Index, class Row>
+decltype(auto) member_of_row(const Row& row) {
+  if constexpr (is_detected<first_of_cuda_tuple, Row>) {
+    return cuda::std::get<Index>(row);
+  } else {
+    return std::get<Index>(row);
+  }
+}
+
 /// Queues the writing of `count` rows, a column at a time. Tuples that are no zip's go through the
 /// host.
 template <class It, std::size_t... Index, class... Ts>
@@ -35,10 +48,8 @@ void write_rows(const bound_stream& on, const It& first, std::size_t count,
   } else {
     const std::tuple<std::unique_ptr<bytes_of<Ts>[]>...> columns{new bytes_of<Ts>[count]...};
     detail::for_each_on_host(first, count, [&](std::size_t i, const auto& row) {
-      using cuda::std::get;
-      using std::get;
       (::new (static_cast<void*>(&std::get<Index>(columns)[i]))
-           Ts(detail::argument_for<Ts>(get<Index>(row))),
+           Ts(detail::argument_for<Ts>(detail::member_of_row<Index>(row))),
        ...);
     });
     (detail::upload(on, to, std::get<Index>(columns).get(), count * sizeof(Ts)), ...);
