@@ -195,7 +195,7 @@ TEST_CASE("the table keeps a label on its line, and the report waits for nothing
 }
 
 TEST_CASE("threads share labels, and those that are out of use are forgotten") {
-  constexpr std::size_t remembered = gc::detail::threshold::remembered_labels;
+  static constexpr std::size_t remembered = gc::detail::threshold::remembered_labels;
   gc::host_vector<char> kept(3);
   kept.set_label("kept");
   std::vector<std::thread> threads;
