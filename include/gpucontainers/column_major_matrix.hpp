@@ -208,6 +208,7 @@ class column_major_matrix
   [[nodiscard]] detail::bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(columns_);
   }
+  void note_use_if_empty() const { gpucontainers_note_use_if_empty(columns_); }
   [[nodiscard]] detail::label_ref own_label() const noexcept {
     return gpucontainers_label_of(columns_);
   }

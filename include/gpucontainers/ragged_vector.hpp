@@ -219,7 +219,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
   // first call on a vector that was not made for them may take a new block, so it cannot be
   // captured.
 
-  /// As `assign_offsets`. It copies all the values that it is given, and grows to hold them.
+  /// Rows as in `assign_offsets`. It copies all the values that it is given, and grows to hold
+  /// them. Ordered.
   template <class Offsets, class Values, detail::if_ranges<Offsets, Values> = nullptr>
   void assign_offsets_async(Offsets&& offsets, Values&& values) {
     static_assert(!detail::is_bounded<Offsets> && !detail::is_bounded<Values>,
@@ -241,30 +242,21 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
   // host knows that the values do not fit. They take bounded vectors, and beside a range a constant
   // or counting iterator.
 
-  /// As `assign_keys`. Its time follows the capacity of a bounded source.
+  /// Rows as in `assign_keys`. Its time follows the capacity of a bounded source. Ordered.
   template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
   void assign_keys_async(Keys&& keys, Values&& values) {
-    const auto count = detail::count_of(keys, values);
-    if (!detail::is_bounded<Keys> && !detail::is_bounded<Values>) check_fits(count.most);
-    const auto work = [&](const async_rows& to, const auto&... from) {
-      to.assign_keys(count, from...);
-    };
-    refill_async(work, iterator_range(detail::first_of(keys), count.most),
-                 iterator_range(detail::first_of(values), count.most));
+    refill_by_keys(keys, values,
+                   [](const async_rows& to, const auto&... from) { to.assign_keys(from...); });
   }
   /// The same for keys that rise, with no sort. A key that is below the one before is a fault, and
   /// after any bad key the values may be in any rows.
   template <class Keys, class Values, detail::if_sources<Keys, Values> = nullptr>
   void assign_sorted_keys_async(Keys&& keys, Values&& values) {
-    const auto count = detail::count_of(keys, values);
-    if (!detail::is_bounded<Keys> && !detail::is_bounded<Values>) check_fits(count.most);
-    const auto work = [&](const async_rows& to, const auto&... from) {
-      to.assign_sorted_keys(count, from...);
-    };
-    refill_async(work, iterator_range(detail::first_of(keys), count.most),
-                 iterator_range(detail::first_of(values), count.most));
+    refill_by_keys(keys, values, [](const async_rows& to, const auto&... from) {
+      to.assign_sorted_keys(from...);
+    });
   }
-  /// As `assign_lengths`, with a length for each row.
+  /// Rows as in `assign_lengths`, with a length for each row. Ordered.
   template <class Lengths, detail::if_ranges<Lengths> = nullptr>
   void assign_lengths_async(Lengths&& lengths) {
     const auto work = [&](const async_rows& to, const auto& from) { to.assign_lengths(from); };
@@ -308,8 +300,7 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
   /// for the stream if the sizes are on the device. Checked.
   void reserve(size_type row_count, size_type value_count) {
     check_countable(value_count, row_count);
-    const detail::named_call call("reserve", detail::wait_reason::none, detail::call_subject::ours,
-                                  false);
+    const detail::named_call call = detail::not_hearing("reserve");
     if (!detail::is_replayed(this->own_stream()) && overflowed())
       *this->template column_span<2>().begin() = fault{};
     this->reserve_columns({value_count, row_count + 1, 1});
@@ -489,13 +480,8 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
       work(async_rows{on, to, (std::min)(wanted[0], highest), starts, wanted[1] - 1, {kept, slot}});
     };
     if (wanted == this->sizes()) {
-      const auto& all = this->columns();
-      return this->call(
-          [&](const bound_stream& on) {
-            write_rows(on, detail::column_at<0>(all), detail::column_at<1>(all),
-                       detail::column_at<2>(all));
-          },
-          sources...);
+      return this->call([&](const bound_stream& on) { this->pass_columns(on, write_rows); },
+                        sources...);
     }
     this->overwrite(wanted, write_rows, sources...);
     // A blocking call has waited, and may throw now that the sizes are set.
@@ -510,6 +496,16 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
           to.on, [&](const auto&... ready) { work(to, ready...); }, sources...);
     };
     rebuild_async({capacity(), rows() + 1, 1}, with_sources, sources.begin()...);
+  }
+
+  /// `assign(async_rows, count, keys, values)` does the same.
+  template <class Keys, class Values, class Assign>
+  void refill_by_keys(Keys& keys, Values& values, const Assign& assign) {
+    const auto count = detail::count_of(keys, values);
+    if (!detail::is_bounded<Keys> && !detail::is_bounded<Values>) check_fits(count.most);
+    refill_async([&](const async_rows& to, const auto&... from) { assign(to, count, from...); },
+                 iterator_range(detail::first_of(keys), count.most),
+                 iterator_range(detail::first_of(values), count.most));
   }
 
   static void check_countable(size_type count, size_type row_count) {

@@ -142,6 +142,14 @@ TEST_CASE("the CPU's access is refused, or for [] reported, only while work is p
   CHECK_NOTHROW(scope.check());
 }
 
+TEST_CASE("freeing in a scope is no wait") {
+  const gc::stream stream;
+  const gc::stream_scope scope(stream);
+  const gc::activity before = gc::thread_activity();
+  for (int round = 0; round < 3; ++round) CHECK(gc::device_vector<int>(1000).size() == 1000);
+  CHECK((gc::thread_activity() - before).waits == 0);
+}
+
 TEST_CASE("an edge is counted, and is no wait") {
   const gc::stream first(gc::non_blocking);
   const gc::stream second(gc::non_blocking);

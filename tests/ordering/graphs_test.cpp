@@ -133,6 +133,61 @@ TEST_CASE("an empty view ties a graph to no block") {
   CHECK_NOTHROW(step.launch());
 }
 
+TEST_CASE_TEMPLATE("a graph notices that a container with no memory has taken some", C,
+                   gc::device_vector<int>, gc::pinned_vector<int>, gc::universal_vector<int>,
+                   test::matrix, test::volume, test::column_major) {
+  const gc::stream stream(gc::non_blocking);
+  const std::function<void(C&)> changes[] = {[](C& empty) { test::grow(empty); },
+                                             [&](C& empty) { empty = filled<C>(1, stream); },
+                                             [&](C& empty) {
+                                               const auto full = filled<C>(1, stream);
+                                               empty = full;
+                                             }};
+  for (const auto& change : changes) {
+    C captured(stream);
+    const gc::graph step = gc::capture(stream, [&] { gc::fill(captured, 7); });
+    C moved(std::move(captured));
+    moved = C(stream);
+    CHECK_NOTHROW(step.launch());
+    change(moved);
+    CHECK_THROWS_AS(step.launch(), std::logic_error);
+  }
+}
+
+TEST_CASE("a graph notices the first memory of a source, and of columns") {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> from(stream);
+  gc::device_vector<int> to(stream);
+  const gc::graph assignment = gc::capture(stream, [&] { to = from; });
+  const gc::graph of_view = gc::capture(stream, [&] { gc::fill(from.view(), 1); });
+  assignment.launch();
+  from.resize(3);
+  CHECK_THROWS_AS(assignment.launch(), std::logic_error);
+  CHECK_NOTHROW(of_view.launch());
+
+  test::columns rows(stream);
+  test::columns copied(stream);
+  const gc::graph of_columns = gc::capture(stream, [&] { copied = rows; });
+  of_columns.launch();
+  test::grow(rows);
+  CHECK_THROWS_AS(of_columns.launch(), std::logic_error);
+}
+
+TEST_CASE("a graph's own temporaries may start with no memory") {
+  const gc::stream stream(gc::non_blocking);
+  gc::device_vector<int> result(stream, 4);
+  const gc::graph step = gc::capture(stream, [&] {
+    gc::device_vector<int> unused(stream);
+    gc::device_vector<int> grown(stream);
+    gc::fill(unused, 1);
+    gc::fill(grown, 1);
+    grown.resize(4, 2);
+    gc::copy(grown, result);
+  });
+  step.launch();
+  CHECK(gc::to_host(result) == test::ints(4, 2));
+}
+
 TEST_CASE("a graph notices the block of a member call too") {
   const gc::stream stream;
   const std::function<void(gc::device_vector<int>&)> bodies[] = {

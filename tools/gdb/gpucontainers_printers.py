@@ -51,7 +51,8 @@ def is_in_kernel():
 
 
 def download(address, size, stream):
-    buffer = call("long", "malloc", max(size, 4))
+    # The debugger would take a plain `free` for any variable or enumerator of that name.
+    buffer = call("long", "__libc_malloc", max(size, 4))
     try:
         # A copy would join the capture, and a wait would spoil it.
         status = call("int", "cudaStreamIsCapturing", stream, buffer)
@@ -62,7 +63,7 @@ def download(address, size, stream):
             raise gdb.error("the copy from the device failed")
         return bytes(gdb.selected_inferior().read_memory(buffer, size))
     finally:
-        call("int", "free", buffer)
+        call("int", "__libc_free", buffer)
 
 
 class Cells:

@@ -46,6 +46,32 @@ template <class Range>
 using standard_vector = decltype(detail::accept_standard(std::declval<Range&>()));
 #endif
 
+/// The slices of a view that has `size()` and `subspan(offset, count)`.
+template <class View>
+class sliceable : public policy_source<View> {
+ public:
+  /// The rest from `offset`. Throws `std::out_of_range`; in device code it traps. Never waits.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE View subspan(std::size_t offset) const {
+    return whole().subspan(offset, rest_after(offset));
+  }
+  /// The first `count`. Throws `std::out_of_range`; in device code it traps. Never waits.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE View first(std::size_t count) const {
+    return whole().subspan(0, count);
+  }
+  /// The last `count`. Throws `std::out_of_range`; in device code it traps. Never waits.
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE View last(std::size_t count) const {
+    return whole().subspan(rest_after(count), count);
+  }
+
+ private:
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE const View& whole() const noexcept {
+    return static_cast<const View&>(*this);
+  }
+  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t rest_after(std::size_t count) const noexcept {
+    return count < whole().size() ? whole().size() - count : 0;
+  }
+};
+
 }  // namespace detail
 
 /// A trivially copyable view of elements in one memory space. It carries the stream of the
@@ -55,7 +81,7 @@ using standard_vector = decltype(detail::accept_standard(std::declval<Range&>())
 ///
 ///     __global__ void scale(device_span<float> values) { values[threadIdx.x] *= 2; }
 template <class T, memory_space Space>
-class basic_span : public detail::policy_source<basic_span<T, Space>> {
+class basic_span : public detail::sliceable<basic_span<T, Space>> {
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
@@ -163,18 +189,7 @@ class basic_span : public detail::policy_source<basic_span<T, Space>> {
     detail::check_slice_anywhere(offset, count, size_);
     return {at_offset(offset), count};
   }
-  /// The rest from `offset`. Throws `std::out_of_range`; in device code it traps.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span subspan(size_type offset) const {
-    return subspan(offset, offset < size_ ? size_ - offset : 0);
-  }
-  /// The first `count` elements. Throws `std::out_of_range`; in device code it traps.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span first(size_type count) const {
-    return subspan(0, count);
-  }
-  /// The last `count` elements. Throws `std::out_of_range`; in device code it traps.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE basic_span last(size_type count) const {
-    return subspan(count < size_ ? size_ - count : 0, count);
-  }
+  using detail::sliceable<basic_span>::subspan;
 
  private:
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE iterator at_offset(size_type offset) const noexcept {

@@ -257,6 +257,7 @@ class basic_grid : public stream_owner<basic_grid<T, A, Rank>,
   [[nodiscard]] bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(cells_);
   }
+  void note_use_if_empty() const { gpucontainers_note_use_if_empty(cells_); }
   [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(cells_); }
   void relabel(const label_ref& label) { gpucontainers_relabel(cells_, label); }
   void rebind_stream(const bound_stream& to) { gpucontainers_move_to_stream(cells_, to); }

@@ -319,7 +319,9 @@ class device_allocations final : public device_reserve {
     }
     // An idle stream needs no event. But an allocator that wraps ours may have queued work since
     // the wait, and Thrust frees some buffers before it.
-    if (!(has_waited || stream.hints.is_likely_idle) || !backend::is_done(stream.handle)) {
+    const bool is_likely_idle =
+        has_waited || stream.hints.is_likely_idle || backend::device_is_host;
+    if (!is_likely_idle || !backend::is_done(stream.handle)) {
       block->last_use.set(stream, backend::stream_id(stream.handle));
     }
     // A container has waited for the block's context too. With no driver pool, a program that only

@@ -60,7 +60,7 @@ T load_element(const bound_stream& on, const T* from) {
     return detail::readable(*from);
   } else {
     const device_guard guard(on.device);
-    host_scratch<T> image(on.hints.has_fault_behind ? 1 + divide_up(sizeof(fault), sizeof(T)) : 1);
+    host_scratch<T> image(1);
     detail::download_element(on, image.get(), from, sizeof(T));
     return detail::readable(*image.get());
   }

@@ -34,6 +34,10 @@ class graph_references {
     if (blocks.empty()) add(used, nullptr, false);
   }
 
+  void add_empty(const block_record& placeholder) {
+    placeholders_[&placeholder] = placeholder.generation;
+  }
+
   void before_each_launch(unique_function* function) {
     std::unique_ptr<unique_function> held(function);
     preparations_.push_back(std::move(held));
@@ -50,6 +54,8 @@ class graph_references {
       next =
           each.is_freed() && each.is_on_captured_stream ? references_.erase(next) : std::next(next);
     }
+    for (auto next = placeholders_.begin(); next != placeholders_.end();)
+      next = next->first->generation != next->second ? placeholders_.erase(next) : std::next(next);
   }
 
   /// Throws unless a launch may go ahead. Bringing a mirror up to date can change its block and
@@ -113,6 +119,9 @@ class graph_references {
   }
 
   void check(bool with_sizes) const {
+    for (const auto& [placeholder, generation] : placeholders_) {
+      if (placeholder->generation != generation) fail_for_freed_block();
+    }
     for (const auto& [name, each] : references_) {
       if (each.is_freed()) fail_for_freed_block();
       if (!with_sizes || !each.uses_size) continue;
@@ -124,6 +133,8 @@ class graph_references {
   }
 
   std::map<key, reference> references_;
+  /// Those of the containers that had no block, each with its generation.
+  std::map<const block_record*, std::uint32_t> placeholders_;
   std::vector<std::unique_ptr<unique_function>> preparations_;
 };
 

@@ -33,6 +33,9 @@ class graph_recording final : public recording {
   void refer_to(const operand& used, bool uses_size) override {
     if (!backend::device_is_host) references_.add(used, uses_size);
   }
+  void refer_to_empty(const block_record& placeholder) override {
+    if (!backend::device_is_host) references_.add_empty(placeholder);
+  }
   void before_each_launch(unique_function* function) override {
     references_.before_each_launch(function);
   }

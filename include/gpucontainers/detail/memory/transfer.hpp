@@ -29,8 +29,7 @@ void check_host_may_fetch(const stream_info& on);
 /// Copies from the device behind the stream's work. `to` has been written when this returns.
 void download_value(const stream_info& on, void* to, const void* from, std::size_t bytes);
 
-/// The same for one element, on its container's stream. If it `has_fault_behind`, `to` must have
-/// room for that too, and this throws it.
+/// The same for one element, on its container's stream. If it `has_fault_behind`, this throws that.
 void download_element(const stream_info& own, void* to, const void* from, std::size_t bytes);
 
 /// Queues `count` copies of a value as one memset, if its bytes repeat every 1, 2 or 4.

@@ -44,11 +44,14 @@ GPUCONTAINERS_DETAIL_BODY void download_value(const stream_info& on, void* to, c
 
 GPUCONTAINERS_DETAIL_BODY void download_element(const stream_info& own, void* to, const void* from,
                                                 std::size_t bytes) {
-  const std::size_t extra = own.hints.has_fault_behind ? sizeof(fault) : 0;
-  download_value(own.moved_to_scope(false), to, from, bytes + extra);
-  if (extra == 0 || (this_thread().call != nullptr && !this_thread().call->hears_faults())) return;
+  if (!own.hints.has_fault_behind)
+    return download_value(own.moved_to_scope(false), to, from, bytes);
+  const auto cell = std::make_unique<char[]>(bytes + sizeof(fault));
+  download_value(own.moved_to_scope(false), cell.get(), from, bytes + sizeof(fault));
+  std::memcpy(to, cell.get(), bytes);
+  if (this_thread().call != nullptr && !this_thread().call->hears_faults()) return;
   fault found{};
-  std::memcpy(&found, static_cast<const char*>(to) + bytes, extra);
+  std::memcpy(&found, cell.get() + bytes, sizeof found);
   check_fault(found);
 }
 

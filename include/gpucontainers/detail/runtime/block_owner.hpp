@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/runtime/device.hpp>
 #include <gpucontainers/detail/runtime/thread_state.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -54,6 +55,34 @@ void hide_block(block_record* block) noexcept;
 
 /// Ends the claim on a hidden block, just before it goes back to its allocator.
 void unclaim_block(block_record* block) noexcept;
+
+/// Stands for the block of a container that has none, so that a graph can tell when it takes one.
+class block_placeholder {
+ public:
+  block_placeholder() = default;
+  block_placeholder(const block_placeholder&) = delete;
+  block_placeholder& operator=(const block_placeholder&) = delete;
+  ~block_placeholder() { reset(); }
+
+  /// Made on first use, perhaps by several threads at once. It is in no table.
+  [[nodiscard]] const block_record& record() const;
+  [[nodiscard]] bool is_in_use() const noexcept {
+    return record_.load(std::memory_order_relaxed) != nullptr;
+  }
+
+  /// To a graph, this is the free of a block.
+  void reset() noexcept {
+    if (is_in_use()) end();
+  }
+  void swap(block_placeholder& other) noexcept {
+    if (is_in_use() || other.is_in_use()) record_ = other.record_.exchange(record_);
+  }
+
+ private:
+  void end() noexcept;
+
+  mutable std::atomic<block_record*> record_{nullptr};
+};
 
 /// How a block can be freed.
 enum class free_method : std::uint8_t {

@@ -99,6 +99,21 @@ GPUCONTAINERS_DETAIL_BODY void unclaim_block(block_record* block) noexcept {
   recycle(block);
 }
 
+GPUCONTAINERS_DETAIL_COLD_BODY const block_record& block_placeholder::record() const {
+  block_record* known = record_;
+  if (known != nullptr) return *known;
+  block_record* const fresh = block_table::instance().create(block_source::elsewhere);
+  if (record_.compare_exchange_strong(known, fresh)) return *fresh;
+  recycle(fresh);
+  return *known;
+}
+
+GPUCONTAINERS_DETAIL_COLD_BODY void block_placeholder::end() noexcept {
+  block_record* const old = record_.exchange(nullptr);
+  ++old->generation;
+  recycle(old);
+}
+
 GPUCONTAINERS_DETAIL_BODY free_method choose_free_method(const block_record& block,
                                                          const stream_info& on,
                                                          bool frees_in_stream_order) {

@@ -36,6 +36,8 @@ class GPUCONTAINERS_DETAIL_SHARED recording {
   /// Each launch is ordered with the container of `used`. If the recorded work `uses_size`, the
   /// container's size and shape must stay as they are at the end of the capture.
   virtual void refer_to(const operand& used, bool uses_size) = 0;
+  /// The same for a container with no block, which must not take one.
+  virtual void refer_to_empty(const block_record& placeholder) = 0;
   /// Takes over a function, to run ahead of each launch.
   virtual void before_each_launch(unique_function* function) = 0;
 

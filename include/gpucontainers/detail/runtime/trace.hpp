@@ -128,6 +128,11 @@ class named_call : traced {
   bool has_begun_ = false;
 };
 
+/// A call that asks about a fault or withdraws one, and so must not throw it.
+inline named_call not_hearing(const char* name, wait_reason reason = wait_reason::none) {
+  return named_call(name, reason, call_subject::ours, false);
+}
+
 /// For a step that is about to wait. In a `no_wait_scope` it throws, unless that would leave
 /// something half done: then the wait goes ahead, and is reported later.
 void refuse_wait(const char* action, wait_reason reason);

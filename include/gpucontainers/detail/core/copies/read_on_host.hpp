@@ -34,10 +34,8 @@ void with_host_image(const It& from, std::size_t count, value_type_of<It>* image
   if constexpr (layout_of<It>::is_contiguous) {
     if constexpr (is_detected<carried_stream_of, It>) {
       if (gpucontainers_stream_of(from).hints.has_fault_behind) {
-        host_scratch<char> cell(sizeof(T) + sizeof(fault));
-        detail::download_element(gpucontainers_stream_of(from), cell.get(),
-                                 layout_of<It>::address(from), sizeof(T));
-        std::memcpy(static_cast<void*>(image), cell.get(), sizeof(T));
+        detail::download_element(gpucontainers_stream_of(from), image, layout_of<It>::address(from),
+                                 sizeof(T));
         return use(image);
       }
     }

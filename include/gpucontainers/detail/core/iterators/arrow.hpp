@@ -43,14 +43,14 @@ class arrow {
   GPUCONTAINERS_HOST_DEVICE operator T*() const noexcept { return address_; }
 
  private:
-  /// For the two images, or for the first and a scalar's fault.
-  static std::size_t room() noexcept { return 1 + divide_up(sizeof(fault), sizeof(T)); }
+  /// The user's image, and a copy to tell the changes by.
+  static constexpr std::size_t image_count = 2;
 
   T* read() const {
     bound_.check_stamp();
     const named_call call = detail::reading_element();
-    plain* const images = std::allocator<plain>().allocate(room());
-    rollback free_images([&] { std::allocator<plain>().deallocate(images, room()); });
+    plain* const images = std::allocator<plain>().allocate(image_count);
+    rollback free_images([&] { std::allocator<plain>().deallocate(images, image_count); });
     const device_guard guard(bound_.device);
     detail::download_element(bound_, images, address_, sizeof(T));
     std::memcpy(static_cast<void*>(images + 1), images, sizeof(T));
@@ -60,7 +60,7 @@ class arrow {
   }
 
   void finish() const {
-    const rollback free_images([&] { std::allocator<plain>().deallocate(images_, room()); });
+    const rollback free_images([&] { std::allocator<plain>().deallocate(images_, image_count); });
     if (std::is_const_v<T>) return;
     if (std::uncaught_exceptions() == exceptions_) return write_back();
     detail::quietly([this] { write_back(); });

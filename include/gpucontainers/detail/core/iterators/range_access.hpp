@@ -49,9 +49,11 @@ using container_member = decltype(&std::remove_const_t<Range>::set_blocking);
 
 /// Tells a `capture` that recorded work depends on the size of `range`, if that is a container.
 template <class Range, class It>
-void note_size_use(const Range& /*range*/, [[maybe_unused]] const It& first) {
+void note_size_use([[maybe_unused]] const Range& range, [[maybe_unused]] const It& first) {
   if constexpr (is_detected<container_member, Range> && !backend::device_is_host) {
-    if (this_thread().capture != nullptr) operands_of(first).note_size_use();
+    if (this_thread().capture == nullptr) return;
+    operands_of(first).note_size_use();
+    gpucontainers_note_use_if_empty(range);
   }
 }
 

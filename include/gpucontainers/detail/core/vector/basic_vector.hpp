@@ -499,6 +499,7 @@ class basic_vector
   friend stream_owner<basic_vector, space>;
 
   [[nodiscard]] bound_stream own_stream() const noexcept { return core_.owned.stamped_stream(); }
+  void note_use_if_empty() const { core_.owned.note_use_if_empty(); }
   [[nodiscard]] label_ref own_label() const noexcept { return core_.owned.label(); }
   void relabel(const label_ref& label) { core_.owned.set_label(label); }
   void rebind_stream(const bound_stream& to) { core_.owned.rebind_stream(to); }

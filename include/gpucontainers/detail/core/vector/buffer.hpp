@@ -166,9 +166,15 @@ class buffer {
 
   /// Tells a `capture` that a member works on the block.
   GPUCONTAINERS_DETAIL_OUTLINED void note_use() const {
-    if (block_.capacity != 0 && this_thread().capture != nullptr) {
-      this_thread().capture->refer_to({block_.get(), Space, on()}, true);
-    }
+    if (this_thread().capture == nullptr) return;
+    if (block_.capacity == 0) return note_use_if_empty();
+    this_thread().capture->refer_to({block_.get(), Space, on()}, true);
+  }
+
+  /// In a `capture`, which knows any other container by the address of its block.
+  void note_use_if_empty() const {
+    if (has_record && block_.capacity == 0)
+      this_thread().capture->refer_to_empty(placeholder_.record());
   }
 
   /// For a container whose shape is more than the number of elements. `axis` is below three.
@@ -208,6 +214,7 @@ class buffer {
   /// Gives up the old block for one with `count` elements.
   void replace(const block& fresh, std::size_t count) noexcept {
     reset();
+    if (fresh.capacity != 0) placeholder_.reset();
     block_ = fresh;
     store_size(count);
     if constexpr (Space == memory_space::device) detail::quietly([this] { note_use(); });
@@ -318,6 +325,7 @@ class buffer {
     std::swap(block_, other.block_);
     std::swap(size_, other.size_);
     std::swap(label_, other.label_);
+    placeholder_.swap(other.placeholder_);
   }
 
   /// Gives up the block ahead of a move assignment, and takes the mode and the stream of `source`
@@ -485,6 +493,10 @@ class buffer {
     block_ = std::exchange(other.block_, block{});
     size_ = std::exchange(other.size_, 0);
     label_ = std::move(other.label_);
+    if (block_.capacity != 0 || other.placeholder_.is_in_use()) {
+      placeholder_.reset();
+      placeholder_.swap(other.placeholder_);
+    }
     other.note_moved_from();
   }
 
@@ -539,6 +551,7 @@ class buffer {
   block block_;
   std::size_t size_ = 0;
   label_ref label_;
+  block_placeholder placeholder_;
 };
 
 GPUCONTAINERS_DETAIL_END

@@ -9,7 +9,8 @@
 GPUCONTAINERS_DETAIL_BEGIN
 
 /// `Container` makes this a friend, and has `own_stream()`, `rebind_stream(stream)`, `own_label()`
-/// and `relabel(label)`. `Space` is where it keeps elements that the CPU may touch.
+/// and `relabel(label)`. One that can be without memory has `note_use_if_empty()` too. `Space` is
+/// where it keeps elements that the CPU may touch.
 template <class Container, memory_space Space = memory_space::device>
 class stream_owner : public policy_source<stream_owner<Container, Space>> {
  public:
@@ -60,6 +61,7 @@ class stream_owner : public policy_source<stream_owner<Container, Space>> {
   friend void gpucontainers_relabel(stream_owner& self, const label_ref& label) {
     self.put_label(label);
   }
+  friend void gpucontainers_note_use_if_empty(const stream_owner& self) { self.put_use(); }
   friend bound_stream gpucontainers_stream_of_owner(const stream_owner& self) noexcept {
     return self.get_bound();
   }
@@ -88,6 +90,8 @@ class stream_owner : public policy_source<stream_owner<Container, Space>> {
     return static_cast<const Container&>(*this).own_label();
   }
   void put_label(const label_ref& label) { static_cast<Container&>(*this).relabel(label); }
+  void put_use() const { static_cast<const Container&>(*this).note_use_if_empty(); }
+  void note_use_if_empty() const {}
 };
 
 GPUCONTAINERS_DETAIL_END

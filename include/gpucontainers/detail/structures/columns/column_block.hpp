@@ -69,6 +69,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   /// Keeps its own stream. Ordered. Growth errors, after which it is unchanged or empty.
   column_block& operator=(const column_block& other) {
     if (this == &other) return *this;
+    detail::note_size_use(other, other.first_unit());
     if constexpr (unit_traits::propagate_on_container_copy_assignment::value) {
       if (block_.get_allocator() != other.block_.get_allocator()) {
         const storage only_an_allocator(other.block_.get_allocator());
@@ -135,6 +136,12 @@ class column_block : public stream_owner<column_block<A, Ts...>,
         detail::device_operand(const_cast<column_unit*>(detail::raw_address(first_unit())),
                                own_stream()),
         detail::only_read(sources)...);
+  }
+
+  /// Calls `write(on, the start of each column...)`.
+  template <class Write>
+  void pass_columns(const bound_stream& on, const Write& write) const {
+    pass_columns(on, write, every_column());
   }
 
   /// Throws in a `capture`, where no launch would repeat the change.
@@ -218,7 +225,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
     const auto copy_all = [&](const bound_stream& /*on*/, const Ts*... from) {
       (copy_column(on, to, from + first, count), ...);
     };
-    pass_columns(on, copy_all, every_column());
+    pass_columns(on, copy_all);
   }
 
   /// Whether reading through `source` might touch the block.
@@ -264,6 +271,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   friend class column_block;
   friend stream_owner<column_block, allocator_traits<A, memory_space::device>::space>;
 
+  void note_use_if_empty() const { gpucontainers_note_use_if_empty(block_); }
   [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(block_); }
   void relabel(const label_ref& label) {
     gpucontainers_relabel(block_, label);
@@ -356,8 +364,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
   void write_in_place(const extents& wanted, const Write& write, const Its&... sources) {
     check_resizable(wanted);
     if (wanted != extents{}) {
-      call<call_kind::member>(
-          [&](const bound_stream& on) { pass_columns(on, write, every_column()); }, sources...);
+      call<call_kind::member>([&](const bound_stream& on) { pass_columns(on, write); }, sources...);
     }
     set_sizes(wanted);
   }
@@ -392,7 +399,7 @@ class column_block : public stream_owner<column_block<A, Ts...>,
       size_type column = 0;
       (copy_column(on, to, from, sizes()[column++]), ...);
     };
-    pass_columns(on, copy_all, every_column());
+    pass_columns(on, copy_all);
   }
 
   template <class T>

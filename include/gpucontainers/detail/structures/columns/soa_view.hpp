@@ -18,7 +18,7 @@ GPUCONTAINERS_NAMESPACE_BEGIN
 ///       p.column<0>()[threadIdx.x] += p.column<1>()[threadIdx.x];
 ///     }
 template <class... Ts>
-class soa_view : public detail::policy_source<soa_view<Ts...>> {
+class soa_view : public detail::sliceable<soa_view<Ts...>> {
   using every_column = std::index_sequence_for<Ts...>;
 
  public:
@@ -83,16 +83,7 @@ class soa_view : public detail::policy_source<soa_view<Ts...>> {
     detail::check_slice_anywhere(offset, count, size_);
     return {moved_by(offset, every_column()), count, bound_};
   }
-  /// The rest from `offset`. It throws as the other form does, and so do the next two.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view subspan(size_type offset) const {
-    return subspan(offset, offset < size_ ? size_ - offset : 0);
-  }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view first(size_type count) const {
-    return subspan(0, count);
-  }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE soa_view last(size_type count) const {
-    return subspan(count < size_ ? size_ - count : 0, count);
-  }
+  using detail::sliceable<soa_view>::subspan;
 
  private:
   template <class...>

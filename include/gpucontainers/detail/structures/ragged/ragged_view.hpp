@@ -26,7 +26,7 @@ class ragged_vector;
 ///       out[threadIdx.x] = graph.row(threadIdx.x).size();
 ///     }
 template <class T, class Offset = int>
-class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
+class ragged_view : public detail::sliceable<ragged_view<T, Offset>> {
  public:
   using element_type = T;
   using offset_type = Offset;
@@ -82,8 +82,7 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
 #ifdef __CUDA_ARCH__
     return static_cast<bool>(*damage_.kept);
 #else
-    const detail::named_call call("overflowed", detail::wait_reason::result,
-                                  detail::call_subject::ours, false);
+    const detail::named_call call = detail::not_hearing("overflowed", detail::wait_reason::result);
     return static_cast<bool>(fetch_damage());
 #endif
   }
@@ -109,16 +108,7 @@ class ragged_view : public detail::policy_source<ragged_view<T, Offset>> {
     detail::check_slice_anywhere(offset, count, rows());
     return {offsets_.empty() ? offsets_ : offsets_.subspan(offset, count + 1), values_, damage_};
   }
-  /// The rest from `offset`. It throws as the other form does, and so do the next two.
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view subspan(size_type offset) const {
-    return subspan(offset, offset < rows() ? rows() - offset : 0);
-  }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view first(size_type count) const {
-    return subspan(0, count);
-  }
-  [[nodiscard]] GPUCONTAINERS_HOST_DEVICE ragged_view last(size_type count) const {
-    return subspan(count < rows() ? rows() - count : 0, count);
-  }
+  using detail::sliceable<ragged_view>::subspan;
 
  private:
   template <class, class>

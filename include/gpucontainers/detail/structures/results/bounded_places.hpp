@@ -57,7 +57,7 @@ class bounded_places : public policy_source<View> {
     on().check_stamp();
     return static_cast<bool>(size_.state->damage(capacity()));
 #else
-    const named_call call("overflowed", wait_reason::result, call_subject::ours, false);
+    const named_call call = detail::not_hearing("overflowed", wait_reason::result);
     return static_cast<bool>(fetch().damage(capacity()));
 #endif
   }

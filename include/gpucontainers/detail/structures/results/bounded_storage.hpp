@@ -134,7 +134,7 @@ class bounded_storage
   /// From now on nothing throws for this container's overflows, and its contents are simply cut
   /// short. A copy that is made of it later is the same. Ordered. Throws `cuda_error`.
   void allow_overflow() {
-    const named_call call = not_hearing("allow_overflow");
+    const named_call call = detail::not_hearing("allow_overflow");
     if (!state_.empty()) slot_in_state() = nullptr;
     faults_.allow();
   }
@@ -142,7 +142,7 @@ class bounded_storage
   /// If other work has used the contents that were cut short, the stream still reports that. In a
   /// capture it withdraws nothing. Ordered. Throws `cuda_error`.
   void clear() {
-    const named_call call = not_hearing("clear");
+    const named_call call = detail::not_hearing("clear");
     if (!state_.empty() && !detail::is_replayed(own_stream())) {
       if (!own_stream().in_scope().is_ordered)
         detail::refuse_wait("clear", wait_reason::blocking_call);
@@ -154,7 +154,7 @@ class bounded_storage
   /// Grows the capacity to exactly `count`, which invalidates views, and keeps the elements that
   /// fitted. Waits for the stream if it has had a capacity. Growth errors.
   void reserve(size_type count) {
-    const named_call call = not_hearing("reserve");
+    const named_call call = detail::not_hearing("reserve");
     if (count > capacity() || !detail::is_replayed(own_stream())) accept_contents();
     grow_to(count);
   }
@@ -229,7 +229,7 @@ class bounded_storage
   template <class Write>
   void assign_with(size_type count, const Write& write) {
     detail::check_fault(fault::beyond(count, capacity()), this->label());
-    const named_call call = not_hearing("assigning a bounded container");
+    const named_call call = detail::not_hearing("assigning a bounded container");
     if (count != 0) write(view().storage().first(count));
     set_contents({count, {}});
   }
@@ -237,7 +237,7 @@ class bounded_storage
   /// `write(places)` gives the new ones their values.
   template <class Write>
   void resize_with(size_type count, const Write& write) {
-    const named_call call = not_hearing("resize");
+    const named_call call = detail::not_hearing("resize");
     const size_type kept = accept_contents();
     grow_to(count);
     if (count > kept) write(view().storage().subspan(kept, count - kept));
@@ -262,6 +262,7 @@ class bounded_storage
   [[nodiscard]] bound_stream own_stream() const noexcept {
     return gpucontainers_stream_of_owner(state_);
   }
+  void note_use_if_empty() const { gpucontainers_note_use_if_empty(places_); }
   [[nodiscard]] label_ref own_label() const noexcept { return gpucontainers_label_of(places_); }
   void relabel(const label_ref& label) {
     gpucontainers_relabel(places_, label);
@@ -271,10 +272,6 @@ class bounded_storage
   void rebind_stream(const bound_stream& to) {
     gpucontainers_move_to_stream(state_, places_, to);
     faults_.follow(own_stream(), own_label());
-  }
-
-  static named_call not_hearing(const char* name) {
-    return named_call(name, wait_reason::none, call_subject::ours, false);
   }
 
   [[nodiscard]] bounded_state* state() const {
