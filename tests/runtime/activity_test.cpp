@@ -33,7 +33,7 @@ TEST_CASE("queued work counts no wait, and another thread's work counts nothing"
   gc::device_vector<int> v(stream, 10);
   const gc::activity queued = activity_of([&] { const gc::device_vector<int> copy = v; });
   CHECK(queued.transfers == 1);
-  CHECK(queued.waits == (gc::device_pool::current().is_pooled() ? 0 : 1));
+  CHECK(queued.waits == (test::on_gpu && !gc::device_pool::current().is_pooled() ? 1 : 0));
   CHECK(activity_of([&] { std::thread([&] { v[0] += 1; }).join(); }).element_reads == 0);
 }
 

@@ -137,7 +137,8 @@ def vector_parts(vector):
 
 
 def mode_of(queue):
-    return f" on stream {int(queue['handle']):#x}" if queue["is_ordered"] else ""
+    is_ordered = queue is not None and field(queue, "is_ordered")
+    return f" on stream {int(field(queue, 'handle')):#x}" if is_ordered else ""
 
 
 def grid_printer(name, first, box, rank, queue, stream):
@@ -164,8 +165,6 @@ def print_grid(name, value):
 def print_view(name, value):
     first = value["first_"]
     queue = field(first, "bound_")
-    if queue is None:
-        queue = {"is_ordered": False}
     stream = None
     if not is_in_kernel():
         stream = stream_to_read_on(first.type.strip_typedefs().template_argument(1), queue)
