@@ -376,6 +376,9 @@ class basic_bit_vector : private detail::column_block<A, std::uint32_t> {
  private:
   template <class>
   friend class basic_bit_vector;
+  friend void gpucontainers_note_use_if_empty(const basic_bit_vector& self) {
+    gpucontainers_note_use_if_empty(self.block());
+  }
 
   [[nodiscard]] const base& block() const noexcept { return *this; }
   [[nodiscard]] device_span<word> own_words() const noexcept {

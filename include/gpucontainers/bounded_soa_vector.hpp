@@ -52,15 +52,21 @@ class basic_bounded_soa_vector
     return this->view().template column<Index>();
   }
 
-  /// As `assign_range`, with a host or device range for each column. Ordered. Throws
-  /// `std::invalid_argument` for sizes that differ.
+  /// As `assign_range`, with a host or device range for each column, which may be its own. Ordered.
+  /// Throws `std::invalid_argument` for sizes that differ.
   template <class... Ranges,
             detail::require_per_compiler<sizeof...(Ranges) == sizeof...(Ts) &&
                                          (detail::is_range<Ranges> && ...)> = nullptr>
   void assign_columns(Ranges&&... ranges) {
     const std::size_t count = detail::common_length(ranges...);
     this->assign_with(count, [&](const soa_view<Ts...>& places) {
-      copy_columns(places, every_column(), iterator_range(detail::first_of(ranges), count)...);
+      if (!(may_read_columns(detail::first_of(ranges), places, every_column()) || ...))
+        return copy_columns(places, every_column(), detail::first_of(ranges)...);
+      const detail::bound_stream on = detail::stream_for(places.begin());
+      copy_columns(
+          places, every_column(),
+          detail::staged_source<detail::iterator_of<Ranges>>(on, detail::first_of(ranges), count)
+              .begin()...);
     });
   }
 
@@ -95,10 +101,19 @@ class basic_bounded_soa_vector
   }
 
  private:
-  template <std::size_t... Index, class... Ranges, class = detail::this_build>
+  template <class It, std::size_t... Index>
+  static bool may_read_columns(const It& source, const soa_view<Ts...>& rows,
+                               std::index_sequence<Index...> /*indices*/) {
+    const auto may_read = [&](const auto* first) {
+      return detail::may_read(source, first, first + rows.size());
+    };
+    return (may_read(rows.template column<Index>().data().get()) || ...);
+  }
+
+  template <std::size_t... Index, class... Its, class = detail::this_build>
   static void copy_columns(const soa_view<Ts...>& to, std::index_sequence<Index...> /*indices*/,
-                           const Ranges&... from) {
-    (gpucontainers::copy(from, to.template column<Index>()), ...);
+                           const Its&... from) {
+    (gpucontainers::copy(iterator_range(from, to.size()), to.template column<Index>()), ...);
   }
 
   template <std::size_t... Index, class = detail::this_build>

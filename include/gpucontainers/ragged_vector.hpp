@@ -212,15 +212,15 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
     replace(count, row_count + 1, group, detail::first_of(keys), detail::first_of(values));
   }
 
-  // The `_async` members never wait in stream-ordered mode. A bad number costs only its own value
-  // or row, and what does not fit is left out. Either is a fault of the stream, as the overflow of
-  // a `bounded_vector` is. They need nvcc or the host back end. They throw `std::invalid_argument`
-  // for sizes that the host knows to differ and for a source in this vector, and growth errors. The
-  // first call on a vector that was not made for them may take a new block, so it cannot be
-  // captured.
+  // The `_async` members never wait in stream-ordered mode. A bad key or length costs only its own
+  // value or row, and what does not fit is left out. Either is a fault of the stream, as the
+  // overflow of a `bounded_vector` is. They need nvcc or the host back end. They throw
+  // `std::invalid_argument` for sizes that the host knows to differ and for a source in this
+  // vector, and growth errors. The first call on a vector that was not made for them may take a new
+  // block, so it cannot be captured.
 
   /// Rows as in `assign_offsets`. It copies all the values that it is given, and grows to hold
-  /// them. Ordered.
+  /// them. After a bad offset they may be in any rows, or in none. Ordered.
   template <class Offsets, class Values, detail::if_ranges<Offsets, Values> = nullptr>
   void assign_offsets_async(Offsets&& offsets, Values&& values) {
     static_assert(!detail::is_bounded<Offsets> && !detail::is_bounded<Values>,
@@ -294,7 +294,11 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
     push_back(iterator_range(new_row.begin(), new_row.size()));
   }
 
-  // The next four never throw for a fault, and withdraw the vector's from its stream.
+  /// Keeps the memory. The stream still reports a fault, since other work may have used the rows.
+  /// Never throws or waits.
+  void clear() noexcept { base::clear(); }
+
+  // The next three never throw for a fault, and withdraw the vector's from its stream.
 
   /// Makes room for so many rows and values, and keeps the rows as they are. Ordered, but it waits
   /// for the stream if the sizes are on the device. Checked.
@@ -305,12 +309,6 @@ class ragged_vector : public detail::column_block<A, T, Offset, detail::fault> {
       *this->template column_span<2>().begin() = fault{};
     this->reserve_columns({value_count, row_count + 1, 1});
     if (is_sized_on_device()) this->set_sizes(sizes_for(0, offsets().size()));
-  }
-  /// Keeps the memory. Never throws or waits.
-  void clear() noexcept {
-    if (is_sized_on_device() && !detail::is_replayed(this->own_stream()))
-      detail::quietly([this] { this->faults().queue_withdrawal(true); });
-    base::clear();
   }
   /// Whether a host read would throw for a fault, had none been allowed. Waits for the stream if
   /// the sizes are on the device. Throws `cuda_error`.

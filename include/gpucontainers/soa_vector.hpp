@@ -199,7 +199,8 @@ class basic_soa_vector : public detail::column_block<A, Ts...> {
         first);
   }
   /// Ordered. Growth errors.
-  template <class It, detail::require_per_compiler<detail::is_random_access<It>> = nullptr>
+  template <class It, detail::if_iterators<It> = 0,
+            detail::require_per_compiler<detail::is_random_access<It>> = nullptr>
   iterator insert(const_iterator position, It first, It last) {
     return insert_range(position, iterator_range(first, detail::measure(first, last)));
   }

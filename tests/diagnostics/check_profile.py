@@ -86,6 +86,8 @@ def check_own(folder):
     # A sanitizer holds freed memory back.
     assert int(done.stdout) < 1024 or "GPUCONTAINERS_UNDER_CHECKER" in os.environ
     assert (folder / "long.json").stat().st_size < 48 << 20
+    counts = [e for e in json.loads((folder / "long.json").read_text()) if e["ph"] == "C"]
+    assert not any({e["name"]: e["args"]["bytes"] for e in counts}.values())
 
 
 def check_unedited(folder):

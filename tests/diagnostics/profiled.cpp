@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -53,6 +54,28 @@ void long_run() {
   std::cout << most_kibibytes() - halfway;
 }
 
+/// Whether children that start while another thread is being traced all reach their end.
+bool forks() {
+  const gc::host_vector<char> first(1);
+  std::atomic<bool> is_done{false};
+  std::thread busy([&] {
+    while (!is_done) const gc::detail::named_call call("a call");
+  });
+  int status = 0;
+  for (int round = 0; round < 10 && status == 0; ++round) {
+    if (fork() == 0) {
+      alarm(20);
+      const gc::host_vector<char> v(1);
+      // One runs the exit handlers, which must leave the parent's file alone.
+      round == 0 ? std::exit(0) : _exit(0);
+    }
+    wait(&status);
+  }
+  is_done = true;
+  busy.join();
+  return status == 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -60,8 +83,7 @@ int main(int argc, char** argv) try {
   if (way == "long") {
     long_run();
   } else if (way == "fork") {
-    const gc::host_vector<char> v(1);
-    if (fork() != 0) wait(nullptr);
+    return forks() ? 0 : 1;
   } else {
     ordinary();
   }

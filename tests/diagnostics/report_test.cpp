@@ -1,6 +1,7 @@
 // Labels, the memory report and the memory limit.
 #include "support/report.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <thread>
@@ -238,6 +239,43 @@ TEST_CASE("the limit bounds containers and scratch memory, and the error names t
   // Doubling would not fit, so growth takes less.
   queued.resize(queued.capacity() + 1);
   CHECK(queued.front() == 'q');
+}
+
+TEST_CASE("long labels leave room for all three holders in the error") {
+  const scoped_memory_limit limit(8 << 20);
+  std::vector<gc::device_vector<char>> holders;
+  for (const char name : {'a', 'b', 'c'})
+    holders.emplace_back(static_cast<std::size_t>('d' - name) << 20U)
+        .set_label(std::string(450, name));
+  const std::string message =
+      test::message_of<gc::out_of_memory>([] { return gc::device_vector<char>(4 << 20); });
+  CHECK(test::contains(message, "aaa... 3.0 MiB, bbb"));
+  CHECK(test::contains(message, "ccc... 1.0 MiB"));
+}
+
+TEST_CASE("a label is shown as valid UTF-8") {
+  using gc::detail::printable;
+  CHECK(printable("größe €😀") == "größe €😀");
+  CHECK(printable("caf\xe9.csv\xe2\x82") == R"(caf\xe9.csv\xe2\x82)");
+  CHECK(printable("\xc0\x80\xe0\x80\x80") == R"(\xc0\x80\xe0\x80\x80)");
+  CHECK(printable("\xed\xa0\x80\xf4\x90\x80\x80") == R"(\xed\xa0\x80\xf4\x90\x80\x80)");
+}
+
+TEST_CASE("a request that fails does not raise the peak that another thread notes") {
+  constexpr std::size_t too_much = std::size_t{1} << 50U;
+  gc::device_pool::current().reset_peak();
+  std::atomic<bool> is_done{false};
+  std::thread other([&] {
+    while (!is_done) {
+      const gc::device_vector<char> small(16);
+      std::this_thread::yield();
+    }
+  });
+  for (int round = 0; round < 20; ++round)
+    CHECK_THROWS_AS(gc::device_vector<char>().reserve(too_much), gc::out_of_memory);
+  is_done = true;
+  other.join();
+  CHECK(gc::device_pool::current().statistics().peak < too_much);
 }
 
 TEST_CASE("idle memory goes back to stay within the limit") {

@@ -139,6 +139,16 @@ TEST_CASE("one column is written in place, and cannot take another size") {
   CHECK_THROWS_AS(static_cast<void>(rows.size()), std::invalid_argument);
 }
 
+TEST_CASE("bounded columns can be assigned each other's values") {
+  const gc::stream stream(gc::non_blocking);
+  gc::bounded_soa_vector<int, int> rows(stream, 4);
+  rows.assign_columns(ints{1, 2}, ints{3, 4});
+  rows.assign_columns(rows.column<1>(), rows.column<0>());
+  CHECK(test::text_of(rows) == "[(3, 1), (4, 2)]");
+  rows.assign_columns(ints{5, 6}, rows.column<0>());
+  CHECK(test::text_of(rows) == "[(5, 3), (6, 4)]");
+}
+
 TEST_CASE("gather_into follows an order whose size is on the device") {
   const gc::stream stream(gc::non_blocking);
   for (const std::size_t n : test::result_counts(12, 21)) {
@@ -215,6 +225,11 @@ TEST_CASE("a sort takes the claim that its keys are below a bound, and reports a
     gc::sort_into(keys, keys, gc::below(4));
     CHECK_THROWS_AS(stream.synchronize(), std::out_of_range);
     CHECK(keys.overflowed());
+    gc::bounded_vector<int> values(stream, 3);
+    gc::sort_by_key_into(ints{3, bad, 0}, gc::indices(3), keys, values, gc::below(4));
+    CHECK_THROWS_AS(stream.synchronize(), std::out_of_range);
+    stream.synchronize();
+    CHECK_THROWS_AS(static_cast<void>(values.size()), std::out_of_range);
   }
 }
 

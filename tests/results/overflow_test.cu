@@ -38,6 +38,13 @@ std::size_t needed_for(const bounded& result) {
   return needed_by([&] { return result.size(); });
 }
 
+struct second {
+  template <class First>
+  GPUCONTAINERS_HOST_DEVICE int operator()(First /*first*/, int value) const {
+    return value;
+  }
+};
+
 struct note_overflow {
   gc::bounded_view<const int> list;
   gc::scalar_view<bool> found;
@@ -255,6 +262,30 @@ TEST_CASE("clear does not hide an overflow whose contents have been used") {
   gc::reduce_into(kept, gc::scalar_view<int>(plain.begin()));
   kept.clear();
   CHECK(heard_on(stream) == 5);
+
+  kept = truncated(stream);
+  bounded copy = kept;
+  kept.clear();
+  CHECK(heard_on(stream) == 5);
+  kept = truncated(stream);
+  copy = kept;
+  kept.clear();
+  kept.clear();
+  CHECK(heard_on(stream) == 5);
+
+  gc::gather_into(ints{0, 9}, plain, copy);
+  copy.clear();
+  CHECK_THROWS_AS(stream.synchronize(), std::out_of_range);
+}
+
+TEST_CASE("the totals of ragged rows that were cut short are not taken for good ones") {
+  const gc::stream stream(gc::non_blocking);
+  gc::ragged_vector<int> rows(stream, 2, 3);
+  const bounded keys = test::bounded(stream, {0, 0, 1, 1, 1});
+  bounded sums = test::bounded(stream, {0, 0});
+  rows.assign_keys_async(keys, keys);
+  CHECK(heard_on(stream) == 5);
+  CHECK(needed_by([&] { gc::reduce_rows(rows, sums); }) == 5);
 }
 
 TEST_CASE("after allow_overflow the contents are simply cut short") {
@@ -284,9 +315,14 @@ TEST_CASE("a scalar throws the overflow of its source until it has a new value")
   gc::device_scalar<bool> any(stream);
   gc::count_if_into(kept, any, test::is_even{});
   CHECK(needed_by([&] { gc::run_if(any, [] {}); }) == 5);
+  const bounded one = test::bounded(stream, {1});
+  CHECK(gc::zip(one, next.view()).size() == 1);
   const std::function<void()> passes[] = {
       [&] { gc::transform(sum.view(), next.view(), cuda::std::negate<int>()); },
       [&] { gc::copy(sum.view(), next.view()); },
+      [&] { gc::transform(gc::zip(gc::indices(1), sum.view()), next.view(), second{}); },
+      [&] { gc::transform_into(gc::zip(gc::indices(1), sum.view()), next.view(), second{}); },
+      [&] { gc::transform_reduce_into(gc::zip(one.view(), sum.view()), next, second{}); },
       [&] { gc::reduce_into(sum.view(), next); },
       [&] { gc::inner_product_into(ones, kept.view(), next); },
       [&] { gc::count_if_into(kept, next, test::is_even{}); },

@@ -106,7 +106,7 @@ TEST_CASE("bad numbers do no harm, and are reported as an overflow is") {
   lists.assign_keys_async(bad_keys, values);
   gc::ragged_vector<int> moved = std::move(lists);
   moved.clear();
-  stream.synchronize();
+  CHECK_THROWS_AS(stream.synchronize(), std::out_of_range);
   moved.allow_overflow();
   moved.assign_offsets_async(bad_keys, values);
   CHECK((gc::to_host(moved) == rows(3) && moved.overflowed()));

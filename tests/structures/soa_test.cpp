@@ -164,3 +164,9 @@ TEST_CASE("rows are appended, inserted and erased as in a vector of tuples") {
   CHECK_THROWS_AS(table.erase(table.end()), std::out_of_range);
   CHECK_THROWS_AS(static_cast<void>(table.view().last(model.size() + 1)), std::out_of_range);
 }
+
+TEST_CASE("two values of one type are a row to insert, and not a pair of iterators") {
+  gc::soa_vector<int, int> pairs;
+  pairs.insert(pairs.begin(), 7, 8);
+  CHECK(test::text_of(pairs) == "[(7, 8)]");
+}

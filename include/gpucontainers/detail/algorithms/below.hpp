@@ -24,11 +24,14 @@ struct check_key_bound {
   const Key* keys;
   std::size_t bound;
   destination_faults::sink faults;
+  bounded_state* values;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t i) const {
     // A negative key is taken for a huge one.
-    if (static_cast<std::size_t>(keys[i]) >= bound)
-      faults.raise(fault::at(fault_kind::key_over_bound, 0));
+    if (static_cast<std::size_t>(keys[i]) < bound) return;
+    const fault found = fault::at(fault_kind::key_over_bound, 0);
+    faults.raise(found);
+    if (values != nullptr) values->sink().inherit(found);
   }
 };
 
@@ -44,15 +47,16 @@ auto order_for(const Compare& compare) {
   }
 }
 
-/// Queues the check of what `gc::below` claimed, as a fault of `to`. Any other comparison needs
-/// none.
+/// Queues the check of what `gc::below` claimed, as a fault of `to` that the bounded `values`,
+/// if there are any, inherit. Any other comparison needs none.
 template <class Key, class Count, class Compare, class To, class = this_build>
 void check_claim([[maybe_unused]] const bound_stream& on, [[maybe_unused]] const Key* keys,
                  [[maybe_unused]] const Count& count, [[maybe_unused]] const Compare& compare,
-                 [[maybe_unused]] To& to) {
+                 [[maybe_unused]] To& to, [[maybe_unused]] bounded_state* values = nullptr) {
   if constexpr (std::is_same_v<Compare, keys_below>) {
     const destination_faults faults(on, to);
-    detail::for_each_below(on, count, check_key_bound<Key>{keys, compare.bound, faults.get()});
+    detail::for_each_below(on, count,
+                           check_key_bound<Key>{keys, compare.bound, faults.get(), values});
   }
 }
 

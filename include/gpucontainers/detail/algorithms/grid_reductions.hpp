@@ -90,6 +90,8 @@ struct reduce_lines_call {
     const std::size_t rows = view.rows();
     const std::size_t count = view.values().size();
     detail::check_totals<decltype(view.values().begin())>(to, rows, "rows");
+    // Its size has been waited for, so the rows' fault can be thrown too.
+    if constexpr (is_bounded<To>) gpucontainers_check_damage(view, {});
     if (rows == 0) return;
     const auto work = [&](const bound_stream& on, const auto* values, const auto* offsets) {
       using cell = remove_cvref_t<decltype(*values)>;

@@ -68,15 +68,23 @@ struct scalar_range_output : range_output<T*> {
   }
 };
 
+template <class To>
+bounded_state* state_if_bounded([[maybe_unused]] To& to) {
+  if constexpr (has_bounded_state<To>) {
+    return gpucontainers_state_of(detail::as_view(to));
+  } else {
+    return nullptr;
+  }
+}
+
 /// Where the faults of a call go that its destination has not caused by its size. A plain range has
 /// no slot, so it borrows one that ends with the call.
 class destination_faults {
  public:
   template <class To>
-  destination_faults([[maybe_unused]] const bound_stream& on, [[maybe_unused]] To& to) {
-    if constexpr (has_bounded_state<To>) {
-      state_ = gpucontainers_state_of(detail::as_view(to));
-    } else {
+  destination_faults([[maybe_unused]] const bound_stream& on, To& to)
+      : state_(detail::state_if_bounded(to)) {
+    if constexpr (!has_bounded_state<To>) {
       // The call may be blocking, or in a scope, and not have finished when this ends.
       borrowed_ = fault_owner(on);
       borrowed_.end_in_order();
@@ -94,7 +102,7 @@ class destination_faults {
   [[nodiscard]] sink get() const noexcept { return {state_, borrowed_.slot()}; }
 
  private:
-  bounded_state* state_ = nullptr;
+  bounded_state* state_;
   fault_owner borrowed_;
 };
 

@@ -259,7 +259,8 @@ struct sort_by_key_into_call : into_sized {
           });
       sorted.write();
       along.write();
-      detail::check_claim(on, sorted.data(), count, compare, keys_to);
+      detail::check_claim(on, sorted.data(), count, compare, keys_to,
+                          detail::state_if_bounded(values_to));
     };
     detail::run_over_stable_sources(
         named, thrust::make_zip_iterator(detail::first_of(keys_to), detail::first_of(values_to)),

@@ -15,7 +15,7 @@
 GPUCONTAINERS_NAMESPACE_BEGIN
 namespace detail {
 
-/// A zip whose size only the device knows. `Views` are those of its bounded ranges.
+/// A zip whose size only the device knows. `Views` are those of its bounded ranges and scalars.
 template <class It, class... Views>
 class bounded_zip {
  public:
@@ -44,13 +44,22 @@ class bounded_zip {
   }
 
  private:
+  template <class View>
+  GPUCONTAINERS_HOST_DEVICE static std::size_t size_of([[maybe_unused]] const View& view) {
+    if constexpr (has_scalars<const View>) {
+      return 1;
+    } else {
+      return view.size();
+    }
+  }
+
   template <std::size_t... Index>
   [[nodiscard]] GPUCONTAINERS_HOST_DEVICE std::size_t least_size(
       std::index_sequence<Index...> /*indices*/) const {
 #ifndef __CUDA_ARCH__
     (detail::check_complete(cuda::std::get<Index>(views_)), ...);
 #endif
-    const std::size_t sizes[] = {cuda::std::get<Index>(views_).size()...};
+    const std::size_t sizes[] = {size_of(cuda::std::get<Index>(views_))...};
     std::size_t least = most_;
     for (const std::size_t each : sizes) least = each < least ? each : least;
     return least;
@@ -69,9 +78,22 @@ class bounded_zip {
   cuda::std::tuple<Views...> views_;
 };
 
+/// A zip that passes on the faults of the scalars in it.
+template <class It, class Count>
+class scalar_zip : public iterator_range<It> {
+ public:
+  scalar_zip(const It& first, const Count& count)
+      : iterator_range<It>(first, count.most), count_(count) {}
+
+ private:
+  friend Count gpucontainers_zipped_scalars(const scalar_zip& self) noexcept { return self.count_; }
+
+  Count count_;
+};
+
 template <class Range>
-auto view_if_bounded([[maybe_unused]] Range& range) {
-  if constexpr (is_bounded<Range>) {
+auto view_if_it_has_state([[maybe_unused]] Range& range) {
+  if constexpr (is_bounded<Range> || has_scalars<Range>) {
     return cuda::std::make_tuple(detail::as_view(range));
   } else {
     return cuda::std::tuple<>();
@@ -83,12 +105,15 @@ struct zip_function {
       class... Ranges, require<(is_range<Ranges> || ...)> = 0,
       require<(is_random_access<decltype(detail::first_of(std::declval<Ranges&>()))> && ...)> = 0>
   auto operator()(Ranges&&... ranges) const {
-    const std::size_t most = detail::count_of(ranges...).most;
+    const auto count = detail::count_of(ranges...);
     const auto first = thrust::make_zip_iterator(detail::first_for_adaptor(ranges)...);
     if constexpr ((is_bounded<Ranges> || ...)) {
-      return bounded_zip(first, most, cuda::std::tuple_cat(detail::view_if_bounded(ranges)...));
+      return bounded_zip(first, count.most,
+                         cuda::std::tuple_cat(detail::view_if_it_has_state(ranges)...));
+    } else if constexpr ((has_scalars<Ranges> || ...)) {
+      return scalar_zip(first, count);
     } else {
-      return iterator_range(first, most);
+      return iterator_range(first, count.most);
     }
   }
 

@@ -84,6 +84,12 @@ using scalar_slot_of = decltype(gpucontainers_fault_of(std::declval<Range&>()));
 template <class Range>
 inline constexpr bool is_scalar_view = is_detected<scalar_slot_of, Range>;
 
+/// A zip with scalars in it and nothing bounded answers this, with their faults and its length.
+template <class Range>
+using zipped_scalars_of = decltype(gpucontainers_zipped_scalars(std::declval<Range&>()));
+template <class Range>
+inline constexpr bool has_scalars = is_scalar_view<Range> || is_detected<zipped_scalars_of, Range>;
+
 template <class Range>
 auto count_of_one(Range& range) {
   if constexpr (has_bounded_state<Range>) {
@@ -93,6 +99,8 @@ auto count_of_one(Range& range) {
     return gpucontainers_zipped_count(range);
   } else if constexpr (is_scalar_view<Range>) {
     return device_count<1>{1, {{nullptr, 0, gpucontainers_fault_of(range)}}};
+  } else if constexpr (has_scalars<Range>) {
+    return gpucontainers_zipped_scalars(range);
   } else if constexpr (is_endless<Range>) {
     return device_count<>{~std::size_t{0}};
   } else {

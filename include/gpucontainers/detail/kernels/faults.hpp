@@ -38,7 +38,10 @@ struct fault_sink {
   /// `found` may be none, as in the next.
   GPUCONTAINERS_HOST_DEVICE void raise(const fault& found) const noexcept {
     if (!found || (kept != nullptr && !detail::raise_fault(*kept, found))) return;
-    if (slot != nullptr) detail::tell_host(*slot, slot->raised, found);
+    if (slot == nullptr) return;
+    detail::tell_host(*slot, slot->raised, found);
+    // Work that uses the contents notices an overflow by the size, and no other fault.
+    if (found.kind() != fault_kind::overflow) detail::tell_host(*slot, slot->spread, found);
   }
   /// The fault of a source, whose own stream reports it.
   GPUCONTAINERS_HOST_DEVICE void inherit(const fault& found) const noexcept {

@@ -6,33 +6,34 @@
 GPUCONTAINERS_DETAIL_BEGIN
 inline namespace GPUCONTAINERS_DETAIL_BUILD {
 
+template <class Count>
 struct pass_fault_on {
   fault_bytes* to;
-  device_count<2> from;
+  Count from;
 
   GPUCONTAINERS_DETAIL_KERNEL_CODE void operator()(std::size_t /*index*/) const {
     to->set(from.loss());
   }
 };
 
-/// Null for any range but the view of a `device_scalar`.
 template <class Range>
-const fault_bytes* fault_under([[maybe_unused]] Range& range) {
-  if constexpr (is_scalar_view<Range>) {
-    return gpucontainers_fault_of(range);
+auto scalars_in([[maybe_unused]] Range& range) {
+  if constexpr (has_scalars<Range>) {
+    return detail::count_of_one(range);
   } else {
-    return nullptr;
+    return device_count<>{1};
   }
 }
 
-/// Follows a call on `on` that wrote `to` from up to two sources. A bounded one has thrown its
+/// Follows a call on `on` that wrote `to` from those sources. A bounded one has thrown its
 /// fault already, when that call fetched its size.
 template <class To, class... From>
 void inherit_fault([[maybe_unused]] const bound_stream& on, [[maybe_unused]] To& to,
                    [[maybe_unused]] From&... from) {
   if constexpr (is_scalar_view<To>) {
-    const fault_bytes* const given[2] = {detail::fault_under(from)...};
-    const fault_bytes* const first = given[0] != nullptr ? given[0] : given[1];
+    const auto given = (device_count<>{1} & ... & detail::scalars_in(from));
+    const fault_bytes* first = nullptr;
+    for (const source_state& each : given.sources) first = first != nullptr ? first : each.scalar;
     fault_bytes* const kept = gpucontainers_fault_of(to);
     if (kept == nullptr) return;
     const auto pass_on = [&] {
@@ -41,7 +42,7 @@ void inherit_fault([[maybe_unused]] const bound_stream& on, [[maybe_unused]] To&
         // A copy may cross between GPUs that cannot reach each other.
         if (unreachable_owner(kept) == unknown_device && unreachable_owner(first) == unknown_device)
           return detail::for_each_index(
-              on, 1, pass_fault_on{kept, {1, {{nullptr, 0, first}, {nullptr, 0, given[1]}}}});
+              on, 1, pass_fault_on<remove_cvref_t<decltype(given)>>{kept, given});
       }
       if (kept != first) backend::copy(kept, first, sizeof *kept, on.handle);
     };

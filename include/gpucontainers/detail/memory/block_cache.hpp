@@ -32,8 +32,7 @@ class blocks_in_use {
 
   /// Counts `bytes` as in use ahead of `add`, unless that would pass `limit`. Returns the new
   /// total, or zero.
-  std::size_t try_reserve(std::size_t bytes, std::size_t limit = no_limit) noexcept {
-    if (limit == no_limit) return bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  std::size_t try_reserve(std::size_t bytes, std::size_t limit) noexcept {
     std::size_t used = bytes_.load(std::memory_order_relaxed);
     do {
       if (bytes > excess_over(limit, used)) return 0;
@@ -42,12 +41,14 @@ class blocks_in_use {
   }
   void unreserve(std::size_t bytes) noexcept { bytes_.fetch_sub(bytes, std::memory_order_relaxed); }
 
-  /// `used` is what `try_reserve` returned.
-  void* add(block_record* block, std::size_t bytes, std::size_t alignment, std::size_t used,
-            holder* charged) noexcept {
+  /// `used` is what `try_reserve` returned, if that was called.
+  void* add(block_record* block, std::size_t bytes, std::size_t alignment, holder* charged,
+            std::size_t used = 0) noexcept {
     void* const address = block->address = first_aligned(block->start, alignment);
     block->bytes_asked = bytes;
     block->bytes_in_use = padded_bytes(bytes, alignment);
+    if (used == 0)
+      used = bytes_.fetch_add(block->bytes_in_use, std::memory_order_relaxed) + block->bytes_in_use;
     block->charged = charged;
     if (charged != nullptr) {
       charged->add(bytes);

@@ -151,9 +151,13 @@ class device_allocations final : public device_reserve {
     static default_label scratch_label("(scratch)");
     holder* const charged = in_use_.next_holder(is_scratch ? scratch_label : direct_label, device_);
     const std::size_t padded = padded_bytes(bytes, alignment);
-    std::size_t used = in_use_.try_reserve(padded, memory_limit());
-    if (used == 0) used = reserve_after_retired_frees(padded, wanted.is_captured);
-    rollback unreserve([&] { in_use_.unreserve(padded); });
+    // Only a limit needs them counted before they are had. A request that then fails would raise
+    // the peak that another thread notes.
+    const std::size_t used =
+        memory_limit() == no_limit ? 0 : reserve_under_limit(padded, wanted.is_captured);
+    rollback unreserve([&] {
+      if (used != 0) in_use_.unreserve(padded);
+    });
     bool is_pooled = pool_ != nullptr && (who == requester::stream_ordered || wanted.is_captured);
     block_record* block = is_pooled ? try_pooled(wanted) : try_malloc(wanted, false);
     if (block == nullptr && !is_pooled) {
@@ -162,13 +166,14 @@ class device_allocations final : public device_reserve {
     }
     if (block == nullptr) block = allocate_after_release(wanted, is_pooled);
     unreserve.dismiss();
-    return in_use_.add(block, bytes, alignment, used, charged);
+    return in_use_.add(block, bytes, alignment, charged, used);
   }
 
-  /// Only the frees that a capture has put off still count against the limit.
-  GPUCONTAINERS_DETAIL_COLD std::size_t reserve_after_retired_frees(std::size_t bytes,
-                                                                    bool is_captured) {
+  GPUCONTAINERS_DETAIL_OUTLINED std::size_t reserve_under_limit(std::size_t bytes,
+                                                                bool is_captured) {
     const std::size_t limit = memory_limit();
+    if (const std::size_t used = in_use_.try_reserve(bytes, limit)) return used;
+    // Only the frees that a capture has put off still count against the limit.
     if (!is_captured && this_thread().capture == nullptr && this_process().retired != nullptr)
       try_wait_for_device();
     if (const std::size_t used = in_use_.try_reserve(bytes, limit)) return used;

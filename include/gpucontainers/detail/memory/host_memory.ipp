@@ -27,7 +27,7 @@ class host_allocations final : public host_memory {
       backend::advise(block->start, block->bytes, memory_advice::none, block->device);
       give_back.dismiss();
     }
-    return in_use_.add(block, bytes, alignment, in_use_.try_reserve(padded), charged);
+    return in_use_.add(block, bytes, alignment, charged);
   }
 
   void deallocate(const stream_info& stream, void* address, std::size_t bytes) noexcept override {

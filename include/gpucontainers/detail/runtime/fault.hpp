@@ -58,7 +58,7 @@ struct fault {
 /// it after a wait with no transfer, and it outlives the container.
 struct fault_slot {
   fault raised;
-  /// The same, once other work has used the damaged contents. `clear` does not withdraw that.
+  /// The same, if other work may have used the damaged contents. `clear` does not withdraw that.
   fault spread;
   /// Is set behind them. Many slots share one, which is all that a wait reads as a rule.
   unsigned* flag;

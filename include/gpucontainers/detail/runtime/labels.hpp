@@ -126,7 +126,7 @@ class open_label {
 /// `text` behind the label of the thread's scope and a slash. Throws `std::bad_alloc`.
 label_ref nested_label(std::string_view text);
 
-/// The text with its control characters as `\xNN`, so that it stays on its line.
+/// The text on one line and in UTF-8, with control characters and stray bytes as `\xNN`.
 std::string printable(std::string_view text);
 
 /// ` ("text")` for the end of a message, or nothing if there is no text or no such label any more.

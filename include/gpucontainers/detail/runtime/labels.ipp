@@ -150,11 +150,31 @@ GPUCONTAINERS_DETAIL_COLD_BODY label_ref nested_label(std::string_view text) {
   return label_ref(std::string(outer->name.text()).append("/").append(text));
 }
 
+/// The length of the UTF-8 character that `text` starts with. Zero for a control character, and for
+/// bytes that are not UTF-8, which JSON does not allow.
+GPUCONTAINERS_DETAIL_COLD inline std::size_t printable_length(std::string_view text) noexcept {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  std::uint32_t code = lead & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto next = static_cast<unsigned char>(text[i]);
+    if ((next & 0xc0U) != 0x80) return 0;
+    code = code << 6U | (next & 0x3fU);
+  }
+  const bool is_too_long = length > 2 && code < (length == 3 ? 0x800U : 0x10000U);
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return is_too_long || is_surrogate || code > 0x10ffff ? 0 : length;
+}
+
 GPUCONTAINERS_DETAIL_COLD_BODY std::string printable(std::string_view text) {
   std::string shown;
-  for (const char each : text) {
-    const auto code = static_cast<unsigned char>(each);
-    code >= ' ' && code != 0x7f ? shown += each : shown += formatted("\\x%02x", code);
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    shown.append(text.substr(0, length));
+    if (length == 0) shown += formatted("\\x%02x", static_cast<unsigned char>(text[0]));
+    text.remove_prefix(length != 0 ? length : 1);
   }
   return shown;
 }
@@ -212,8 +232,11 @@ GPUCONTAINERS_DETAIL_COLD_BODY void fail_for_memory(memory_space space, std::siz
     if (limit != nullptr) more = formatted(" under a limit of %s", bytes_as_text(*limit).c_str());
     largest_holders largest;
     label_table::instance().for_each_holder([&](const holder& each) {
-      if (each.space == space && (each.device == device || each.device == unknown_device))
-        largest.offer(each.label.text, each.bytes);
+      if (each.space != space || (each.device != device && each.device != unknown_device)) return;
+      // The message has room for three names of this length.
+      constexpr std::size_t longest = 90;
+      const std::string name = printable(each.label.text);
+      largest.offer(name.size() <= longest ? name : name.substr(0, longest) + "...", each.bytes);
     });
     const std::string list = largest.text();
     if (!list.empty()) more.append("; the largest holders are ").append(list);

@@ -46,8 +46,10 @@ class fault_owner {
   void end_in_order() noexcept { on_.is_ordered = true; }
   /// Just after a wait for the stream. Returns whether there was a fault.
   bool withdraw() const noexcept;
-  /// Behind the work in the stream, and only a fault that has not spread unless `even_if_spread`.
-  void queue_withdrawal(bool even_if_spread) const;
+  /// Behind the work in the stream, and only a fault that has not spread.
+  void queue_withdrawal() const;
+  /// No kernel sees a copy being made, so from now on any fault counts as spread.
+  void note_copy() const noexcept;
 
  private:
   fault_slot* slot_ = nullptr;

@@ -66,6 +66,7 @@ struct fault_record : fault_slot {
   std::uint32_t label;
   bool is_blocking;
   bool is_allowed;
+  std::atomic<bool> is_copied;
 
   [[nodiscard]] fault unheard() const noexcept {
     const auto read = [](const volatile fault& each) { return fault{each.word, each.capacity}; };
@@ -88,6 +89,7 @@ class fault_table {
     record->withdraw();
     record->flag = &page->places->page_flag;
     record->is_allowed = false;
+    record->is_copied = false;
     shared_word(record->is_taken) = 1;
     return record;
   }
@@ -207,12 +209,15 @@ GPUCONTAINERS_DETAIL_BODY bool fault_owner::withdraw() const noexcept {
   return had_one;
 }
 
-GPUCONTAINERS_DETAIL_BODY void fault_owner::queue_withdrawal(bool even_if_spread) const {
-  if (slot() == nullptr) return;
+GPUCONTAINERS_DETAIL_BODY void fault_owner::queue_withdrawal() const {
+  if (slot() == nullptr || record_of(slot_).is_copied) return;
   const device_guard guard(on_.device);
   const default_stream_use turn(on_.handle);
-  backend::set_words(slot_, 0, 1, (even_if_spread ? 2 : 1) * sizeof(fault),
-                     on_.moved_to_scope(true).handle);
+  backend::set_words(&slot_->raised, 0, 1, sizeof(fault), on_.moved_to_scope(true).handle);
+}
+
+GPUCONTAINERS_DETAIL_BODY void fault_owner::note_copy() const noexcept {
+  if (slot_ != nullptr) record_of(slot_).is_copied = true;
 }
 
 GPUCONTAINERS_DETAIL_BODY void expect_faults(fault_slot* slot) noexcept {

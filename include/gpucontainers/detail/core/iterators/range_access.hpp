@@ -47,13 +47,16 @@ using waiting_container =
 template <class Range>
 using container_member = decltype(&std::remove_const_t<Range>::set_blocking);
 
+template <class Range>
+using empty_use_of = decltype(gpucontainers_note_use_if_empty(std::declval<const Range&>()));
+
 /// Tells a `capture` that recorded work depends on the size of `range`, if that is a container.
 template <class Range, class It>
 void note_size_use([[maybe_unused]] const Range& range, [[maybe_unused]] const It& first) {
   if constexpr (is_detected<container_member, Range> && !backend::device_is_host) {
     if (this_thread().capture == nullptr) return;
     operands_of(first).note_size_use();
-    gpucontainers_note_use_if_empty(range);
+    if constexpr (is_detected<empty_use_of, Range>) gpucontainers_note_use_if_empty(range);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <gpucontainers/detail/runtime/namespace.hpp>
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,6 +19,10 @@ namespace os {
 inline std::size_t page_bytes() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
 inline unsigned long process_id() noexcept { return static_cast<unsigned long>(getpid()); }
+
+inline void call_in_forked_child(void (*function)()) noexcept {
+  pthread_atfork(nullptr, nullptr, function);
+}
 
 inline std::size_t free_bytes() noexcept {
   return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_bytes();

@@ -57,6 +57,8 @@ inline std::size_t page_bytes() noexcept { return 4096; }
 
 inline unsigned long process_id() noexcept { return GetCurrentProcessId(); }
 
+inline void call_in_forked_child(void (* /*function*/)()) noexcept {}
+
 inline std::size_t free_bytes() noexcept { return memory_status().free_bytes; }
 
 inline std::size_t total_bytes() noexcept { return memory_status().total_bytes; }

@@ -15,14 +15,19 @@ GPUCONTAINERS_RUNTIME_BEGIN
 /// The caller locks.
 class memory_tracks {
  public:
-  GPUCONTAINERS_DETAIL_COLD void add(const holder& who, std::ptrdiff_t change) {
+  GPUCONTAINERS_DETAIL_COLD void add(const holder& who, std::ptrdiff_t change, trace_file& file,
+                                     std::int64_t now) {
     track& line = tracks_[&who];
     // A label may have been forgotten, and its holder's address issued again.
-    if (line.label_number != who.label.number) name(line, who);
+    if (line.label_number != who.label.number) {
+      if (line.has_changed) file.add_count(line.name, now, line.bytes);
+      name(line, who);
+    }
     line.at_peak = bytes_at_peak(line);
     line.peak_number = peak_number_;
     line.bytes += static_cast<std::size_t>(change);
     if (!std::exchange(line.has_changed, true)) line.next_changed = std::exchange(changed_, &line);
+    sample(file, now);
     if (who.space != memory_space::device) return;
     device_bytes_ += static_cast<std::size_t>(change);
     if (device_bytes_ < peak_) return;

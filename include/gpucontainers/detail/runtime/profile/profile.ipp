@@ -5,6 +5,7 @@
 #include <gpucontainers/detail/runtime/profile/memory_tracks.ipp>
 #include <gpucontainers/detail/runtime/profile/trace_file.ipp>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -24,8 +25,9 @@ class process_profile final : public tracer {
   /// For the one that the process keeps.
   GPUCONTAINERS_DETAIL_COLD void start() noexcept {
     locked([this] { file_.open(pattern_); });
-    static_cast<void>(
-        std::atexit([] { static_cast<process_profile*>(this_process().profile)->finish(); }));
+    static_cast<void>(std::atexit([] { kept().finish(); }));
+    // The file is the parent's, and one of its other threads may have held the mutex.
+    os::call_in_forked_child([] { kept().has_ended_ = true; });
   }
 
   void begin(trace_span& span) noexcept override { span.start = now(); }
@@ -48,14 +50,15 @@ class process_profile final : public tracer {
 
   GPUCONTAINERS_DETAIL_COLD void note_memory(const holder& who,
                                              std::ptrdiff_t change) noexcept override {
-    locked([&] {
-      memory_.add(who, change);
-      memory_.sample(file_, now());
-    });
+    locked([&] { memory_.add(who, change, file_, now()); });
   }
 
  private:
   explicit process_profile(const char* pattern) : pattern_(pattern) {}
+
+  static process_profile& kept() noexcept {
+    return *static_cast<process_profile*>(this_process().profile);
+  }
 
   [[nodiscard]] std::int64_t now() const noexcept {
     return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
@@ -64,6 +67,7 @@ class process_profile final : public tracer {
   /// If the host's memory runs out, the profile ends and the program goes on.
   template <class Action>
   void locked(const Action& action) noexcept {
+    if (has_ended_) return;
     const std::scoped_lock lock(mutex_);
     try {
       if (!has_ended_) action();
@@ -73,7 +77,6 @@ class process_profile final : public tracer {
   }
 
   GPUCONTAINERS_DETAIL_COLD void finish() noexcept {
-    if (!file_.is_in_own_process()) return;
     locked([this] {
       has_ended_ = true;
       memory_.sample(file_, now(), true);
@@ -93,7 +96,7 @@ class process_profile final : public tracer {
   const std::string pattern_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
-  bool has_ended_ = false;
+  std::atomic<bool> has_ended_{false};
   unsigned thread_count_ = 0;
   trace_file file_;
   call_tally calls_;

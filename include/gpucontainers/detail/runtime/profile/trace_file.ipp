@@ -47,9 +47,8 @@ class trace_file {
     flush();
   }
 
-  /// Whether all has been written so far, and this is the process that opened the file.
+  /// Whether all has been written so far.
   [[nodiscard]] bool is_sound() const noexcept { return !has_failed_; }
-  [[nodiscard]] bool is_in_own_process() const noexcept { return os::process_id() == process_; }
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
 
   /// The shortest span that is worth its room by now. It rises tenfold with each
@@ -115,7 +114,6 @@ class trace_file {
   }
 
   GPUCONTAINERS_DETAIL_COLD void flush() {
-    if (!is_in_own_process()) file_ = nullptr;
     if (file_ != nullptr && std::fwrite(text_.data(), 1, text_.size(), file_) != text_.size())
       give_up();
     bytes_at_resolution_ += text_.size();

@@ -93,6 +93,7 @@ class bounded_storage
     } else {
       create_state();
       contents() = other.contents();
+      other.faults_.note_copy();
     }
     give_up.dismiss();
     return *this;
@@ -139,14 +140,14 @@ class bounded_storage
     faults_.allow();
   }
 
-  /// If other work has used the contents that were cut short, the stream still reports that. In a
-  /// capture it withdraws nothing. Ordered. Throws `cuda_error`.
+  /// Withdraws only an overflow whose contents no other work has used. So it withdraws nothing in a
+  /// capture, or once the container has been copied. Ordered. Throws `cuda_error`.
   void clear() {
     const named_call call = detail::not_hearing("clear");
     if (!state_.empty() && !detail::is_replayed(own_stream())) {
       if (!own_stream().in_scope().is_ordered)
         detail::refuse_wait("clear", wait_reason::blocking_call);
-      faults_.queue_withdrawal(false);
+      faults_.queue_withdrawal();
     }
     set_contents({});
   }
@@ -325,6 +326,7 @@ class bounded_storage
   void take_own_slot(const bounded_storage& source) {
     if (source.faults_.is_allowed()) faults_.allow();
     if (state_.empty()) return;
+    source.faults_.note_copy();
     faults_ = new_slot(source.faults_.is_allowed());
     slot_in_state() = faults_.slot();
   }
