@@ -74,6 +74,10 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
     structures/replay_test.cu)
   add_suite(result_tests NVCC ${result_files} ${graph_files} ${random_program_files}
     ${ordering_kernel_files})
+  # With no caches the host tests a loop's flag, as it does for a host compiler.
+  gpucontainers_register_test(results.loops_on_host result_tests
+    --source-file=*/results/graph_kernels_test.cu,*/results/pipelines_test.cu)
+  set_tests_properties(results.loops_on_host PROPERTIES ENVIRONMENT GPUCONTAINERS_NO_CACHE=1)
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   add_suite(thrust_call_tests NVCC ${thrust_call_files})

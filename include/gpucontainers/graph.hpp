@@ -34,6 +34,12 @@ branch_condition condition_of(const scalar_view<const bool>& flag, bool loops) {
   return {*operands_of(detail::only_read(flag.begin())).begin(), loops, backend::try_branch<bool>};
 }
 
+/// Leaves an overflow to the next wait, so that a loop runs the same rounds whoever tests its flag.
+inline bool read_flag_of_loop(const scalar_view<const bool>& flag) {
+  const named_call call = detail::not_hearing("graph::launch", wait_reason::result);
+  return *flag;
+}
+
 template <class Body, class = this_build>
 void run_branch(const scalar_view<const bool>& flag, bool loops, Body& body) {
   if constexpr (!backend::device_is_host) {
@@ -96,7 +102,7 @@ class graph {
     const detail::device_guard guard(on.device);
     work.prepare_launch(on);
     if (!keep_going_ || work.loops_on_device()) return work.launch(on);
-    while (**keep_going_) work.launch(on);
+    while (detail::read_flag_of_loop(*keep_going_)) work.launch(on);
   }
 
   /// The same on the captured stream.

@@ -142,7 +142,7 @@ TEST_CASE("the CPU's access is refused, or for [] reported, only while work is p
   CHECK_NOTHROW(scope.check());
 }
 
-TEST_CASE("freeing in a scope is no wait") {
+TEST_CASE("freeing in a scope is no wait" * doctest::skip(!test::has_caches())) {
   const gc::stream stream;
   const gc::stream_scope scope(stream);
   const gc::activity before = gc::thread_activity();

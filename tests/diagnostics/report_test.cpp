@@ -192,7 +192,8 @@ TEST_CASE("the table keeps a label on its line, and the report waits for nothing
   no_waits.check();
   CHECK(test::contains(test::text_of(report),
                        "   1.5 KiB    1.5 KiB        1  device 0  a\\x0a%s\\x00\"b\\x1b\n"));
-  CHECK((report.idle.at(0).bytes >= 1 << 20) == test::caches_device_memory());
+  // With our caches off, the driver's pool may still hold idle memory.
+  if (test::has_caches()) CHECK((report.idle.at(0).bytes >= 1 << 20) == test::on_gpu);
 }
 
 TEST_CASE("threads share labels, and those that are out of use are forgotten") {
