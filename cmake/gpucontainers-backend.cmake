@@ -38,7 +38,8 @@ function(_gpucontainers_add_backend)
   if(NOT TARGET Thrust::Thrust)
     set(components COMPONENTS libcudacxx CUB Thrust)
     set(CCCL_ENABLE_DEFAULT_THRUST_TARGET OFF)
-    find_package(CCCL CONFIG QUIET GLOBAL ${components} PATHS "${CUDAToolkit_LIBRARY_DIR}/cmake")
+    # As a hint, the chosen toolkit's own CCCL comes before that of another toolkit on the PATH.
+    find_package(CCCL CONFIG QUIET GLOBAL ${components} HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
     if(NOT CCCL_FOUND AND GPUCONTAINERS_DEVELOP)
       include(FetchContent)
       FetchContent_Declare(cccl GIT_REPOSITORY https://github.com/NVIDIA/cccl.git GIT_TAG v3.0.1

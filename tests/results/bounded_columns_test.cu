@@ -83,6 +83,8 @@ TEST_CASE("bounded columns are a source and a destination, with no wait") {
     table all(stream, n + 3);
     table even(stream, n + 100);
     table pushed(stream, n);
+    // A sort carries the spare rows too, which must not come before the others.
+    pushed.resize(n, -1, -1);
     table distinct(stream, 1000);
     gc::device_scalar<long long> sum(stream);
     const auto chain = [&] {
@@ -208,6 +210,7 @@ TEST_CASE("a sort takes the claim that its keys are below a bound, and reports a
       std::stable_sort(places.begin(), places.end(),
                        [&](int a, int b) { return keys.begin()[a] < keys.begin()[b]; });
       gc::bounded_soa_vector<int, int, char> rows(stream, n + 50);
+      rows.resize(n + 50, -1, -1, '?');
       rows.assign_columns(keys, test::iota(n), std::vector<char>(n));
       gc::bounded_vector<int> sorted(stream, n);
       gc::sort_into(rows.column<0>(), sorted, order);

@@ -48,7 +48,7 @@ void write_rows(const bound_stream& on, const It& first, std::size_t count,
   } else {
     const std::tuple<std::unique_ptr<bytes_of<Ts>[]>...> columns{new bytes_of<Ts>[count]...};
     detail::for_each_on_host(first, count, [&](std::size_t i, const auto& row) {
-      (::new (static_cast<void*>(&std::get<Index>(columns)[i]))
+      (::new (static_cast<void*>(std::get<Index>(columns).get() + i))
            Ts(detail::argument_for<Ts>(detail::member_of_row<Index>(row))),
        ...);
     });
