@@ -81,7 +81,9 @@ elseif(GPUCONTAINERS_BACKEND STREQUAL "CUDA")
   add_suite(algorithm_tests NVCC ${algorithm_files})
   add_suite(kernel_tests NVCC ${kernel_files} ${gpu_files} ${both_compilers_files})
   add_suite(thrust_call_tests NVCC ${thrust_call_files})
-  target_compile_options(thrust_call_tests PRIVATE --extended-lambda)
+  # clang warns about each copy of nvcc's own wrapper of a lambda.
+  target_compile_options(thrust_call_tests PRIVATE --extended-lambda
+    $<$<CXX_COMPILER_ID:Clang>:-Xcompiler=-Wno-error=deprecated-copy>)
   if(GPUCONTAINERS_DIFFERENTIAL)
     foreach(file IN LISTS differential_files)
       add_lone_test(${file})

@@ -41,6 +41,8 @@ struct wide_total {
 
   wide_total() = default;
   __host__ __device__ wide_total(double value) : parts{value} {}
+  /// Thrust's kernels, which separable compilation builds too, assign it an element's reference.
+  __host__ __device__ wide_total& operator=(double value) { return *this = wide_total(value); }
   __host__ __device__ operator float() const { return static_cast<float>(parts[0]); }
 };
 
