@@ -15,6 +15,10 @@ std::vector<char> compile(const std::string& source, int architecture) {
   const std::string target = "-arch=sm_" + std::to_string(architecture);
   std::vector<const char*> options{"-std=c++17", target.c_str(), NVRTC_INCLUDE_OPTIONS};
   if (gc::detail::is_checked) options.push_back("-DGPUCONTAINERS_CHECKED");
+#if CCCL_MAJOR_VERSION < 3
+  // NVRTC warns about Thrust 2.8's own tuple.h.
+  options.push_back("-DCCCL_IGNORE_DEPRECATED_API");
+#endif
   nvrtcProgram program = nullptr;
   REQUIRE(nvrtcCreateProgram(&program, source.c_str(), "test.cu", 0, nullptr, nullptr) ==
           NVRTC_SUCCESS);
